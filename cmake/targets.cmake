@@ -1,0 +1,68 @@
+# The four kinds of target. Every flag here is private, so a user's build inherits none.
+
+function(chika_configure target)
+    target_compile_features(${target} PUBLIC cxx_std_20)
+    set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+    if(CHIKA_WERROR)
+        target_compile_options(${target} PRIVATE -Wall -Wextra -Werror)
+    endif()
+    if(CHIKA_SANITIZE)
+        target_compile_options(${target} PRIVATE
+            -fsanitize=${CHIKA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+        target_link_options(${target} PRIVATE -fsanitize=${CHIKA_SANITIZE})
+    endif()
+    # Headers dominate compile and lint time, so each target is one translation unit.
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# chika_library(jobs SOURCE...): the installed library chika::jobs, with public headers in include/.
+function(chika_library name)
+    set(target chika_${name})
+    add_library(${target} ${ARGN})
+    add_library(chika::${name} ALIAS ${target})
+    chika_configure(${target})
+    target_include_directories(${target}
+        PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+        PRIVATE src)
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${name}
+        VERSION ${PROJECT_VERSION}
+        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+        WINDOWS_EXPORT_ALL_SYMBOLS ON)
+endfunction()
+
+# chika_module(TARGET SOURCE...): a part of a program, included as "<folder>/<header>".
+function(chika_module target)
+    add_library(${target} STATIC ${ARGN})
+    chika_configure(${target})
+    # A link for each module, so that including a part one does not depend on fails to compile.
+    get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/include/${folder} SYMBOLIC)
+    target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
+endfunction()
+
+# chika_program(TARGET SOURCE...): an executable in <build>/bin.
+function(chika_program target)
+    add_executable(${target} ${ARGN})
+    chika_configure(${target})
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# chika_test(TARGET SOURCES file... LINK target... [OPTIMIZED]): a GoogleTest program.
+# Test code is built without optimisation, which is several times quicker, unless it asks.
+function(chika_test target)
+    if(NOT CHIKA_BUILD_TESTS)
+        return()
+    endif()
+    cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMIZED" "" "SOURCES;LINK")
+    add_executable(${target} ${arg_SOURCES})
+    chika_configure(${target})
+    if(NOT arg_OPTIMIZED AND NOT MSVC)
+        target_compile_options(${target} PRIVATE -O0)
+    endif()
+    target_link_libraries(${target} PRIVATE ${arg_LINK} GTest::gmock GTest::gtest_main)
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+        PROPERTIES TIMEOUT 180 LABELS ${target})
+endfunction()
