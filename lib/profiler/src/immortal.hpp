@@ -1,0 +1,12 @@
+#pragma once
+
+namespace chika::profiler::detail {
+
+// The one T, never destroyed: threads and static destructors may record while the process exits.
+template <class T>
+T& Immortal() {
+    static T& instance = *new T;
+    return instance;
+}
+
+}  // namespace chika::profiler::detail

@@ -1,0 +1,117 @@
+// The side of the threads that record.
+#include <chika/profiler/names.hpp>
+#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/scope.hpp>
+
+#include "immortal.hpp"
+#include "platform/clock.hpp"
+#include "recording_state.hpp"
+#include "thread_registry.hpp"
+
+#include <new>
+
+namespace chika::profiler {
+namespace detail {
+
+constinit RecordingState g_recording;
+
+namespace {
+
+constexpr uint64_t kNoCapture = UINT64_MAX;
+
+// Has no destructor, so reaching it takes no guard and it outlives the thread's other thread_locals.
+struct ThisThread {
+    uint64_t captureNumber = kNoCapture;
+    EventBuffer* buffer = nullptr;
+    ThreadLog* log = nullptr;  // null before the first use and after the exit
+    uint32_t id = 0;
+};
+constinit thread_local ThisThread t_thread;
+
+struct RetireOnExit {
+    ~RetireOnExit() {
+        t_thread.captureNumber = kNoCapture;
+        Immortal<ThreadRegistry>().Retire(std::exchange(t_thread.log, nullptr), IsCapturing());
+    }
+};
+
+ThreadLog* ThisThreadsLog() {
+    if (t_thread.id == 0) {
+        t_thread.log = Immortal<ThreadRegistry>().Register();
+        t_thread.id = t_thread.log->Id();
+        thread_local const RetireOnExit retire;
+    }
+    return t_thread.log;
+}
+
+void AppendEvent(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
+    t_thread.buffer->Append(PackedEvent::Pack(kind, IsTimed(kind) ? ReadTicks() : 0, job, name, value));
+}
+
+// Out of line, so that Record saves no registers.
+#ifdef __GNUC__
+[[gnu::noinline]]
+#endif
+void JoinCaptureAndAppend(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
+    const uint64_t number = g_recording.captureNumber.load(std::memory_order_acquire);
+    if (number == 0) return;
+    try {
+        ThreadLog* log = ThisThreadsLog();
+        t_thread.buffer = log != nullptr ? log->Join(number) : nullptr;
+    } catch (const std::bad_alloc&) {
+        return;
+    }
+    t_thread.captureNumber = t_thread.buffer != nullptr ? number : kNoCapture;
+    if (t_thread.buffer != nullptr) AppendEvent(kind, job, name, value);
+}
+
+}  // namespace
+
+const std::atomic<bool>& CaptureFlag() noexcept {
+    return g_recording.on;
+}
+
+void Record(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
+    if (t_thread.captureNumber == g_recording.captureNumber.load(std::memory_order_relaxed)) {
+        AppendEvent(kind, job, name, value);
+    } else {
+        JoinCaptureAndAppend(kind, job, name, value);
+    }
+}
+
+uint32_t ThreadId() {
+    ThisThreadsLog();
+    return t_thread.id;
+}
+
+void SetThreadRole(ThreadRole role) {
+    if (ThreadLog* log = ThisThreadsLog()) log->SetRole(role, IsCapturing());
+}
+
+Scope::Scope(std::string_view name) noexcept {
+    if (!IsCapturing()) return;
+    m_name = FindEntry(name.data(), name.size()).id;
+    m_recorded = true;
+    Record(EventKind::ScopeBegin, 0, m_name);
+}
+
+Scope::~Scope() {
+    // The end has the name too, for when a ring has lost the beginning.
+    if (m_recorded) Record(EventKind::ScopeEnd, 0, m_name);
+}
+
+}  // namespace detail
+
+bool IsCapturing() noexcept {
+    return detail::g_recording.on.load(std::memory_order_relaxed);
+}
+
+void FrameMark() noexcept {
+    if (IsCapturing()) detail::Record(detail::EventKind::Frame);
+}
+
+void SetThreadName(std::string_view name) {
+    if (detail::ThreadLog* log = detail::ThisThreadsLog()) log->Rename(name, IsCapturing());
+}
+
+}  // namespace chika::profiler

@@ -1,0 +1,62 @@
+#include "string_table.hpp"
+
+#include <new>
+
+namespace chika::profiler::detail {
+
+StringTable::StringTable(uint32_t capacity, std::string_view emptyText, std::string_view overflowText)
+    : m_capacity(capacity), m_buckets(capacity / 16 + 1), m_pages(capacity / kPageSize + 1) {
+    Add(emptyText);
+    Add(overflowText);
+}
+
+const NameEntry& StringTable::Intern(std::string_view text) noexcept {
+    if (text.empty()) return At(0);
+    // Read first: a search that follows sees every entry of a table that was full.
+    const bool full = m_count.load(std::memory_order_acquire) == m_capacity;
+    const Bucket& bucket = BucketOf(text);
+    if (const Node* node = Find(bucket, text)) return node->entry;
+    if (full) return Overflow();
+
+    const std::lock_guard lock(m_addMutex);
+    if (const Node* node = Find(bucket, text)) return node->entry;
+    if (m_count.load(std::memory_order_relaxed) == m_capacity) return Overflow();
+    try {
+        return Add(text).entry;
+    } catch (const std::bad_alloc&) {
+        return Overflow();
+    }
+}
+
+const NameEntry& StringTable::At(uint32_t id) const noexcept {
+    if (id >= m_count.load(std::memory_order_acquire)) id = 0;
+    return (*m_pages[id / kPageSize])[id % kPageSize].entry;
+}
+
+const StringTable::Node* StringTable::Find(const Bucket& bucket, std::string_view text) noexcept {
+    const Node* node = bucket.load(std::memory_order_acquire);
+    while (node != nullptr && node->text != text) node = node->next;
+    return node;
+}
+
+StringTable::Bucket& StringTable::BucketOf(std::string_view text) noexcept {
+    return m_buckets[std::hash<std::string_view>{}(text) % m_buckets.size()];
+}
+
+const StringTable::Node& StringTable::Add(std::string_view text) {
+    const uint32_t id = m_count.load(std::memory_order_relaxed);
+    std::unique_ptr<Page>& page = m_pages[id / kPageSize];
+    if (!page) page = std::make_unique<Page>();
+
+    Bucket& bucket = BucketOf(text);
+    Node& node = (*page)[id % kPageSize];
+    node.text = text;
+    node.entry = {id, static_cast<uint32_t>(text.size()), node.text.c_str()};
+    node.next = bucket.load(std::memory_order_relaxed);
+    // The count goes first, so whoever finds the id can look it up.
+    m_count.store(id + 1, std::memory_order_release);
+    bucket.store(&node, std::memory_order_release);
+    return node;
+}
+
+}  // namespace chika::profiler::detail

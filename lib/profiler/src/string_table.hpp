@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chika/profiler/names.hpp>
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace chika::profiler::detail {
+
+// Gives each distinct string an id. Entries are only ever added, so looking one up takes no lock.
+class StringTable {
+public:
+    // `capacity` includes id 0, which stands for the empty string, and id 1, which stands for all that do not fit.
+    StringTable(uint32_t capacity, std::string_view emptyText, std::string_view overflowText);
+
+    const NameEntry& Intern(std::string_view text) noexcept;
+    const NameEntry& Overflow() const noexcept { return At(1); }
+    const NameEntry& At(uint32_t id) const noexcept;
+
+private:
+    struct Node {
+        NameEntry entry{};
+        std::string text;
+        const Node* next = nullptr;
+    };
+    static constexpr uint32_t kPageSize = 256;
+    using Page = std::array<Node, kPageSize>;
+    using Bucket = std::atomic<const Node*>;
+
+    static const Node* Find(const Bucket& bucket, std::string_view text) noexcept;
+    Bucket& BucketOf(std::string_view text) noexcept;
+    const Node& Add(std::string_view text);
+
+    const uint32_t m_capacity;
+    std::vector<Bucket> m_buckets;
+    std::vector<std::unique_ptr<Page>> m_pages;
+    std::atomic<uint32_t> m_count{0};  // its release store publishes the pages and nodes below it
+    std::mutex m_addMutex;
+};
+
+// The text behind an id from InternText.
+std::string_view ExceptionText(uint64_t id) noexcept;
+
+}  // namespace chika::profiler::detail
