@@ -1,0 +1,8 @@
+// The job system and its loops. Coroutines, fences and graphs have headers of their own in <chika/jobs/>.
+#pragma once
+
+#include <chika/jobs/job_counter.hpp>
+#include <chika/jobs/job_system.hpp>
+#include <chika/jobs/parallel_for.hpp>
+#include <chika/jobs/parallel_reduce.hpp>
+#include <chika/jobs/scoped_job.hpp>

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace chika::jobs {
+
+// One less than the CPUs that affinity and the cgroup quota allow, and at least 1.
+inline constexpr uint32_t kAutoWorkerCount = UINT32_MAX;
+
+inline constexpr uint32_t kMaximumWorkerCount = 1024;
+inline constexpr uint32_t kMaximumJobCapacity = 1U << 26;
+inline constexpr size_t kMinimumStackSize = size_t{16} << 10;
+inline constexpr size_t kMaximumStackSize = size_t{1} << 30;
+
+// The CPUs that this thread's affinity and the process's cgroup quota allow, at least 1.
+uint32_t AvailableCpuCount();
+
+// Handlers may be called on any thread, several at once, and must not throw.
+struct JobSystemCreateInfo {
+    // With 0, every job runs on the main thread, in a repeatable order.
+    uint32_t workerCount = kAutoWorkerCount;
+    // This many unreleased jobs always fit. Below 1,024, no more do.
+    uint32_t jobCapacity = 65536;
+
+    // Every job starts with at least this many bytes of stack free.
+    size_t stackSize = size_t{1} << 20;
+    // Each worker needs a stack, and so does each job that is parked in Wait.
+    uint32_t maxStacks = 16384;
+    // How many workers may start Low jobs at once. At least 1.
+    uint32_t maxLowPriorityWorkers = UINT32_MAX;
+
+    // Gives each worker a logical core of its own from the allowed set, for as far as the set goes.
+    bool pinWorkers = false;
+    // Workers are called "<threadName> 1", "<threadName> 2" and so on, in debuggers and in traces.
+    std::string threadName = "Worker";
+    // Times every job rather than a sample, for exact statistics at three clock reads a job.
+    bool measureTimes = false;
+
+    // On the worker, whose number counts from 0. The start hooks have all returned when Initialize does.
+    std::function<void(uint32_t worker)> onWorkerStart{};
+    std::function<void(uint32_t worker)> onWorkerExit{};
+    // A detached job failed, with no parent or dependent to take the failure. By default, a line on stderr.
+    std::function<void(std::string_view jobName, std::exception_ptr error)> onUnhandledFailure{};
+    // The first refusal for a full pool, with the commonest name among unreleased jobs. By default, a line on stderr.
+    std::function<void(std::string_view commonestName, uint32_t count)> onPoolFull{};
+    // A wait needs a stack beyond maxStacks. By default, a message and abort. If it returns, the stack is made.
+    std::function<void()> onStackLimit{};
+};
+
+}  // namespace chika::jobs

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chika/jobs/job_system.hpp>
+
+#include <exception>
+#include <utility>
+
+namespace chika::jobs {
+
+// Waits for a job and releases it at the end of a scope, so the job may use the scope's variables even when an
+// exception leaves it. Call Wait to receive the job's own exception: the destructor cannot throw, so it passes a
+// failure that nobody has seen to onUnhandledFailure.
+class [[nodiscard]] ScopedJob {
+public:
+    ScopedJob() = default;
+    ScopedJob(JobSystem& jobs, JobHandle handle) noexcept : m_jobs(&jobs), m_handle(handle) {}
+    ScopedJob(ScopedJob&& other) noexcept { *this = std::move(other); }
+    ScopedJob& operator=(ScopedJob&& other) noexcept {
+        if (this != &other) {
+            Finish();
+            m_jobs = other.m_jobs;
+            m_handle = std::exchange(other.m_handle, {});
+            m_waited = other.m_waited;
+        }
+        return *this;
+    }
+    ~ScopedJob() { Finish(); }
+
+    // False if the job was refused.
+    [[nodiscard]] bool IsValid() const { return m_handle.IsValid(); }
+    [[nodiscard]] JobHandle Handle() const { return m_handle; }
+
+    // As JobSystem::Wait.
+    void Wait() {
+        if (!IsValid()) throw InvalidJobHandleError();
+        m_waited = true;
+        m_jobs->Wait(m_handle);
+    }
+
+private:
+    void Finish() noexcept {
+        if (!IsValid()) return;
+        bool unseenFailure = false;
+        try {
+            m_jobs->Wait(m_handle);
+        } catch (...) {
+            unseenFailure = !m_waited;
+        }
+        const JobHandle handle = std::exchange(m_handle, {});
+        if (unseenFailure || !m_jobs->Release(handle)) m_jobs->Detach(handle);
+    }
+
+    JobSystem* m_jobs = nullptr;
+    JobHandle m_handle;
+    bool m_waited = false;
+};
+
+}  // namespace chika::jobs

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace chika::jobs {
+
+struct ParallelForRange {
+    uint32_t begin = 0;
+    uint32_t end = 0;
+    uint32_t chunkIndex = 0;
+};
+
+namespace detail {
+
+inline constexpr size_t kCallableSize = 48;
+inline constexpr size_t kCallableAlignment = 16;
+
+struct CallableOps {
+    void (*invoke)(void* callable, const ParallelForRange* chunk);
+    void (*relocate)(void* to, void* from) noexcept;
+    void (*destroy)(void* callable) noexcept;  // null if there is nothing to do
+};
+
+template <class F, bool kTakesChunk>
+struct OpsFor {
+    static_assert(sizeof(F) <= kCallableSize,
+                  "a job's callable holds at most 48 bytes: capture a pointer or a shared_ptr to the data instead");
+    static_assert(alignof(F) <= kCallableAlignment,
+                  "a job's callable is aligned to at most 16 bytes: capture a pointer to the data instead");
+
+    static void Invoke(void* callable, [[maybe_unused]] const ParallelForRange* chunk) {
+        if constexpr (kTakesChunk) {
+            static_cast<void>(std::invoke(*static_cast<F*>(callable), ParallelForRange(*chunk)));
+        } else {
+            static_cast<void>(std::invoke(*static_cast<F*>(callable)));
+        }
+    }
+    static void Relocate(void* to, void* from) noexcept {
+        ::new (to) F(std::move(*static_cast<F*>(from)));
+        Destroy(from);
+    }
+    static void Destroy(void* callable) noexcept { static_cast<F*>(callable)->~F(); }
+
+    static constexpr CallableOps kOps{Invoke, Relocate, std::is_trivially_destructible_v<F> ? nullptr : Destroy};
+};
+
+struct Access;
+struct ChunkCallableTag {};
+
+}  // namespace detail
+
+// A move-only `void()` callable of up to kCapacity bytes, stored without allocating. An empty one does nothing.
+class SmallJobFunction {
+public:
+    static constexpr size_t kCapacity = detail::kCallableSize;
+
+    SmallJobFunction() noexcept = default;
+
+    template <class F, class Stored = std::decay_t<F>>
+        requires(!std::is_same_v<Stored, SmallJobFunction> && std::is_invocable_v<Stored&>)
+    SmallJobFunction(F&& callable) : m_ops(&detail::OpsFor<Stored, false>::kOps) {
+        ::new (static_cast<void*>(m_storage)) Stored(std::forward<F>(callable));
+    }
+
+    template <class F, class Stored = std::decay_t<F>>
+    SmallJobFunction(detail::ChunkCallableTag /*tag*/, F&& callable) : m_ops(&detail::OpsFor<Stored, true>::kOps) {
+        ::new (static_cast<void*>(m_storage)) Stored(std::forward<F>(callable));
+    }
+
+    SmallJobFunction(SmallJobFunction&& other) noexcept : m_ops(other.MoveInto(m_storage)) {}
+    SmallJobFunction& operator=(SmallJobFunction&& other) noexcept {
+        if (this != &other) {
+            Reset();
+            m_ops = other.MoveInto(m_storage);
+        }
+        return *this;
+    }
+    ~SmallJobFunction() { Reset(); }
+
+    explicit operator bool() const noexcept { return m_ops != nullptr; }
+    void operator()() {
+        if (m_ops != nullptr) m_ops->invoke(m_storage, nullptr);
+    }
+    void Reset() noexcept {
+        if (m_ops != nullptr && m_ops->destroy != nullptr) m_ops->destroy(m_storage);
+        m_ops = nullptr;
+    }
+
+private:
+    friend struct detail::Access;
+
+    const detail::CallableOps* MoveInto(void* storage) noexcept {
+        if (m_ops != nullptr) m_ops->relocate(storage, m_storage);
+        return std::exchange(m_ops, nullptr);
+    }
+
+    alignas(detail::kCallableAlignment) std::byte m_storage[kCapacity];
+    const detail::CallableOps* m_ops = nullptr;
+};
+
+}  // namespace chika::jobs
