@@ -1,0 +1,6 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(support)
+add_subdirectory(scenario)
+add_subdirectory(results)

@@ -1,0 +1,53 @@
+#include "results/results.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "results/summary.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+
+void Series::AddProcess(const std::vector<double>& processSamples) {
+    const uint32_t process = processes.empty() ? 0 : processes.back() + 1;
+    samples.insert(samples.end(), processSamples.begin(), processSamples.end());
+    processes.resize(samples.size(), process);
+}
+
+double Series::Median() const {
+    return bench::Median(samples);
+}
+
+std::vector<double> Series::ProcessMedians() const {
+    std::map<uint32_t, std::vector<double>> byProcess;
+    for (size_t i = 0; i < samples.size(); ++i) byProcess[processes[i]].push_back(samples[i]);
+    std::vector<double> medians;
+    medians.reserve(byProcess.size());
+    for (const auto& process : byProcess) medians.push_back(bench::Median(process.second));
+    return medians;
+}
+
+std::optional<double> Case::Speedup() const {
+    const double median = TimeNs().Median();
+    if (!serialNs || median <= 0) return std::nullopt;
+    return *serialNs / median;
+}
+
+std::optional<double> Case::Efficiency() const {
+    const auto speedup = Speedup();
+    if (!speedup || IsPaced()) return std::nullopt;
+    return *speedup / threads;
+}
+
+std::optional<double> Case::OverheadPerTaskNs() const {
+    if (!Efficiency() || work.tasks == 0) return std::nullopt;
+    return (wallNs.Median() * threads - *serialNs) / static_cast<double>(work.tasks);
+}
+
+std::string Case::Label() const {
+    return fmt::format("{}{}{} {} {}", scenario, parameters.empty() ? "" : " ", Describe(parameters), engine,
+                       Counted(threads, "thread"));
+}
+
+}  // namespace chika::bench

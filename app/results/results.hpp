@@ -1,0 +1,121 @@
+// What a run measured. docs/results.md describes each field.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/parameter.hpp"
+
+namespace chika::bench {
+
+struct Machine {
+    std::string cpu;
+    std::string os;
+    uint32_t cpus = 0;  // that the program may use
+
+    bool operator==(const Machine&) const = default;
+};
+
+struct Build {
+    std::string version;
+    std::string compiler;
+    std::string type;
+    bool optimized = true;
+
+    bool operator==(const Build&) const = default;
+};
+
+// The time of one iteration of each kernel. Runs do the same work only if they share it.
+struct Calibration {
+    double computeNs = 0;
+    double memoryNs = 0;
+
+    bool operator==(const Calibration&) const = default;
+};
+
+// A scheduler's counters by name, in its own order.
+using Statistics = std::vector<std::pair<std::string, double>>;
+
+// What one repetition does. The same on every engine, thread count and machine.
+struct WorkDone {
+    uint64_t tasks = 0;
+    uint64_t failedTasks = 0;   // that throw, as the scenario asks
+    uint64_t skippedTasks = 0;  // that never run, because a prerequisite failed
+    double workNs = 0;          // as the scenario states it, not as measured
+    std::string checksum;
+
+    bool operator==(const WorkDone&) const = default;
+};
+
+// Times of one repetition. Samples from one process are not independent: compare processes, not samples.
+struct Series {
+    std::vector<double> samples;
+    std::vector<uint32_t> processes;  // for each sample, the process that it came from, numbered from 0
+
+    // Adds the samples of one more process.
+    void AddProcess(const std::vector<double>& processSamples);
+    double Median() const;
+    std::vector<double> ProcessMedians() const;
+    bool operator==(const Series&) const = default;
+};
+
+struct FrameTimes {
+    double p50 = 0;
+    double p99 = 0;
+    double max = 0;
+    std::vector<double> p99ByProcess;
+
+    bool operator==(const FrameTimes&) const = default;
+};
+
+enum class CaseStatus {
+    Ok,
+    Skipped,  // the engine lacks something that the scenario uses
+    Failed,   // verification failed, or the process died
+};
+
+struct Case {
+    std::string scenario;
+    Parameters parameters;
+    std::string engine;
+    uint32_t threads = 1;
+
+    CaseStatus status = CaseStatus::Ok;
+    std::string message;  // why it is not Ok; it then has no measurements
+
+    WorkDone work;
+    Series wallNs;
+    Series cpuNs;
+    Series busyNs;  // paced scenarios only: the wall time without the pauses
+    std::optional<FrameTimes> frameNs;
+    std::optional<double> serialNs;  // the median of TimeNs() on the serial engine
+    Statistics statistics;
+
+    bool IsPaced() const { return !busyNs.samples.empty(); }
+    // The time to judge a case by: pacing would hide any difference in wall time.
+    const Series& TimeNs() const { return IsPaced() ? busyNs : wallNs; }
+
+    std::optional<double> Speedup() const;
+    // Neither means anything for a paced case, whose threads also work in the pauses.
+    std::optional<double> Efficiency() const;
+    std::optional<double> OverheadPerTaskNs() const;
+
+    // "frame grain=64 chika 2 threads". It holds users' text.
+    std::string Label() const;
+    bool operator==(const Case&) const = default;
+};
+
+struct Results {
+    Machine machine;
+    Build build;
+    Calibration calibration;
+    bool interrupted = false;
+    std::vector<Case> cases;
+
+    bool operator==(const Results&) const = default;
+};
+
+}  // namespace chika::bench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "results/results.hpp"
+#include "support/json.hpp"
+#include "support/json_writer.hpp"
+
+namespace chika::bench {
+
+inline constexpr std::string_view kResultsFormat = "chikajobs-results";
+inline constexpr uint32_t kResultsVersion = 1;
+
+std::string WriteResults(const Results& results);
+// Ignores keys that it does not know, so that adding one needs no new version. Throws InputError.
+Results ReadResults(std::string_view text, std::string_view source);
+
+// The parts that the measuring protocol shares.
+void WriteCalibration(JsonWriter& json, const Calibration& calibration);
+Calibration ReadCalibration(JsonValue object);
+void WriteStatistics(JsonWriter& json, const Statistics& statistics);
+Statistics ReadStatistics(JsonValue object);
+// As members of the object that is open.
+void WriteWorkDone(JsonWriter& json, const WorkDone& work);
+WorkDone ReadWorkDone(JsonValue object);
+std::vector<double> ReadTimes(JsonValue list);
+
+}  // namespace chika::bench

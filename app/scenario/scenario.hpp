@@ -1,0 +1,101 @@
+// One workload, checked, with its parameters filled in. docs/scenarios.md says what each field means.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace chika::bench {
+
+inline constexpr uint32_t kScenarioVersion = 1;
+
+enum class StepType : uint8_t { Job, ParallelFor, Dag, ForkJoin, Burst };
+enum class Pattern : uint8_t { Chain, Stencil, Tree, Fft, Wavefront, AllToAll, Random };
+enum class Kernel : uint8_t { Compute, Memory, Sleep };
+enum class Distribution : uint8_t { Fixed, Uniform, Lognormal };
+enum class Target : uint8_t { AnyWorker, MainThread, WorkerOnly };
+enum class Priority : uint8_t { High, Normal, Low };
+enum class FailurePolicy : uint8_t { Cancel, Propagate, RunAnyway };
+enum class BurstSource : uint8_t { MainThread, Worker, Outside };
+
+struct Work {
+    double timeNs = 0;  // the mean
+    double spread = 0.5;
+    Kernel kernel = Kernel::Compute;
+    Distribution distribution = Distribution::Fixed;
+
+    bool operator==(const Work&) const = default;
+};
+
+struct Traits {
+    Target target = Target::AnyWorker;
+    Priority priority = Priority::Normal;
+    FailurePolicy failurePolicy = FailurePolicy::Cancel;
+    bool fail = false;
+
+    bool operator==(const Traits&) const = default;
+};
+
+struct Node {
+    std::string id;
+    std::string name;  // empty: shown by its id
+    Work work;
+    Traits traits;
+    std::vector<uint32_t> after;  // positions among the step's nodes
+
+    bool operator==(const Node&) const = default;
+};
+
+struct Step {
+    std::string id;    // may be empty
+    std::string name;  // empty: shown by its id or its type
+    StepType type = StepType::Job;
+    Work work;
+    Traits traits;
+    std::vector<uint32_t> after;  // positions among the steps
+    bool background = false;
+    uint32_t every = 1;
+
+    uint32_t count = 1;                          // parallelFor, burst
+    uint32_t grain = 1;                          // parallelFor
+    BurstSource from = BurstSource::MainThread;  // burst
+    uint32_t submitters = 1;                     // burst from outside
+    uint32_t depth = 1;                          // forkJoin, patterns
+    uint32_t fanout = 2;                         // forkJoin, tree
+    uint32_t width = 1;                          // patterns
+    uint32_t degree = 3;                         // random
+    std::optional<Pattern> pattern;              // dag: this or `nodes`
+    std::vector<Node> nodes;
+
+    bool operator==(const Step&) const = default;
+};
+
+// What is not set keeps the scheduler's own default.
+struct SchedulerSettings {
+    std::optional<uint32_t> workerCount;
+    std::optional<uint32_t> jobCapacity;
+    std::optional<uint32_t> stackSize;
+    std::optional<uint32_t> maxStacks;
+    std::optional<uint32_t> maxLowPriorityWorkers;
+    bool pinWorkers = false;
+    bool measureTimes = false;
+
+    bool operator==(const SchedulerSettings&) const = default;
+};
+
+// Once read, steps and nodes are in dependency order: `after` points only backwards. The writer takes any order.
+struct Scenario {
+    std::string name;
+    std::string description;
+    uint64_t seed = 1;
+    std::optional<uint32_t> frames;  // not set: one frame, and no frame times are reported
+    double framePeriodNs = 0;
+    SchedulerSettings scheduler;
+    std::vector<Step> steps;
+
+    uint32_t FrameCount() const { return frames.value_or(1); }
+    bool operator==(const Scenario&) const = default;
+};
+
+}  // namespace chika::bench
