@@ -44,15 +44,15 @@ ThreadLog* ThisThreadsLog() {
     return t_thread.log;
 }
 
-void AppendEvent(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
-    t_thread.buffer->Append(PackedEvent::Pack(kind, IsTimed(kind) ? ReadTicks() : 0, job, name, value));
+void AppendEvent(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
+    t_thread.buffer->Append(PackedEvent::Pack(kind, ticks, job, name, value));
 }
 
 // Out of line, so that Record saves no registers.
 #ifdef __GNUC__
 [[gnu::noinline]]
 #endif
-void JoinCaptureAndAppend(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
+void JoinCaptureAndAppend(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
     const uint64_t number = g_recording.captureNumber.load(std::memory_order_acquire);
     if (number == 0) return;
     try {
@@ -62,7 +62,7 @@ void JoinCaptureAndAppend(EventKind kind, uint64_t job, uint32_t name, uint64_t 
         return;
     }
     t_thread.captureNumber = t_thread.buffer != nullptr ? number : kNoCapture;
-    if (t_thread.buffer != nullptr) AppendEvent(kind, job, name, value);
+    if (t_thread.buffer != nullptr) AppendEvent(ticks, kind, job, name, value);
 }
 
 }  // namespace
@@ -72,10 +72,14 @@ const std::atomic<bool>& CaptureFlag() noexcept {
 }
 
 void Record(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
+    RecordAt(IsTimed(kind) ? ReadTicks() : 0, kind, job, name, value);
+}
+
+void RecordAt(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
     if (t_thread.captureNumber == g_recording.captureNumber.load(std::memory_order_relaxed)) {
-        AppendEvent(kind, job, name, value);
+        AppendEvent(ticks, kind, job, name, value);
     } else {
-        JoinCaptureAndAppend(kind, job, name, value);
+        JoinCaptureAndAppend(ticks, kind, job, name, value);
     }
 }
 

@@ -16,6 +16,8 @@ const std::atomic<bool>& CaptureFlag() noexcept;
 
 // Appends to the calling thread's buffer. Does nothing outside a capture.
 void Record(EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value = 0) noexcept;
+// The same for a timed kind, with a reading of Ticks() that the caller has already taken.
+void RecordAt(uint64_t ticks, EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value = 0) noexcept;
 
 // A clock that all threads share, and the cheapest that the machine has.
 uint64_t Ticks() noexcept;
