@@ -1,0 +1,41 @@
+// What the processor offers beyond standard C++.
+#pragma once
+
+#include <chika/jobs/detail/compiler.hpp>
+
+#include <cstdint>
+
+#ifdef _MSC_VER
+#include <intrin.h>
+#endif
+
+namespace chika::jobs::platform {
+
+// Not the address of a local, which AddressSanitizer may keep elsewhere.
+CHIKA_INLINE uintptr_t StackPointer() {
+#ifdef _MSC_VER
+    return reinterpret_cast<uintptr_t>(_AddressOfReturnAddress());
+#else
+    return reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+#endif
+}
+
+inline void Pause() {
+#if defined(_M_X64) && defined(_MSC_VER)
+    _mm_pause();
+#elif defined(_MSC_VER)
+    __yield();
+#elif defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
+inline void PrefetchForWrite([[maybe_unused]] const void* address) {
+#if defined(_M_X64) && defined(_MSC_VER)
+    _m_prefetchw(address);
+#elif defined(__GNUC__)
+    __builtin_prefetch(address, 1);
+#endif
+}
+
+}  // namespace chika::jobs::platform

@@ -1,0 +1,67 @@
+#include "serve.hpp"
+
+#include "find_work.hpp"
+#include "isolation.hpp"
+#include "low_priority.hpp"
+#include "pump.hpp"
+#include "search.hpp"
+#include "shutdown.hpp"
+
+namespace chika::jobs::detail {
+namespace {
+
+// The main thread's own stack goes first, so that its Wait returns as soon as it can.
+Stack& TakeWokenStack(Context& context) {
+    Waiter* waiter = nullptr;
+    if (context.role == Role::Main) {
+        waiter = context.woken.TakeFirst([&](const Waiter& each) { return each.stack == &context.home; });
+    }
+    if (waiter == nullptr) waiter = context.woken.TakeFirst([](const Waiter&) { return true; });
+    return *waiter->stack;
+}
+
+// The slots of a stolen batch were written by another core.
+CHIKA_INLINE void PrefetchNextJob(const Context& context) {
+    const Entry next = context.deque.Newest();
+    if (next != 0 && !IsRange(next)) platform::PrefetchForWrite(&context.runtime.slots[Unpack(next).index]);
+}
+
+// Anything but running the next job from the deque. Null if the loop is to go on.
+CHIKA_NOINLINE Stack* StepAside(Context& context) {
+    if (context.owedParent != nullptr) {
+        RepayParent(context);
+        return nullptr;
+    }
+    if (context.isolation != nullptr || context.pump != nullptr || !context.woken.IsEmpty()) {
+        ReturnLowToken(context);
+        if (context.isolation != nullptr) return StepIsolated(context);
+        return context.pump != nullptr ? StepPump(context) : &TakeWokenStack(context);
+    }
+    if (ShutdownLetsGo(context)) {
+        ReturnLowToken(context);
+        return &context.home;
+    }
+    const Found found = Search(context);
+    // The token is kept from one Low job to the next, or each would wake another worker for nothing.
+    if (!found.isLow) ReturnLowToken(context);
+    if (found.entry != 0) RunEntry(context, found.entry, found.isLow ? Taking::Singly : Taking::FromQueue);
+    return nullptr;
+}
+
+}  // namespace
+
+Stack& Serve(Context& context) noexcept {
+    if (context.handoff != 0) RunEntry(context, std::exchange(context.handoff, 0), Taking::InPlace);
+    for (;;) {
+        const bool isFree = context.isolation == nullptr && context.pump == nullptr && context.woken.IsEmpty();
+        if (const Entry entry = isFree ? TakeNearbyEntry(context) : 0) {
+            ReturnLowToken(context);
+            PrefetchNextJob(context);
+            RunEntry(context, entry, Taking::FromQueue);
+        } else if (Stack* next = StepAside(context)) {
+            return *next;
+        }
+    }
+}
+
+}  // namespace chika::jobs::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "outcome.hpp"
+#include "sync.hpp"
+
+#include <cstdint>
+#include <exception>
+
+namespace chika::jobs::detail {
+
+struct Context;
+struct Frame;
+struct Stack;
+
+// A call to Wait that could not return at once. It lives on the waiting stack, and gets its own copy of the result, so
+// the job may be released before it wakes.
+struct Waiter {
+    Context* owner = nullptr;  // null for an outside thread, which sleeps on `done`
+    Stack* stack = nullptr;
+    const Frame* frame = nullptr;
+    uint64_t isolationId = 0;
+    uint32_t pumpEpoch = 0;
+    Waiter* next = nullptr;
+
+    Outcome outcome = Outcome::Completed;
+    std::exception_ptr error;
+    std::atomic<uint32_t> done = 0;
+};
+
+// The parked stacks of one thread whose jobs have ended. Any thread adds; only the owner takes, oldest first.
+class WokenList {
+public:
+    // Sequentially consistent, like IsEmpty, for the sleep protocol.
+    void Add(Waiter& waiter) {
+        Waiter* head = m_arrivals.load(kRelaxed);
+        do {
+            waiter.next = head;
+        } while (!m_arrivals.compare_exchange_weak(head, &waiter, kSeqCst, kRelaxed));
+    }
+
+    [[nodiscard]] bool IsEmpty() const { return m_first == nullptr && m_arrivals.load(kSeqCst) == nullptr; }
+
+    template <class Predicate>
+    Waiter* TakeFirst(Predicate wanted) {
+        Collect();
+        for (Waiter** link = &m_first; *link != nullptr; link = &(*link)->next) {
+            Waiter* waiter = *link;
+            if (!wanted(*waiter)) continue;
+            *link = waiter->next;
+            if (m_end == &waiter->next) m_end = link;
+            return waiter;
+        }
+        return nullptr;
+    }
+
+private:
+    void Collect() {
+        if (m_arrivals.load(kRelaxed) == nullptr) return;
+        Waiter* newest = m_arrivals.exchange(nullptr, kAcquire);
+        Waiter* reversed = nullptr;
+        for (Waiter* waiter = newest; waiter != nullptr;) {
+            Waiter* older = waiter->next;
+            waiter->next = reversed;
+            reversed = waiter;
+            waiter = older;
+        }
+        *m_end = reversed;
+        m_end = &newest->next;
+    }
+
+    Atomic<Waiter*> m_arrivals{nullptr};
+    Waiter* m_first = nullptr;
+    Waiter** m_end = &m_first;
+};
+
+}  // namespace chika::jobs::detail
