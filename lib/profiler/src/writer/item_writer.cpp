@@ -1,0 +1,178 @@
+#include "writer/item_writer.hpp"
+
+#include "string_table.hpp"
+
+#include <numeric>
+
+namespace chika::profiler::detail {
+namespace {
+
+constexpr std::string_view kQueueWords[] = {R"("local")", R"("injection")", R"("mainThread")", R"("workerOnly")",
+                                            R"("high")",  R"("low")",       R"("direct")"};
+constexpr std::string_view kKindWords[] = {R"("plain")", R"("loop")", R"("counter")"};
+constexpr std::string_view kTargetWords[] = {R"("anyWorker")", R"("mainThread")", R"("workerOnly")"};
+constexpr std::string_view kPriorityWords[] = {R"("high")", R"("normal")", R"("low")"};
+
+// The word for one byte of a SubmitValue.
+std::string_view WordAt(std::span<const std::string_view> words, uint64_t value, int byte) {
+    const auto index = static_cast<size_t>(value >> 8 * byte & 0xff);
+    return index < words.size() ? words[index] : "null";
+}
+
+}  // namespace
+
+ItemWriter::EdgeIndex::EdgeIndex(const std::vector<Edge>& edges, JobNumber Edge::* end) : m_edges(edges.size()) {
+    for (const Edge& edge : edges) {
+        if (edge.*end + size_t{2} > m_starts.size()) m_starts.resize(edge.*end + size_t{2});
+        ++m_starts[edge.*end];
+    }
+    std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
+    for (auto edge = static_cast<uint32_t>(edges.size()); edge-- > 0;) m_edges[--m_starts[edges[edge].*end]] = edge;
+}
+
+std::span<const uint32_t> ItemWriter::EdgeIndex::Of(JobNumber job) const {
+    if (job + size_t{1} >= m_starts.size()) return {};
+    return std::span(m_edges).subspan(m_starts[job], m_starts[job + 1] - m_starts[job]);
+}
+
+ItemWriter::ItemWriter(const Timeline& timeline, JsonOutput& out)
+    : m_timeline(timeline),
+      m_out(out),
+      m_incoming(timeline.edges, &Edge::consumer),
+      m_outgoing(timeline.edges, &Edge::producer) {}
+
+void ItemWriter::Write(const Item& item, uint32_t thread) {
+    m_item = &item;
+    m_thread = thread;
+    switch (item.kind) {
+        case Item::Kind::Job:
+        case Item::Kind::NeverRan: return WriteJobSlice();
+        case Item::Kind::Wait:
+            BeginSlice("wait", R"("Jobs.Wait")");
+            if (item.job != 0) Argument("for") << item.job;
+            return EndSlice();
+        case Item::Kind::Sleep: BeginSlice("sleep", R"("Jobs.Sleep")"); return EndSlice();
+        case Item::Kind::Scope: BeginSlice("scope", QuotedName(item.name)); return EndSlice();
+        case Item::Kind::Submit: return WriteJobInstant(R"("Jobs.Submit")");
+        case Item::Kind::Enqueue: return WriteJobInstant(R"("Jobs.Enqueue")");
+        case Item::Kind::Steal: return WriteJobInstant(R"("Jobs.Steal")");
+        case Item::Kind::Fail: return WriteJobInstant(R"("Jobs.Fail")");
+        case Item::Kind::Cancel: return WriteJobInstant(R"("Jobs.Cancel")");
+        case Item::Kind::Frame:
+            BeginEvent("i", "frame", R"("Frame")");
+            m_out << R"(,"s":"g")";
+            return EndEvent();
+    }
+}
+
+void ItemWriter::WriteJobSlice() {
+    const JobFacts& facts = m_timeline.jobs[m_item->job];
+    BeginSlice("job", QuotedName(facts.name));
+    Argument("job") << m_item->job;
+    if (m_item->kind == Item::Kind::NeverRan) {
+        Argument("neverRan") << "true";
+    } else if (m_item->value != 0) {
+        Argument("chunk") << m_item->value - 1;
+    }
+    if (m_item == facts.first) WriteJobFacts();
+    EndSlice();
+    if (m_item == facts.first) WriteFlowEnds(m_incoming.Of(m_item->job), "f");
+    if (m_item == facts.last) WriteFlowEnds(m_outgoing.Of(m_item->job), "s");
+}
+
+void ItemWriter::WriteJobInstant(std::string_view quotedName) {
+    const Item& item = *m_item;
+    const JobFacts& facts = m_timeline.jobs[item.job];
+    // A job's first slice describes it. Until it has one, its submission does.
+    const bool describes = facts.first == nullptr && facts.submitThread == m_thread && facts.submitNs == item.startNs;
+    if (item.kind == Item::Kind::Submit && !describes) return;
+
+    BeginEvent("i", "scheduler", quotedName);
+    Argument("job") << item.job;
+    if (item.kind == Item::Kind::Enqueue) Argument("queue") << WordAt(kQueueWords, item.value, 0);
+    if (item.kind == Item::Kind::Steal) Argument("victim") << item.value;
+    if (item.kind == Item::Kind::Fail) Argument("error") << QuoteJson(ExceptionText(item.value));
+    if (describes) {
+        Argument("name") << QuotedName(facts.name);
+        WriteJobFacts();
+    }
+    EndEvent();
+}
+
+void ItemWriter::WriteJobFacts() {
+    const JobFacts& facts = m_timeline.jobs[m_item->job];
+    if (facts.parent != 0) Argument("parent") << facts.parent;
+    if (facts.scheduledBy != 0) Argument("scheduledBy") << facts.scheduledBy;
+    if (facts.submitThread != 0) {
+        if (!facts.readyAtOnce) {
+            Argument("submitted") << Microseconds{facts.submitNs};
+            Argument("submittedOn") << facts.submitThread;
+        }
+        const auto unlessUsual = [&](std::string_view key, std::string_view word, std::string_view usual) {
+            if (word != usual) Argument(key) << word;
+        };
+        unlessUsual("kind", WordAt(kKindWords, facts.submitValue, 1), kKindWords[0]);
+        unlessUsual("target", WordAt(kTargetWords, facts.submitValue, 2), kTargetWords[0]);
+        unlessUsual("priority", WordAt(kPriorityWords, facts.submitValue, 3), kPriorityWords[1]);
+    }
+
+    bool listed = false;
+    for (const uint32_t index : m_incoming.Of(m_item->job)) {
+        const Edge& edge = m_timeline.edges[index];
+        if (IsFlow(edge)) continue;
+        (std::exchange(listed, true) ? m_out << "," : Argument("after") << "[") << edge.producer;
+    }
+    if (listed) m_out << "]";
+}
+
+// A flow needs a slice at each end, and cannot point back in time, as it would to a job that was cancelled early.
+bool ItemWriter::IsFlow(const Edge& edge) const {
+    const Item* from = m_timeline.jobs[edge.producer].last;
+    const Item* to = m_timeline.jobs[edge.consumer].first;
+    return from != nullptr && to != nullptr && from->startNs + 1 < to->startNs;
+}
+
+void ItemWriter::WriteFlowEnds(std::span<const uint32_t> edges, std::string_view phase) {
+    for (const uint32_t index : edges) {
+        if (!IsFlow(m_timeline.edges[index])) continue;
+        BeginEvent(phase, "dependency", R"("after")");
+        m_out << R"(,"id":)" << index + uint64_t{1} << (phase == "f" ? R"(,"bp":"e")" : "");
+        EndEvent();
+    }
+}
+
+void ItemWriter::BeginEvent(std::string_view phase, std::string_view category, std::string_view quotedName) {
+    m_out << ",\n{\"ph\":\"" << phase << R"(","cat":")" << category << R"(","name":)" << quotedName
+          << R"(,"pid":1,"tid":)" << m_thread << R"(,"ts":)" << Microseconds{m_item->startNs};
+}
+
+void ItemWriter::BeginSlice(std::string_view category, std::string_view quotedName) {
+    BeginEvent("X", category, quotedName);
+    m_out << R"(,"dur":)" << Microseconds{m_item->endNs - m_item->startNs};
+}
+
+void ItemWriter::EndSlice() {
+    if (m_item->resumesNs >= 0) Argument("resumes") << Microseconds{m_item->resumesNs};
+    if (m_item->parked) Argument("parked") << "true";
+    if (m_item->parkedFor != 0) Argument("parkedFor") << m_item->parkedFor;
+    if (m_item->cutStart) Argument("cutStart") << "true";
+    if (m_item->cutEnd) Argument("cutEnd") << "true";
+    EndEvent();
+}
+
+JsonOutput& ItemWriter::Argument(std::string_view key) {
+    return m_out << (std::exchange(m_hasArguments, true) ? ",\"" : R"(,"args":{")") << key << "\":";
+}
+
+void ItemWriter::EndEvent() {
+    m_out << (std::exchange(m_hasArguments, false) ? "}}" : "}");
+    m_out.FlushIfLarge();
+}
+
+std::string_view ItemWriter::QuotedName(uint32_t name) {
+    if (name >= m_quotedNames.size()) m_quotedNames.resize(name + size_t{1});
+    if (m_quotedNames[name].empty()) m_quotedNames[name] = QuoteJson(NameText(name));
+    return m_quotedNames[name];
+}
+
+}  // namespace chika::profiler::detail

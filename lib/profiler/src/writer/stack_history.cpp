@@ -1,0 +1,72 @@
+#include "writer/stack_history.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace chika::profiler::detail {
+namespace {
+
+struct StackTally {
+    std::vector<Opening> open;
+    std::vector<Event> unmatched;  // innermost first
+};
+
+std::map<uint64_t, StackTally> TallyStacks(std::span<const Event> events, uint64_t firstStack) {
+    std::map<uint64_t, StackTally> stacks;
+    StackTally* stack = &stacks[firstStack];
+    for (const Event& event : events) {
+        if (event.kind == EventKind::SwitchStack) {
+            stack = &stacks[event.value];
+        } else if (const auto closer = CloserOf(event.kind)) {
+            stack->open.push_back({*closer, event.name, event.job});
+        } else if (IsCloser(event.kind) && stack->open.empty()) {
+            stack->unmatched.push_back(event);
+        } else if (IsCloser(event.kind)) {
+            const auto match = std::find_if(stack->open.rbegin(), stack->open.rend(),
+                                            [&](const Opening& opening) { return opening.IsClosedBy(event); });
+            if (match != stack->open.rend()) stack->open.erase(match.base() - 1, stack->open.end());
+        }
+    }
+    return stacks;
+}
+
+// A switch names only the stack that it goes to. The first one left is the one that later closes what it left open.
+uint64_t IdentifyFirstStack(const std::map<uint64_t, StackTally>& stacks) {
+    const std::vector<Opening>& leftOpen = stacks.at(StackHistory::kUnknownStack).open;
+    for (const auto& [id, stack] : stacks) {
+        if (id == StackHistory::kUnknownStack || leftOpen.empty() || stack.unmatched.empty()) continue;
+        if (leftOpen.back().IsClosedBy(stack.unmatched.front())) return id;
+    }
+    const auto own = stacks.find(0);
+    return own == stacks.end() || own->second.unmatched.empty() ? 0 : StackHistory::kUnknownStack;
+}
+
+}  // namespace
+
+std::optional<EventKind> CloserOf(EventKind kind) {
+    switch (kind) {
+        case EventKind::Start: return EventKind::Complete;
+        case EventKind::WaitBegin: return EventKind::WaitEnd;
+        case EventKind::SleepBegin: return EventKind::SleepEnd;
+        case EventKind::ScopeBegin: return EventKind::ScopeEnd;
+        default: return std::nullopt;
+    }
+}
+
+bool IsCloser(EventKind kind) {
+    using enum EventKind;
+    return kind == Complete || kind == WaitEnd || kind == SleepEnd || kind == ScopeEnd;
+}
+
+StackHistory ReconstructHistory(std::span<const Event> events) {
+    StackHistory history;
+    history.firstStack = IdentifyFirstStack(TallyStacks(events, StackHistory::kUnknownStack));
+    for (const auto& [id, stack] : TallyStacks(events, history.firstStack)) {
+        for (auto event = stack.unmatched.rbegin(); event != stack.unmatched.rend(); ++event) {
+            history.alreadyOpen[id].push_back({event->kind, event->name, event->job});
+        }
+    }
+    return history;
+}
+
+}  // namespace chika::profiler::detail

@@ -1,0 +1,63 @@
+// Builds a snapshot from events with chosen times, for tests that need exact figures.
+#pragma once
+
+#include <chika/profiler.hpp>
+#include <chika/profiler/names.hpp>
+
+#include <algorithm>
+#include <sstream>
+
+namespace chika::profiler::detail {
+
+class ScriptedCapture {
+public:
+    CaptureSnapshot snapshot;
+
+    // Later events go to this thread. Thread 1 is the main thread, and the others are workers.
+    ScriptedCapture& On(uint32_t id) {
+        while (snapshot.threads.size() < id) {
+            ThreadEvents& added = snapshot.threads.emplace_back();
+            added.id = static_cast<uint32_t>(snapshot.threads.size());
+            added.role = added.id == 1 ? ThreadRole::Main : ThreadRole::Worker;
+        }
+        m_thread = id - 1;
+        return *this;
+    }
+
+    ScriptedCapture& At(double us, EventKind kind, uint64_t job = 0, std::string_view name = {}, uint64_t value = 0) {
+        const auto timeNs = static_cast<int64_t>(us * 1000);
+        Thread().events.push_back({timeNs, kind, InternEntry(name).id, job, value});
+        snapshot.durationNs = std::max(snapshot.durationNs, timeNs);
+        return *this;
+    }
+
+    ScriptedCapture& Submit(double us, uint64_t job, std::string_view name, std::vector<uint64_t> after = {},
+                            uint64_t value = SubmitValue(QueueKind::Local, JobKind::Plain, 0, 1)) {
+        At(us, after.empty() ? EventKind::SubmitReady : EventKind::Submit, job, name, value);
+        for (const uint64_t prerequisite : after) At(us, EventKind::Dependency, job, {}, prerequisite);
+        return *this;
+    }
+
+    ScriptedCapture& Run(double fromUs, double toUs, uint64_t job, std::string_view name = {}, uint64_t chunk = 0) {
+        return At(fromUs, EventKind::Start, job, name, chunk).At(toUs, EventKind::Complete, job);
+    }
+
+    ScriptedCapture& Wait(double fromUs, double toUs, uint64_t job) {
+        return At(fromUs, EventKind::WaitBegin, job).At(toUs, EventKind::WaitEnd, job);
+    }
+
+    ScriptedCapture& Switch(double us, uint64_t stack) { return At(us, EventKind::SwitchStack, 0, {}, stack); }
+
+    ThreadEvents& Thread() { return On(m_thread + 1).snapshot.threads[m_thread]; }
+
+    std::string Json() const {
+        std::ostringstream text;
+        WriteTrace(snapshot, text);
+        return text.str();
+    }
+
+private:
+    uint32_t m_thread = 0;
+};
+
+}  // namespace chika::profiler::detail
