@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(ChikaJobs VERSION 1.0.0 DESCRIPTION "A game-engine job system and scheduling workbench" LANGUAGES CXX)
 
+option(CHIKA_BUILD_TRACE "Build chika::trace, which the programs need" ${PROJECT_IS_TOP_LEVEL})
 option(CHIKA_BUILD_BENCH "Build chikajobs-bench" ${PROJECT_IS_TOP_LEVEL})
 option(CHIKA_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(CHIKA_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
@@ -23,6 +24,9 @@ endif()
 
 add_subdirectory(lib/profiler)
 add_subdirectory(lib/jobs)
+if(CHIKA_BUILD_TRACE OR CHIKA_BUILD_BENCH OR CHIKA_BUILD_VIEWER)
+    add_subdirectory(lib/trace)
+endif()
 if(CHIKA_BUILD_BENCH)
     add_subdirectory(app)
 endif()

@@ -8,6 +8,7 @@ chika_library(profiler
     src/string_table.cpp
     src/thread_log.cpp
     src/thread_registry.cpp
+    src/utf8.cpp
     src/writer/item_writer.cpp
     src/writer/json_output.cpp
     src/writer/lane_builder.cpp

@@ -134,8 +134,9 @@ TEST(TraceFormat, AScopeLeftOpenEndsWithItsJob) {
 TEST(TraceFormat, NamesStayValidJsonStrings) {
     ScriptedCapture capture;
     capture.Run(1, 2, 1, "\"\\\n\xe6\xb8\xb2|\xff|\xc0\x80|\xed\xa0\x80|\xe6\xb8");
-    EXPECT_THAT(capture.Json(), testing::HasSubstr("\"\\\"\\\\\\u000a\xe6\xb8\xb2|\\ufffd|\\ufffd\\ufffd|"
-                                                   "\\ufffd\\ufffd\\ufffd|\\ufffd\\ufffd\""));
+    EXPECT_THAT(capture.Json(),
+                testing::HasSubstr("\"\\\"\\\\\\u000a\xe6\xb8\xb2|\xef\xbf\xbd|\xef\xbf\xbd\xef\xbf\xbd|"
+                                   "\xef\xbf\xbd\xef\xbf\xbd\xef\xbf\xbd|\xef\xbf\xbd\xef\xbf\xbd\""));
 }
 
 }  // namespace

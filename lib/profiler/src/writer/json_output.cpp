@@ -1,39 +1,18 @@
 #include "writer/json_output.hpp"
 
+#include <chika/profiler/utf8.hpp>
+
 namespace chika::profiler::detail {
-namespace {
-
-// The size of the multi-byte UTF-8 character that `text` starts with, or 0 if it is malformed.
-size_t MultiByteSize(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    const size_t size = lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 0;
-    if (size == 0 || size > text.size()) return 0;
-    uint32_t code = lead & (0x7fU >> size);
-    for (const char byte : text.substr(1, size - 1)) {
-        if ((byte & 0xc0) != 0x80) return 0;
-        code = code << 6 | (byte & 0x3fU);
-    }
-    constexpr uint32_t kLeastForSize[] = {0, 0, 0x80, 0x800, 0x10000};
-    const bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code < kLeastForSize[size] || code > 0x10ffff || surrogate ? 0 : size;
-}
-
-}  // namespace
 
 std::string QuoteJson(std::string_view text) {
     std::string quoted = "\"";
-    while (!text.empty()) {
-        const auto byte = static_cast<unsigned char>(text[0]);
-        const size_t size = byte < 0x80 ? 1 : MultiByteSize(text);
-        if (size == 0) {
-            quoted += "\\ufffd";
-        } else if (byte < 0x20) {
-            quoted += {'\\', 'u', '0', '0', byte < 0x10 ? '0' : '1', "0123456789abcdef"[byte & 0xf]};
+    for (const char c : ValidUtf8(text)) {
+        if (static_cast<unsigned char>(c) < 0x20) {
+            quoted += {'\\', 'u', '0', '0', c < 0x10 ? '0' : '1', "0123456789abcdef"[c & 0xf]};
         } else {
-            if (byte == '"' || byte == '\\') quoted += '\\';
-            quoted += text.substr(0, size);
+            if (c == '"' || c == '\\') quoted += '\\';
+            quoted += c;
         }
-        text.remove_prefix(size == 0 ? 1 : size);
     }
     return quoted + '"';
 }

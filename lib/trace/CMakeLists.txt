@@ -1,0 +1,25 @@
+find_package(ZLIB REQUIRED)
+
+chika_library(trace
+    src/arrange_slices.cpp
+    src/link_jobs.cpp
+    src/reading/bind_flows.cpp
+    src/reading/byte_source.cpp
+    src/reading/catalog.cpp
+    src/reading/complete_draft.cpp
+    src/reading/decimal.cpp
+    src/reading/event_collector.cpp
+    src/reading/json_cursor.cpp
+    src/reading/raw_event.cpp
+    src/reading/read.cpp
+    src/reading/utf8.cpp
+    src/text.cpp
+    src/trace.cpp)
+target_link_libraries(chika_trace PRIVATE chika::profiler ZLIB::ZLIB)
+
+chika_test(chika_trace_tests
+    SOURCES tests/foreign_trace_test.cpp tests/own_trace_test.cpp
+    LINK chika::trace chika::profiler ZLIB::ZLIB)
+if(CHIKA_BUILD_TESTS)
+    target_compile_definitions(chika_trace_tests PRIVATE CHIKA_TRACE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/tests/samples")
+endif()

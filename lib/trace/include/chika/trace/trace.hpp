@@ -1,0 +1,166 @@
+// A recorded run as plain data. Everything refers to everything else by index, and kNone is no such thing.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace chika::trace {
+
+using NameIndex = uint32_t;
+using ThreadIndex = uint32_t;
+using SliceIndex = uint32_t;
+using JobIndex = uint32_t;
+
+inline constexpr uint32_t kNone = UINT32_MAX;
+// Times are nanoseconds from the start of the trace, and this one was not recorded.
+inline constexpr int64_t kNoTime = INT64_MIN;
+
+// Input that cannot be used. The message is meant for the user.
+class TraceError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+struct TimeRange {
+    int64_t startNs = 0;
+    int64_t endNs = 0;
+
+    int64_t DurationNs() const { return endNs - startNs; }
+    bool Contains(int64_t timeNs) const { return startNs <= timeNs && timeNs <= endNs; }
+    // Empty, never negative, if the two do not meet.
+    TimeRange Within(TimeRange other) const {
+        const int64_t start = std::max(startNs, other.startNs);
+        return {start, std::max(start, std::min(endNs, other.endNs))};
+    }
+    bool operator==(const TimeRange&) const = default;
+};
+
+// In a trace that marks no jobs, the outermost slices are the jobs and those inside them are scopes.
+enum class SliceKind : uint8_t { Job, Scope, Wait, Sleep };
+
+// A stretch of time on one thread. A loop has one for each chunk, and a parked job one for each stretch that it ran.
+struct Slice {
+    int64_t startNs = 0;
+    int64_t endNs = 0;
+    NameIndex name = 0;
+    ThreadIndex thread = 0;
+    JobIndex job = kNone;  // of a scope: the job around it; of a wait: the job awaited
+    uint32_t chunk = kNone;
+    SliceIndex enclosing = kNone;
+    SliceIndex resumes = kNone;  // the stretch before it was parked
+    uint16_t depth = 0;
+    SliceKind kind = SliceKind::Job;
+    bool parked : 1 = false;    // it ends because its stack was parked; the innermost wait in it says what for
+    bool cutStart : 1 = false;  // it began before the record does
+    bool cutEnd : 1 = false;
+    bool neverRan : 1 = false;  // it only marks where a cancelled job or a counter ended
+
+    int64_t DurationNs() const { return endNs - startNs; }
+};
+
+enum class ThreadRole : uint8_t { Other, Main, Worker };
+
+struct Thread {
+    std::string name;
+    ThreadRole role = ThreadRole::Other;
+    TimeRange life{0, INT64_MAX};
+    // Its slices are those from firstSlice up to endSlice.
+    SliceIndex firstSlice = 0;
+    SliceIndex endSlice = 0;
+    // The same by depth. Those of one row are in order and do not overlap.
+    std::vector<std::vector<SliceIndex>> rows;
+};
+
+enum class JobOutcome : uint8_t { Unfinished, Completed, Failed, Cancelled };
+enum class JobKind : uint8_t { Plain, Loop, Counter };
+enum class JobTarget : uint8_t { AnyWorker, MainThread, WorkerOnly };
+enum class JobPriority : uint8_t { High, Normal, Low };
+// Direct: the thread that ended its last prerequisite ran it at once.
+enum class JobQueue : uint8_t { Local, Injection, MainThread, WorkerOnly, High, Low, Direct, Unknown };
+
+struct Job {
+    int64_t submitNs = kNoTime;
+    int64_t readyNs = kNoTime;   // when it entered `queue`
+    int64_t finishNs = kNoTime;  // when it and its children had ended, or were last seen
+    NameIndex name = 0;
+    JobIndex parent = kNone;
+    JobIndex scheduledBy = kNone;
+    ThreadIndex submitThread = kNone;
+    ThreadIndex readyThread = kNone;  // whose queue, if it is a local one
+    SliceIndex firstSlice = kNone;    // the one that starts first; none if the job has not started
+    SliceIndex lastSlice = kNone;     // the one that ends last
+    uint32_t number = 0;              // what the file calls it
+    JobOutcome outcome = JobOutcome::Completed;
+    JobKind kind = JobKind::Plain;
+    JobTarget target = JobTarget::AnyWorker;
+    JobPriority priority = JobPriority::Normal;
+    JobQueue queue = JobQueue::Unknown;
+};
+
+struct Steal {
+    int64_t timeNs = 0;
+    JobIndex job = kNone;
+    ThreadIndex thief = 0;
+    ThreadIndex victim = kNone;
+};
+
+// A list of indices for each index, stored end to end.
+class IndexLists {
+public:
+    using Pair = std::pair<uint32_t, uint32_t>;
+
+    IndexLists() = default;
+    // Each pair is an owner, below `owners`, and an item of its list. Items keep their order.
+    IndexLists(size_t owners, std::span<const Pair> pairs);
+
+    std::span<const uint32_t> operator[](uint32_t owner) const {
+        if (m_items.empty()) return {};
+        return std::span(m_items).subspan(m_starts[owner], m_starts[owner + 1] - m_starts[owner]);
+    }
+    size_t ItemCount() const { return m_items.size(); }
+
+private:
+    std::vector<uint32_t> m_starts;
+    std::vector<uint32_t> m_items;
+};
+
+struct Trace {
+    std::vector<std::string> names{"(unnamed)"};  // valid UTF-8, as all text here is, but with any control characters
+    std::vector<Thread> threads;
+    std::vector<Slice> slices;  // by thread, then by start, with enclosing ones first; properly nested
+    std::vector<Job> jobs;
+
+    // For each job.
+    IndexLists prerequisites;
+    IndexLists dependents;
+    IndexLists children;
+    IndexLists jobSlices;
+    std::map<JobIndex, NameIndex> errors;  // the text of a failed job's exception
+
+    std::vector<Steal> steals;        // by time
+    std::vector<int64_t> frameMarks;  // by time
+    ThreadIndex frameThread = kNone;  // the one that marks frames
+
+    bool fromProfiler = false;  // false for another tool's trace, which knows nothing of queues, waits or sleeps
+    int64_t durationNs = 0;
+    TimeRange activity;  // from the first to the last thing that happened, sleeps aside
+    uint64_t droppedEvents = 0;
+    TimeRange complete{0, INT64_MAX};  // where no thread has lost an event
+    std::vector<std::pair<std::string, uint64_t>> statistics;
+    std::vector<std::string> warnings;  // what the reader skipped or mended
+
+    // kNoTime if it has not started.
+    int64_t StartNs(const Job& job) const { return job.firstSlice == kNone ? kNoTime : slices[job.firstSlice].startNs; }
+    // From ready to started, or kNoTime if either is unknown.
+    int64_t QueueWaitNs(const Job& job) const;
+    // The innermost slice on that thread that holds that time, ends included.
+    SliceIndex SliceAt(ThreadIndex thread, int64_t timeNs) const;
+};
+
+}  // namespace chika::trace

@@ -1,0 +1,105 @@
+#include <chika/trace/assemble.hpp>
+
+namespace chika::trace::detail {
+namespace {
+
+using IndexPairs = std::vector<IndexLists::Pair>;
+
+void LinkSlices(Trace& trace) {
+    IndexPairs pairs;
+    for (SliceIndex index = 0; index < trace.slices.size(); ++index) {
+        const Slice& slice = trace.slices[index];
+        if (slice.kind != SliceKind::Job) continue;
+        pairs.emplace_back(slice.job, index);
+        Job& job = trace.jobs[slice.job];
+        if (job.firstSlice == kNone || slice.startNs < trace.StartNs(job)) job.firstSlice = index;
+        if (slice.endNs > job.finishNs) {
+            job.lastSlice = index;
+            job.finishNs = slice.endNs;
+        }
+    }
+    trace.jobSlices = IndexLists(trace.jobs.size(), pairs);
+
+    for (Job& job : trace.jobs) {
+        if (job.outcome != JobOutcome::Completed) continue;
+        const Slice* last = job.lastSlice == kNone ? nullptr : &trace.slices[job.lastSlice];
+        if (last == nullptr || last->cutEnd || last->parked) job.outcome = JobOutcome::Unfinished;
+    }
+}
+
+// Works up from the jobs without children. Whatever that never reaches is its own ancestor, and loses its parent.
+void LinkChildren(Trace& trace) {
+    std::vector<uint32_t> childrenLeft(trace.jobs.size());
+    for (const Job& job : trace.jobs) {
+        if (job.parent != kNone) ++childrenLeft[job.parent];
+    }
+    for (JobIndex leaf = 0; leaf < trace.jobs.size(); ++leaf) {
+        for (JobIndex index = leaf; childrenLeft[index] == 0; index = trace.jobs[index].parent) {
+            childrenLeft[index] = kNone;
+            const Job& child = trace.jobs[index];
+            if (child.parent == kNone) break;
+            Job& parent = trace.jobs[child.parent];
+            parent.finishNs = std::max(parent.finishNs, child.finishNs);
+            if (child.outcome == JobOutcome::Unfinished && parent.outcome == JobOutcome::Completed) {
+                parent.outcome = JobOutcome::Unfinished;
+            }
+            --childrenLeft[child.parent];
+        }
+    }
+    IndexPairs pairs;
+    for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
+        Job& job = trace.jobs[index];
+        if (childrenLeft[index] != kNone) job.parent = kNone;
+        if (job.parent != kNone) pairs.emplace_back(job.parent, index);
+    }
+    trace.children = IndexLists(trace.jobs.size(), pairs);
+}
+
+void LinkDependencies(Trace& trace, std::vector<Dependency> dependencies) {
+    std::erase_if(dependencies, [](const Dependency& each) { return each.producer == each.consumer; });
+    std::sort(dependencies.begin(), dependencies.end());
+    dependencies.erase(std::unique(dependencies.begin(), dependencies.end()), dependencies.end());
+    IndexPairs pairs;
+    pairs.reserve(dependencies.size());
+    for (const auto& [producer, consumer] : dependencies) pairs.emplace_back(producer, consumer);
+    trace.dependents = IndexLists(trace.jobs.size(), pairs);
+    for (auto& [owner, item] : pairs) std::swap(owner, item);
+    trace.prerequisites = IndexLists(trace.jobs.size(), pairs);
+}
+
+void MeasureRanges(Trace& trace) {
+    TimeRange activity{INT64_MAX, 0};
+    const auto include = [&](int64_t timeNs) {
+        if (timeNs != kNoTime) activity = {std::min(activity.startNs, timeNs), std::max(activity.endNs, timeNs)};
+    };
+    for (const Slice& slice : trace.slices) {
+        trace.durationNs = std::max(trace.durationNs, slice.endNs);
+        if (slice.kind == SliceKind::Sleep) continue;
+        include(slice.startNs);
+        include(slice.endNs);
+    }
+    for (const Job& job : trace.jobs) {
+        include(job.submitNs);
+        include(job.readyNs);
+    }
+    for (const int64_t mark : trace.frameMarks) include(mark);
+
+    trace.activity = {std::min(activity.startNs, activity.endNs), activity.endNs};
+    trace.durationNs = std::max(trace.durationNs, activity.endNs);
+    const TimeRange whole{0, trace.durationNs};
+    trace.complete = trace.complete.Within(whole);
+    for (Thread& thread : trace.threads) thread.life = thread.life.Within(whole);
+}
+
+}  // namespace
+
+void LinkJobs(Trace& trace, std::vector<Dependency> dependencies) {
+    std::sort(trace.frameMarks.begin(), trace.frameMarks.end());
+    std::sort(trace.steals.begin(), trace.steals.end(), [](auto& a, auto& b) { return a.timeNs < b.timeNs; });
+    LinkSlices(trace);
+    LinkChildren(trace);
+    LinkDependencies(trace, std::move(dependencies));
+    MeasureRanges(trace);
+}
+
+}  // namespace chika::trace::detail

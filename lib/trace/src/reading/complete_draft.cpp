@@ -1,0 +1,119 @@
+#include "reading/draft.hpp"
+
+#include <chika/trace/text.hpp>
+
+#include <tuple>
+
+namespace chika::trace::detail {
+namespace {
+
+// Every sum of times that analysis takes is at most the duration times the rows, and must fit in 64 bits.
+void CheckDuration(double durationNs, size_t rows) {
+    if (durationNs * static_cast<double>(rows) <= 2e18) return;
+    throw TraceError("the trace spans " + FormatFixed(durationNs / 86400e9, 0) +
+                     " days, and all its rows together more than the limit of 63 years; do its events share a clock?");
+}
+
+void PairSliceEdges(Draft& draft) {
+    std::stable_sort(draft.sliceEdges.begin(), draft.sliceEdges.end(), [](const SliceEdge& a, const SliceEdge& b) {
+        return std::tie(a.thread, a.timeNs) < std::tie(b.thread, b.timeNs);
+    });
+    Trace& trace = draft.trace;
+    std::vector<SliceIndex> open;
+    uint64_t strays = 0;
+    for (const SliceEdge& edge : draft.sliceEdges) {
+        if (!open.empty() && trace.slices[open.back()].thread != edge.thread) open.clear();
+        if (edge.begins != kNone) {
+            open.push_back(edge.begins);
+        } else if (open.empty()) {
+            ++strays;
+        } else {
+            trace.slices[open.back()].endNs = edge.timeNs;
+            open.pop_back();
+        }
+    }
+    draft.sliceEdges = {};
+
+    uint64_t unended = 0;
+    for (Slice& slice : trace.slices) {
+        if (slice.endNs != kNoTime) continue;
+        slice.endNs = draft.span.endNs;
+        slice.cutEnd = true;
+        ++unended;
+    }
+    if (strays != 0) trace.warnings.push_back("skipped " + FormatCount(strays, "event") + R"(: "E" with no "B")");
+    if (unended != 0) trace.warnings.push_back(FormatCount(unended, "slice") + " had no end, and last to the trace's");
+}
+
+// The profiler's times already count from the start of its capture.
+void StartClockAtZero(Draft& draft) {
+    Trace& trace = draft.trace;
+    const int64_t originNs = trace.fromProfiler ? std::min<int64_t>(draft.span.startNs, 0) : draft.span.startNs;
+    CheckDuration(static_cast<double>(draft.span.endNs) - static_cast<double>(originNs), 1);
+    const auto shift = [&](auto&... times) { ((times -= times == kNoTime ? 0 : originNs), ...); };
+    for (Slice& slice : trace.slices) shift(slice.startNs, slice.endNs);
+    for (Job& job : trace.jobs) shift(job.submitNs, job.readyNs);
+    for (Steal& steal : trace.steals) shift(steal.timeNs);
+    for (int64_t& mark : trace.frameMarks) shift(mark);
+    for (FlowPoint& point : draft.flowPoints) shift(point.timeNs);
+    for (Resumption& resumption : draft.resumptions) shift(resumption.startNs, resumption.earlierStartNs);
+    trace.durationNs = std::max(trace.durationNs, draft.span.endNs - originNs);
+}
+
+void GiveSlicesTheirJobs(Trace& trace) {
+    const auto isJob = [](const Slice& slice) { return slice.kind == SliceKind::Job; };
+    const bool marksJobs = trace.fromProfiler || std::any_of(trace.slices.begin(), trace.slices.end(), isJob);
+    for (Slice& slice : trace.slices) {
+        if (!marksJobs && slice.depth == 0 && slice.kind == SliceKind::Scope) slice.kind = SliceKind::Job;
+        if (isJob(slice) && slice.job == kNone) {
+            slice.job = static_cast<JobIndex>(trace.jobs.size());
+            trace.jobs.push_back({.name = slice.name, .number = slice.job + 1});
+        } else if (slice.kind == SliceKind::Scope && slice.enclosing != kNone) {
+            const Slice& outer = trace.slices[slice.enclosing];
+            if (outer.kind != SliceKind::Wait) slice.job = outer.job;
+        }
+    }
+}
+
+void JoinParkedStretches(Draft& draft) {
+    Trace& trace = draft.trace;
+    for (const auto& [thread, startNs, earlierStartNs] : draft.resumptions) {
+        const SliceIndex later = trace.SliceAt(thread, startNs);
+        const SliceIndex earlier = trace.SliceAt(thread, earlierStartNs);
+        if (later == kNone || earlier >= later) continue;
+        const Slice& before = trace.slices[earlier];
+        Slice& slice = trace.slices[later];
+        if (before.parked && before.kind == slice.kind && before.job == slice.job) slice.resumes = earlier;
+    }
+}
+
+// The file leaves out the submission of a job that was ready at once.
+void FillInSubmissions(Trace& trace) {
+    for (Job& job : trace.jobs) {
+        if (job.submitNs != kNoTime) continue;
+        job.submitNs = job.readyNs;
+        job.submitThread = job.readyThread;
+    }
+}
+
+}  // namespace
+
+Trace CompleteDraft(Draft draft) {
+    Trace& trace = draft.trace;
+    if (draft.span.startNs > draft.span.endNs) draft.span = {};
+    PairSliceEdges(draft);
+    StartClockAtZero(draft);
+    ArrangeSlices(trace);
+    size_t rows = 0;
+    for (const Thread& thread : trace.threads) rows += thread.rows.size() + 1;
+    CheckDuration(static_cast<double>(trace.durationNs), rows);
+
+    GiveSlicesTheirJobs(trace);
+    JoinParkedStretches(draft);
+    FillInSubmissions(trace);
+    BindFlows(draft);
+    LinkJobs(trace, std::move(draft.dependencies));
+    return std::move(trace);
+}
+
+}  // namespace chika::trace::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "reading/catalog.hpp"
+#include "reading/draft.hpp"
+#include "reading/raw_event.hpp"
+
+#include <map>
+
+namespace chika::trace::detail {
+
+// Throws if the profiler that wrote the trace is newer than this reader.
+void CheckTraceVersion(std::string_view version);
+
+// Adds what each event says to a draft.
+class EventCollector {
+public:
+    explicit EventCollector(Draft& draft) : m_draft(draft), m_trace(draft.trace), m_catalog(draft.trace) {}
+
+    void Take(const RawEvent& event);
+    void Skip(std::string_view reason);
+    void Finish();
+
+private:
+    void TakeMetadata(const RawEvent& event);
+    void TakeSlice(const RawEvent& event, int64_t startNs);
+    void TakeJobSlice(const RawEvent& event, Slice& slice);
+    void TakeInstant(const RawEvent& event, int64_t timeNs);
+    void TakeJobFacts(const RawEvent& event, JobIndex index);
+    void TakeFlowPoint(const RawEvent& event, int64_t timeNs);
+
+    int64_t Keep(int64_t timeNs);
+    ThreadIndex ThreadIn(const RawEvent& event, Field tid = Field::Tid);
+    JobIndex JobIn(const RawEvent& event, Field field);
+
+    Draft& m_draft;
+    Trace& m_trace;
+    Catalog m_catalog;
+    std::map<std::string, uint64_t, std::less<>> m_skipped;
+};
+
+}  // namespace chika::trace::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "reading/json_cursor.hpp"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace chika::trace::detail {
+
+// The members of an event that mean something here, and from ArgName on those of its "args".
+enum class Field : uint8_t {
+    // clang-format off
+    Phase, Category, Name, Pid, Tid, Time, Duration, Id, BindingPoint, BindId, FlowIn, FlowOut,
+    ArgName, Job, Queue, Submitted, SubmittedOn, ScheduledBy, Parent, For, Chunk, Kind, Target, Priority, Victim, Error,
+    NeverRan, Resumes, Parked, CutStart, CutEnd, Role, Born, Exited, Version,
+    Count,
+    // clang-format on
+};
+
+// One element of "traceEvents", as text. It is reused, so reading an event allocates nothing.
+class RawEvent {
+public:
+    void Read(JsonCursor& json);
+
+    bool Has(Field field) const { return m_places[static_cast<size_t>(field)].size != 0; }
+    // Empty if absent.
+    std::string_view operator[](Field field) const {
+        const Place place = m_places[static_cast<size_t>(field)];
+        return {m_text.data() + place.offset, place.size};
+    }
+    bool IsTrue(Field field) const { return (*this)[field] == "true"; }
+    std::optional<int64_t> Nanoseconds(Field field) const;
+    std::optional<uint32_t> Number(Field field) const;
+    // The job numbers in args.after.
+    const std::vector<uint32_t>& After() const { return m_after; }
+
+private:
+    struct Place {
+        uint32_t offset = 0;
+        uint32_t size = 0;
+    };
+
+    void ReadArguments(JsonCursor& json);
+    void ReadField(Field field, JsonCursor& json);
+    void Store(Field field, std::string_view text);
+
+    std::array<Place, static_cast<size_t>(Field::Count)> m_places;
+    std::vector<char> m_text = std::vector<char>(m_places.size() * JsonCursor::kMaximumText);
+    uint32_t m_used = 0;
+    std::vector<uint32_t> m_after;
+};
+
+}  // namespace chika::trace::detail

@@ -1,0 +1,30 @@
+#include <chika/trace/trace.hpp>
+
+#include <numeric>
+
+namespace chika::trace {
+
+IndexLists::IndexLists(size_t owners, std::span<const Pair> pairs) : m_items(pairs.size()) {
+    if (pairs.empty()) return;
+    m_starts.resize(owners + 1);
+    for (const auto& [owner, item] : pairs) ++m_starts[owner];
+    std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
+    for (auto pair = pairs.rbegin(); pair != pairs.rend(); ++pair) m_items[--m_starts[pair->first]] = pair->second;
+}
+
+int64_t Trace::QueueWaitNs(const Job& job) const {
+    if (job.readyNs == kNoTime || job.firstSlice == kNone) return kNoTime;
+    const Slice& first = slices[job.firstSlice];
+    return first.neverRan || first.cutStart ? kNoTime : std::max<int64_t>(first.startNs - job.readyNs, 0);
+}
+
+SliceIndex Trace::SliceAt(ThreadIndex thread, int64_t timeNs) const {
+    const auto first = slices.begin() + threads[thread].firstSlice;
+    const auto after = std::partition_point(first, slices.begin() + threads[thread].endSlice,
+                                            [&](const Slice& slice) { return slice.startNs <= timeNs; });
+    auto index = after == first ? kNone : static_cast<SliceIndex>(after - slices.begin() - 1);
+    while (index != kNone && slices[index].endNs < timeNs) index = slices[index].enclosing;
+    return index;
+}
+
+}  // namespace chika::trace

@@ -1,0 +1,156 @@
+#include "scripted_trace.hpp"
+
+#include <zlib.h>
+
+#include <fstream>
+
+namespace chika::trace {
+namespace {
+
+// Each slice as "name start..end", indented by its depth.
+std::vector<std::string> Outline(const Trace& trace) {
+    std::vector<std::string> lines;
+    for (const Slice& slice : trace.slices) {
+        lines.push_back(std::string(slice.depth, ' ') + trace.names[slice.name] + " " + std::to_string(slice.startNs) +
+                        ".." + std::to_string(slice.endNs));
+    }
+    return lines;
+}
+
+std::string Gzipped(std::string text) {
+    std::string packed(text.size() + 100, '\0');
+    z_stream gzip{};
+    deflateInit2(&gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
+    gzip.next_in = reinterpret_cast<Bytef*>(text.data());
+    gzip.avail_in = static_cast<uInt>(text.size());
+    gzip.next_out = reinterpret_cast<Bytef*>(packed.data());
+    gzip.avail_out = static_cast<uInt>(packed.size());
+    deflate(&gzip, Z_FINISH);
+    packed.resize(gzip.total_out);
+    deflateEnd(&gzip);
+    return packed;
+}
+
+TEST(ForeignTrace, SortsAndPairsEventsAndSaysWhatItSkipped) {
+    const Trace trace = ReadText(R"([
+        {"ph":"X","name":"inner","ts":2,"dur":1}, {"ph":"E","ts":5}, {"ph":"B","name":"outer","ts":1},
+        {"ph":"E","ts":6}, {"ph":"B","name":"open","ts":7}, {"ph":"X","name":"last","ts":8,"dur":1},
+        {"ph":"X","name":"endless","ts":2}, {"ph":"C","ts":1}, {"ph":"?","ts":1}, {"ph":"X","ts":"soon"}, 7,)");
+    EXPECT_THAT(Outline(trace),
+                ElementsAre("outer 0..4000", " inner 1000..2000", "open 6000..8000", " last 7000..8000"));
+    EXPECT_EQ(trace.jobs.size(), 2U);
+    EXPECT_THAT(trace.warnings, testing::UnorderedElementsAre(HasSubstr("cut off"), HasSubstr("no usable \"dur\""),
+                                                              HasSubstr("counters"), HasSubstr("other phases"),
+                                                              HasSubstr("no usable \"ts\""), HasSubstr("not objects"),
+                                                              HasSubstr("no \"B\""), HasSubstr("no end")));
+}
+
+TEST(ForeignTrace, EpochTimesKeepTheirNanoseconds) {
+    const Trace trace = ReadText(R"([{"ph":"X","name":"a","pid":"GPU","tid":-1,"ts":1700000000000000.001,"dur":2e-3},
+        {"ph":"X","name":"b","pid":"GPU","tid":"-1","ts":"1.700000000000000004E+15","dur":0.0015}])");
+    EXPECT_THAT(Outline(trace), ElementsAre("a 0..2", "b 3..5"));
+    EXPECT_EQ(trace.threads.size(), 1U);
+}
+
+TEST(ForeignTrace, OfTwoSlicesThatOverlapTheOneThatLosesLessIsShortened) {
+    const Trace trace = ReadText(R"([{"ph":"X","name":"a","ts":0,"dur":10}, {"ph":"X","name":"b","ts":9,"dur":11},
+        {"ph":"X","name":"c","ts":12,"dur":9}])");
+    EXPECT_THAT(Outline(trace), ElementsAre("a 0..9000", "b 9000..20000", " c 12000..20000"));
+    EXPECT_THAT(trace.warnings, ElementsAre(HasSubstr("shortened 2 slices")));
+}
+
+TEST(ForeignTrace, FlowsJoinTheOutermostSlicesAndIdsMayBeReused) {
+    const Trace trace = ReadText(R"([
+        {"ph":"X","name":"a","tid":1,"ts":0,"dur":10}, {"ph":"X","name":"post","tid":1,"ts":1,"dur":2},
+        {"ph":"X","name":"b","tid":2,"ts":5,"dur":10}, {"ph":"X","name":"c","tid":1,"ts":20,"dur":10},
+        {"ph":"X","name":"d","tid":2,"ts":40,"dur":10,"bind_id":"0x1","flow_out":true},
+        {"ph":"X","name":"e","tid":1,"ts":60,"dur":10,"bind_id":"0x1","flow_in":true},
+        {"ph":"s","id":7,"tid":1,"ts":2}, {"ph":"t","id":7,"tid":2,"ts":6}, {"ph":"f","id":7,"tid":1,"ts":18},
+        {"ph":"s","id":7,"tid":1,"ts":21}, {"ph":"f","id":7,"tid":2,"ts":45,"bp":"e"}])");
+    for (const auto& [producer, consumer] : {std::pair("a", "b"), {"b", "c"}, {"c", "d"}, {"d", "e"}}) {
+        EXPECT_THAT(NamesOf(trace, trace.prerequisites[JobNamed(trace, consumer)]), ElementsAre(producer));
+    }
+    EXPECT_EQ(trace.jobs[JobNamed(trace, "b")].submitNs, 2000);
+}
+
+TEST(ForeignTrace, TextIsDecodedAndMadeValid) {
+    const Trace trace = ReadText(
+        "\xef\xbb\xbf// saved by hand\r\n"
+        R"([{"ph":"X","ts":0,"dur":1,/* why */"name":"\u6e32\ud83d\ude00\n\ud83d)"
+        "\xff\",},]");
+    EXPECT_EQ(trace.names.back(), "\xe6\xb8\xb2\xf0\x9f\x98\x80\n\xef\xbf\xbd\xef\xbf\xbd\xef\xbf\xbd\xef\xbf\xbd");
+}
+
+TEST(ForeignTrace, AnyTokenMayStraddleTwoBlocks) {
+    const std::string event = R"([{"ph" : "X", "name":"a\u00e9", "ts":12.5, "dur":1000, "args":{"x":["]"]}}])";
+    for (size_t split = 0; split < event.size(); ++split) {
+        const Trace trace = ReadText(std::string(65536 - split, ' ') + event + std::string(65536, ' '));
+        ASSERT_THAT(Outline(trace), ElementsAre("a\xc3\xa9 0..1000000")) << split;
+    }
+}
+
+TEST(ForeignTrace, ReadsGzipWholeInPartsOrCutOff) {
+    std::string text = "[";
+    for (int i = 0; i < 5000; ++i) text += R"({"ph":"X","dur":1,"ts":)" + std::to_string(i) + "},";
+    const std::string packed = Gzipped(text + "]");
+    EXPECT_EQ(ReadText(packed).slices.size(), 5000U);
+    EXPECT_THAT(ReadText(Gzipped(text) + Gzipped("]")).warnings, IsEmpty());
+
+    const Trace half = ReadText(packed.substr(0, packed.size() / 2));
+    EXPECT_GT(half.slices.size(), 2000U);
+    EXPECT_THAT(half.warnings, ElementsAre(HasSubstr("cut off")));
+
+    std::string damaged = packed;
+    damaged[damaged.size() - 6] ^= 1;
+    EXPECT_THAT([&] { ReadText(damaged); }, testing::ThrowsMessage<TraceError>(HasSubstr("damaged")));
+}
+
+TEST(ForeignTrace, RefusalsNameTheCause) {
+    const std::pair<std::string, const char*> cases[] = {
+        {" ", "nothing in it"},
+        {"name,time", "not a Chrome trace"},
+        {R"({"steps":[]})", "no \"traceEvents\""},
+        {"\xff\xfe[", "UTF-16"},
+        {"[\n{\"ph\":\"X\"\n\"ts\":1}]", "line 3: expected ',' or '}'"},
+        {R"([{"ts":1,"ts":2}])", "two values for \"ts\""},
+        {R"([{"ph":"b","ts":1}])", "no slices"},
+        {"[][]", "more text follows"},
+        {std::string(2000, '['), "limit of 1,000"},
+        {R"([{"ph":"X","ts":0,"dur":1},{"ph":"X","ts":1.7e15,"dur":1}])", "share a clock"},
+    };
+    for (const auto& each : cases) {
+        EXPECT_THAT([&] { ReadText(each.first); }, testing::ThrowsMessage<TraceError>(HasSubstr(each.second)));
+    }
+}
+
+TEST(ForeignTrace, ProgressCanCancel) {
+    std::istringstream stream("[]");
+    EXPECT_THAT([&] { ReadTrace(stream, {.progress = [](uint64_t) { return false; }}); },
+                testing::ThrowsMessage<TraceError>(HasSubstr("cancelled")));
+}
+
+TEST(ForeignTrace, TheCorpusGivesItsExpectedCounts) {
+    const char* corpus = std::getenv("CHIKA_CORPUS");
+    if (corpus == nullptr) GTEST_SKIP() << "CHIKA_CORPUS is not set";
+    std::ifstream expected(std::filesystem::path(corpus) / "expected.json");
+    int traces = 0;
+    for (std::string line; std::getline(expected, line);) {
+        char name[200];
+        size_t slices = 0;
+        ptrdiff_t threads = 0;
+        if (std::sscanf(line.c_str(), R"( "%199[^"]": {"slices": %zu, "threads": %td)", name, &slices, &threads) != 3) {
+            continue;
+        }
+        const std::filesystem::path path = std::filesystem::path(corpus) / name;
+        const Trace trace = ReadTrace(path);
+        const auto hasSlices = [](const Thread& thread) { return !thread.rows.empty(); };
+        EXPECT_TRUE(LooksLikeTrace(path)) << name;
+        EXPECT_EQ(trace.slices.size(), slices) << name;
+        EXPECT_EQ(std::count_if(trace.threads.begin(), trace.threads.end(), hasSlices), threads) << name;
+        ++traces;
+    }
+    EXPECT_GT(traces, 0);
+}
+
+}  // namespace
+}  // namespace chika::trace
