@@ -9,6 +9,17 @@
 
 namespace chika::bench {
 
+std::string Describe(const Machine& machine) {
+    if (machine == Machine{}) return "an unknown machine";
+    return fmt::format("{}, {}, {}", machine.cpu, Counted(machine.cpus, "CPU"), machine.os);
+}
+
+std::string Describe(const Build& build) {
+    if (build == Build{}) return "an unknown build";
+    return fmt::format("ChikaJobs {}, {}, {}{}", build.version, build.compiler, build.type,
+                       build.optimized ? "" : ", not optimized");
+}
+
 void Series::AddProcess(const std::vector<double>& processSamples) {
     const uint32_t process = processes.empty() ? 0 : processes.back() + 1;
     samples.insert(samples.end(), processSamples.begin(), processSamples.end());

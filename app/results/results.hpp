@@ -28,6 +28,9 @@ struct Build {
     bool operator==(const Build&) const = default;
 };
 
+std::string Describe(const Machine& machine);
+std::string Describe(const Build& build);
+
 // The time of one iteration of each kernel. Runs do the same work only if they share it.
 struct Calibration {
     double computeNs = 0;
@@ -93,6 +96,8 @@ struct Case {
     std::optional<FrameTimes> frameNs;
     std::optional<double> serialNs;  // the median of TimeNs() on the serial engine
     Statistics statistics;
+    std::vector<std::string> unmet;          // the scenario's expectations that it missed
+    std::optional<Calibration> calibration;  // in merged results, where it is not that of the file
 
     bool IsPaced() const { return !busyNs.samples.empty(); }
     // The time to judge a case by: pacing would hide any difference in wall time.
@@ -108,11 +113,22 @@ struct Case {
     bool operator==(const Case&) const = default;
 };
 
+// One part of a sweep that is spread over several runs.
+struct Shard {
+    static constexpr uint32_t kMaxCount = 10'000;
+
+    uint32_t index = 1;  // from 1
+    uint32_t count = 1;
+
+    bool operator==(const Shard&) const = default;
+};
+
 struct Results {
     Machine machine;
     Build build;
     Calibration calibration;
     bool interrupted = false;
+    Shard shard;
     std::vector<Case> cases;
 
     bool operator==(const Results&) const = default;

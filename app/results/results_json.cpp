@@ -70,6 +70,12 @@ void WriteMeasurements(JsonWriter& json, const Case& measured) {
     writeIfKnown("efficiency", measured.Efficiency());
     writeIfKnown("overheadPerTaskNs", measured.OverheadPerTaskNs());
     WriteStatistics(json.Key("statistics"), measured.statistics);
+    if (measured.calibration) WriteCalibration(json.Key("calibration"), *measured.calibration);
+    if (!measured.unmet.empty()) {
+        json.Key("unmet").BeginArray();
+        for (const std::string& expectation : measured.unmet) json.String(expectation);
+        json.End();
+    }
 }
 
 void ReadMeasurements(JsonValue object, Case& measured) {
@@ -87,6 +93,10 @@ void ReadMeasurements(JsonValue object, Case& measured) {
         measured.serialNs = ReadTime(*speedup) * measured.TimeNs().Median();
     }
     if (const auto statistics = object.Find("statistics")) measured.statistics = ReadStatistics(*statistics);
+    if (const auto calibration = object.Find("calibration")) measured.calibration = ReadCalibration(*calibration);
+    if (const auto unmet = object.Find("unmet")) {
+        for (const JsonValue expectation : unmet->AsArray()) measured.unmet.emplace_back(expectation.AsString());
+    }
 }
 
 void WriteCase(JsonWriter& json, const Case& measured) {
@@ -130,6 +140,10 @@ std::string WriteResults(const Results& results) {
     json.Key("optimized").Bool(results.build.optimized).End();
     WriteCalibration(json.Key("calibration"), results.calibration);
     if (results.interrupted) json.Key("interrupted").Bool(true);
+    if (results.shard.count > 1) {
+        json.Key("shard").BeginObject(kOneLine).Key("index").Number(results.shard.index);
+        json.Key("count").Number(results.shard.count).End();
+    }
     json.Key("cases").BeginArray();
     for (const Case& measured : results.cases) WriteCase(json, measured);
     return json.End().End().Take();
@@ -152,6 +166,10 @@ Results ReadResults(std::string_view text, std::string_view source) {
     }
     if (const auto calibration = root.Find("calibration")) results.calibration = ReadCalibration(*calibration);
     if (const auto interrupted = root.Find("interrupted")) results.interrupted = interrupted->AsBool();
+    if (const auto shard = root.Find("shard")) {
+        results.shard.count = shard->At("count").AsCount(1, Shard::kMaxCount);
+        results.shard.index = shard->At("index").AsCount(1, results.shard.count);
+    }
     for (const JsonValue measured : root.At("cases").AsArray()) results.cases.push_back(ReadCase(measured));
     return results;
 }

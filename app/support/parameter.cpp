@@ -1,12 +1,25 @@
 #include "support/parameter.hpp"
 
+#include "support/duration.hpp"
+#include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/json_writer.hpp"
+#include "support/text.hpp"
 
 namespace chika::bench {
 
 std::string Parameter::Text() const {
     return json.starts_with('"') ? std::string(JsonDocument(json, name).Root().AsString()) : json;
+}
+
+std::optional<double> Parameter::Magnitude() const {
+    const std::string text = Text();
+    if (const auto number = ParseNumber(text)) return number;
+    try {
+        return ParseDuration(text);
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
 }
 
 std::string Describe(const Parameters& parameters) {

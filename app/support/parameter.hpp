@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ struct Parameter {
 
     // The value as a person would type it: 64, 50ns.
     std::string Text() const;
+    // A number, or a duration in nanoseconds: where the value lies on an axis.
+    std::optional<double> Magnitude() const;
     bool operator==(const Parameter&) const = default;
 };
 

@@ -1,0 +1,64 @@
+// What `check` and `compare` find.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "check/change.hpp"
+
+namespace chika::bench {
+
+enum class Metric { Wall, Cpu, FrameP99 };
+inline constexpr std::string_view kMetricWords[] = {"wall", "cpu", "frameP99"};
+
+// Gravest first.
+enum class Verdict {
+    Error,   // the baseline cannot be run, or the two sides do different work
+    Failed,  // the candidate crashes, hangs or fails verification
+    Slower,
+    Inconclusive,
+    Faster,
+    Unchanged,
+    New,      // only the candidate has the case
+    Removed,  // only the baseline has it
+    Skipped,  // it has no such metric, or its engine cannot run it
+};
+inline constexpr std::string_view kVerdictWords[] = {"error",     "failed", "slower",  "inconclusive", "faster",
+                                                     "unchanged", "new",    "removed", "skipped"};
+
+inline std::string_view WordFor(Metric metric) {
+    return kMetricWords[static_cast<size_t>(metric)];
+}
+inline std::string_view WordFor(Verdict verdict) {
+    return kVerdictWords[static_cast<size_t>(verdict)];
+}
+
+// Slower or faster if the whole interval is past the threshold, unchanged if it is within it, else inconclusive.
+Verdict Decide(const Change& change, double threshold);
+
+struct Finding {
+    std::string name;
+    Verdict verdict = Verdict::Inconclusive;
+    std::string message{};  // why there is no answer, and what to do about it
+    std::optional<Change> change{};
+    std::vector<double> baselineNs{};  // a sample for each process
+    std::vector<double> candidateNs{};
+};
+
+struct Comparison {
+    std::string baseline;
+    std::string candidate;
+    Metric metric = Metric::Wall;
+    double threshold = 0.05;
+    bool strict = false;  // an inconclusive case does not pass
+    bool interrupted = false;
+    std::vector<std::string> warnings;
+    std::vector<Finding> findings;
+
+    size_t Count(Verdict verdict) const;
+    Verdict Gravest() const;
+};
+
+}  // namespace chika::bench

@@ -1,0 +1,44 @@
+// Runs two sides in turns until it is clear which is slower.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "check/reading.hpp"
+#include "support/random.hpp"
+
+namespace chika::bench {
+
+enum class Side { Baseline, Candidate };
+
+// One run of one side.
+struct Turn {
+    std::vector<Reading> readings;
+    double elapsedNs = 0;  // what it takes from the budget
+    size_t budgets = 1;    // how many cases' budgets pay for it
+};
+
+// Tells which side goes first in each pair: each as often as the other, in an order that no rhythm of the machine's
+// can follow.
+class PairOrder {
+public:
+    explicit PairOrder(uint64_t seed) : m_random(seed) {}
+    Side NextFirst();
+
+private:
+    Random m_random;
+    uint32_t m_left = 0;  // in this block of pairs
+    uint32_t m_baselineFirstLeft = 0;
+};
+
+struct PairPlan {
+    double threshold = 0.05;
+    double budgetNs = 0;
+    size_t series = 1;  // how many calls of SamplePairs share the risk of a wrong verdict
+    uint64_t seed = 0;
+};
+
+// The first pair settles which cases there are. Throws InputError if its two turns share none.
+std::vector<Finding> SamplePairs(const std::function<Turn(Side)>& run, const PairPlan& plan);
+
+}  // namespace chika::bench

@@ -1,0 +1,101 @@
+#include "check/reading.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "check/google_benchmark.hpp"
+#include "results/results_json.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+std::vector<double> SamplesOf(const Case& measured, Metric metric) {
+    if (metric == Metric::Wall) return measured.TimeNs().ProcessMedians();
+    if (metric == Metric::Cpu) return measured.cpuNs.ProcessMedians();
+    if (!measured.frameNs) return {};
+    return measured.frameNs->p99ByProcess.empty() ? std::vector{measured.frameNs->p99} : measured.frameNs->p99ByProcess;
+}
+
+bool Is(const Reading* reading, CaseStatus status) {
+    return reading && reading->status == status;
+}
+
+}  // namespace
+
+Reading ReadingOf(const Case& measured, const Calibration& calibration, Metric metric) {
+    Reading reading{measured.Label(),       measured.status,
+                    measured.message,       SamplesOf(measured, metric),
+                    measured.work.checksum, measured.calibration.value_or(calibration)};
+    if (reading.status == CaseStatus::Ok && reading.samples.empty()) {
+        reading.status = CaseStatus::Skipped;
+        reading.message = metric == Metric::Cpu ? "it has no CPU times" : "it has no frames";
+    }
+    return reading;
+}
+
+std::vector<Reading> ReadingsOf(const Results& results, Metric metric, std::string_view source) {
+    std::vector<Reading> readings;
+    std::set<std::string> names;
+    for (const Case& measured : results.cases) {
+        readings.push_back(ReadingOf(measured, results.calibration, metric));
+        if (names.insert(readings.back().name).second) continue;
+        throw InputError(fmt::format("{}: the case {} is there twice: give each scenario its own name",
+                                     Printable(source), Quoted(readings.back().name)));
+    }
+    return readings;
+}
+
+std::vector<Reading> ReadReadings(std::string_view text, std::string_view source, Metric metric) {
+    const JsonDocument document(text, source);
+    const JsonValue root = document.Root();
+    if (root.Is(JsonKind::Object) && root.Find("benchmarks")) return ReadGoogleBenchmark(root, metric);
+    return ReadingsOf(ReadResults(text, source), metric, source);
+}
+
+std::optional<Finding> WhyNotComparable(const Reading* baseline, const Reading* candidate) {
+    const std::string& name = MatchedReadings{baseline, candidate}.Name();
+    if (!candidate) return Finding{name, Verdict::Removed, "only the baseline has it"};
+    if (Is(candidate, CaseStatus::Failed)) return Finding{name, Verdict::Failed, "candidate: " + candidate->message};
+    if (!baseline) return Finding{name, Verdict::New, "only the candidate has it"};
+    if (Is(baseline, CaseStatus::Failed)) return Finding{name, Verdict::Error, "baseline: " + baseline->message};
+    if (Is(candidate, CaseStatus::Skipped)) return Finding{name, Verdict::Skipped, candidate->message};
+    if (Is(baseline, CaseStatus::Skipped)) return Finding{name, Verdict::New, "baseline: " + baseline->message};
+    if (!baseline->checksum.empty() && !candidate->checksum.empty() && baseline->checksum != candidate->checksum) {
+        return Finding{name, Verdict::Error,
+                       fmt::format("the two sides do different work: the baseline's checksum is {}, the candidate's {}",
+                                   baseline->checksum, candidate->checksum)};
+    }
+    return std::nullopt;
+}
+
+std::vector<MatchedReadings> Match(const std::vector<Reading>& baseline, const std::vector<Reading>& candidate) {
+    std::vector<MatchedReadings> matches;
+    std::map<std::string_view, size_t> positions;
+    for (const Reading& reading : candidate) {
+        positions[reading.name] = matches.size();
+        matches.push_back({nullptr, &reading});
+    }
+    for (const Reading& reading : baseline) {
+        const auto [position, added] = positions.emplace(reading.name, matches.size());
+        if (added) matches.emplace_back();
+        matches[position->second].baseline = &reading;
+    }
+    return matches;
+}
+
+void RequireCommonCase(const std::vector<MatchedReadings>& matches) {
+    if (std::ranges::any_of(matches, [](const auto& match) { return match.baseline && match.candidate; })) return;
+    const auto example = [&](const Reading* MatchedReadings::* side) {
+        const auto match = std::ranges::find_if(matches, side);
+        return match == matches.end() ? "no cases" : "cases such as " + Quoted(match->Name());
+    };
+    throw InputError(fmt::format("the two sides have no case in common: the baseline has {}, the candidate {}",
+                                 example(&MatchedReadings::baseline), example(&MatchedReadings::candidate)));
+}
+
+}  // namespace chika::bench

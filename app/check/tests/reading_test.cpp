@@ -1,0 +1,61 @@
+#include "check/reading.hpp"
+
+#include <gmock/gmock.h>
+
+#include "support/error.hpp"
+
+namespace chika::bench {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+constexpr std::string_view kGoogleBenchmarkFile = R"({"context": {}, "benchmarks": [
+  {"name": "Sort/8", "run_name": "Sort/8", "run_type": "iteration", "real_time": 1, "cpu_time": 4, "time_unit": "us"},
+  {"name": "Sort/8", "run_name": "Sort/8", "run_type": "iteration", "real_time": 2, "cpu_time": 5, "time_unit": "us"},
+  {"name": "Sort/8", "run_name": "Sort/8", "run_type": "iteration", "real_time": 9, "cpu_time": 6, "time_unit": "us"},
+  {"name": "Sort/8_stddev", "run_name": "Sort/8", "aggregate_name": "stddev", "real_time": 0, "cpu_time": 0},
+  {"name": "Sort_BigO", "run_name": "Sort", "aggregate_name": "BigO", "real_coefficient": 1},
+  {"name": "Find_mean", "run_name": "Find", "aggregate_name": "mean", "real_time": 8, "cpu_time": 8},
+  {"name": "Find_median", "run_name": "Find", "aggregate_name": "median", "real_time": 7, "cpu_time": 7},
+  {"name": "Load", "error_occurred": true, "error_message": "no such file", "real_time": 0, "cpu_time": 0},
+  {"name": "Draw", "skipped": true, "skip_message": "no GPU", "real_time": 0, "cpu_time": 0}]})";
+
+constexpr std::string_view kResultsFile = R"({"format": "chikajobs-results", "version": 1, "cases": [
+  {"scenario": "paced", "engine": "chika", "threads": 2, "checksum": "ab",
+   "wallNs": {"samples": [100, 100, 100, 100], "processes": [0, 0, 1, 1]},
+   "busyNs": {"samples": [10, 20, 30, 50], "processes": [0, 0, 1, 1]},
+   "frameNs": {"p50": 1, "p99": 3, "max": 4, "p99ByProcess": [2, 4]}}]})";
+
+TEST(Readings, GoogleBenchmarkRepetitionsMakeOneSample) {
+    const std::vector<Reading> readings = ReadReadings(kGoogleBenchmarkFile, "out.json", Metric::Wall);
+    ASSERT_EQ(readings.size(), 4u);
+    EXPECT_EQ(readings[0].name, "Sort/8");
+    EXPECT_THAT(readings[0].samples, ElementsAre(2000));
+    EXPECT_EQ(readings[1].name, "Find");
+    EXPECT_THAT(readings[1].samples, ElementsAre(7));
+    EXPECT_EQ(readings[2].status, CaseStatus::Failed);
+    EXPECT_EQ(readings[2].message, "no such file");
+    EXPECT_EQ(readings[3].status, CaseStatus::Skipped);
+    EXPECT_THAT(ReadReadings(kGoogleBenchmarkFile, "out.json", Metric::Cpu)[0].samples, ElementsAre(5000));
+}
+
+TEST(Readings, OurResultsGiveASampleForEachProcess) {
+    const Reading wall = ReadReadings(kResultsFile, "out.json", Metric::Wall).at(0);
+    EXPECT_EQ(wall.name, "paced chika 2 threads");
+    EXPECT_THAT(wall.samples, ElementsAre(15, 40));
+    EXPECT_THAT(ReadReadings(kResultsFile, "out.json", Metric::FrameP99).at(0).samples, ElementsAre(2, 4));
+    EXPECT_EQ(ReadReadings(kResultsFile, "out.json", Metric::Cpu).at(0).status, CaseStatus::Skipped);
+}
+
+TEST(Readings, BadTimesAreRefusedWithTheirPlace) {
+    const auto read = [](std::string_view text) { return [text] { ReadReadings(text, "out.json", Metric::Wall); }; };
+    EXPECT_THAT(read(R"({"benchmarks": [{"name": "a", "real_time": 1, "time_unit": "min"}]})"),
+                ThrowsMessage<InputError>(HasSubstr("benchmarks[0].time_unit")));
+    EXPECT_THAT(read(R"({"benchmarks": [{"name": "a", "real_time": -1}]})"),
+                ThrowsMessage<InputError>(HasSubstr("negative")));
+}
+
+}  // namespace
+}  // namespace chika::bench

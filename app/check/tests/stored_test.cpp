@@ -1,0 +1,73 @@
+#include "check/stored.hpp"
+
+#include <gmock/gmock.h>
+
+#include "support/error.hpp"
+
+namespace chika::bench {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// Each process repeats itself exactly, which would fool a test that took repetitions for samples.
+Results StoredRun(const std::vector<double>& processTimes, const std::string& scenario = "frame") {
+    Results results;
+    results.calibration = {1, 2};
+    Case& measured = results.cases.emplace_back();
+    measured.scenario = scenario;
+    for (const double time : processTimes) measured.wallNs.AddProcess(std::vector(50, time));
+    return results;
+}
+
+Comparison Compared(const Results& baseline, const Results& candidate) {
+    Comparison comparison;
+    comparison.baseline = "old.json";
+    CompareStored(baseline, candidate, comparison);
+    return comparison;
+}
+
+TEST(CompareStored, DecidesFromProcesses) {
+    const Results baseline = StoredRun({100, 101, 99, 100});
+    EXPECT_EQ(Compared(baseline, StoredRun({120, 121, 119})).Gravest(), Verdict::Slower);
+    EXPECT_EQ(Compared(baseline, StoredRun({80, 81, 79})).Gravest(), Verdict::Faster);
+    EXPECT_EQ(Compared(baseline, baseline).Gravest(), Verdict::Unchanged);
+    EXPECT_EQ(Compared(baseline, StoredRun({90, 150, 120})).Gravest(), Verdict::Inconclusive);
+}
+
+TEST(CompareStored, OneProcessIsInconclusive) {
+    const Finding finding = Compared(StoredRun({100, 100}), StoredRun({900})).findings.at(0);
+    EXPECT_EQ(finding.verdict, Verdict::Inconclusive);
+    EXPECT_THAT(finding.message, HasSubstr("--processes"));
+}
+
+TEST(CompareStored, DifferentCalibrationsAreInconclusive) {
+    Results candidate = StoredRun({200, 201, 202});
+    candidate.cases[0].calibration = {1.1, 2};
+    const Finding finding = Compared(StoredRun({100, 101, 102}), candidate).findings.at(0);
+    EXPECT_EQ(finding.verdict, Verdict::Inconclusive);
+    EXPECT_THAT(finding.message, HasSubstr("--calibration old.json"));
+}
+
+TEST(CompareStored, WarnsOfAnotherMachineOrBuild) {
+    Results candidate = StoredRun({1, 1});
+    candidate.machine.cpu = "Other";
+    candidate.build.compiler = "Clang";
+    EXPECT_THAT(Compared(StoredRun({1, 1}), candidate).warnings, ElementsAre(HasSubstr("Other"), HasSubstr("Clang")));
+}
+
+TEST(CompareStored, NamesCasesThatOnlyOneSideHas) {
+    Results baseline = StoredRun({1, 1}, "gone");
+    Results candidate = StoredRun({1, 1}, "added");
+    EXPECT_THROW(Compared(baseline, candidate), InputError);
+    baseline.cases.push_back(StoredRun({1, 1}).cases[0]);
+    candidate.cases.push_back(baseline.cases.back());
+    const Comparison comparison = Compared(baseline, candidate);
+    ASSERT_EQ(comparison.findings.size(), 3u);
+    EXPECT_EQ(comparison.findings[0].verdict, Verdict::New);
+    EXPECT_EQ(comparison.findings[2].verdict, Verdict::Removed);
+    EXPECT_THAT(comparison.findings[2].name, HasSubstr("gone"));
+}
+
+}  // namespace
+}  // namespace chika::bench
