@@ -1,0 +1,170 @@
+#include "cli/inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "cli/console.hpp"
+#include "engines/registry.hpp"
+#include "measure/process.hpp"
+#include "scenario/scenario_file.hpp"
+#include "scenario/size.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Value>
+void AddOnce(std::vector<Value>& values, Value value) {
+    if (std::ranges::count(values, value) == 0) values.push_back(std::move(value));
+}
+
+std::vector<std::string> ScenariosIn(const fs::path& folder) {
+    std::vector<std::string> files;
+    std::error_code error;
+    for (const auto& entry : fs::directory_iterator(folder, error)) {
+        const fs::path& path = entry.path();
+        const bool hidden = path.filename().string().starts_with('.');
+        if (!hidden && !entry.is_directory() && SameWord(path.extension().string(), ".json")) files.push_back(path);
+    }
+    if (error) throw InputError(fmt::format("cannot read the folder '{}': {}", folder.string(), error.message()));
+    std::ranges::sort(files);
+    return files;
+}
+
+std::vector<std::string> FilesFor(const std::string& argument) {
+    std::error_code ignored;
+    if (fs::is_directory(argument, ignored)) {
+        std::vector<std::string> files = ScenariosIn(argument);
+        if (files.empty()) throw InputError(fmt::format("the folder '{}' holds no .json files", argument));
+        return files;
+    }
+    if (fs::exists(argument, ignored) || argument.find('/') != std::string::npos) return {argument};
+
+    std::vector<std::string> names;
+    for (const fs::path file : ShippedScenarios()) {
+        names.push_back(file.stem());
+        if (SameWord(argument, names.back()) || SameWord(argument, file.filename().string())) return {file};
+    }
+    const std::vector<std::string_view> choices(names.begin(), names.end());
+    throw InputError(
+        fmt::format("{} is no file, folder or shipped scenario{}", Quoted(argument), Suggest(argument, choices)));
+}
+
+Point MakePoint(const std::shared_ptr<const std::string>& text, const std::string& source, Parameters parameters,
+                const Scenario& scenario) {
+    Point point{text, source, scenario.name, std::move(parameters), std::nullopt, SizeOf(scenario)};
+    point.pacedNs = scenario.FrameCount() * scenario.framePeriodNs;
+    if (const auto workers = scenario.scheduler.workerCount) point.threads = *workers + 1;
+    return point;
+}
+
+// Results tell cases apart by the scenario's name.
+void RefuseSharedNames(std::span<const Point> points) {
+    std::map<std::string_view, std::string_view> sources;
+    for (const Point& point : points) {
+        const std::string_view first = sources.emplace(point.name, point.source).first->second;
+        if (first == point.source) continue;
+        throw InputError(fmt::format("'{}' and '{}' are both named {}: give one another \"name\"", first, point.source,
+                                     Quoted(point.name)));
+    }
+}
+
+void RefuseUnknownSettings(std::span<const Sweep> settings, std::span<const Point> points) {
+    std::vector<std::string_view> known;
+    for (const Point& point : points) {
+        for (const Parameter& parameter : point.parameters) AddOnce<std::string_view>(known, parameter.name);
+    }
+    for (const Sweep& setting : settings) {
+        if (std::ranges::any_of(known, [&](auto name) { return SameWord(name, setting.name); })) continue;
+        throw InputError(
+            fmt::format("no scenario has the parameter {}{}", Quoted(setting.name), Suggest(setting.name, known)));
+    }
+}
+
+}  // namespace
+
+std::vector<std::string> ShippedScenarios() {
+    const fs::path programFolder = fs::path(OwnProgram()).parent_path();
+    for (const char* relative : {CHIKA_INSTALLED_SCENARIOS, "../scenarios"}) {  // installed, or in a build tree
+        std::error_code missing;
+        const fs::path folder = fs::canonical(programFolder / relative, missing);
+        if (!missing) return ScenariosIn(folder);
+    }
+    return {};
+}
+
+std::vector<std::string> FindScenarios(std::span<const std::string> arguments) {
+    std::vector<std::string> files;
+    std::set<fs::path> seen;
+    for (const std::string& argument : arguments) {
+        for (std::string& file : FilesFor(argument)) {
+            std::error_code missing;
+            const fs::path real = fs::canonical(file, missing);
+            if (missing || seen.insert(real).second) files.push_back(std::move(file));
+        }
+    }
+    return files;
+}
+
+std::vector<Sweep> ParseSettings(std::span<const std::string> options) {
+    std::vector<Sweep> settings;
+    for (const std::string& option : options) settings.push_back(ParseSetting(option));
+    return settings;
+}
+
+std::vector<Point> LoadPoints(std::span<const std::string> files, std::span<const Sweep> settings) {
+    std::vector<Point> points;
+    for (const std::string& path : files) {
+        const auto text = std::make_shared<const std::string>(ReadFile(path));
+        const ScenarioFile file(*text, path);
+        for (const Parameters& parameters : file.Points(settings)) {
+            points.push_back(MakePoint(text, path, parameters, file.Resolve(parameters)));
+        }
+        for (const std::string& name : file.UnusedParameters()) {
+            SayWarning(
+                fmt::format("{}: the parameter {} changes nothing, as no value is \"${}\"", path, Quoted(name), name));
+        }
+    }
+    RefuseSharedNames(points);
+    RefuseUnknownSettings(settings, points);
+    return points;
+}
+
+uint32_t ParseCount(std::string_view option, std::string_view text, uint32_t most) {
+    const auto number = ParseNumber(Trim(text));
+    if (!number || *number < 1 || *number > most || *number != std::floor(*number)) {
+        throw InputError(fmt::format("{} takes a whole number from 1 to the limit of {}, not {}", option,
+                                     FormatCount(most), Quoted(text)));
+    }
+    return static_cast<uint32_t>(*number);
+}
+
+std::vector<uint32_t> ParseThreads(std::span<const std::string> options) {
+    std::vector<uint32_t> threads;
+    for (const std::string& option : options) {
+        for (const auto word : Split(option, ',')) AddOnce(threads, ParseCount("--threads", word, kMaxThreads));
+    }
+    return threads;
+}
+
+std::vector<std::string> ParseEngines(std::span<const std::string> options) {
+    std::vector<std::string> engines;
+    for (const std::string& option : options) {
+        for (const auto word : Split(option, ',')) {
+            const auto kinds = SameWord(word, "all") ? Engines() : std::span(&FindEngine(word), 1);
+            for (const EngineKind& kind : kinds) AddOnce(engines, std::string(kind.name));
+        }
+    }
+    return engines;
+}
+
+}  // namespace chika::bench

@@ -1,0 +1,33 @@
+// From what the user typed to checked scenarios. Everything here throws InputError.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "measure/point.hpp"
+#include "scenario/parameters.hpp"
+
+namespace chika::bench {
+
+// The files that ship with the program.
+std::vector<std::string> ShippedScenarios();
+
+// The files that SCENARIO arguments stand for, each once: a file, a folder of them, or the name of one that ships.
+std::vector<std::string> FindScenarios(std::span<const std::string> arguments);
+
+// From --set options.
+std::vector<Sweep> ParseSettings(std::span<const std::string> options);
+
+// Every point of every file, each read and checked. A setting must name a parameter of at least one file.
+std::vector<Point> LoadPoints(std::span<const std::string> files, std::span<const Sweep> settings);
+
+// A whole number from 1 to `most`. `option` is for the message.
+uint32_t ParseCount(std::string_view option, std::string_view text, uint32_t most);
+// From options such as "1,2": each value once, in the order given.
+std::vector<uint32_t> ParseThreads(std::span<const std::string> options);
+// The same; "all" stands for every engine in this build.
+std::vector<std::string> ParseEngines(std::span<const std::string> options);
+
+}  // namespace chika::bench

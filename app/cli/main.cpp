@@ -1,0 +1,57 @@
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "measure/interrupt.hpp"
+#include "measure/machine.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+void RefuseUnknownCommand(std::string_view word, std::span<const Command> commands) {
+    std::vector<std::string_view> names;
+    for (const Command& command : commands) names.emplace_back(command.parser->get_name());
+    if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
+    throw InputError("unknown command " + Quoted(word) + Suggest(word, names));
+}
+
+ExitStatus Dispatch(int argc, char** argv) {
+    CLI::App program("Runs workloads on a job system, and says how they went.", "chikajobs-bench");
+    program.set_version_flag("--version", "chikajobs-bench " + ThisBuild().version);
+    program.require_subcommand(0, 1);
+    const Command commands[] = {
+        AddRun(program),  //
+        AddValidate(program), AddList(program), AddImport(program), AddMeasure(program),
+    };
+
+    if (argc > 1) RefuseUnknownCommand(argv[1], commands);
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() != 0) throw InputError(std::string(error.what()) + "; --help lists the options");
+        program.exit(error);
+        return ExitStatus::Success;
+    }
+    for (const Command& command : commands) {
+        if (command.parser->parsed()) return command.run();
+    }
+    std::cerr << program.help();
+    return ExitStatus::BadInput;
+}
+
+}  // namespace
+}  // namespace chika::bench
+
+int main(int argc, char** argv) {
+    using namespace chika::bench;
+    try {
+        return static_cast<int>(Dispatch(argc, argv));
+    } catch (const Interrupted&) {
+        return static_cast<int>(ExitStatus::Interrupted);
+    } catch (const std::exception& error) {
+        SayError(error.what());
+        return static_cast<int>(ExitStatus::BadInput);
+    }
+}

@@ -1,0 +1,21 @@
+#include "cli/command.hpp"
+#include "measure/child.hpp"
+#include "measure/process.hpp"
+#include "support/files.hpp"
+
+namespace chika::bench {
+namespace {
+
+ExitStatus Measure() {
+    EndWithParent();
+    WriteFile(std::string(kStandardOutput), WriteResponse(Answer(ReadFile("/dev/stdin"))));
+    return ExitStatus::Success;
+}
+
+}  // namespace
+
+Command AddMeasure(CLI::App& program) {
+    return {program.add_subcommand("measure", "For programs: time the one case that stdin asks for"), Measure};
+}
+
+}  // namespace chika::bench

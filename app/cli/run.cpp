@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/inputs.hpp"
+#include "cli/outputs.hpp"
+#include "engines/registry.hpp"
+#include "measure/child.hpp"
+#include "measure/interrupt.hpp"
+#include "measure/machine.hpp"
+#include "measure/process.hpp"
+#include "measure/tracing.hpp"
+#include "measure/turns.hpp"
+#include "report/findings.hpp"
+#include "report/table.hpp"
+#include "results/results_json.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "work/calibration.hpp"
+
+namespace chika::bench {
+namespace {
+
+constexpr uint32_t kMaxProcesses = 1000;
+
+struct RunOptions {
+    std::vector<std::string> scenarios, threads, engines, settings;
+    std::optional<std::string> repetitions, processes;
+    std::string calibration, out, trace;
+};
+
+struct PlannedTrace {
+    const Point* point;
+    uint32_t threads;
+    std::string path;
+};
+
+TurnSettings TurnSettingsFor(const RunOptions& options, const Machine& machine) {
+    TurnSettings settings;
+    settings.engines = ParseEngines(options.engines);
+    if (settings.engines.empty()) settings.engines.emplace_back(kChikaEngine);
+    settings.threads = ParseThreads(options.threads);
+    settings.defaultThreads = std::max(machine.cpus, 2U);  // the scheduler's own choice, and the main thread
+    if (options.repetitions) {
+        settings.effort.repetitions = ParseCount("--repetitions", *options.repetitions, kMaxRepetitions);
+        settings.processes = 1;
+    }
+    if (options.processes) settings.processes = ParseCount("--processes", *options.processes, kMaxProcesses);
+    return settings;
+}
+
+Calibration CalibrationFor(const RunOptions& options) {
+    if (options.calibration.empty()) return Calibrate();
+    const Calibration stored = ReadResults(ReadFile(options.calibration), options.calibration).calibration;
+    if (!IsPlausible(stored)) throw InputError(fmt::format("'{}' holds no usable calibration", options.calibration));
+    return stored;
+}
+
+std::vector<PlannedTrace> PlanTraces(const std::string& path, std::span<const Point> points,
+                                     const TurnSettings& settings) {
+    std::vector<PlannedTrace> traces;
+    if (path.empty()) return traces;
+    if (std::ranges::count(settings.engines, kChikaEngine) == 0) {
+        throw InputError("only the engine chika records traces: add it to --engine");
+    }
+    for (const Point& point : points) {
+        for (const uint32_t threads : ThreadCounts(point, settings)) traces.push_back({&point, threads, {}});
+    }
+    if (path == kStandardOutput && traces.size() > 1) {
+        throw InputError(fmt::format("{} cases need as many traces, so --trace needs a file name", traces.size()));
+    }
+    for (size_t i = 0; i < traces.size(); ++i) traces[i].path = NumberedPath(path, i + 1, traces.size());
+    return traces;
+}
+
+// False if the traced run fails verification.
+bool WritePlannedTrace(const PlannedTrace& trace, const Results& results) {
+    const Point& point = *trace.point;
+    const auto timed = std::ranges::find_if(results.cases, [&](const Case& measured) {
+        return measured.scenario == point.name && measured.parameters == point.parameters &&
+               measured.engine == kChikaEngine && measured.threads == trace.threads;
+    });
+    if (timed == results.cases.end() || timed->status != CaseStatus::Ok) return true;
+    try {
+        const Request request = point.RequestFor(kChikaEngine, trace.threads, results.calibration);
+        const uint64_t dropped = RecordTrace(request, trace.path);
+        Say(fmt::format("wrote {}: the trace of {}", trace.path, timed->Label()));
+        if (dropped > 0) SayWarning(Counted(dropped, "event") + " did not fit in that trace: record fewer tasks");
+        return true;
+    } catch (const VerificationError& error) {
+        SayError(fmt::format("{}: verification failed while tracing: {}", timed->Label(), error.what()));
+        return false;
+    }
+}
+
+void MeasureWithProgress(std::span<const Point> points, const TurnSettings& settings, Results& results) {
+    const ProgressBar bar;
+    const std::string program = OwnProgram();
+    const TurnHooks hooks{
+        .ask = [&](const Request& request, double timeoutNs) { return Ask(program, request, timeoutNs); },
+        .progress = [&](double done, const Case& next) { bar.Show(done, next.Label()); },
+    };
+    MeasureInTurns(points, settings, hooks, results);
+}
+
+ExitStatus Run(const RunOptions& options) {
+    Results results;
+    results.machine = ThisMachine();
+    results.build = ThisBuild();
+    TurnSettings settings = TurnSettingsFor(options, results.machine);
+    const std::vector<std::string> files = FindScenarios(options.scenarios);
+    const std::vector<Point> points = LoadPoints(files, ParseSettings(options.settings));
+    const std::vector<PlannedTrace> traces = PlanTraces(options.trace, points, settings);
+    std::vector<std::string> paths{options.out};
+    for (const PlannedTrace& trace : traces) paths.push_back(trace.path);
+    const Outputs outputs(paths, files);
+
+    CatchInterrupts();
+    results.calibration = settings.calibration = CalibrationFor(options);
+    MeasureWithProgress(points, settings, results);
+
+    // An interruption that leaves nothing must not replace an earlier file.
+    if (!options.out.empty() && !(results.interrupted && results.cases.empty())) {
+        WriteFile(options.out, WriteResults(results));
+    }
+    outputs.Print(RenderTable(results));
+    for (const std::string& warning : Warnings(results)) SayWarning(warning);
+
+    const auto failures = std::ranges::count(results.cases, CaseStatus::Failed, &Case::status);
+    if (failures > 0) SayError(Counted(failures, "case") + " failed");
+    bool passed = failures == 0;
+    for (const PlannedTrace& trace : traces) {
+        if (!WasInterrupted()) passed &= WritePlannedTrace(trace, results);
+    }
+    if (WasInterrupted()) {
+        Say(fmt::format("interrupted: kept {}", Counted(results.cases.size(), "case")));
+        return ExitStatus::Interrupted;
+    }
+    return passed ? ExitStatus::Success : ExitStatus::Failure;
+}
+
+}  // namespace
+
+Command AddRun(CLI::App& program) {
+    const auto options = std::make_shared<RunOptions>();
+    CLI::App& parser = *program.add_subcommand("run", "Time scenarios and print a table");
+    AddScenarios(parser, options->scenarios)->required();
+    AddRepeatable(parser, "--threads", options->threads, "N,...", "Threads that run tasks, the main one included");
+    AddRepeatable(parser, "--engine", options->engines, "NAME,...", "Schedulers to run on, or all (default: chika)");
+    AddRepeatable(parser, "--set", options->settings, "KEY=VALUE,...", "Replace a parameter, or sweep it");
+    parser.add_option("--repetitions", options->repetitions, "Samples from each process")->type_name("N");
+    parser.add_option("--processes", options->processes, "Processes for each case")->type_name("N");
+    parser.add_option("--calibration", options->calibration, "Do the same work as these results did")
+        ->type_name("FILE");
+    parser.add_option("--out", options->out, "Write the results as JSON; - is stdout")->type_name("FILE");
+    parser.add_option("--trace", options->trace, "Write a timeline of each case; .gz compresses")->type_name("FILE");
+    return {&parser, [options] { return Run(*options); }};
+}
+
+}  // namespace chika::bench

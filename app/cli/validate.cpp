@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/inputs.hpp"
+#include "support/duration.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+// "16 to 4,096", or one value if all the points agree.
+std::string RangeOver(std::span<const Point> points, double Size::* field, std::string (*format)(double)) {
+    const auto [least, most] = std::ranges::minmax_element(points, {}, [&](auto& point) { return point.size.*field; });
+    const std::string first = format(least->size.*field);
+    const std::string last = format(most->size.*field);
+    return first == last ? first : first + " to " + last;
+}
+
+std::string Summary(std::span<const Point> points) {
+    const auto count = [](double number) { return FormatCount(static_cast<uint64_t>(number)); };
+    return fmt::format("{}; tasks {}; dependencies between nodes {}; work {}", Counted(points.size(), "combination"),
+                       RangeOver(points, &Size::tasks, count), RangeOver(points, &Size::dependencies, count),
+                       RangeOver(points, &Size::workNs, FormatDuration));
+}
+
+ExitStatus Validate(std::span<const std::string> scenarios) {
+    ExitStatus status = ExitStatus::Success;
+    for (const std::string& file : FindScenarios(scenarios)) {
+        try {
+            const std::string summary = Summary(LoadPoints({&file, 1}, {}));
+            WriteFile(std::string(kStandardOutput), fmt::format("{}: ok: {}\n", Printable(file), summary));
+        } catch (const InputError& error) {
+            SayError(error.what());
+            status = ExitStatus::BadInput;
+        }
+    }
+    return status;
+}
+
+}  // namespace
+
+Command AddValidate(CLI::App& program) {
+    const auto scenarios = std::make_shared<std::vector<std::string>>();
+    CLI::App& parser = *program.add_subcommand("validate", "Check scenarios without running them");
+    AddScenarios(parser, *scenarios)->required();
+    return {&parser, [scenarios] { return Validate(*scenarios); }};
+}
+
+}  // namespace chika::bench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+
+#include "results/results.hpp"
+#include "work/workload.hpp"
+
+namespace chika::bench {
+
+// Runs a workload's plan on one scheduler. The constructor does what a program would do once, such as starting threads
+// and sizing buffers, and is not timed. Everything is called on the main thread, and no PlannedFailure comes out.
+class Engine {
+public:
+    virtual ~Engine() = default;
+
+    // Starts the steps of this frame, and returns when all but the background ones have ended.
+    virtual void RunFrame(uint32_t frame) = 0;
+    // After the last frame: returns when the background steps have ended too.
+    virtual void FinishBackground() {}
+    // The scheduler's running totals, between repetitions. Not timed.
+    virtual Statistics ReadStatistics() { return {}; }
+};
+
+// From an engine's constructor: the plan needs something that this scheduler lacks, and the case is skipped.
+class Unsupported : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+}  // namespace chika::bench

@@ -1,0 +1,35 @@
+#include "engines/outside_threads.hpp"
+
+namespace chika::bench {
+
+OutsideThreads::OutsideThreads(uint32_t count) : m_submitters(count) {
+    for (Submitter& submitter : m_submitters) {
+        submitter.thread = std::jthread([&submitter](const std::stop_token& stop) { submitter.Serve(stop); });
+    }
+}
+
+void OutsideThreads::Post(uint32_t jobs, const Submit& submit) {
+    const auto boundary = [&](size_t index) { return static_cast<uint32_t>(jobs * index / m_submitters.size()); };
+    for (size_t i = 0; i < m_submitters.size(); ++i) {
+        if (boundary(i) == boundary(i + 1)) continue;
+        Submitter& submitter = m_submitters[i];
+        {
+            const std::lock_guard lock(submitter.mutex);
+            submitter.shares.push_back({submit, boundary(i), boundary(i + 1)});
+        }
+        submitter.posted.notify_one();
+    }
+}
+
+void OutsideThreads::Submitter::Serve(const std::stop_token& stop) {
+    std::unique_lock lock(mutex);
+    while (posted.wait(lock, stop, [this] { return !shares.empty(); })) {
+        const Share share = std::move(shares.front());
+        shares.pop_front();
+        lock.unlock();
+        share.submit(share.begin, share.end);
+        lock.lock();
+    }
+}
+
+}  // namespace chika::bench

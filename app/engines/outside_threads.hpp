@@ -1,0 +1,43 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace chika::bench {
+
+// Threads that belong to no scheduler and submit one step's bursts, as a network or an audio thread would. They sleep
+// between bursts, so waking them is part of the time on every engine.
+class OutsideThreads {
+public:
+    // Submits the jobs [begin, end).
+    using Submit = std::function<void(uint32_t begin, uint32_t end)>;
+
+    explicit OutsideThreads(uint32_t count);
+
+    // Gives each thread an equal share of `jobs` and returns at once. A thread with no share is not called.
+    void Post(uint32_t jobs, const Submit& submit);
+
+private:
+    struct Share {
+        Submit submit;
+        uint32_t begin, end;
+    };
+
+    struct Submitter {
+        std::mutex mutex;
+        std::condition_variable_any posted;
+        std::deque<Share> shares;
+        std::jthread thread;  // last, so that it ends before what it uses
+
+        void Serve(const std::stop_token& stop);
+    };
+
+    std::vector<Submitter> m_submitters;
+};
+
+}  // namespace chika::bench

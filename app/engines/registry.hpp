@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "engines/engine.hpp"
+
+namespace chika::bench {
+
+inline constexpr std::string_view kChikaEngine = "chika";
+inline constexpr std::string_view kSerialEngine = "serial";
+
+struct EngineKind {
+    std::string_view name;
+    // `threads` counts every thread that runs tasks, the caller included.
+    std::unique_ptr<Engine> (*create)(Workload& workload, uint32_t threads);
+};
+
+// Those in this build.
+std::span<const EngineKind> Engines();
+// Throws InputError, naming the nearest.
+const EngineKind& FindEngine(std::string_view name);
+
+std::unique_ptr<Engine> MakeChikaEngine(Workload& workload, uint32_t threads);
+std::unique_ptr<Engine> MakeSerialEngine(Workload& workload, uint32_t threads);
+
+}  // namespace chika::bench

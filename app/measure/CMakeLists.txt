@@ -1,0 +1,8 @@
+chika_module(bench_measure
+    child.cpp cpu_clock.cpp interrupt.cpp machine.cpp process.cpp protocol.cpp repeat.cpp tracing.cpp turns.cpp)
+target_link_libraries(bench_measure PUBLIC bench_engines PRIVATE chika::jobs chika::profiler)
+target_compile_definitions(bench_measure PRIVATE
+    CHIKA_BENCH_VERSION="${PROJECT_VERSION}"
+    CHIKA_BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+    CHIKA_BENCH_BUILD_TYPE="$<CONFIG>"
+    CHIKA_BENCH_SANITIZED=$<BOOL:${CHIKA_SANITIZE}>)

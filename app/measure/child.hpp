@@ -1,0 +1,21 @@
+// The two ends of protocol.hpp.
+#pragma once
+
+#include <string>
+
+#include "measure/protocol.hpp"
+#include "work/plan.hpp"
+
+namespace chika::bench {
+
+// The request's scenario at its parameters, ready to run. Throws InputError.
+Plan PlanFor(const Request& request);
+
+// Does what the request asks, in this process. Whatever goes wrong is in the response.
+Response Answer(std::string_view requestText);
+
+// Has `program` answer, in a process of its own. One that crashes, hangs or writes no response has Failed.
+// Throws InputError if it cannot be started, and Interrupted.
+Response Ask(const std::string& program, const Request& request, double timeoutNs);
+
+}  // namespace chika::bench

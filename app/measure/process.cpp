@@ -1,0 +1,149 @@
+#include "measure/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "measure/interrupt.hpp"
+#include "support/duration.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+constexpr int kTickMs = 100;
+
+template <class Result>
+Result Checked(Result result, const char* call) {
+    if (result < 0) throw std::system_error(errno, std::generic_category(), call);
+    return result;
+}
+
+class Descriptor {
+public:
+    explicit Descriptor(int number) : m_number(number) {}
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor() { Close(); }
+
+    int Number() const { return m_number; }
+    void Close() {
+        if (m_number >= 0) close(std::exchange(m_number, -1));
+    }
+
+private:
+    int m_number;
+};
+
+// Killed and reaped when it goes out of scope, if it has not ended.
+class ChildProcess {
+public:
+    ChildProcess(const std::vector<std::string>& arguments, const Descriptor& input, const Descriptor& output) {
+        std::vector<char*> argv(arguments.size() + 1);
+        for (size_t i = 0; i < arguments.size(); ++i) argv[i] = const_cast<char*>(arguments[i].c_str());
+        posix_spawn_file_actions_t actions;
+        posix_spawn_file_actions_init(&actions);
+        posix_spawn_file_actions_adddup2(&actions, input.Number(), STDIN_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, output.Number(), STDOUT_FILENO);
+        const int error = posix_spawnp(&m_id, argv[0], &actions, nullptr, argv.data(), environ);
+        posix_spawn_file_actions_destroy(&actions);
+        if (error != 0) throw InputError(fmt::format("cannot run '{}': {}", Printable(argv[0]), std::strerror(error)));
+    }
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+
+    ~ChildProcess() {
+        if (m_status) return;
+        kill(m_id, SIGKILL);
+        waitpid(m_id, nullptr, 0);
+    }
+
+    std::optional<int> Status() {
+        if (int status = 0; !m_status && Checked(waitpid(m_id, &status, WNOHANG), "waitpid") > 0) m_status = status;
+        return m_status;
+    }
+
+private:
+    pid_t m_id = 0;
+    std::optional<int> m_status;
+};
+
+// A file rather than a pipe, so that a child that reads nothing cannot block us.
+void FillInput(const Descriptor& file, std::string_view input) {
+    while (!input.empty()) input.remove_prefix(Checked(write(file.Number(), input.data(), input.size()), "write"));
+    Checked(lseek(file.Number(), 0, SEEK_SET), "lseek");
+}
+
+// Reads until the child has closed its output and ended. False if it takes too long or says too much.
+bool Collect(ChildProcess& child, Descriptor& pipe, double timeoutNs, std::string& output) {
+    // Counting the waits that ran out, rather than reading a clock, leaves out the time spent suspended.
+    double waitedNs = 0;
+    while (pipe.Number() >= 0 || !child.Status()) {
+        if (WasInterrupted()) throw Interrupted();
+        if (waitedNs > timeoutNs || output.size() > kMaxFileBytes) return false;
+        const int waitMs = pipe.Number() >= 0 ? kTickMs : 1;
+        pollfd readable{pipe.Number(), POLLIN, 0};
+        if (poll(&readable, 1, waitMs) <= 0) {
+            waitedNs += waitMs * 1e6;
+            continue;
+        }
+        char block[1 << 16];
+        const ssize_t size = Checked(read(pipe.Number(), block, sizeof block), "read");
+        if (size == 0) pipe.Close();
+        output.append(block, size);
+    }
+    return true;
+}
+
+}  // namespace
+
+ProcessResult RunProcess(const std::vector<std::string>& arguments, std::string_view input, double timeoutNs) {
+    if (WasInterrupted()) throw Interrupted();
+    const Descriptor inputFile(Checked(memfd_create("input", MFD_CLOEXEC), "memfd_create"));
+    FillInput(inputFile, input);
+    int ends[2];
+    Checked(pipe2(ends, O_CLOEXEC), "pipe2");
+    Descriptor readEnd(ends[0]);
+    Descriptor writeEnd(ends[1]);
+    ChildProcess child(arguments, inputFile, writeEnd);
+    writeEnd.Close();
+
+    ProcessResult result;
+    if (!Collect(child, readEnd, timeoutNs, result.output)) {
+        result.ending = result.output.size() > kMaxFileBytes
+                            ? "wrote without end, and was killed"
+                            : fmt::format("hung, and was killed after {}", FormatDuration(timeoutNs));
+    } else if (const int status = *child.Status(); WIFEXITED(status)) {
+        result.exitStatus = WEXITSTATUS(status);
+        result.ending = fmt::format("exited with status {}", *result.exitStatus);
+    } else {
+        // Ctrl-C reaches the child too, and is no fault of its own.
+        if (WasInterrupted()) throw Interrupted();
+        result.ending = fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    }
+    return result;
+}
+
+std::string OwnProgram() {
+    return std::filesystem::read_symlink("/proc/self/exe").string();
+}
+
+void EndWithParent() {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+}  // namespace chika::bench

@@ -1,0 +1,134 @@
+#include "measure/repeat.hpp"
+
+#include <algorithm>
+#include <chika/profiler.hpp>
+#include <chrono>
+#include <cmath>
+#include <thread>
+
+#include "measure/cpu_clock.hpp"
+
+namespace chika::bench {
+namespace {
+
+// Reading the CPU clocks disturbs the threads for some microseconds, so shorter repetitions are sampled in batches.
+constexpr double kShortestSampleNs = 500e3;
+
+void SleepUntil(double timeNs) {
+    std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(timeNs - NowNs()));
+}
+
+Statistics Difference(Statistics after, const Statistics& before) {
+    for (size_t i = 0; i < after.size(); ++i) after[i].second -= before[i].second;
+    return after;
+}
+
+bool HasEnough(const Effort& effort, size_t samples, double elapsedNs) {
+    constexpr size_t kFewestSamples = 3;
+    constexpr double kPatience = 5;  // how far past its time a case may go to reach them
+    if (effort.repetitions > 0) return samples >= effort.repetitions;
+    if (samples == 0 || samples >= kMaxRepetitions) return samples > 0;
+    return elapsedNs >= effort.measureNs * (samples >= kFewestSamples ? 1 : kPatience);
+}
+
+class Sampler {
+public:
+    Sampler(Workload& workload, Engine& engine, double repetitionNs)
+        : m_workload(workload),
+          m_engine(engine),
+          m_batch(static_cast<uint32_t>(std::ceil(kShortestSampleNs / std::max(repetitionNs, 50.0)))) {}
+
+    void AddSample(Response& response) {
+        const Plan& plan = m_workload.GetPlan();
+        constexpr size_t kMostFrameTimes = 2'000'000;
+        auto* frameNs = plan.reportsFrames && response.frameNs.size() < kMostFrameTimes ? &response.frameNs : nullptr;
+        RepetitionTimes total;
+        const auto repeat = [&] {
+            const RepetitionTimes times = RunRepetition(m_workload, m_engine, frameNs);
+            total.wallNs += times.wallNs;
+            total.busyNs += times.busyNs;
+        };
+
+        const Statistics before = m_engine.ReadStatistics();
+        if (m_batch > 1) {
+            RunRepetition(m_workload, m_engine);
+            response.statistics = Difference(m_engine.ReadStatistics(), before);
+        }
+        const CpuClock::Reading start = m_cpuClock.Read();
+        // One more that is not timed, in case workers fell asleep while the clocks were read.
+        if (m_batch > 1) RunRepetition(m_workload, m_engine);
+        for (uint32_t i = 0; i < m_batch; ++i) repeat();
+        const CpuClock::Reading end = m_cpuClock.Read();
+        if (m_batch == 1) response.statistics = Difference(m_engine.ReadStatistics(), before);
+
+        // The CPU clocks also saw the untimed gaps, so their rate is applied to the timed part.
+        const double wallNs = total.wallNs / m_batch;
+        response.wallNs.push_back(Rounded(wallNs));
+        response.cpuNs.push_back(Rounded(wallNs * (end.cpuNs - start.cpuNs) / (end.wallNs - start.wallNs)));
+        if (plan.framePeriodNs > 0) response.busyNs.push_back(Rounded(total.busyNs / m_batch));
+    }
+
+private:
+    static double Rounded(double nanoseconds) { return std::round(nanoseconds * 10) / 10; }
+
+    Workload& m_workload;
+    Engine& m_engine;
+    uint32_t m_batch;
+    CpuClock m_cpuClock;
+};
+
+}  // namespace
+
+RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<double>* frameNs) {
+    const Plan& plan = workload.GetPlan();
+    const bool paced = plan.framePeriodNs > 0;
+    const bool marked = plan.reportsFrames && profiler::IsCapturing();
+    const bool hasBackground =
+        std::ranges::any_of(plan.steps, [](const auto& step) { return step.settings.background; });
+    workload.BeginRepetition();
+
+    RepetitionTimes times;
+    const double beginning = paced ? NowNs() : 0;
+    double nextStart = beginning;
+    for (uint32_t frame = 0; frame < plan.frames; ++frame) {
+        if (marked) profiler::FrameMark();
+        const double start = NowNs();
+        engine.RunFrame(frame);
+        const double end = NowNs();
+        if (marked && frame + 1 == plan.frames) profiler::FrameMark();
+        times.busyNs += end - start;
+        workload.VerifyFrame(frame);
+        if (frameNs != nullptr) frameNs->push_back(end - start);
+        if (paced) {
+            // A late frame delays the following ones, which do not hurry to catch up.
+            nextStart = std::max(nextStart + plan.framePeriodNs, end);
+            SleepUntil(nextStart);
+        }
+    }
+    if (hasBackground) {
+        const double start = NowNs();
+        engine.FinishBackground();
+        times.busyNs += NowNs() - start;
+    }
+    times.wallNs = paced ? NowNs() - beginning : times.busyNs;
+    workload.VerifyRepetition();
+    return times;
+}
+
+double WarmUp(Workload& workload, Engine& engine, double durationNs) {
+    const double end = NowNs() + durationNs;
+    double shortestNs = RunRepetition(workload, engine).wallNs;
+    while (NowNs() < end) shortestNs = std::min(shortestNs, RunRepetition(workload, engine).wallNs);
+    return shortestNs;
+}
+
+Response TakeSamples(Workload& workload, Engine& engine, const Effort& effort) {
+    Sampler sampler(workload, engine, WarmUp(workload, engine, effort.warmUpNs));
+    Response response;
+    const double start = NowNs();
+    while (!HasEnough(effort, response.wallNs.size(), NowNs() - start)) sampler.AddSample(response);
+    response.work = workload.Done();
+    return response;
+}
+
+}  // namespace chika::bench

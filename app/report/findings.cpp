@@ -1,0 +1,154 @@
+#include "report/findings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "results/summary.hpp"
+#include "support/duration.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+constexpr double kAlwaysTied = 0.02;
+constexpr double kNearlyBest = 0.05;
+constexpr double kNoisySpread = 0.10;
+
+template <class KeyOf>
+std::vector<CaseList> GroupBy(const CaseList& cases, const KeyOf& keyOf) {
+    std::map<std::string, size_t> positions;
+    std::vector<CaseList> groups;
+    for (const Case* measured : cases) {
+        const auto [entry, added] = positions.emplace(keyOf(*measured), groups.size());
+        if (added) groups.emplace_back();
+        groups[entry->second].push_back(measured);
+    }
+    return groups;
+}
+
+std::string ValueOf(const Case& measured, std::string_view name) {
+    const auto found = std::ranges::find(measured.parameters, name, &Parameter::name);
+    return found == measured.parameters.end() ? "" : found->Text();
+}
+
+// "cost=1us chika": what tells a case from the others of its scenario, but for its threads and the parameter `but`.
+std::string Setting(const Case& measured, std::span<const std::string> swept, std::string_view but = {}) {
+    std::string text;
+    for (const std::string& name : swept) {
+        if (name != but) text += fmt::format("{}={} ", name, ValueOf(measured, name));
+    }
+    return text + measured.engine;
+}
+
+const Case& Fastest(const CaseList& cases) {
+    return **std::ranges::min_element(cases, {}, [](const Case* measured) { return measured->TimeNs().Median(); });
+}
+
+// Too close to tell apart: within 2%, or the middle halves of their samples overlap.
+bool IsTied(const Case& other, const Case& best) {
+    return other.TimeNs().Median() <= best.TimeNs().Median() * (1 + kAlwaysTied) ||
+           Quantile(other.TimeNs().samples, 0.25) <= Quantile(best.TimeNs().samples, 0.75);
+}
+
+// Less work is always quicker, so only values that ask for the same work can be ranked. Empty tasks are the work.
+bool AskForSameWork(const CaseList& cases) {
+    const WorkDone& first = cases.front()->work;
+    return std::ranges::all_of(cases, [&](const Case* other) {
+        if (first.workNs == 0) return other->work.workNs == 0 && other->work.tasks == first.tasks;
+        return std::abs(other->work.workNs - first.workNs) <= 0.001 * first.workNs;
+    });
+}
+
+void FindBestValues(const CaseList& cases, std::span<const std::string> swept, const std::string& name,
+                    std::vector<std::string>& findings) {
+    const auto rest = [&](const Case& measured) {
+        return fmt::format("{} on {}", Setting(measured, swept, name), Counted(measured.threads, "thread"));
+    };
+    for (const CaseList& rivals : GroupBy(cases, rest)) {
+        if (rivals.size() < 2 || rivals.front()->engine == "serial" || !AskForSameWork(rivals)) continue;
+        const Case& best = Fastest(rivals);
+        std::vector<std::string> tied;
+        for (const Case* other : rivals) {
+            if (other != &best && IsTied(*other, best)) tied.push_back(ValueOf(*other, name));
+        }
+        findings.push_back(fmt::format("Best {} for {}: {} ({}){}{}.", name, rest(best), ValueOf(best, name),
+                                       FormatDuration(best.TimeNs().Median()), tied.empty() ? "" : ", tied with ",
+                                       fmt::join(tied, ", ")));
+    }
+}
+
+std::string FewestThreads(const CaseList& rivals, std::string_view setting) {
+    const double bestNs = Fastest(rivals).TimeNs().Median();
+    uint32_t fewest = UINT32_MAX;
+    for (const Case* other : rivals) {
+        if (other->TimeNs().Median() <= bestNs * (1 + kNearlyBest)) fewest = std::min(fewest, other->threads);
+    }
+    return fmt::format("Fewest threads within 5% of the best for {}: {}.", setting, fewest);
+}
+
+// Where every swept value does the same work, the question is asked once, with each thread count at its best value.
+void FindFewestThreads(const CaseList& cases, std::span<const std::string> swept, std::vector<std::string>& findings) {
+    if (AskForSameWork(cases)) swept = {};
+    const auto setting = [&](const Case& measured) { return Setting(measured, swept); };
+    for (const CaseList& rivals : GroupBy(cases, setting)) {
+        const auto differs = [&](const Case* other) { return other->threads != rivals.front()->threads; };
+        if (std::ranges::any_of(rivals, differs)) findings.push_back(FewestThreads(rivals, setting(*rivals.front())));
+    }
+}
+
+}  // namespace
+
+std::vector<CaseList> GroupByScenario(std::span<const Case> cases) {
+    CaseList all;
+    for (const Case& measured : cases) all.push_back(&measured);
+    return GroupBy(all, [](const Case& measured) { return measured.scenario; });
+}
+
+std::vector<std::string> SweptParameters(const CaseList& cases) {
+    std::vector<std::string> swept;
+    for (const Parameter& parameter : cases.front()->parameters) {
+        const auto differs = [&](const Case* other) { return std::ranges::count(other->parameters, parameter) == 0; };
+        if (std::ranges::any_of(cases, differs)) swept.push_back(parameter.name);
+    }
+    return swept;
+}
+
+std::vector<std::string> Findings(const CaseList& cases) {
+    CaseList timed = cases;
+    std::erase_if(timed, [](const Case* measured) { return measured->status != CaseStatus::Ok; });
+    if (timed.empty()) return {};
+    const std::vector<std::string> swept = SweptParameters(timed);
+    std::vector<std::string> findings;
+    for (const std::string& name : swept) FindBestValues(timed, swept, name, findings);
+    FindFewestThreads(timed, swept, findings);
+    return findings;
+}
+
+std::vector<std::string> Warnings(const Results& results) {
+    std::vector<std::string> warnings;
+    if (!results.build.optimized) {
+        warnings.emplace_back(
+            "this is a debug build, so the scheduler is far slower than it will be: build in Release");
+    }
+    uint32_t mostThreads = 0;
+    CaseList noisy;
+    for (const Case& measured : results.cases) {
+        mostThreads = std::max(mostThreads, measured.threads);
+        if (Spread(measured.TimeNs().samples) > kNoisySpread) noisy.push_back(&measured);
+    }
+    if (results.machine.cpus > 0 && mostThreads > results.machine.cpus) {
+        warnings.push_back(fmt::format("{} threads are more than the {} available, so they take turns", mostThreads,
+                                       Counted(results.machine.cpus, "CPU")));
+    }
+    if (!noisy.empty()) {
+        warnings.push_back(fmt::format(
+            "a noisy run: the spread is over 10% in {} of {}, such as {}; close other programs, or raise --processes",
+            noisy.size(), Counted(results.cases.size(), "case"), noisy.front()->Label()));
+    }
+    return warnings;
+}
+
+}  // namespace chika::bench

@@ -1,0 +1,26 @@
+// What the numbers say, in sentences. These hold users' text, which each output escapes in its own way.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "results/results.hpp"
+
+namespace chika::bench {
+
+// The cases of each scenario, in the order in which they first appear.
+using CaseList = std::vector<const Case*>;
+std::vector<CaseList> GroupByScenario(std::span<const Case> cases);
+
+// The names of the parameters whose value differs between the cases.
+std::vector<std::string> SweptParameters(const CaseList& cases);
+
+// For one scenario: the best value of each swept parameter that leaves the total work alone, such as a grain, with the
+// values tied with it; and the fewest threads that come within 5% of the best time.
+std::vector<std::string> Findings(const CaseList& cases);
+
+// Reasons to doubt the results, each with what to do about it.
+std::vector<std::string> Warnings(const Results& results);
+
+}  // namespace chika::bench

@@ -1,0 +1,61 @@
+#include "work/expected.hpp"
+
+namespace chika::bench {
+namespace {
+
+struct Ending {
+    uint64_t token = 0;
+    bool failed = false;
+};
+
+Tally TallyOf(const Vertex& vertex, uint32_t tasks, uint64_t token) {
+    if (!vertex.IsGroup()) return {tasks, token};
+    Tally tally;
+    for (uint32_t task = LeavesOnlyLastToken(vertex) ? tasks - 1 : 0; task < tasks; ++task) {
+        ++tally.runs;
+        tally.sum += TaskToken(token, task);
+    }
+    return tally;
+}
+
+void ExpectStep(const Plan& plan, const PlanStep& step, uint32_t frame, std::vector<Ending>& endings,
+                Expected& expected) {
+    Tally& total = expected.tallies.emplace_back();
+    for (uint32_t index = step.firstVertex; index < step.endVertex; ++index) {
+        endings[index] = {};
+        if (!step.StartsIn(frame)) continue;
+        const Vertex& vertex = plan.vertices[index];
+        const uint32_t tasks = vertex.IsGroup() ? step.tasks : vertex.kind == VertexKind::Job;
+        expected.work.tasks += tasks;
+
+        Ending input;
+        for (const uint32_t prerequisite : plan.PrerequisitesOf(vertex)) {
+            input.token += endings[prerequisite].token;
+            input.failed |= endings[prerequisite].failed;
+        }
+        if (input.failed && vertex.traits.failurePolicy != FailurePolicy::RunAnyway) {
+            expected.work.skippedTasks += tasks;
+            endings[index].failed = true;
+            continue;
+        }
+        const Tally tally = TallyOf(vertex, tasks, VertexToken(vertex, frame, input.token));
+        total.runs += tally.runs;
+        total.sum += tally.sum;
+        expected.work.failedTasks += vertex.traits.fail;
+        endings[index] = {tally.sum, vertex.PassesOnFailure()};
+    }
+}
+
+}  // namespace
+
+Expected WorkOutExpected(const Plan& plan) {
+    Expected expected;
+    expected.work.workNs = plan.workNs;
+    std::vector<Ending> endings(plan.vertices.size());
+    for (uint32_t frame = 0; frame < plan.frames; ++frame) {
+        for (const PlanStep& step : plan.steps) ExpectStep(plan, step, frame, endings, expected);
+    }
+    return expected;
+}
+
+}  // namespace chika::bench

@@ -1,0 +1,80 @@
+#include "work/kernels.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <thread>
+#include <vector>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+#include "support/random.hpp"
+
+namespace chika::bench {
+namespace {
+
+struct alignas(64) MemoryLine {
+    uint64_t value = 1;
+};
+
+// 64 MiB, which is more than one core's share of any cache.
+constexpr size_t kMemoryLines = size_t{1} << 20;
+
+const std::vector<MemoryLine>& Memory() {
+    static const std::vector<MemoryLine> memory(kMemoryLines);
+    return memory;
+}
+
+// Each call goes on from the value that the thread's last one left. Otherwise the processor would overlap short
+// tasks, and they would cost less than the long runs that calibration times.
+thread_local uint64_t kernelValue = 1;
+
+// Every step needs the one before, so the time is the latency of three instructions wherever the loop is placed.
+void Compute(uint64_t iterations) {
+    uint64_t value = kernelValue;
+    for (uint64_t i = 0; i < iterations; ++i) value = (value ^ value >> 29) * kGoldenStep;
+    kernelValue = value;
+}
+
+// Threads start far apart, so that none reads what another has just brought into a shared cache.
+void ReadMemory(uint64_t lines) {
+    static std::atomic<uint64_t> readers = 0;
+    thread_local uint64_t cursor = readers++ * kGoldenStep >> 44;
+    const MemoryLine* memory = Memory().data();
+    const uint64_t first = cursor;
+    uint64_t sum = kernelValue;
+    for (uint64_t i = 0; i < lines; ++i) sum += memory[(first + i) % kMemoryLines].value;
+    cursor = first + lines;
+    kernelValue = sum;
+}
+
+}  // namespace
+
+void PrepareKernel(Kernel kernel) {
+    if (kernel == Kernel::Memory) Memory();
+#ifdef __linux__
+    // Linux adds up to 50 us to each sleep unless told otherwise. Threads started later inherit this.
+    if (kernel == Kernel::Sleep) prctl(PR_SET_TIMERSLACK, 1);
+#endif
+}
+
+uint64_t AmountFor(Kernel kernel, double timeNs, const Calibration& calibration) {
+    switch (kernel) {
+        case Kernel::Compute: return std::llround(timeNs / calibration.computeNs);
+        case Kernel::Memory: return std::llround(timeNs / calibration.memoryNs);
+        case Kernel::Sleep: break;
+    }
+    return std::llround(timeNs);
+}
+
+[[gnu::noinline]] void RunKernel(Kernel kernel, uint64_t amount) {
+    switch (kernel) {
+        case Kernel::Compute: Compute(amount); break;
+        case Kernel::Memory: ReadMemory(amount); break;
+        case Kernel::Sleep: std::this_thread::sleep_for(std::chrono::nanoseconds(amount)); break;
+    }
+}
+
+}  // namespace chika::bench

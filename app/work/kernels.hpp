@@ -1,0 +1,17 @@
+// Work is a counted number of iterations. Spinning until a clock says stop would hide the time lost to preemption.
+#pragma once
+
+#include <cstdint>
+
+#include "results/results.hpp"
+#include "scenario/scenario.hpp"
+
+namespace chika::bench {
+
+// Call before any thread runs the kernel.
+void PrepareKernel(Kernel kernel);
+// The iterations, or for Sleep the nanoseconds, that take `timeNs`.
+uint64_t AmountFor(Kernel kernel, double timeNs, const Calibration& calibration);
+void RunKernel(Kernel kernel, uint64_t amount);
+
+}  // namespace chika::bench

@@ -1,0 +1,77 @@
+// A scenario laid out for running: one flat graph, in dependency order, with every cost in iterations. All engines
+// schedule this same graph, so none spends timed work on interpreting the scenario.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "results/results.hpp"
+#include "scenario/scenario.hpp"
+
+namespace chika::bench {
+
+enum class VertexKind : uint8_t {
+    Job,   // a job step, or a node of a dag
+    Join,  // no work: stands between two dags, where linking each end to each start would take too many edges
+    // Groups of tasks. Each is the only vertex of its step.
+    Loop,
+    ForkJoin,
+    Burst,
+};
+
+inline constexpr uint32_t kNoVertex = UINT32_MAX;
+
+struct Vertex {
+    uint64_t identity = 0;  // from the seed and the ids, so the order of the file does not matter
+    uint64_t amount = 0;    // of the kernel; for a group, that of each task but the last, unless `amounts` has them
+    uint32_t firstPrerequisite = 0;
+    uint32_t prerequisiteCount = 0;
+    // Within its own step. A vertex with none is one of the step's ends, which later steps come after.
+    uint32_t lastDependent = kNoVertex;
+    uint32_t step = 0;
+    uint32_t name = 0;  // in Plan::names
+    Traits traits;
+    VertexKind kind = VertexKind::Job;
+    Kernel kernel = Kernel::Compute;
+
+    bool IsGroup() const { return kind >= VertexKind::Loop; }
+    // A burst is detached, so nothing hears of its failure.
+    bool PassesOnFailure() const { return traits.fail && kind != VertexKind::Burst; }
+};
+
+struct PlanStep {
+    Step settings;  // without its nodes
+    std::string label;
+    uint32_t firstVertex = 0;
+    uint32_t endVertex = 0;
+    uint32_t tasks = 0;  // in one start
+    uint64_t lastAmount = 0;
+    std::vector<uint64_t> amounts;  // for each task of a group whose costs are random
+
+    bool StartsIn(uint32_t frame) const { return settings.every == 1 || frame % settings.every == 0; }
+};
+
+struct Plan {
+    uint32_t frames = 1;
+    bool reportsFrames = false;
+    double framePeriodNs = 0;
+    SchedulerSettings scheduler;
+
+    std::vector<PlanStep> steps;
+    std::vector<Vertex> vertices;
+    std::vector<uint32_t> prerequisites;
+    std::vector<std::string> names;
+    double workNs = 0;
+    bool hasFailures = false;
+
+    // One whose step does not start in the same frame counts as met.
+    std::span<const uint32_t> PrerequisitesOf(const Vertex& vertex) const {
+        return {prerequisites.data() + vertex.firstPrerequisite, vertex.prerequisiteCount};
+    }
+};
+
+Plan MakePlan(Scenario scenario, const Calibration& calibration);
+
+}  // namespace chika::bench

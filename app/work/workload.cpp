@@ -1,0 +1,197 @@
+#include "work/workload.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "support/text.hpp"
+#include "work/kernels.hpp"
+
+namespace chika::bench {
+namespace {
+
+// The engine under test provides all ordering. The atomics only keep a faulty one from being undefined behaviour.
+constexpr auto kRelaxed = std::memory_order_relaxed;
+
+uint64_t NextWorkloadId() {
+    static std::atomic<uint64_t> last = 0;
+    return ++last;
+}
+
+}  // namespace
+
+struct Workload::LaneTally {
+    std::atomic<uint64_t> runs = 0;
+    std::atomic<uint64_t> sum = 0;
+    uint64_t groupToken = 0;
+
+    void Add(uint64_t tasks, uint64_t token) {
+        runs.store(runs.load(kRelaxed) + tasks, kRelaxed);
+        sum.store(sum.load(kRelaxed) + token, kRelaxed);
+    }
+};
+
+// One thread's tallies, with a margin at each end that keeps other data off their cache lines.
+struct alignas(64) Workload::Lane {
+    static constexpr size_t kMargin = 128 / sizeof(LaneTally) + 1;
+
+    explicit Lane(size_t count) : storage(count + 2 * kMargin), tallies(&storage[kMargin], count) {}
+
+    std::vector<LaneTally> storage;
+    std::span<LaneTally> tallies;
+    Lane* next = nullptr;
+};
+
+Workload::Workload(Plan plan) : m_plan(std::move(plan)), m_expected(WorkOutExpected(m_plan)), m_id(NextWorkloadId()) {
+    AssignMailboxes();
+    for (const Kernel kernel : {Kernel::Memory, Kernel::Sleep}) {
+        if (std::ranges::count(m_plan.vertices, kernel, &Vertex::kernel) > 0) PrepareKernel(kernel);
+    }
+}
+
+Workload::~Workload() {
+    for (Lane* lane = m_lanes; lane != nullptr;) delete std::exchange(lane, lane->next);
+}
+
+void Workload::AssignMailboxes() {
+    m_addresses.resize(m_plan.vertices.size());
+    const auto inBackground = [&](const Vertex& vertex) { return m_plan.steps[vertex.step].settings.background; };
+    for (const Vertex& reader : m_plan.vertices) {
+        for (const uint32_t prerequisite : m_plan.PrerequisitesOf(reader)) {
+            const Vertex& writer = m_plan.vertices[prerequisite];
+            if (writer.IsGroup()) continue;
+            m_addresses[prerequisite].first = 0;
+            if (inBackground(reader) || inBackground(writer)) m_addresses[prerequisite].stride = 1;
+        }
+    }
+    uint32_t count = 0;
+    for (Address& address : m_addresses) {
+        if (address.first == Address::kNone) continue;
+        address.first = count;
+        count += address.stride == 0 ? 1 : m_plan.frames;
+    }
+    m_mailboxes = std::vector<Mailbox>(count);
+}
+
+[[gnu::noinline]] Workload::Lane& Workload::AddLane() {
+    auto* lane = new Lane(m_expected.tallies.size());
+    lane->next = m_lanes;
+    while (!m_lanes.compare_exchange_weak(lane->next, lane)) continue;
+    return *lane;
+}
+
+inline Workload::LaneTally& Workload::OwnTally(uint32_t frame, const Vertex& vertex) {
+    thread_local uint64_t workloadId = 0;
+    thread_local LaneTally* tallies = nullptr;
+    if (workloadId != m_id) [[unlikely]] {
+        tallies = AddLane().tallies.data();
+        workloadId = m_id;
+    }
+    if (vertex.traits.target == Target::MainThread && std::this_thread::get_id() != m_mainThread) [[unlikely]] {
+        m_offMainThread = &vertex;
+    }
+    return tallies[frame * m_stepCount + vertex.step];
+}
+
+inline uint64_t Workload::ReadInput(uint32_t frame, const Vertex& vertex) const {
+    uint64_t input = 0;
+    for (const uint32_t prerequisite : m_plan.PrerequisitesOf(vertex)) {
+        const Address address = m_addresses[prerequisite];
+        if (address.first == Address::kNone) [[unlikely]] {
+            input += Total(frame, m_plan.vertices[prerequisite].step).sum;
+            continue;
+        }
+        const Mailbox& mailbox = m_mailboxes[address.first + frame * address.stride];
+        if (mailbox.stamp.load(kRelaxed) == m_firstStamp + frame) input += mailbox.token.load(kRelaxed);
+    }
+    return input;
+}
+
+void Workload::RunJob(uint32_t frame, uint32_t vertex) {
+    const Vertex& job = m_plan.vertices[vertex];
+    const uint64_t token = VertexToken(job, frame, ReadInput(frame, job));
+    if (job.amount > 0) RunKernel(job.kernel, job.amount);
+    if (const Address address = m_addresses[vertex]; address.first != Address::kNone) {
+        Mailbox& mailbox = m_mailboxes[address.first + frame * address.stride];
+        mailbox.token.store(token, kRelaxed);
+        mailbox.stamp.store(m_firstStamp + frame, kRelaxed);
+    }
+    OwnTally(frame, job).Add(job.kind == VertexKind::Job, token);
+    if (job.traits.fail) [[unlikely]]
+        throw PlannedFailure();
+}
+
+void Workload::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
+    const Vertex& group = m_plan.vertices[vertex];
+    const PlanStep& step = m_plan.steps[group.step];
+    LaneTally& tally = OwnTally(frame, group);
+    // If any of a thread's tasks starts early then its first one did, so only that one reads the prerequisites.
+    if (tally.runs.load(kRelaxed) == 0) tally.groupToken = VertexToken(group, frame, ReadInput(frame, group));
+
+    const bool last = task + 1 >= step.tasks;
+    const uint64_t amount = last ? step.lastAmount : step.amounts.empty() ? group.amount : step.amounts[task];
+    if (amount > 0) RunKernel(group.kernel, amount);
+    if (last || !LeavesOnlyLastToken(group)) tally.Add(1, TaskToken(tally.groupToken, task));
+    if (last && group.traits.fail) [[unlikely]]
+        throw PlannedFailure();
+}
+
+void Workload::BeginRepetition() {
+    m_firstStamp += m_plan.frames;
+    for (Lane* lane = m_lanes; lane != nullptr; lane = lane->next) {
+        for (LaneTally& tally : lane->tallies) {
+            tally.runs.store(0, kRelaxed);
+            tally.sum.store(0, kRelaxed);
+        }
+    }
+}
+
+Tally Workload::Total(uint32_t frame, uint32_t step) const {
+    Tally total;
+    for (const Lane* lane = m_lanes; lane != nullptr; lane = lane->next) {
+        const LaneTally& tally = lane->tallies[frame * m_stepCount + step];
+        total.runs += tally.runs.load(kRelaxed);
+        total.sum += tally.sum.load(kRelaxed);
+    }
+    return total;
+}
+
+void Workload::VerifyStep(uint32_t frame, uint32_t step) const {
+    const Tally found = Total(frame, step);
+    const Tally expected = m_expected.tallies[frame * m_stepCount + step];
+    if (found == expected) return;
+    const std::string fault =
+        found.runs == expected.runs
+            ? "a task started before its prerequisites had ended, or ran in place of another"
+            : fmt::format("{} ran instead of {}", Counted(found.runs, "task"), FormatCount(expected.runs));
+    throw VerificationError(fmt::format("in {} of frame {}, {}", m_plan.steps[step].label, frame, fault));
+}
+
+void Workload::VerifyFrame(uint32_t frame) const {
+    for (uint32_t step = 0; step < m_stepCount; ++step) {
+        if (!m_plan.steps[step].settings.background) VerifyStep(frame, step);
+    }
+}
+
+void Workload::VerifyRepetition() const {
+    for (uint32_t frame = 0; frame < m_plan.frames; ++frame) {
+        for (uint32_t step = 0; step < m_stepCount; ++step) VerifyStep(frame, step);
+    }
+    if (const Vertex* vertex = m_offMainThread) {
+        throw VerificationError(
+            fmt::format("in {}, a main-thread task ran on another thread", m_plan.steps[vertex->step].label));
+    }
+}
+
+WorkDone Workload::Done() const {
+    uint64_t checksum = 0;
+    for (const Lane* lane = m_lanes; lane != nullptr; lane = lane->next) {
+        for (const LaneTally& tally : lane->tallies) checksum += tally.sum.load(kRelaxed);
+    }
+    WorkDone done = m_expected.work;
+    done.checksum = fmt::format("{:016x}", checksum);
+    return done;
+}
+
+}  // namespace chika::bench

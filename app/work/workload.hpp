@@ -1,0 +1,89 @@
+// The body of every task, on every engine, and the record by which a run is verified (see expected.hpp).
+//
+// Each thread adds its tokens to tallies of its own, so tasks share no memory unless one depends on the other.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <stdexcept>
+#include <thread>
+#include <vector>
+
+#include "work/expected.hpp"
+#include "work/plan.hpp"
+
+namespace chika::bench {
+
+// What a task throws when the scenario says "fail".
+class PlannedFailure : public std::exception {
+public:
+    const char* what() const noexcept override { return "the scenario makes this task fail"; }
+};
+
+// An engine lost, repeated or misordered a task.
+class VerificationError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+class alignas(64) Workload {
+public:
+    // The calling thread is the main thread. Make the workload before the engine's threads.
+    explicit Workload(Plan plan);
+    ~Workload();
+
+    const Plan& GetPlan() const { return m_plan; }
+
+    // For engines, on any thread. A task that is to fail does its work and then throws PlannedFailure; in a group
+    // that is the last task.
+    void RunJob(uint32_t frame, uint32_t vertex);
+    // A chunk of a loop, a leaf of a fork-join or a job of a burst, numbered from 0.
+    void RunTask(uint32_t frame, uint32_t vertex, uint32_t task);
+
+    // For whoever drives the engine, outside the timing. Both checks throw VerificationError.
+    void BeginRepetition();
+    // That all but the background steps of the frame have ended.
+    void VerifyFrame(uint32_t frame) const;
+    void VerifyRepetition() const;
+    // With the checksum of the repetition just run.
+    WorkDone Done() const;
+
+private:
+    struct Lane;
+    struct LaneTally;
+
+    // Where a vertex leaves its token. The stamp tells this frame's token from an old one, so nothing is cleared
+    // between repetitions, and cache lines stay where the last run left them.
+    struct alignas(64) Mailbox {
+        std::atomic<uint64_t> stamp = 0;
+        std::atomic<uint64_t> token = 0;
+    };
+
+    // The mailbox is `first + frame * stride`. Only what background work reads needs one for each frame.
+    struct Address {
+        static constexpr uint32_t kNone = UINT32_MAX;
+        uint32_t first = kNone;
+        uint32_t stride = 0;
+    };
+
+    void AssignMailboxes();
+    Lane& AddLane();
+    LaneTally& OwnTally(uint32_t frame, const Vertex& vertex);
+    uint64_t ReadInput(uint32_t frame, const Vertex& vertex) const;
+    Tally Total(uint32_t frame, uint32_t step) const;
+    void VerifyStep(uint32_t frame, uint32_t step) const;
+
+    const Plan m_plan;
+    const Expected m_expected;
+    const uint64_t m_id;
+    const size_t m_stepCount = m_plan.steps.size();
+    const std::thread::id m_mainThread = std::this_thread::get_id();
+    std::vector<Address> m_addresses;
+    std::vector<Mailbox> m_mailboxes;
+    std::atomic<Lane*> m_lanes = nullptr;
+    std::atomic<const Vertex*> m_offMainThread = nullptr;
+    alignas(64) uint64_t m_firstStamp = 1;
+};
+
+}  // namespace chika::bench
