@@ -1,7 +1,8 @@
 set(sources
-    execute.cpp find_work.cpp finish.cpp gate.cpp isolation.cpp job_counter.cpp job_system.cpp lifecycle.cpp loop.cpp
-    low_priority.cpp messages.cpp observe.cpp parking.cpp pump.cpp queues.cpp runtime.cpp search.cpp serve.cpp
-    shared_queues.cpp shutdown.cpp slot_pool.cpp stack_pool.cpp statistics.cpp submit.cpp wait.cpp)
+    execute.cpp fence.cpp find_work.cpp finish.cpp gate.cpp graph_run.cpp isolation.cpp job_counter.cpp job_graph.cpp
+    job_system.cpp lifecycle.cpp loop.cpp low_priority.cpp messages.cpp observe.cpp parking.cpp pump.cpp queues.cpp
+    runtime.cpp search.cpp serve.cpp shared_queues.cpp shutdown.cpp slot_pool.cpp stack_pool.cpp statistics.cpp
+    submit.cpp task.cpp wait.cpp)
 if(WIN32)
     set(platform_sources platform/fiber_windows.cpp platform/windows.cpp)
 else()

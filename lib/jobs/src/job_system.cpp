@@ -1,6 +1,7 @@
 // The public calls. Those on a job's path check the binding themselves; an unbound thread visits and calls again.
 #include <chika/jobs/job_system.hpp>
 
+#include "default_system.hpp"
 #include "isolation.hpp"
 #include "lifecycle.hpp"
 #include "pump.hpp"
@@ -59,10 +60,11 @@ JobState StateOf(detail::Gate& gate, JobHandle handle) {
 JobSystem::JobSystem() : m_gate(std::make_unique<detail::Gate>()) {}
 
 JobSystem::~JobSystem() {
-    if (!IsInitialized()) return;
     // Nobody else may use an object that is being destroyed, so any thread can do the main thread's part.
     m_gate->AdoptAsMainThread();
     Shutdown();
+    JobSystem* self = this;
+    detail::g_defaultSystem.compare_exchange_strong(self, nullptr);
 }
 
 bool JobSystem::Initialize(const JobSystemCreateInfo& createInfo) {

@@ -37,6 +37,11 @@ public:
         m_jobs->Wait(m_handle);
     }
 
+    // Lets the job outlive this object.
+    void Detach() {
+        if (IsValid()) m_jobs->Detach(std::exchange(m_handle, {}));
+    }
+
 private:
     void Finish() noexcept {
         if (!IsValid()) return;

@@ -35,7 +35,8 @@ public:
         return (m_bits & (kRouting | 3U << kKindShift)) == kNormal;
     }
 
-    [[nodiscard]] constexpr Traits With(JobTarget target) const { return Set(target, kTargetShift); }
+    [[nodiscard]] constexpr bool HasRoutingOf(Traits other) const { return ((m_bits ^ other.m_bits) & kRouting) == 0; }
+
     [[nodiscard]] constexpr Traits With(JobPriority priority) const { return Set(priority, kPriorityShift); }
     [[nodiscard]] constexpr Traits WithParent() const { return Traits(m_bits | kHasParent); }
     [[nodiscard]] constexpr Traits WithWeight(uint32_t weight) const { return Traits(m_bits | weight << kWeightShift); }

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chika/jobs/job_system.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+namespace chika::jobs {
+
+namespace detail {
+struct GraphData;
+}
+
+// Jobs and dependencies that are built once and run many times, which is cheaper than scheduling them anew: a node
+// takes a slot only while it is queued, and often none, since it follows its last prerequisite in the same job.
+//
+// If a node throws, those after it are skipped unless they are RunAnyway, and the run fails with that exception.
+// A graph cannot be changed, run again or destroyed while it runs; the first two throw JobUsageError.
+class JobGraph {
+public:
+    struct Node {
+        uint32_t index = UINT32_MAX;
+    };
+
+    JobGraph();
+    JobGraph(JobGraph&&) noexcept;
+    JobGraph& operator=(JobGraph&&) noexcept;
+    ~JobGraph();
+
+    // The callable is called once in each run. Successors wait for it, but not for children that it schedules.
+    template <class F>
+    Node Add(JobName name, F&& callable, JobOptions options = {}) {
+        return AddNode(SmallJobFunction(std::forward<F>(callable)), detail::TraitsFor<F>(name, options));
+    }
+    // `after` starts once `before` has ended. Throws std::out_of_range for a node that is not there.
+    void AddDependency(Node before, Node after);
+    [[nodiscard]] size_t Size() const;
+
+    // Throws JobUsageError, naming the nodes, if there is a cycle. Run does this itself after a change.
+    void Compile();
+
+    // One job that ends when all the nodes have, to be released or detached like any other.
+    [[nodiscard]] JobHandle Run(JobSystem& jobs, Prerequisites prerequisites = {}, JobName name = "Graph",
+                                JobOptions options = {});
+
+private:
+    Node AddNode(SmallJobFunction function, detail::Traits traits);
+
+    std::unique_ptr<detail::GraphData> m_data;
+};
+
+}  // namespace chika::jobs
