@@ -10,3 +10,31 @@ add_subdirectory(engines)
 add_subdirectory(measure)
 add_subdirectory(report)
 add_subdirectory(cli)
+
+if(CHIKA_BUILD_TESTS)
+    chika_test(bench_tests
+        SOURCES
+            cli/tests/commands_test.cpp
+            engines/tests/engines_test.cpp
+            measure/tests/measure_test.cpp
+            measure/tests/tracing_test.cpp
+            report/tests/table_test.cpp
+            results/tests/results_test.cpp
+            scenario/tests/reading_test.cpp
+            scenario/tests/workflow_test.cpp
+            support/tests/support_test.cpp
+            work/tests/verification_test.cpp
+        LINK bench_cli bench_report)
+    target_compile_definitions(bench_tests PRIVATE
+        CHIKA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CHIKA_BENCH_PROGRAM="$<TARGET_FILE:chikajobs-bench>")
+    add_dependencies(bench_tests chikajobs-bench)
+
+    find_program(CHIKA_JSONSCHEMA jsonschema)
+    file(GLOB scenario_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.json scenario/tests/scenario-v1.json)
+    list(TRANSFORM scenario_files PREPEND --instance=)
+    add_test(NAME Schema.AcceptsTheShippedScenarios
+        COMMAND ${CHIKA_JSONSCHEMA} ${scenario_files} ${PROJECT_SOURCE_DIR}/scenarios/schema/scenario.schema.json)
+    if(NOT CHIKA_JSONSCHEMA)
+        set_tests_properties(Schema.AcceptsTheShippedScenarios PROPERTIES DISABLED ON)
+    endif()
+endif()

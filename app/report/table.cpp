@@ -89,7 +89,8 @@ std::string RenderScenario(const CaseList& cases) {
 
     std::vector<std::string> notes = Findings(cases);
     if (std::ranges::any_of(cases, &Case::IsPaced)) {
-        notes.emplace_back("The median and the speedup leave out the pauses between frames.");
+        notes.emplace_back(
+            "The median and the speedup leave out the pauses between frames, and any background work in them.");
     }
     for (const Case* measured : cases) {
         table.AddRow(Row(*measured, swept));

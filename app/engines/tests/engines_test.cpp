@@ -1,0 +1,109 @@
+#include "engines/registry.hpp"
+#include "measure/repeat.hpp"
+#include "scenario/scenario_file.hpp"
+#include "scenario/words.hpp"
+#include "scenario/writer.hpp"
+#include "support/files.hpp"
+#include "support/tests/testing.hpp"
+
+namespace chika::bench {
+namespace {
+
+// Verified, as every run is.
+Response RunOn(std::string_view engineName, uint32_t threads, const Scenario& scenario) {
+    Workload workload(MakePlan(scenario, {2, 4}));
+    const auto engine = FindEngine(engineName).create(workload, threads);
+    return TakeSamples(workload, *engine, {.warmUpNs = 0, .repetitions = 1});
+}
+
+double CounterOf(const Response& response, std::string_view name) {
+    return std::ranges::find(response.statistics, name, &Statistics::value_type::first)->second;
+}
+
+void ExpectEnginesAgree(const Scenario& scenario, std::initializer_list<uint32_t> threadCounts) {
+    const WorkDone serial = RunOn(kSerialEngine, 1, scenario).work;
+    for (const EngineKind& kind : Engines()) {
+        for (const uint32_t threads : threadCounts) {
+            try {
+                EXPECT_EQ(RunOn(kind.name, threads, scenario).work, serial) << kind.name << " on " << threads;
+            } catch (const Unsupported&) {
+                EXPECT_NE(kind.name, kChikaEngine);
+            } catch (const VerificationError& error) {
+                ADD_FAILURE() << kind.name << " on " << threads << ": " << error.what() << '\n'
+                              << WriteScenario(scenario);
+            }
+        }
+    }
+}
+
+Scenario RandomScenario(uint64_t seed) {
+    Random random(seed);
+    const auto rarely = [&](uint32_t choices) { return random.Below(3) == 0 ? random.Below(choices) : 0; };
+    Scenario scenario;
+    scenario.seed = seed;
+    scenario.frames = 1 + random.Below(4);
+    scenario.scheduler.jobCapacity = 1;
+    for (uint32_t i = 0, steps = 1 + random.Below(6); i < steps; ++i) {
+        Step& step = scenario.steps.emplace_back();
+        step.id = std::to_string(i);
+        step.type = static_cast<StepType>(random.Below(std::size(kStepTypeWords)));
+        step.work.timeNs = random.Below(500);
+        step.count = 1 + random.Below(40);
+        step.grain = 1 + random.Below(8);
+        step.depth = 1 + random.Below(3);
+        step.width = 1U << random.Below(5);
+        step.fanout = 1 + random.Below(3);
+        if (step.type == StepType::Dag) step.pattern = static_cast<Pattern>(random.Below(std::size(kPatternWords)));
+        if (step.type == StepType::Burst) step.from = static_cast<BurstSource>(random.Below(3));
+        if (step.from == BurstSource::Outside) step.submitters = 1 + random.Below(3);
+        for (uint32_t earlier = 0; earlier < i; ++earlier) {
+            if (random.Below(2) == 0) step.after.push_back(earlier);
+        }
+        // Half keep to what every scheduler has.
+        if (seed % 2 == 0) continue;
+        step.traits = {static_cast<Target>(rarely(3)), static_cast<Priority>((1 + rarely(3)) % 3),
+                       static_cast<FailurePolicy>(random.Below(3)), rarely(2) == 1};
+        step.background = random.Below(4) == 0;
+        step.every = 1 + rarely(3);
+    }
+    return scenario;
+}
+
+TEST(Engines, AgreeOnRandomScenarios) {
+    for (uint64_t seed = 0; seed < 120; ++seed) {
+        SCOPED_TRACE(seed);
+        ExpectEnginesAgree(RandomScenario(seed), {1, 2, 5});
+    }
+}
+
+// Results are compared across releases and machines, so these figures may never change.
+TEST(Engines, DoTheSameWorkAsVersion1Did) {
+    const Scenario scenario = ReadScenario(ReadFile(CHIKA_SOURCE_DIR "/app/scenario/tests/scenario-v1.json"));
+    const WorkDone work = RunOn(kSerialEngine, 1, scenario).work;
+    EXPECT_EQ(work.tasks, 3U * (7 + 3 + 13 + 40 + 27 + 1) + 2 * 50);
+    EXPECT_EQ(work.failedTasks, 3U);
+    EXPECT_EQ(work.skippedTasks, 3U);
+    EXPECT_EQ(work.workNs, 36324);
+    EXPECT_EQ(work.checksum, "a7c61e3840d3f803");
+    ExpectEnginesAgree(scenario, {1, 2, 3, 17});
+}
+
+TEST(ChikaEngine, ReportsTheStatisticsOfOneRepetition) {
+    const Response response = RunOn(kChikaEngine, 2, ReadScenario(R"({"frames": 2, "steps": [
+        {"type": "parallelFor", "count": 10, "grain": 4}, {"type": "burst", "count": 20}, {"type": "forkJoin", "depth": 3},
+        {"type": "dag", "nodes": [{"id": "a", "fail": true}, {"after": "a"}, {"after": "a", "failurePolicy": "propagate"}]}]})"));
+    EXPECT_EQ(CounterOf(response, "submittedJobs"), 2 * (1 + 20 + 8 + 3));
+    EXPECT_EQ(CounterOf(response, "executedChunks"), 2 * 3);
+    EXPECT_EQ(CounterOf(response, "failedJobs"), 2 * 2);
+    EXPECT_EQ(CounterOf(response, "cancelledJobs"), 2 * 1);
+}
+
+TEST(ChikaEngine, RunsAWorkloadLargerThanThePool) {
+    const Response response = RunOn(kChikaEngine, 1, ReadScenario(R"({"scheduler": {"jobCapacity": 16}, "steps": [
+        {"type": "burst", "count": 3000}, {"type": "dag", "pattern": "chain", "depth": 3000}]})"));
+    EXPECT_EQ(CounterOf(response, "completedJobs"), 6000);
+    EXPECT_EQ(CounterOf(response, "rejectedJobs"), 0);
+}
+
+}  // namespace
+}  // namespace chika::bench

@@ -1,0 +1,69 @@
+#include "report/table.hpp"
+
+#include "report/findings.hpp"
+#include "report/text_table.hpp"
+#include "support/tests/testing.hpp"
+
+namespace chika::bench {
+namespace {
+
+Case GrainCase(int grain, uint32_t threads, const std::vector<double>& samples, double workNs = 1000) {
+    Case measured;
+    measured.scenario = "loop";
+    measured.parameters = {{"grain", std::to_string(grain)}};
+    measured.engine = "chika";
+    measured.threads = threads;
+    measured.work = {.tasks = 10, .workNs = workNs, .checksum = ""};
+    measured.wallNs.AddProcess(samples);
+    measured.serialNs = 1000;
+    return measured;
+}
+
+std::vector<std::string> FindingsOf(const std::vector<Case>& cases) {
+    return Findings(GroupByScenario(cases).at(0));
+}
+
+TEST(Findings, NameTheBestGrainAndThoseTiedWithIt) {
+    EXPECT_THAT(FindingsOf({GrainCase(1, 2, {900}), GrainCase(8, 2, {505}), GrainCase(64, 2, {490, 500, 510}),
+                            GrainCase(128, 2, {440, 550, 560}), GrainCase(512, 2, {540, 550, 560})}),
+                ElementsAre("Best grain for chika on 2 threads: 64 (500 ns), tied with 8, 128."));
+}
+
+TEST(Findings, DoNotRankValuesThatChangeTheWork) {
+    EXPECT_THAT(FindingsOf({GrainCase(1, 2, {500}), GrainCase(2, 2, {900}, 2000)}), IsEmpty());
+}
+
+TEST(Findings, NameTheFewestThreadsThatComeNearTheBest) {
+    EXPECT_THAT(FindingsOf({GrainCase(1, 2, {530}), GrainCase(1, 4, {520}), GrainCase(1, 8, {500})}),
+                ElementsAre("Fewest threads within 5% of the best for chika: 4."));
+}
+
+TEST(Warnings, NameEachDoubtAndNothingElse) {
+    Results results;
+    results.machine.cpus = 2;
+    results.cases = {GrainCase(1, 2, {490, 500, 510})};
+    EXPECT_THAT(Warnings(results), IsEmpty());
+    results.build.optimized = false;
+    results.cases.push_back(GrainCase(1, 4, {300, 500, 900}));
+    EXPECT_THAT(Warnings(results), ElementsAre(HasSubstr("debug build"), HasSubstr("4 threads"), HasSubstr("noisy")));
+}
+
+TEST(Table, ShowsTheFiguresAndKeepsNamesAsText) {
+    Results results;
+    results.cases = {GrainCase(1, 2, {600, 625, 650})};
+    results.cases[0].scenario = "a\x1b[2J";
+    EXPECT_EQ(RenderTable(results),
+              "a\\x1b[2J (grain=1)\n"
+              "  engine  threads  tasks  median  spread  speedup  efficiency  overhead/task\n"
+              "  chika         2     10  625 ns    2.0%    1.60x         80%        25.0 ns\n");
+}
+
+TEST(Table, AlignsWideLetters) {
+    TextTable table;
+    table.AddColumn("a");
+    table.AddRow({"动画"});
+    EXPECT_EQ(table.Render(), "     a\n  动画\n");
+}
+
+}  // namespace
+}  // namespace chika::bench

@@ -1,0 +1,169 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <thread>
+
+#include "results/summary.hpp"
+#include "scenario/scenario_file.hpp"
+#include "support/tests/testing.hpp"
+#include "work/costs.hpp"
+#include "work/workload.hpp"
+
+namespace chika::bench {
+namespace {
+
+Plan PlanOf(const std::string& text) {
+    return MakePlan(ReadScenario(text), {1, 1});
+}
+
+// A faulty engine is a list of tasks that has been tampered with.
+struct TaskRun {
+    uint32_t frame, vertex, task;
+};
+
+std::vector<TaskRun> CorrectOrder(const Plan& plan) {
+    std::vector<TaskRun> order;
+    for (uint32_t frame = 0; frame < plan.frames; ++frame) {
+        for (uint32_t index = 0; index < plan.vertices.size(); ++index) {
+            const Vertex& vertex = plan.vertices[index];
+            const uint32_t tasks = vertex.IsGroup() ? plan.steps[vertex.step].tasks : 1;
+            for (uint32_t task = 0; task < tasks; ++task) order.push_back({frame, index, task});
+        }
+    }
+    return order;
+}
+
+void RunInOrder(Workload& workload, const std::vector<TaskRun>& order) {
+    for (const TaskRun& run : order) {
+        try {
+            if (workload.GetPlan().vertices[run.vertex].IsGroup()) {
+                workload.RunTask(run.frame, run.vertex, run.task);
+            } else {
+                workload.RunJob(run.frame, run.vertex);
+            }
+        } catch (const PlannedFailure&) {
+            continue;
+        }
+    }
+}
+
+std::string FaultIn(Workload& workload, const std::vector<TaskRun>& order) {
+    workload.BeginRepetition();
+    RunInOrder(workload, order);
+    try {
+        workload.VerifyRepetition();
+    } catch (const VerificationError& error) {
+        return error.what();
+    }
+    return "";
+}
+
+class Verification : public testing::Test {
+protected:
+    Workload m_workload{PlanOf(R"({"frames": 2, "steps": [
+        {"id": "loop", "type": "parallelFor", "count": 10, "grain": 3},
+        {"id": "grid", "type": "dag", "pattern": "stencil", "width": 9, "depth": 2, "after": "loop"},
+        {"id": "wide", "type": "dag", "pattern": "chain", "width": 9, "depth": 1, "after": "grid"},
+        {"id": "fork", "type": "forkJoin", "depth": 2, "after": "wide"},
+        {"id": "burst", "type": "burst", "count": 3, "after": "fork"},
+        {"id": "end", "type": "job", "after": "burst", "target": "mainThread"}]})")};
+    const Plan& m_plan = m_workload.GetPlan();
+    const std::vector<TaskRun> m_order = CorrectOrder(m_plan);
+};
+
+TEST_F(Verification, CatchesEveryLostOrRepeatedTask) {
+    for (size_t i = 0; i < m_order.size(); ++i) {
+        ASSERT_EQ(FaultIn(m_workload, m_order), "");
+        std::vector<TaskRun> lost = m_order;
+        lost.erase(lost.begin() + i);
+        EXPECT_THAT(FaultIn(m_workload, lost), HasSubstr(m_plan.steps[m_plan.vertices[m_order[i].vertex].step].label));
+        std::vector<TaskRun> repeated = m_order;
+        repeated.push_back(m_order[i]);
+        EXPECT_NE(FaultIn(m_workload, repeated), "") << i;
+    }
+}
+
+TEST_F(Verification, CatchesATaskRunInPlaceOfAnother) {
+    std::vector<TaskRun> order = m_order;
+    order[1] = order[0];
+    EXPECT_THAT(FaultIn(m_workload, order), HasSubstr("step 'loop' of frame 0, a task started before"));
+}
+
+// A correct run goes first each time, so the tokens that it leaves must not pass for this run's.
+TEST_F(Verification, CatchesEveryTaskThatStartsBeforeItsLastPrerequisite) {
+    ASSERT_EQ(std::ranges::count(m_plan.vertices, VertexKind::Join, &Vertex::kind), 1);
+    for (size_t i = 0; i < m_order.size(); ++i) {
+        const auto prerequisites = m_plan.PrerequisitesOf(m_plan.vertices[m_order[i].vertex]);
+        if (prerequisites.empty()) continue;
+        size_t last = i;
+        while (std::ranges::count(prerequisites, m_order[last].vertex) == 0) --last;
+        std::vector<TaskRun> early = m_order;
+        std::rotate(early.begin() + last, early.begin() + i, early.begin() + i + 1);
+        ASSERT_EQ(FaultIn(m_workload, m_order), "");
+        EXPECT_THAT(FaultIn(m_workload, early), HasSubstr("started before")) << i;
+    }
+}
+
+TEST_F(Verification, CatchesAFrameThatEndsEarly) {
+    m_workload.BeginRepetition();
+    RunInOrder(m_workload, {m_order.begin(), m_order.begin() + m_order.size() / 2 - 1});
+    EXPECT_THROW(m_workload.VerifyFrame(0), VerificationError);
+}
+
+TEST_F(Verification, CatchesAMainThreadTaskOnAnotherThread) {
+    std::string fault;
+    std::thread([&] { fault = FaultIn(m_workload, m_order); }).join();
+    EXPECT_THAT(fault, HasSubstr("step 'end', a main-thread task ran on another thread"));
+}
+
+TEST(Failures, ATaskThatShouldHaveBeenCancelledIsCaught) {
+    Workload workload(
+        PlanOf(R"({"steps": [{"id": "a", "type": "job", "fail": true}, {"id": "b", "type": "job", "after": "a"}]})"));
+    EXPECT_EQ(FaultIn(workload, {{0, 0, 0}}), "");
+    EXPECT_THAT(FaultIn(workload, CorrectOrder(workload.GetPlan())), HasSubstr("1 task ran instead of 0"));
+}
+
+TEST(Checksum, IgnoresTheOrderOfTheFileButNotItsEdges) {
+    const auto checksum = [](const char* nodes) {
+        Workload workload(PlanOf(fmt::format(R"({{"steps": [{{"type": "dag", "nodes": [{}]}}]}})", nodes)));
+        EXPECT_EQ(FaultIn(workload, CorrectOrder(workload.GetPlan())), "");
+        return workload.Done().checksum;
+    };
+    const std::string first = checksum(R"({"id": "a"}, {"id": "b"}, {"id": "c", "after": "a"})");
+    EXPECT_EQ(checksum(R"({"id": "b"}, {"id": "c", "after": "a"}, {"id": "a"})"), first);
+    EXPECT_NE(checksum(R"({"id": "a"}, {"id": "b"}, {"id": "c", "after": "b"})"), first);
+}
+
+TEST(Costs, HaveTheStatedMeanAndShape) {
+    const auto draw = [](Distribution distribution) {
+        Random random(1);
+        std::vector<double> costs(50'000);
+        for (double& cost : costs) cost = DrawCost({1000, 0.8, Kernel::Compute, distribution}, random);
+        EXPECT_NEAR(std::reduce(costs.begin(), costs.end()) / costs.size(), 1000, 15);
+        return costs;
+    };
+    EXPECT_NEAR(Quantile(draw(Distribution::Uniform), 0.25), 600, 15);
+    EXPECT_NEAR(Median(draw(Distribution::Lognormal)), 1000 * std::exp(-0.32), 15);
+}
+
+TEST(Costs, AddUpToTheSameAtEveryGrain) {
+    const auto total = [](int grain, const char* distribution) {
+        const Plan plan =
+            MakePlan(ReadScenario(fmt::format(R"({{"steps": [{{"type": "parallelFor", "count": 1000, "grain": {},
+            "work": {{"time": "1us", "distribution": "{}"}}}}]}})",
+                                              grain, distribution)),
+                     {2, 1});
+        const PlanStep& step = plan.steps[0];
+        if (step.amounts.empty()) return (step.tasks - 1) * plan.vertices[0].amount + step.lastAmount;
+        return std::reduce(step.amounts.begin(), step.amounts.end());
+    };
+    for (const int grain : {1, 7, 999, 5000}) {
+        EXPECT_EQ(total(grain, "fixed"), 500'000U);
+        EXPECT_NEAR(total(grain, "lognormal"), total(1000, "lognormal"), 50);
+    }
+}
+
+}  // namespace
+}  // namespace chika::bench
