@@ -8,6 +8,7 @@ add_subdirectory(check)
 add_subdirectory(work)
 add_subdirectory(engines)
 add_subdirectory(measure)
+add_subdirectory(duel)
 add_subdirectory(report)
 add_subdirectory(cli)
 

@@ -16,8 +16,13 @@ size_t Comparison::Count(Verdict verdict) const {
     return std::ranges::count(findings, verdict, &Finding::verdict);
 }
 
-Verdict Comparison::Gravest() const {
-    return findings.empty() ? Verdict::Skipped : std::ranges::min_element(findings, {}, &Finding::verdict)->verdict;
+Outcome Comparison::Overall() const {
+    if (interrupted) return Outcome::Interrupted;
+    if (Count(Verdict::Error) > 0 || Count(Verdict::Skipped) + Count(Verdict::Removed) == findings.size()) {
+        return Outcome::Error;
+    }
+    if (Count(Verdict::Failed) + Count(Verdict::Slower) > 0) return Outcome::Failed;
+    return Count(Verdict::Inconclusive) > 0 ? Outcome::Inconclusive : Outcome::Passed;
 }
 
 }  // namespace chika::bench

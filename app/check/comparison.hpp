@@ -28,6 +28,13 @@ enum class Verdict {
 inline constexpr std::string_view kVerdictWords[] = {"error",     "failed", "slower",  "inconclusive", "faster",
                                                      "unchanged", "new",    "removed", "skipped"};
 
+// Of a whole comparison. An error is also one in which no case could be judged.
+enum class Outcome { Passed, Inconclusive, Failed, Error, Interrupted };
+inline constexpr std::string_view kOutcomeWords[] = {"passed", "inconclusive", "failed", "error", "interrupted"};
+
+inline std::string_view WordFor(Outcome outcome) {
+    return kOutcomeWords[static_cast<size_t>(outcome)];
+}
 inline std::string_view WordFor(Metric metric) {
     return kMetricWords[static_cast<size_t>(metric)];
 }
@@ -58,7 +65,7 @@ struct Comparison {
     std::vector<Finding> findings;
 
     size_t Count(Verdict verdict) const;
-    Verdict Gravest() const;
+    Outcome Overall() const;
 };
 
 }  // namespace chika::bench

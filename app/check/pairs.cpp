@@ -28,6 +28,15 @@ Pair RunPair(const std::function<Turn(Side)>& run, Side first) {
     return pair;
 }
 
+std::optional<Finding> FailureOf(const Pair& pair, const std::string& name) {
+    const auto asReading = [&](const Turn& turn) {
+        return Reading{name, turn.failure.empty() ? CaseStatus::Ok : CaseStatus::Failed, turn.failure};
+    };
+    const Reading baseline = asReading(pair.baseline);
+    const Reading candidate = asReading(pair.candidate);
+    return WhyNotComparable(&baseline, &candidate);
+}
+
 // The cases of one series of pairs. Each keeps the first verdict that it reaches.
 class Tally {
 public:
@@ -115,15 +124,14 @@ std::vector<Finding> SamplePairs(const std::function<Turn(Side)>& run, const Pai
     double spentNs = 0;
     do {
         const Pair pair = RunPair(run, order.NextFirst());
+        if (auto failure = FailureOf(pair, plan.name)) return {std::move(*failure)};
         const auto matches = Match(pair.baseline.readings, pair.candidate.readings);
         if (!tally) {
             RequireCommonCase(matches);
             tally.emplace(matches, plan);
         }
         tally->Add(matches);
-        for (const Turn* turn : {&pair.baseline, &pair.candidate}) {
-            spentNs += turn->elapsedNs / static_cast<double>(std::max<size_t>(turn->budgets, 1));
-        }
+        spentNs += pair.baseline.CostNs() + pair.candidate.CostNs();
     } while (!tally->AllDecided() && spentNs < plan.budgetNs);
     return tally->Finish(spentNs);
 }

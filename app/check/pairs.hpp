@@ -1,6 +1,7 @@
 // Runs two sides in turns until it is clear which is slower.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -14,8 +15,11 @@ enum class Side { Baseline, Candidate };
 // One run of one side.
 struct Turn {
     std::vector<Reading> readings;
-    double elapsedNs = 0;  // what it takes from the budget
-    size_t budgets = 1;    // how many cases' budgets pay for it
+    double elapsedNs = 0;
+    size_t budgets = 1;     // how many cases' budgets pay for it
+    std::string failure{};  // set if it crashed or hung, and so has no readings
+
+    double CostNs() const { return elapsedNs / static_cast<double>(std::max<size_t>(budgets, 1)); }
 };
 
 // Tells which side goes first in each pair: each as often as the other, in an order that no rhythm of the machine's
@@ -36,6 +40,7 @@ struct PairPlan {
     double budgetNs = 0;
     size_t series = 1;  // how many calls of SamplePairs share the risk of a wrong verdict
     uint64_t seed = 0;
+    std::string name{};  // for the finding, if a turn fails
 };
 
 // The first pair settles which cases there are. Throws InputError if its two turns share none.

@@ -60,9 +60,9 @@ std::vector<Reading> ReadReadings(std::string_view text, std::string_view source
 std::optional<Finding> WhyNotComparable(const Reading* baseline, const Reading* candidate) {
     const std::string& name = MatchedReadings{baseline, candidate}.Name();
     if (!candidate) return Finding{name, Verdict::Removed, "only the baseline has it"};
+    if (Is(baseline, CaseStatus::Failed)) return Finding{name, Verdict::Error, "baseline: " + baseline->message};
     if (Is(candidate, CaseStatus::Failed)) return Finding{name, Verdict::Failed, "candidate: " + candidate->message};
     if (!baseline) return Finding{name, Verdict::New, "only the candidate has it"};
-    if (Is(baseline, CaseStatus::Failed)) return Finding{name, Verdict::Error, "baseline: " + baseline->message};
     if (Is(candidate, CaseStatus::Skipped)) return Finding{name, Verdict::Skipped, candidate->message};
     if (Is(baseline, CaseStatus::Skipped)) return Finding{name, Verdict::New, "baseline: " + baseline->message};
     if (!baseline->checksum.empty() && !candidate->checksum.empty() && baseline->checksum != candidate->checksum) {

@@ -9,8 +9,9 @@ file(RELATIVE_PATH installed_scenarios ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INST
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios ${PROJECT_BINARY_DIR}/scenarios SYMBOLIC)
 target_compile_definitions(bench_cli PRIVATE CHIKA_INSTALLED_SCENARIOS="${installed_scenarios}")
 
-chika_program(chikajobs-bench import.cpp list.cpp main.cpp measure.cpp run.cpp validate.cpp)
-target_link_libraries(chikajobs-bench PRIVATE bench_cli bench_report CLI11::CLI11)
+chika_program(chikajobs-bench
+    check.cpp compare.cpp import.cpp judging.cpp list.cpp main.cpp measure.cpp report.cpp run.cpp validate.cpp)
+target_link_libraries(chikajobs-bench PRIVATE bench_cli bench_duel bench_report CLI11::CLI11)
 # Nothing here is timed, and optimising CLI11 would double the build.
 target_compile_options(chikajobs-bench PRIVATE -O0)
 

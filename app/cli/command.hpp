@@ -25,6 +25,9 @@ Command AddRun(CLI::App& program);
 Command AddValidate(CLI::App& program);
 Command AddList(CLI::App& program);
 Command AddImport(CLI::App& program);
+Command AddCheck(CLI::App& program);
+Command AddCompare(CLI::App& program);
+Command AddReport(CLI::App& program);
 Command AddMeasure(CLI::App& program);
 
 // An option that may be repeated and takes one argument each time, so that it does not swallow a file after it.

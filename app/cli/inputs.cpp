@@ -63,6 +63,7 @@ Point MakePoint(const std::shared_ptr<const std::string>& text, const std::strin
                 const Scenario& scenario) {
     Point point{text, source, scenario.name, std::move(parameters), std::nullopt, SizeOf(scenario)};
     point.pacedNs = scenario.FrameCount() * scenario.framePeriodNs;
+    point.expectations = scenario.expectations;
     if (const auto workers = scenario.scheduler.workerCount) point.threads = *workers + 1;
     return point;
 }
@@ -165,6 +166,13 @@ std::vector<std::string> ParseEngines(std::span<const std::string> options) {
         }
     }
     return engines;
+}
+
+Shard ParseShard(std::string_view text) {
+    const std::vector<std::string_view> parts = Split(text, '/');
+    if (parts.size() != 2) throw InputError("--shard takes I/N, as in 2/8, not " + Quoted(text));
+    const uint32_t count = ParseCount("the N of --shard I/N", parts[1], Shard::kMaxCount);
+    return {ParseCount("the I of --shard I/N", parts[0], count), count};
 }
 
 }  // namespace chika::bench

@@ -8,9 +8,11 @@
 #include "cli/outputs.hpp"
 #include "engines/registry.hpp"
 #include "measure/child.hpp"
+#include "measure/expectations.hpp"
 #include "measure/interrupt.hpp"
 #include "measure/machine.hpp"
 #include "measure/process.hpp"
+#include "measure/shard.hpp"
 #include "measure/tracing.hpp"
 #include "measure/turns.hpp"
 #include "report/findings.hpp"
@@ -28,7 +30,7 @@ constexpr uint32_t kMaxProcesses = 1000;
 
 struct RunOptions {
     std::vector<std::string> scenarios, threads, engines, settings;
-    std::optional<std::string> repetitions, processes;
+    std::optional<std::string> repetitions, processes, shard;
     std::string calibration, out, trace;
 };
 
@@ -112,7 +114,13 @@ ExitStatus Run(const RunOptions& options) {
     results.build = ThisBuild();
     TurnSettings settings = TurnSettingsFor(options, results.machine);
     const std::vector<std::string> files = FindScenarios(options.scenarios);
-    const std::vector<Point> points = LoadPoints(files, ParseSettings(options.settings));
+    if (options.shard) results.shard = ParseShard(*options.shard);
+    const auto [points, splitsRivals] = TakeShard(LoadPoints(files, ParseSettings(options.settings)), results.shard);
+    if (splitsRivals)
+        SayWarning(
+            "to fill so many shards, values that are ranked against each other run in different ones: use identical "
+            "machines and one --calibration");
+    if (points.empty()) SayWarning("there are more shards than points in the sweep, and this one has none");
     const std::vector<PlannedTrace> traces = PlanTraces(options.trace, points, settings);
     std::vector<std::string> paths{options.out};
     for (const PlannedTrace& trace : traces) paths.push_back(trace.path);
@@ -121,6 +129,7 @@ ExitStatus Run(const RunOptions& options) {
     CatchInterrupts();
     results.calibration = settings.calibration = CalibrationFor(options);
     MeasureWithProgress(points, settings, results);
+    const size_t unmet = JudgeExpectations(points, results.cases);
 
     // An interruption that leaves nothing must not replace an earlier file.
     if (!options.out.empty() && !(results.interrupted && results.cases.empty())) {
@@ -131,7 +140,8 @@ ExitStatus Run(const RunOptions& options) {
 
     const auto failures = std::ranges::count(results.cases, CaseStatus::Failed, &Case::status);
     if (failures > 0) SayError(Counted(failures, "case") + " failed");
-    bool passed = failures == 0;
+    if (unmet > 0) SayError(Counted(unmet, "expectation") + " not met");
+    bool passed = failures == 0 && unmet == 0;
     for (const PlannedTrace& trace : traces) {
         if (!WasInterrupted()) passed &= WritePlannedTrace(trace, results);
     }
@@ -155,6 +165,7 @@ Command AddRun(CLI::App& program) {
     parser.add_option("--processes", options->processes, "Processes for each case")->type_name("N");
     parser.add_option("--calibration", options->calibration, "Do the same work as these results did")
         ->type_name("FILE");
+    parser.add_option("--shard", options->shard, "Run part I of N; `report` merges the parts")->type_name("I/N");
     parser.add_option("--out", options->out, "Write the results as JSON; - is stdout")->type_name("FILE");
     parser.add_option("--trace", options->trace, "Write a timeline of each case; .gz compresses")->type_name("FILE");
     return {&parser, [options] { return Run(*options); }};

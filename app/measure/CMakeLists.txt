@@ -1,5 +1,6 @@
 chika_module(bench_measure
-    child.cpp cpu_clock.cpp interrupt.cpp machine.cpp process.cpp protocol.cpp repeat.cpp tracing.cpp turns.cpp)
+    child.cpp cpu_clock.cpp expectations.cpp interrupt.cpp machine.cpp process.cpp protocol.cpp repeat.cpp shard.cpp
+    tracing.cpp turns.cpp)
 target_link_libraries(bench_measure PUBLIC bench_engines PRIVATE chika::jobs chika::profiler)
 target_compile_definitions(bench_measure PRIVATE
     CHIKA_BENCH_VERSION="${PROJECT_VERSION}"

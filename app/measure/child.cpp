@@ -3,6 +3,7 @@
 #include "engines/registry.hpp"
 #include "measure/process.hpp"
 #include "measure/repeat.hpp"
+#include "results/summary.hpp"
 #include "scenario/scenario_file.hpp"
 #include "support/error.hpp"
 
@@ -41,6 +42,15 @@ Response Answer(std::string_view requestText) {
     } catch (const std::exception& error) {
         return Response::Without(ResponseStatus::Failed, error.what());
     }
+}
+
+void AddSamples(Case& measured, const Response& response) {
+    measured.wallNs.AddProcess(response.wallNs);
+    measured.cpuNs.AddProcess(response.cpuNs);
+    measured.busyNs.AddProcess(response.busyNs);
+    if (response.frameNs.empty()) return;
+    if (!measured.frameNs) measured.frameNs.emplace();
+    measured.frameNs->p99ByProcess.push_back(Quantile(response.frameNs, 0.99));
 }
 
 Response Ask(const std::string& program, const Request& request, double timeoutNs) {

@@ -18,4 +18,7 @@ Response Answer(std::string_view requestText);
 // Throws InputError if it cannot be started, and Interrupted.
 Response Ask(const std::string& program, const Request& request, double timeoutNs);
 
+// Adds the times of an Ok response to a case, as those of one more process.
+void AddSamples(Case& measured, const Response& response);
+
 }  // namespace chika::bench

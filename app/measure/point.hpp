@@ -19,6 +19,7 @@ struct Point {
     std::optional<uint32_t> threads;  // if the scenario sets a worker count
     Size size;
     double pacedNs = 0;  // the frame periods of a repetition
+    std::vector<Expectation> expectations{};
 
     Request RequestFor(std::string_view engine, uint32_t threadCount, const Calibration& calibration,
                        const Effort& effort = {}) const {
@@ -26,10 +27,10 @@ struct Point {
     }
 
     // Long enough that only a hang reaches it.
-    double TimeoutNs(const Effort& effort) const {
+    double TimeoutNs(const Effort& effort, double slackNs = 60e9) const {
         constexpr double kSlowTaskNs = 20e3;
         const double repetitionNs = size.workNs + pacedNs + (size.tasks + size.dependencies + 50) * kSlowTaskNs;
-        return 60e9 + 10 * (effort.warmUpNs + effort.measureNs + repetitionNs * (effort.repetitions + 4));
+        return slackNs + 10 * (effort.warmUpNs + effort.measureNs + repetitionNs * (effort.repetitions + 4));
     }
 };
 

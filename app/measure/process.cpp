@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,7 +50,7 @@ private:
     int m_number;
 };
 
-// Killed and reaped when it goes out of scope, if it has not ended.
+// Killed when it goes out of scope, with whatever it has started, if it has not ended.
 class ChildProcess {
 public:
     ChildProcess(const std::vector<std::string>& arguments, const Descriptor& input, const Descriptor& output) {
@@ -59,7 +60,11 @@ public:
         posix_spawn_file_actions_init(&actions);
         posix_spawn_file_actions_adddup2(&actions, input.Number(), STDIN_FILENO);
         posix_spawn_file_actions_adddup2(&actions, output.Number(), STDOUT_FILENO);
-        const int error = posix_spawnp(&m_id, argv[0], &actions, nullptr, argv.data(), environ);
+        posix_spawnattr_t attributes;
+        posix_spawnattr_init(&attributes);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+        const int error = posix_spawnp(&m_id, argv[0], &actions, &attributes, argv.data(), environ);
+        posix_spawnattr_destroy(&attributes);
         posix_spawn_file_actions_destroy(&actions);
         if (error != 0) throw InputError(fmt::format("cannot run '{}': {}", Printable(argv[0]), std::strerror(error)));
     }
@@ -68,9 +73,12 @@ public:
 
     ~ChildProcess() {
         if (m_status) return;
-        kill(m_id, SIGKILL);
+        kill(-m_id, SIGKILL);
         waitpid(m_id, nullptr, 0);
     }
+
+    // Readable once it has ended. Before Linux 5.3 it is invalid, and never readable.
+    Descriptor WatchEnd() const { return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, m_id, 0))); }
 
     std::optional<int> Status() {
         if (int status = 0; !m_status && Checked(waitpid(m_id, &status, WNOHANG), "waitpid") > 0) m_status = status;
@@ -88,17 +96,20 @@ void FillInput(const Descriptor& file, std::string_view input) {
     Checked(lseek(file.Number(), 0, SEEK_SET), "lseek");
 }
 
-// Reads until the child has closed its output and ended. False if it takes too long or says too much.
+// Reads until the child has ended and its output is used up. False if it takes too long or says too much.
 bool Collect(ChildProcess& child, Descriptor& pipe, double timeoutNs, std::string& output) {
+    const Descriptor end = child.WatchEnd();
     // Counting the waits that ran out, rather than reading a clock, leaves out the time spent suspended.
     double waitedNs = 0;
-    while (pipe.Number() >= 0 || !child.Status()) {
+    for (;;) {
         if (WasInterrupted()) throw Interrupted();
         if (waitedNs > timeoutNs || output.size() > kMaxFileBytes) return false;
-        const int waitMs = pipe.Number() >= 0 ? kTickMs : 1;
-        pollfd readable{pipe.Number(), POLLIN, 0};
-        if (poll(&readable, 1, waitMs) <= 0) {
-            waitedNs += waitMs * 1e6;
+        const bool ended = child.Status().has_value();
+        const int waitMs = ended ? 0 : pipe.Number() >= 0 || end.Number() >= 0 ? kTickMs : 1;
+        pollfd watched[] = {{pipe.Number(), POLLIN, 0}, {end.Number(), POLLIN, 0}};
+        if (poll(watched, 2, waitMs) == 0) waitedNs += waitMs * 1e6;
+        if (watched[0].revents == 0) {
+            if (ended) return true;
             continue;
         }
         char block[1 << 16];
@@ -106,7 +117,6 @@ bool Collect(ChildProcess& child, Descriptor& pipe, double timeoutNs, std::strin
         if (size == 0) pipe.Close();
         output.append(block, size);
     }
-    return true;
 }
 
 }  // namespace
@@ -131,7 +141,7 @@ ProcessResult RunProcess(const std::vector<std::string>& arguments, std::string_
         result.exitStatus = WEXITSTATUS(status);
         result.ending = fmt::format("exited with status {}", *result.exitStatus);
     } else {
-        // Ctrl-C reaches the child too, and is no fault of its own.
+        // A signal to the whole session reaches the child too, and is no fault of its own.
         if (WasInterrupted()) throw Interrupted();
         result.ending = fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
     }

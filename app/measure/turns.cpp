@@ -4,6 +4,7 @@
 #include <random>
 
 #include "engines/registry.hpp"
+#include "measure/child.hpp"
 #include "measure/cpu_clock.hpp"
 #include "measure/interrupt.hpp"
 #include "results/summary.hpp"
@@ -70,12 +71,7 @@ void Record(Contender& contender, const Response& response) {
     Case& measured = contender.measured;
     measured.work = response.work;
     measured.statistics = response.statistics;
-    measured.wallNs.AddProcess(response.wallNs);
-    measured.cpuNs.AddProcess(response.cpuNs);
-    measured.busyNs.AddProcess(response.busyNs);
-    if (response.frameNs.empty()) return;
-    if (!measured.frameNs) measured.frameNs.emplace();
-    measured.frameNs->p99ByProcess.push_back(Quantile(response.frameNs, 0.99));
+    AddSamples(measured, response);
     contender.frameNs.insert(contender.frameNs.end(), response.frameNs.begin(), response.frameNs.end());
 }
 

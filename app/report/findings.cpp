@@ -17,18 +17,6 @@ constexpr double kAlwaysTied = 0.02;
 constexpr double kNearlyBest = 0.05;
 constexpr double kNoisySpread = 0.10;
 
-template <class KeyOf>
-std::vector<CaseList> GroupBy(const CaseList& cases, const KeyOf& keyOf) {
-    std::map<std::string, size_t> positions;
-    std::vector<CaseList> groups;
-    for (const Case* measured : cases) {
-        const auto [entry, added] = positions.emplace(keyOf(*measured), groups.size());
-        if (added) groups.emplace_back();
-        groups[entry->second].push_back(measured);
-    }
-    return groups;
-}
-
 std::string ValueOf(const Case& measured, std::string_view name) {
     const auto found = std::ranges::find(measured.parameters, name, &Parameter::name);
     return found == measured.parameters.end() ? "" : found->Text();
@@ -100,6 +88,17 @@ void FindFewestThreads(const CaseList& cases, std::span<const std::string> swept
 }
 
 }  // namespace
+
+std::vector<CaseList> GroupBy(const CaseList& cases, const std::function<std::string(const Case&)>& keyOf) {
+    std::map<std::string, size_t> positions;
+    std::vector<CaseList> groups;
+    for (const Case* measured : cases) {
+        const auto [entry, added] = positions.emplace(keyOf(*measured), groups.size());
+        if (added) groups.emplace_back();
+        groups[entry->second].push_back(measured);
+    }
+    return groups;
+}
 
 std::vector<CaseList> GroupByScenario(std::span<const Case> cases) {
     CaseList all;

@@ -1,6 +1,7 @@
 // What the numbers say, in sentences. These hold users' text, which each output escapes in its own way.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,8 @@ namespace chika::bench {
 // The cases of each scenario, in the order in which they first appear.
 using CaseList = std::vector<const Case*>;
 std::vector<CaseList> GroupByScenario(std::span<const Case> cases);
+// The same for any key.
+std::vector<CaseList> GroupBy(const CaseList& cases, const std::function<std::string(const Case&)>& keyOf);
 
 // The names of the parameters whose value differs between the cases.
 std::vector<std::string> SweptParameters(const CaseList& cases);

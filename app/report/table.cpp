@@ -79,7 +79,9 @@ std::vector<std::string> Row(const Case& measured, std::span<const std::string> 
     return cells;
 }
 
-std::string RenderScenario(const CaseList& cases) {
+}  // namespace
+
+Section Tabulate(const CaseList& cases) {
     const std::vector<std::string> swept = SweptParameters(cases);
     TextTable table;
     for (const std::string& name : swept) table.AddColumn(name);
@@ -95,18 +97,15 @@ std::string RenderScenario(const CaseList& cases) {
     for (const Case* measured : cases) {
         table.AddRow(Row(*measured, swept));
         if (measured->status != CaseStatus::Ok) notes.push_back(measured->Label() + ": " + measured->message);
+        for (const std::string& unmet : measured->unmet) notes.push_back(measured->Label() + ": FAILED: " + unmet);
     }
-    std::string text = Printable(Title(*cases.front(), swept)) + '\n' + table.Render();
-    for (const std::string& note : notes) text += "  " + Printable(note) + '\n';
-    return text;
+    return {Title(*cases.front(), swept), std::move(table), std::move(notes)};
 }
-
-}  // namespace
 
 std::string RenderTable(const Results& results) {
     std::string text;
     for (const CaseList& cases : GroupByScenario(results.cases)) {
-        text += (text.empty() ? "" : "\n") + RenderScenario(cases);
+        text += (text.empty() ? "" : "\n") + Tabulate(cases).Render();
     }
     return text;
 }

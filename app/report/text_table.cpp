@@ -17,32 +17,42 @@ size_t DisplayWidth(const std::string& text) {
 
 }  // namespace
 
-void TextTable::AddColumn(std::string heading, Align align) {
-    m_rows.front().push_back(Printable(heading));
-    m_aligns.push_back(align);
+void TextTable::AddColumn(std::string_view heading, Align align) {
+    m_columns.push_back({align, {Printable(heading)}});
 }
 
 void TextTable::AddRow(std::vector<std::string> cells) {
-    for (std::string& cell : cells) cell = Printable(cell);
-    cells.resize(m_aligns.size());
-    m_rows.push_back(std::move(cells));
+    cells.resize(m_columns.size());
+    for (size_t i = 0; i < cells.size(); ++i) m_columns[i].cells.push_back(Printable(cells[i]));
+    ++m_lines;
+}
+
+std::vector<TextTable::Column> TextTable::Columns() const {
+    std::vector<Column> columns = m_columns;
+    std::erase_if(columns, [](const Column& column) {
+        return std::all_of(column.cells.begin() + 1, column.cells.end(), [](const auto& cell) { return cell.empty(); });
+    });
+    return columns;
 }
 
 std::string TextTable::Render() const {
-    std::vector<std::string> lines(m_rows.size());
-    for (size_t column = 0; column < m_aligns.size(); ++column) {
-        if (std::all_of(m_rows.begin() + 1, m_rows.end(), [&](const auto& row) { return row[column].empty(); }))
-            continue;
+    std::vector<std::string> lines(m_lines);
+    for (const auto& [align, cells] : Columns()) {
         size_t width = 0;
-        for (const auto& row : m_rows) width = std::max(width, DisplayWidth(row[column]));
-        for (size_t row = 0; row < m_rows.size(); ++row) {
-            const std::string& cell = m_rows[row][column];
-            lines[row] += m_aligns[column] == Align::Left ? fmt::format("  {:<{}}", cell, width)
-                                                          : fmt::format("  {:>{}}", cell, width);
+        for (const std::string& cell : cells) width = std::max(width, DisplayWidth(cell));
+        for (size_t row = 0; row < m_lines; ++row) {
+            lines[row] += align == Align::Left ? fmt::format("  {:<{}}", cells[row], width)
+                                               : fmt::format("  {:>{}}", cells[row], width);
         }
     }
     std::string text;
     for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    return text;
+}
+
+std::string Section::Render() const {
+    std::string text = Printable(title) + '\n' + table.Render();
+    for (const std::string& note : notes) text += "  " + Printable(note) + '\n';
     return text;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace chika::bench {
@@ -10,15 +11,32 @@ class TextTable {
 public:
     enum class Align { Left, Right };
 
-    void AddColumn(std::string heading, Align align = Align::Right);
+    struct Column {
+        Align align;
+        std::vector<std::string> cells;  // the heading first
+    };
+
+    void AddColumn(std::string_view heading, Align align = Align::Right);
     // One cell for each column.
     void AddRow(std::vector<std::string> cells);
+    // Those that are not left out.
+    std::vector<Column> Columns() const;
     // Each line is indented by two spaces.
     std::string Render() const;
 
 private:
-    std::vector<Align> m_aligns;
-    std::vector<std::vector<std::string>> m_rows{1};  // the headings first
+    std::vector<Column> m_columns;
+    size_t m_lines = 1;
+};
+
+// A table with the words around it, which each kind of output lays out in its own way.
+struct Section {
+    std::string title;
+    TextTable table;
+    std::vector<std::string> notes;
+
+    // For a terminal.
+    std::string Render() const;
 };
 
 }  // namespace chika::bench

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -79,6 +80,7 @@ enum class CaseStatus {
     Skipped,  // the engine lacks something that the scenario uses
     Failed,   // verification failed, or the process died
 };
+inline constexpr std::string_view kStatusWords[] = {"ok", "skipped", "failed"};
 
 struct Case {
     std::string scenario;

@@ -10,7 +10,6 @@ namespace chika::bench {
 namespace {
 
 constexpr auto kOneLine = JsonWriter::Layout::OneLine;
-constexpr std::string_view kStatusWords[] = {"ok", "skipped", "failed"};
 
 std::string TextOr(JsonValue object, std::string_view key) {
     const auto value = object.Find(key);

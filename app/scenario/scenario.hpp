@@ -84,6 +84,27 @@ struct SchedulerSettings {
     bool operator==(const SchedulerSettings&) const = default;
 };
 
+enum class Limit : uint8_t {
+    MinSpeedup,
+    MinEfficiency,
+    MaxTime,
+    MaxCpu,
+    MaxOverheadPerTask,
+    MaxFrameP50,
+    MaxFrameP99,
+    MaxFrame,
+    MaxFailedJobs,
+};
+
+struct Expectation {
+    Limit limit = Limit::MinSpeedup;
+    double value = 0;  // times are in nanoseconds
+
+    bool IsLeast() const { return limit == Limit::MinSpeedup || limit == Limit::MinEfficiency; }
+    bool IsTime() const { return !IsLeast() && limit != Limit::MaxFailedJobs; }
+    bool operator==(const Expectation&) const = default;
+};
+
 // Once read, steps and nodes are in dependency order: `after` points only backwards. The writer takes any order.
 struct Scenario {
     std::string name;
@@ -93,6 +114,7 @@ struct Scenario {
     double framePeriodNs = 0;
     SchedulerSettings scheduler;
     std::vector<Step> steps;
+    std::vector<Expectation> expectations;
 
     uint32_t FrameCount() const { return frames.value_or(1); }
     bool operator==(const Scenario&) const = default;

@@ -95,6 +95,30 @@ SchedulerSettings ReadScheduler(Fields fields) {
     return settings;
 }
 
+Expectation ReadExpectation(Limit limit, JsonValue value, const Scenario& scenario) {
+    Expectation expectation{limit};
+    expectation.value = expectation.IsTime()    ? ReadDuration(value)
+                        : expectation.IsLeast() ? value.AsNumber()
+                                                : static_cast<double>(value.AsCount());
+    if (expectation.value < 0) value.Fail("must not be negative");
+    if (limit == Limit::MinEfficiency && expectation.value > 1) value.Fail("is a fraction: write 80% as 0.8");
+    if (limit >= Limit::MaxFrameP50 && limit <= Limit::MaxFrame && !scenario.frames) {
+        value.Fail("there are no frame times unless the scenario has \"frames\"");
+    }
+    if ((limit == Limit::MinEfficiency || limit == Limit::MaxOverheadPerTask) && scenario.framePeriodNs > 0) {
+        value.Fail("cannot be measured with a \"framePeriod\", since threads also work in the pauses");
+    }
+    return expectation;
+}
+
+void ReadExpectations(Fields fields, Scenario& scenario) {
+    for (size_t i = 0; i < std::size(kExpectKeys); ++i) {
+        if (const auto value = fields.Find(kExpectKeys[i])) {
+            scenario.expectations.push_back(ReadExpectation(static_cast<Limit>(i), *value, scenario));
+        }
+    }
+}
+
 }  // namespace
 
 ScenarioFile::ScenarioFile(std::string_view text, std::string source)
@@ -143,6 +167,7 @@ Scenario ScenarioFile::Resolve(const Parameters& point) const {
     if (const auto scheduler = fields.Find("scheduler")) {
         scenario.scheduler = ReadScheduler({*scheduler, kSchedulerKeys, bindings});
     }
+    if (const auto expect = fields.Find("expect")) ReadExpectations({*expect, kExpectKeys, bindings}, scenario);
     const JsonValue steps = fields.Require("steps", "a scenario");
     scenario.steps = ReadSteps(steps, bindings);
     CheckLimits(scenario, steps);

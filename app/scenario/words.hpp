@@ -10,8 +10,9 @@ namespace chika::bench {
 
 using Words = std::span<const std::string_view>;
 
-inline constexpr std::string_view kScenarioKeys[] = {"steps",  "version",     "name",      "description", "parameters",
-                                                     "frames", "framePeriod", "scheduler", "seed",        "$schema"};
+inline constexpr std::string_view kScenarioKeys[] = {"steps",      "version", "name",        "description",
+                                                     "parameters", "frames",  "framePeriod", "scheduler",
+                                                     "seed",       "$schema", "expect"};
 inline constexpr std::string_view kSchedulerKeys[] = {
     "workerCount", "jobCapacity", "pinWorkers", "stackSize", "maxStacks", "maxLowPriorityWorkers", "measureTimes"};
 inline constexpr std::string_view kStepKeys[] = {
@@ -32,7 +33,13 @@ inline constexpr std::string_view kTargetWords[] = {"anyWorker", "mainThread", "
 inline constexpr std::string_view kPriorityWords[] = {"high", "normal", "low"};
 inline constexpr std::string_view kFailurePolicyWords[] = {"cancel", "propagate", "runAnyway"};
 inline constexpr std::string_view kBurstSourceWords[] = {"mainThread", "worker", "outside"};
+inline constexpr std::string_view kExpectKeys[] = {"minSpeedup",  "minEfficiency",      "maxTime",
+                                                   "maxCpu",      "maxOverheadPerTask", "maxFrameP50",
+                                                   "maxFrameP99", "maxFrame",           "maxFailedJobs"};
 
+constexpr Words WordsOf(Limit) {
+    return kExpectKeys;
+}
 constexpr Words WordsOf(StepType) {
     return kStepTypeWords;
 }

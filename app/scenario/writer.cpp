@@ -95,6 +95,19 @@ void WriteScheduler(JsonWriter& json, const SchedulerSettings& settings) {
     json.End();
 }
 
+void WriteExpectations(JsonWriter& json, const std::vector<Expectation>& expectations) {
+    json.BeginObject(kOneLine);
+    for (const Expectation& expectation : expectations) {
+        json.Key(WordFor(expectation.limit));
+        if (expectation.IsTime()) {
+            json.String(ExactDuration(expectation.value));
+        } else {
+            json.Number(expectation.value);
+        }
+    }
+    json.End();
+}
+
 }  // namespace
 
 std::string WriteScenario(const Scenario& scenario) {
@@ -106,6 +119,7 @@ std::string WriteScenario(const Scenario& scenario) {
     if (scenario.frames) json.Key("frames").Number(*scenario.frames);
     if (scenario.framePeriodNs > 0) json.Key("framePeriod").String(ExactDuration(scenario.framePeriodNs));
     if (scenario.scheduler != SchedulerSettings{}) WriteScheduler(json.Key("scheduler"), scenario.scheduler);
+    if (!scenario.expectations.empty()) WriteExpectations(json.Key("expect"), scenario.expectations);
     json.Key("steps").BeginArray();
     for (const Step& step : scenario.steps) WriteStep(json, step, scenario.steps);
     return json.End().End().Take();

@@ -29,10 +29,10 @@ Comparison Compared(const Results& baseline, const Results& candidate) {
 
 TEST(CompareStored, DecidesFromProcesses) {
     const Results baseline = StoredRun({100, 101, 99, 100});
-    EXPECT_EQ(Compared(baseline, StoredRun({120, 121, 119})).Gravest(), Verdict::Slower);
-    EXPECT_EQ(Compared(baseline, StoredRun({80, 81, 79})).Gravest(), Verdict::Faster);
-    EXPECT_EQ(Compared(baseline, baseline).Gravest(), Verdict::Unchanged);
-    EXPECT_EQ(Compared(baseline, StoredRun({90, 150, 120})).Gravest(), Verdict::Inconclusive);
+    EXPECT_EQ(Compared(baseline, StoredRun({120, 121, 119})).findings.at(0).verdict, Verdict::Slower);
+    EXPECT_EQ(Compared(baseline, StoredRun({80, 81, 79})).findings.at(0).verdict, Verdict::Faster);
+    EXPECT_EQ(Compared(baseline, baseline).findings.at(0).verdict, Verdict::Unchanged);
+    EXPECT_EQ(Compared(baseline, StoredRun({90, 150, 120})).findings.at(0).verdict, Verdict::Inconclusive);
 }
 
 TEST(CompareStored, OneProcessIsInconclusive) {

@@ -158,6 +158,7 @@ TEST(Schema, NamesEveryKeyAndKeyword) {
     };
     expectKeys(schema.Root(), kScenarioKeys);
     expectKeys(definitions.At("scheduler"), kSchedulerKeys);
+    expectKeys(definitions.At("expect"), kExpectKeys);
     expectKeys(definitions.At("step"), kStepKeys);
     expectKeys(definitions.At("node"), kNodeKeys);
     expectKeys(definitions.At("detailedWork"), kWorkKeys);

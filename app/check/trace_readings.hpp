@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/reading.hpp"
+
+namespace chika::bench {
+
+// From a trace: its frame times, or its length if it marks no frames, and each job name's own time, for each frame if
+// there are frames. Nothing if the file is not meant as a trace. Throws InputError.
+std::optional<std::vector<Reading>> ReadTraceReadings(const std::string& path, Metric metric);
+
+}  // namespace chika::bench

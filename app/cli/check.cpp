@@ -1,0 +1,180 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <random>
+
+#include "cli/console.hpp"
+#include "cli/inputs.hpp"
+#include "cli/judging.hpp"
+#include "duel/command_duel.hpp"
+#include "duel/scenario_duel.hpp"
+#include "engines/registry.hpp"
+#include "measure/interrupt.hpp"
+#include "measure/machine.hpp"
+#include "measure/process.hpp"
+#include "support/duration.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "work/calibration.hpp"
+
+namespace chika::bench {
+namespace {
+
+struct CheckOptions {
+    std::vector<std::string> scenarios, threads, engines, settings;
+    BothSides<std::vector<std::string>> ownSettings;
+    BothSides<std::string> commands;
+    std::string baseline;
+    std::string budget = "30s";
+    std::optional<std::string> timeout;
+    JudgingOptions judging;
+};
+
+double ParsePeriod(std::string_view option, std::string_view text) {
+    try {
+        if (const double period = ParseDuration(text); period > 0) return period;
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its message suggests microseconds
+    }
+    throw InputError(fmt::format("{} takes a time above zero in s or ms, as in 30s, not {}", option, Quoted(text)));
+}
+
+std::string SideName(const std::string& program, const std::vector<std::string>& settings) {
+    return settings.empty() ? program : fmt::format("{} with {}", program, fmt::join(settings, " "));
+}
+
+BothSides<std::vector<Point>> LoadBothSides(const CheckOptions& options, std::span<const std::string> files) {
+    const auto load = [&](const std::vector<std::string>& own) {
+        std::vector<std::string> all = options.settings;
+        all.insert(all.end(), own.begin(), own.end());
+        return LoadPoints(files, ParseSettings(all));
+    };
+    const auto& own = options.ownSettings;
+    const std::vector<Point> baseline = load(own.baseline);
+    return {baseline, own.baseline == own.candidate ? baseline : load(own.candidate)};
+}
+
+std::vector<Bout> PlanBouts(const CheckOptions& options, const BothSides<std::vector<Point>>& points) {
+    std::vector<std::string> apart = options.ownSettings.baseline;
+    apart.insert(apart.end(), options.ownSettings.candidate.begin(), options.ownSettings.candidate.end());
+    std::vector<std::string> engines = ParseEngines(options.engines);
+    if (engines.empty()) engines.emplace_back(kChikaEngine);
+    const std::vector<uint32_t> threadCounts = ParseThreads(options.threads);
+
+    std::vector<Bout> bouts;
+    for (const auto& pair : MatchPoints(points, ParseSettings(apart))) {
+        for (const std::string& engine : engines) {
+            if (threadCounts.empty() || engine == kSerialEngine) {
+                bouts.push_back({pair, engine, std::nullopt});
+            } else {
+                for (const uint32_t threads : threadCounts) bouts.push_back({pair, engine, threads});
+            }
+        }
+    }
+    return bouts;
+}
+
+void CheckScenarios(const CheckOptions& options, std::span<const std::string> files, const DuelSettings& settings,
+                    Comparison& comparison) {
+    const BothSides<std::vector<Point>> points = LoadBothSides(options, files);
+    ScenarioDuel duel{{OwnProgram(), OwnProgram()}, PlanBouts(options, points), std::max(ThisMachine().cpus, 2U), {}};
+    if (!options.baseline.empty()) {
+        // A file here comes before a program of that name on the PATH.
+        const bool isFile = std::filesystem::exists(options.baseline);
+        duel.programs.baseline = isFile ? std::filesystem::absolute(options.baseline).string() : options.baseline;
+    } else if (options.ownSettings.baseline == options.ownSettings.candidate) {
+        comparison.warnings.emplace_back("both sides are the same, so this shows only the noise: give a --baseline");
+    }
+    if (!ThisBuild().optimized) comparison.warnings.emplace_back("the candidate is a debug build: build in Release");
+    comparison.baseline =
+        SideName(options.baseline.empty() ? "this build" : options.baseline, options.ownSettings.baseline);
+    comparison.candidate = SideName("this build", options.ownSettings.candidate);
+
+    duel.calibration = Calibrate();
+    RunDuel(duel, settings, comparison);
+}
+
+void RefuseMixedForms(const CheckOptions& options, std::span<CLI::Option* const> forScenarios) {
+    const bool hasCommands = !options.commands.baseline.empty();
+    if (hasCommands == options.commands.candidate.empty()) {
+        throw InputError("--baseline-command and --candidate-command go together");
+    }
+    if (!hasCommands && options.scenarios.empty()) {
+        throw InputError("check needs a SCENARIO, or --baseline-command and --candidate-command");
+    }
+    for (const CLI::Option* option : forScenarios) {
+        if (hasCommands && *option) throw InputError(option->get_name() + " does not go with --baseline-command");
+    }
+}
+
+ExitStatus Check(const CheckOptions& options) {
+    Comparison comparison = options.judging.Begin();
+    DuelSettings settings;
+    settings.budgetNs = ParsePeriod("--budget", options.budget);
+    if (options.timeout) settings.timeoutNs = ParsePeriod("--timeout", *options.timeout);
+    settings.seed = std::random_device{}();
+    const std::vector<std::string> files = FindScenarios(options.scenarios);
+    std::vector<std::string> inputs = files;
+    inputs.push_back(options.baseline);
+    const Outputs outputs = options.judging.CheckOutputs(inputs);
+
+    CatchInterrupts();
+    try {
+        const ProgressBar bar;
+        settings.progress = [&](double done, std::string_view name) { bar.Show(done, name); };
+        if (files.empty()) {
+            comparison.baseline = Quoted(options.commands.baseline);
+            comparison.candidate = Quoted(options.commands.candidate);
+            RunDuel(options.commands, settings, comparison);
+        } else {
+            CheckScenarios(options, files, settings, comparison);
+        }
+    } catch (const Interrupted&) {
+        comparison.interrupted = true;
+    }
+    return options.judging.Conclude(comparison, outputs);
+}
+
+}  // namespace
+
+Command AddCheck(CLI::App& program) {
+    const auto options = std::make_shared<CheckOptions>();
+    CLI::App& parser =
+        *program.add_subcommand("check", "Run two builds, settings or commands in turns; fail if slower");
+    // An unset variable in a CI script must not pass for a check.
+    const auto filled = [](const std::string& text) { return std::string(Trim(text).empty() ? "it is empty" : ""); };
+    const std::vector<CLI::Option*> forScenarios = {
+        AddScenarios(parser, options->scenarios),
+        parser.add_option("--baseline", options->baseline, "The chikajobs-bench to compare with (default: this one)")
+            ->type_name("BINARY")
+            ->check(filled),
+        AddRepeatable(parser, "--baseline-set", options->ownSettings.baseline, "KEY=VALUE",
+                      "Set a parameter for the baseline"),
+        AddRepeatable(parser, "--candidate-set", options->ownSettings.candidate, "KEY=VALUE",
+                      "Set one for the candidate"),
+        AddRepeatable(parser, "--set", options->settings, "KEY=VALUE,...", "Set one for both, or sweep it"),
+        AddRepeatable(parser, "--threads", options->threads, "N,...", "Threads that run tasks, the main one included"),
+        AddRepeatable(parser, "--engine", options->engines, "NAME,...", "Schedulers to run on (default: chika)"),
+    };
+    CLI::Option* const baseline = parser.add_option("--baseline-command", options->commands.baseline,
+                                                    "A shell command to time, in place of scenarios");
+    CLI::Option* const candidate = parser.add_option("--candidate-command", options->commands.candidate,
+                                                     "Its rival; both may write results or a trace to $CHIKA_OUT");
+    baseline->type_name("CMD")->check(filled);
+    candidate->type_name("CMD")->check(filled);
+    parser.add_option("--budget", options->budget, "The most time to spend on each case (default: 30s)")
+        ->type_name("TIME");
+    parser.add_option("--timeout", options->timeout, "When to take one process for hung")->type_name("TIME");
+    options->judging.AddTo(parser);
+    parser.footer(
+        "Examples:\n"
+        "  chikajobs-bench check fork-join bursts --baseline ../main/build/release/bin/chikajobs-bench\n"
+        "  chikajobs-bench check grain-sweep --baseline-set grain=64 --candidate-set grain=128\n"
+        "  chikajobs-bench check --baseline-command 'old/game --demo' --candidate-command 'new/game --demo'");
+
+    return {&parser, [options, forScenarios] {
+                RefuseMixedForms(*options, forScenarios);
+                return Check(*options);
+            }};
+}
+
+}  // namespace chika::bench

@@ -1,0 +1,58 @@
+// Charts as HTML with inline SVG. They know nothing of cases, and escape all the text that they are given.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "results/results.hpp"
+
+namespace chika::bench {
+
+// The page's style sheet has this many.
+inline constexpr size_t kChartColours = 8;
+
+enum class Quantity { Time, Speedup };
+
+struct Dot {
+    double x = 0;
+    std::string xText;
+    double y = 0;
+    double low = 0;  // a whisker joins these two
+    double high = 0;
+};
+
+struct Curve {
+    std::string name;
+    size_t colour = 0;
+    std::vector<Dot> dots;  // by x
+};
+
+struct LineChart {
+    std::string title;
+    std::string subtitle;
+    std::string xName;
+    Quantity quantity = Quantity::Time;
+    bool showsIdeal = false;  // the line on which y equals x
+    std::vector<Curve> curves;
+};
+
+struct Bar {
+    std::string name;
+    size_t colour = 0;
+    double timeNs = 0;
+};
+
+struct Strip {
+    std::string name;
+    size_t colour = 0;
+    const Series* series = nullptr;
+};
+
+std::string DrawLines(const LineChart& chart);
+// Each with its ratio to the shortest.
+std::string DrawBars(const std::string& title, const std::string& subtitle, const std::vector<Bar>& bars);
+// Each series about its own median, with a lane for each process.
+std::string DrawStrips(const std::vector<Strip>& strips);
+
+}  // namespace chika::bench

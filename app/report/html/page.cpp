@@ -1,0 +1,89 @@
+#include "report/html/page.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/escape.hpp"
+#include "report/html/charts.hpp"
+#include "report/html/style.hpp"
+#include "report/table.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+constexpr std::string_view kPage = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>ChikaJobs results</title>
+<style>{style}</style>
+</head>
+<body>
+<header>
+<h1>ChikaJobs results</h1>
+<p>{scope} on {machine}<br>{build}</p>
+{warnings}</header>
+<nav>{links}</nav>
+<main>
+{sections}</main>
+<footer>Times are medians for one repetition, and whiskers join the quartiles. Spread is half the distance between the
+quartiles. Speedup is against a measured serial run.</footer>
+</body>
+</html>
+)";
+
+bool WentWrong(const Case* measured) {
+    return measured->status == CaseStatus::Failed || !measured->unmet.empty();
+}
+
+// `cases` are those of the rows.
+std::string HtmlTable(const TextTable& table, const CaseList& cases) {
+    const std::vector<TextTable::Column> columns = table.Columns();
+    std::string html = "<div class=\"table\"><table>\n";
+    for (size_t row = 0; row <= cases.size(); ++row) {
+        html += row > 0 && WentWrong(cases[row - 1]) ? "<tr class=\"bad\">" : "<tr>";
+        for (const auto& column : columns) {
+            html += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
+                                column.align == TextTable::Align::Left ? " class=\"left\"" : "",
+                                EscapeMarkup(column.cells[row]));
+        }
+        html += "</tr>\n";
+    }
+    return html + "</table></div>\n";
+}
+
+std::string HtmlList(std::string_view kind, const std::vector<std::string>& items) {
+    if (items.empty()) return "";
+    std::string html = fmt::format("<ul class=\"{}\">\n", kind);
+    for (const std::string& item : items) html += fmt::format("<li>{}</li>\n", EscapeMarkup(item));
+    return html + "</ul>\n";
+}
+
+}  // namespace
+
+std::string RenderHtml(const Results& results, const std::vector<std::string>& warnings) {
+    std::string links;
+    std::string sections;
+    size_t scenarios = 0;
+    for (const CaseList& cases : GroupByScenario(results.cases)) {
+        const Section section = Tabulate(cases);
+        links += fmt::format("<a href=\"#s{}\"{}>{}</a>\n", ++scenarios,
+                             std::ranges::any_of(cases, WentWrong) ? " class=\"bad\"" : "",
+                             EscapeMarkup(cases.front()->scenario));
+        sections +=
+            fmt::format("<section id=\"s{}\">\n<h2>{}</h2>\n{}{}{}</section>\n", scenarios, EscapeMarkup(section.title),
+                        HtmlList("notes", section.notes), HtmlTable(section.table, cases), ChartScenario(cases));
+    }
+    return fmt::format(
+        kPage, fmt::arg("style", kPageStyle),
+        fmt::arg("scope", Counted(results.cases.size(), "case") + " of " + Counted(scenarios, "scenario")),
+        fmt::arg("machine", EscapeMarkup(Describe(results.machine))),
+        fmt::arg("build", EscapeMarkup(Describe(results.build))), fmt::arg("warnings", HtmlList("warnings", warnings)),
+        fmt::arg("links", links), fmt::arg("sections", sections));
+}
+
+}  // namespace chika::bench

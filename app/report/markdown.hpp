@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "check/comparison.hpp"
+#include "results/results.hpp"
+
+namespace chika::bench {
+
+// For a pull request or a job summary.
+std::string RenderMarkdown(const Results& results, const std::vector<std::string>& warnings);
+std::string RenderMarkdown(const Comparison& comparison);
+
+}  // namespace chika::bench
