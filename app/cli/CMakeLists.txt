@@ -12,8 +12,6 @@ target_compile_definitions(bench_cli PRIVATE CHIKA_INSTALLED_SCENARIOS="${instal
 chika_program(chikajobs-bench
     check.cpp compare.cpp import.cpp judging.cpp list.cpp main.cpp measure.cpp report.cpp run.cpp validate.cpp)
 target_link_libraries(chikajobs-bench PRIVATE bench_cli bench_duel bench_report CLI11::CLI11)
-# Nothing here is timed, and optimising CLI11 would double the build.
-target_compile_options(chikajobs-bench PRIVATE -O0)
 
 if(CHIKA_INSTALL)
     file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -123,12 +123,19 @@ std::vector<Sweep> ParseSettings(std::span<const std::string> options) {
 }
 
 std::vector<Point> LoadPoints(std::span<const std::string> files, std::span<const Sweep> settings) {
+    constexpr size_t kSlowToReadBytes = size_t{2} << 20;
+    constexpr size_t kMostKeptBytes = size_t{256} << 20;
+    size_t keptBytes = 0;
     std::vector<Point> points;
     for (const std::string& path : files) {
         const auto text = std::make_shared<const std::string>(ReadFile(path));
         const ScenarioFile file(*text, path);
         for (const Parameters& parameters : file.Points(settings)) {
-            points.push_back(MakePoint(text, path, parameters, file.Resolve(parameters)));
+            Scenario scenario = file.Resolve(parameters);
+            Point& point = points.emplace_back(MakePoint(text, path, parameters, scenario));
+            if (text->size() < kSlowToReadBytes || keptBytes > kMostKeptBytes) continue;
+            point.alreadyRead = std::make_shared<Scenario>(std::move(scenario));
+            keptBytes += text->size();
         }
         for (const std::string& name : file.UnusedParameters()) {
             SayWarning(

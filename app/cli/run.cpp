@@ -11,7 +11,6 @@
 #include "measure/expectations.hpp"
 #include "measure/interrupt.hpp"
 #include "measure/machine.hpp"
-#include "measure/process.hpp"
 #include "measure/shard.hpp"
 #include "measure/tracing.hpp"
 #include "measure/turns.hpp"
@@ -100,9 +99,8 @@ bool WritePlannedTrace(const PlannedTrace& trace, const Results& results) {
 
 void MeasureWithProgress(std::span<const Point> points, const TurnSettings& settings, Results& results) {
     const ProgressBar bar;
-    const std::string program = OwnProgram();
     const TurnHooks hooks{
-        .ask = [&](const Request& request, double timeoutNs) { return Ask(program, request, timeoutNs); },
+        .ask = AskSelf,
         .progress = [&](double done, const Case& next) { bar.Show(done, next.Label()); },
     };
     MeasureInTurns(points, settings, hooks, results);

@@ -18,21 +18,11 @@ const EngineKind& EngineFor(const Request& request) {
     }
 }
 
-}  // namespace
-
-Plan PlanFor(const Request& request) {
-    // A statement of its own, so that the parsed file is freed before the plan is built.
-    Scenario scenario = ScenarioFile(request.scenarioText, request.source).Resolve(request.parameters);
-    return MakePlan(std::move(scenario), request.calibration);
-}
-
-Response Answer(std::string_view requestText) {
+// Runs `measure`, and turns what it throws into a response.
+template <class Measure>
+Response Reporting(const Measure& measure) {
     try {
-        const Request request = ReadRequest(requestText);
-        const EngineKind& kind = EngineFor(request);
-        Workload workload(PlanFor(request));
-        auto engine = kind.create(workload, request.threads);
-        return TakeSamples(workload, *engine, request.effort);
+        return measure();
     } catch (const InputError& error) {
         return Response::Without(ResponseStatus::Refused, error.what());
     } catch (const Unsupported& error) {
@@ -42,6 +32,36 @@ Response Answer(std::string_view requestText) {
     } catch (const std::exception& error) {
         return Response::Without(ResponseStatus::Failed, error.what());
     }
+}
+
+Response MeasurePlan(const Request& request, Plan plan) {
+    Workload workload(std::move(plan));
+    const auto engine = EngineFor(request).create(workload, request.threads);
+    return TakeSamples(workload, *engine, request.effort);
+}
+
+Response ResponseOf(const ProcessResult& result) {
+    if (result.exitStatus != 0) return Response::Without(ResponseStatus::Failed, "the process " + result.ending);
+    try {
+        return ReadResponse(result.output);
+    } catch (const InputError& error) {
+        return Response::Without(ResponseStatus::Failed, std::string("the process gave no valid ") + error.what());
+    }
+}
+
+}  // namespace
+
+Plan PlanFor(const Request& request) {
+    // A statement of its own, so that the parsed file is freed before the plan is built.
+    Scenario scenario = ScenarioFile(request.scenarioText, request.source).Resolve(request.parameters);
+    return MakePlan(std::move(scenario), request.calibration);
+}
+
+Response Answer(std::string_view requestText) {
+    return Reporting([&] {
+        const Request request = ReadRequest(requestText);
+        return MeasurePlan(request, PlanFor(request));
+    });
 }
 
 void AddSamples(Case& measured, const Response& response) {
@@ -54,13 +74,16 @@ void AddSamples(Case& measured, const Response& response) {
 }
 
 Response Ask(const std::string& program, const Request& request, double timeoutNs) {
-    const ProcessResult result = RunProcess({program, "measure"}, WriteRequest(request), timeoutNs);
-    if (result.exitStatus != 0) return Response::Without(ResponseStatus::Failed, "the process " + result.ending);
-    try {
-        return ReadResponse(result.output);
-    } catch (const InputError& error) {
-        return Response::Without(ResponseStatus::Failed, std::string("the process gave no valid ") + error.what());
-    }
+    return ResponseOf(RunProcess({program, "measure"}, WriteRequest(request), timeoutNs));
+}
+
+Response AskSelf(const Request& request, double timeoutNs) {
+    // A new program is better where it is affordable, since each has a memory layout of its own.
+    if (request.alreadyRead == nullptr) return Ask(OwnProgram(), request, timeoutNs);
+    const auto measure = [&] {
+        return MeasurePlan(request, MakePlan(std::move(*request.alreadyRead), request.calibration));
+    };
+    return ResponseOf(RunForked([&] { return WriteResponse(Reporting(measure)); }, timeoutNs));
 }
 
 }  // namespace chika::bench

@@ -18,6 +18,10 @@ Response Answer(std::string_view requestText);
 // Throws InputError if it cannot be started, and Interrupted.
 Response Ask(const std::string& program, const Request& request, double timeoutNs);
 
+// The same, of this program. A scenario that is already read goes to a forked process, which need not read it again.
+// Call it only while this process has one thread.
+Response AskSelf(const Request& request, double timeoutNs);
+
 // Adds the times of an Ok response to a case, as those of one more process.
 void AddSamples(Case& measured, const Response& response);
 

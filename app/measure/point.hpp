@@ -18,12 +18,13 @@ struct Point {
     Parameters parameters;
     std::optional<uint32_t> threads;  // if the scenario sets a worker count
     Size size;
-    double pacedNs = 0;  // the frame periods of a repetition
+    double pacedNs = 0;                               // the frame periods of a repetition
+    std::shared_ptr<Scenario> alreadyRead = nullptr;  // kept only where reading it again would be slow
     std::vector<Expectation> expectations{};
 
     Request RequestFor(std::string_view engine, uint32_t threadCount, const Calibration& calibration,
                        const Effort& effort = {}) const {
-        return {*text, source, parameters, std::string(engine), threadCount, calibration, effort};
+        return {*text, source, parameters, std::string(engine), threadCount, calibration, effort, alreadyRead.get()};
     }
 
     // Long enough that only a hang reaches it.

@@ -50,6 +50,20 @@ private:
     int m_number;
 };
 
+struct Pipe {
+    Descriptor readEnd, writeEnd;
+};
+
+Pipe MakePipe() {
+    int ends[2];
+    Checked(pipe2(ends, O_CLOEXEC), "pipe2");
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+void WriteAll(const Descriptor& file, std::string_view text) {
+    while (!text.empty()) text.remove_prefix(Checked(write(file.Number(), text.data(), text.size()), "write"));
+}
+
 // Killed when it goes out of scope, with whatever it has started, if it has not ended.
 class ChildProcess {
 public:
@@ -68,6 +82,16 @@ public:
         posix_spawn_file_actions_destroy(&actions);
         if (error != 0) throw InputError(fmt::format("cannot run '{}': {}", Printable(argv[0]), std::strerror(error)));
     }
+
+    ChildProcess(const std::function<std::string()>& function, const Descriptor& output)
+        : m_id(Checked(fork(), "fork")) {
+        setpgid(m_id, 0);  // on both sides, so that the group exists whichever goes first
+        if (m_id != 0) return;
+        EndWithParent();
+        [&]() noexcept { WriteAll(output, function()); }();
+        _exit(0);
+    }
+
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
 
@@ -89,12 +113,6 @@ private:
     pid_t m_id = 0;
     std::optional<int> m_status;
 };
-
-// A file rather than a pipe, so that a child that reads nothing cannot block us.
-void FillInput(const Descriptor& file, std::string_view input) {
-    while (!input.empty()) input.remove_prefix(Checked(write(file.Number(), input.data(), input.size()), "write"));
-    Checked(lseek(file.Number(), 0, SEEK_SET), "lseek");
-}
 
 // Reads until the child has ended and its output is used up. False if it takes too long or says too much.
 bool Collect(ChildProcess& child, Descriptor& pipe, double timeoutNs, std::string& output) {
@@ -119,21 +137,10 @@ bool Collect(ChildProcess& child, Descriptor& pipe, double timeoutNs, std::strin
     }
 }
 
-}  // namespace
-
-ProcessResult RunProcess(const std::vector<std::string>& arguments, std::string_view input, double timeoutNs) {
-    if (WasInterrupted()) throw Interrupted();
-    const Descriptor inputFile(Checked(memfd_create("input", MFD_CLOEXEC), "memfd_create"));
-    FillInput(inputFile, input);
-    int ends[2];
-    Checked(pipe2(ends, O_CLOEXEC), "pipe2");
-    Descriptor readEnd(ends[0]);
-    Descriptor writeEnd(ends[1]);
-    ChildProcess child(arguments, inputFile, writeEnd);
-    writeEnd.Close();
-
+ProcessResult AwaitEnd(ChildProcess& child, Pipe& pipe, double timeoutNs) {
+    pipe.writeEnd.Close();
     ProcessResult result;
-    if (!Collect(child, readEnd, timeoutNs, result.output)) {
+    if (!Collect(child, pipe.readEnd, timeoutNs, result.output)) {
         result.ending = result.output.size() > kMaxFileBytes
                             ? "wrote without end, and was killed"
                             : fmt::format("hung, and was killed after {}", FormatDuration(timeoutNs));
@@ -146,6 +153,26 @@ ProcessResult RunProcess(const std::vector<std::string>& arguments, std::string_
         result.ending = fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
     }
     return result;
+}
+
+}  // namespace
+
+ProcessResult RunProcess(const std::vector<std::string>& arguments, std::string_view input, double timeoutNs) {
+    if (WasInterrupted()) throw Interrupted();
+    // A file rather than a pipe, so that a child that reads nothing cannot block us.
+    const Descriptor inputFile(Checked(memfd_create("input", MFD_CLOEXEC), "memfd_create"));
+    WriteAll(inputFile, input);
+    Checked(lseek(inputFile.Number(), 0, SEEK_SET), "lseek");
+    Pipe pipe = MakePipe();
+    ChildProcess child(arguments, inputFile, pipe.writeEnd);
+    return AwaitEnd(child, pipe, timeoutNs);
+}
+
+ProcessResult RunForked(const std::function<std::string()>& function, double timeoutNs) {
+    if (WasInterrupted()) throw Interrupted();
+    Pipe pipe = MakePipe();
+    ChildProcess child(function, pipe.writeEnd);
+    return AwaitEnd(child, pipe, timeoutNs);
 }
 
 std::string OwnProgram() {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "results/results.hpp"
+#include "scenario/scenario.hpp"
 
 namespace chika::bench {
 
@@ -29,6 +30,7 @@ struct Request {
     uint32_t threads = 1;
     Calibration calibration;
     Effort effort;
+    Scenario* alreadyRead = nullptr;  // never sent: see AskSelf
 };
 
 enum class ResponseStatus {

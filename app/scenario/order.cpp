@@ -3,11 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "support/text.hpp"
 
 namespace chika::bench {
 namespace {
+
+uint32_t HashId(std::string_view id) {
+    return static_cast<uint32_t>(std::hash<std::string_view>()(id));
+}
 
 struct Visit {
     uint32_t item;
@@ -59,34 +64,44 @@ std::vector<uint32_t> RankByDependency(const std::vector<Item>& items, std::span
 
 template <class Item>
 void SortItems(std::vector<Item>& items, std::span<const JsonValue> places) {
-    std::vector<uint32_t> ranks = RankByDependency(items, places);
+    const std::vector<uint32_t> ranks = RankByDependency(items, places);
     for (Item& item : items) {
         for (uint32_t& prerequisite : item.after) prerequisite = ranks[prerequisite];
         std::ranges::sort(item.after);
         item.after.erase(std::unique(item.after.begin(), item.after.end()), item.after.end());
     }
-    for (uint32_t i = 0; i < items.size(); ++i) {
-        while (ranks[i] != i) {
-            const uint32_t rank = ranks[i];
-            std::swap(items[i], items[rank]);
-            std::swap(ranks[i], ranks[rank]);
-        }
-    }
+    if (std::ranges::is_sorted(ranks)) return;
+    std::vector<Item> sorted(items.size());
+    for (size_t i = 0; i < items.size(); ++i) sorted[ranks[i]] = std::move(items[i]);
+    items = std::move(sorted);
 }
 
 }  // namespace
 
+IdTable::IdTable(std::string_view noun, size_t count)
+    : m_noun(noun), m_ids(count), m_slots(std::bit_ceil(2 * count + 1)) {}
+
+size_t IdTable::SlotFor(std::string_view id, uint32_t hash) const {
+    const size_t mask = m_slots.size() - 1;
+    for (size_t index = hash & mask;; index = (index + 1) & mask) {
+        const Slot slot = m_slots[index];
+        if (slot.position == Slot::kEmpty || (slot.hash == hash && m_ids[slot.position] == id)) return index;
+    }
+}
+
 void IdTable::Add(std::string_view id, uint32_t position, JsonValue place) {
-    if (m_positions.emplace(id, position).second) return;
-    place.Fail(fmt::format("another {} already has the id {}", m_noun, Quoted(id)));
+    const uint32_t hash = HashId(id);
+    Slot& slot = m_slots[SlotFor(id, hash)];
+    if (slot.position != Slot::kEmpty) place.Fail(fmt::format("another {} already has the id {}", m_noun, Quoted(id)));
+    slot = {hash, position};
+    m_ids[position] = id;
 }
 
 uint32_t IdTable::Find(std::string_view id, JsonValue place) const {
-    if (const auto found = m_positions.find(id); found != m_positions.end()) return found->second;
-    std::vector<std::string_view> known;
-    known.reserve(m_positions.size());
-    for (const auto& entry : m_positions) known.push_back(entry.first);
-    std::ranges::sort(known);
+    const uint32_t position = m_slots[SlotFor(id, HashId(id))].position;
+    if (position != Slot::kEmpty) return position;
+    std::vector<std::string_view> known = m_ids;
+    std::erase(known, "");
     place.Fail(fmt::format("no {} has the id {}{}", m_noun, Quoted(id), Suggest(id, known)));
 }
 

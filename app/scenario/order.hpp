@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "scenario/scenario.hpp"
@@ -12,11 +11,11 @@
 
 namespace chika::bench {
 
-// The ids must outlive the table.
+// The ids must outlive the table. It is flat, as std::unordered_map doubled the time to link a million nodes.
 class IdTable {
 public:
-    // `noun` says in messages what the ids belong to: "step", "node of this step".
-    IdTable(std::string_view noun, size_t expected) : m_noun(noun) { m_positions.reserve(expected); }
+    // `noun` says in messages what the ids belong to: "step", "node of this step". Positions are below `count`.
+    IdTable(std::string_view noun, size_t count);
 
     // Fails at `place` if the id is taken.
     void Add(std::string_view id, uint32_t position, JsonValue place);
@@ -24,8 +23,18 @@ public:
     uint32_t Find(std::string_view id, JsonValue place) const;
 
 private:
+    struct Slot {
+        static constexpr uint32_t kEmpty = UINT32_MAX;
+        uint32_t hash = 0;
+        uint32_t position = kEmpty;
+    };
+
+    // The slot that holds the id, or the empty one where it belongs.
+    size_t SlotFor(std::string_view id, uint32_t hash) const;
+
     std::string_view m_noun;
-    std::unordered_map<std::string_view, uint32_t> m_positions;
+    std::vector<std::string_view> m_ids;  // by position
+    std::vector<Slot> m_slots;
 };
 
 // An id is text or a whole number.

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace chika::bench {
 
@@ -113,7 +113,7 @@ private:
     std::string m_source;
     Lines m_lines;
     std::string m_strings;
-    std::deque<Entry> m_entries;
+    std::vector<Entry> m_entries;
 };
 
 // Checks the "format" and "version" that begin each of our files. `what` names the kind, as in "a results file".

@@ -41,6 +41,10 @@ public:
         // The parser would take a zero byte for the end of the file.
         if (m_text.find('\0') != std::string_view::npos) Fail("this is not UTF-8 text: save the file as UTF-8");
         if (Trim(m_text).empty()) Fail("the file is empty");
+        const size_t separators =
+            std::ranges::count_if(m_text, [](char c) { return c == ',' || c == '[' || c == '{'; });
+        m_document.m_entries.reserve(std::min(separators + 1, kMaxJsonValues));
+        m_document.m_strings.reserve(m_text.size());
         nlohmann::json::sax_parse(TellingIterator{m_text.data(), &m_lastRead},
                                   TellingIterator{m_text.data() + m_text.size(), &m_lastRead}, this,
                                   nlohmann::json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
@@ -89,8 +93,7 @@ private:
     }
 
     uint32_t Line() {
-        m_line += std::count(m_counted, m_lastRead, '\n');
-        m_counted = m_lastRead;
+        for (; m_counted < m_lastRead; ++m_counted) m_line += *m_counted == '\n';
         return m_line;
     }
 

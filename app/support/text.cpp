@@ -10,11 +10,17 @@
 namespace chika::bench {
 namespace {
 
+bool IsSeparator(char letter) {
+    return letter == '_' || letter == '-' || letter == ' ';
+}
+char Lower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 std::string Fold(std::string_view word) {
     std::string folded;
     for (const char letter : word) {
-        if (letter == '_' || letter == '-' || letter == ' ') continue;
-        folded += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+        if (!IsSeparator(letter)) folded += Lower(letter);
     }
     return folded;
 }
@@ -54,7 +60,12 @@ size_t PrintableLength(std::string_view text) {
 }  // namespace
 
 bool SameWord(std::string_view a, std::string_view b) {
-    return a == b || Fold(a) == Fold(b);
+    for (size_t i = 0, j = 0;; ++i, ++j) {
+        while (i < a.size() && IsSeparator(a[i])) ++i;
+        while (j < b.size() && IsSeparator(b[j])) ++j;
+        if (i == a.size() || j == b.size()) return i == a.size() && j == b.size();
+        if (Lower(a[i]) != Lower(b[j])) return false;
+    }
 }
 
 std::string Suggest(std::string_view word, std::span<const std::string_view> choices) {

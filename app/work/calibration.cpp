@@ -10,7 +10,7 @@
 namespace chika::bench {
 namespace {
 
-// Many short trials: an interruption spoils only a few, and the median ignores those.
+// Many short trials: a disturbance can only slow one down, so the quickest show the undisturbed speed.
 double NanosecondsPerIteration(Kernel kernel, uint64_t iterations, size_t trials) {
     using Clock = std::chrono::steady_clock;
     PrepareKernel(kernel);
@@ -20,7 +20,7 @@ double NanosecondsPerIteration(Kernel kernel, uint64_t iterations, size_t trials
         RunKernel(kernel, iterations);
         time = std::chrono::duration<double, std::nano>(Clock::now() - start).count();
     }
-    return std::round(Median(times) / static_cast<double>(iterations) * 1e5) / 1e5;
+    return std::round(Quantile(times, 0.1) / static_cast<double>(iterations) * 1e5) / 1e5;
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ void Compute(uint64_t iterations) {
 }
 
 // Threads start far apart, so that none reads what another has just brought into a shared cache.
-void ReadMemory(uint64_t lines) {
+[[gnu::noinline]] void ReadMemory(uint64_t lines) {
     static std::atomic<uint64_t> readers = 0;
     thread_local uint64_t cursor = readers++ * kGoldenStep >> 44;
     const MemoryLine* memory = Memory().data();
@@ -48,6 +48,10 @@ void ReadMemory(uint64_t lines) {
     for (uint64_t i = 0; i < lines; ++i) sum += memory[(first + i) % kMemoryLines].value;
     cursor = first + lines;
     kernelValue = sum;
+}
+
+[[gnu::noinline]] void Sleep(uint64_t nanoseconds) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(nanoseconds));
 }
 
 }  // namespace
@@ -73,7 +77,7 @@ uint64_t AmountFor(Kernel kernel, double timeNs, const Calibration& calibration)
     switch (kernel) {
         case Kernel::Compute: Compute(amount); break;
         case Kernel::Memory: ReadMemory(amount); break;
-        case Kernel::Sleep: std::this_thread::sleep_for(std::chrono::nanoseconds(amount)); break;
+        case Kernel::Sleep: Sleep(amount); break;
     }
 }
 

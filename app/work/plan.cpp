@@ -138,6 +138,7 @@ private:
         if (step.work.distribution == Distribution::Fixed) {
             vertex.amount = amountFor(step.work.timeNs * std::min(grain, items));
             planned.lastAmount = amountFor(step.work.timeNs * lastItems);
+            vertex.plainTasks = step.traits.fail ? 0 : planned.tasks - 1;
             m_stepWorkNs = step.work.timeNs * items;
             return;
         }

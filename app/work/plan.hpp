@@ -24,8 +24,9 @@ enum class VertexKind : uint8_t {
 inline constexpr uint32_t kNoVertex = UINT32_MAX;
 
 struct Vertex {
-    uint64_t identity = 0;  // from the seed and the ids, so the order of the file does not matter
-    uint64_t amount = 0;    // of the kernel; for a group, that of each task but the last, unless `amounts` has them
+    uint64_t identity = 0;    // from the seed and the ids, so the order of the file does not matter
+    uint64_t amount = 0;      // of the kernel; for a group, that of each task but the last, unless `amounts` has them
+    uint32_t plainTasks = 0;  // a group's leading tasks that run `amount` and do nothing special
     uint32_t firstPrerequisite = 0;
     uint32_t prerequisiteCount = 0;
     // Within its own step. A vertex with none is one of the step's ends, which later steps come after.

@@ -43,6 +43,8 @@ struct alignas(64) Workload::Lane {
     Lane* next = nullptr;
 };
 
+constinit thread_local Workload::OwnLane Workload::ownLane;
+
 Workload::Workload(Plan plan) : m_plan(std::move(plan)), m_expected(WorkOutExpected(m_plan)), m_id(NextWorkloadId()) {
     AssignMailboxes();
     for (const Kernel kernel : {Kernel::Memory, Kernel::Sleep}) {
@@ -74,24 +76,24 @@ void Workload::AssignMailboxes() {
     m_mailboxes = std::vector<Mailbox>(count);
 }
 
-[[gnu::noinline]] Workload::Lane& Workload::AddLane() {
+Workload::Lane& Workload::AddLane() {
     auto* lane = new Lane(m_expected.tallies.size());
     lane->next = m_lanes;
     while (!m_lanes.compare_exchange_weak(lane->next, lane)) continue;
     return *lane;
 }
 
-inline Workload::LaneTally& Workload::OwnTally(uint32_t frame, const Vertex& vertex) {
-    thread_local uint64_t workloadId = 0;
-    thread_local LaneTally* tallies = nullptr;
-    if (workloadId != m_id) [[unlikely]] {
-        tallies = AddLane().tallies.data();
-        workloadId = m_id;
-    }
-    if (vertex.traits.target == Target::MainThread && std::this_thread::get_id() != m_mainThread) [[unlikely]] {
+[[gnu::noinline]] void Workload::MeetThread(const Vertex& vertex) {
+    if (ownLane.workloadId != m_id) ownLane = {m_id, AddLane().tallies.data()};
+    if (vertex.traits.target == Target::MainThread && std::this_thread::get_id() != m_mainThread) {
         m_offMainThread = &vertex;
     }
-    return tallies[frame * m_stepCount + vertex.step];
+}
+
+inline Workload::LaneTally& Workload::OwnTally(uint32_t frame, const Vertex& vertex) {
+    if (ownLane.workloadId != m_id || vertex.traits.target == Target::MainThread) [[unlikely]]
+        MeetThread(vertex);
+    return ownLane.tallies[frame * m_stepCount + vertex.step];
 }
 
 inline uint64_t Workload::ReadInput(uint32_t frame, const Vertex& vertex) const {
@@ -124,17 +126,25 @@ void Workload::RunJob(uint32_t frame, uint32_t vertex) {
 
 void Workload::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
     const Vertex& group = m_plan.vertices[vertex];
-    const PlanStep& step = m_plan.steps[group.step];
     LaneTally& tally = OwnTally(frame, group);
+    if (tally.runs.load(kRelaxed) == 0 || task >= group.plainTasks) [[unlikely]] {
+        RunAnyTask(frame, group, task, tally);
+        return;
+    }
+    if (group.amount > 0) RunKernel(group.kernel, group.amount);
+    tally.Add(1, TaskToken(tally.groupToken, task));
+}
+
+[[gnu::noinline]] void Workload::RunAnyTask(uint32_t frame, const Vertex& group, uint32_t task, LaneTally& tally) {
     // If any of a thread's tasks starts early then its first one did, so only that one reads the prerequisites.
     if (tally.runs.load(kRelaxed) == 0) tally.groupToken = VertexToken(group, frame, ReadInput(frame, group));
 
+    const PlanStep& step = m_plan.steps[group.step];
     const bool last = task + 1 >= step.tasks;
     const uint64_t amount = last ? step.lastAmount : step.amounts.empty() ? group.amount : step.amounts[task];
     if (amount > 0) RunKernel(group.kernel, amount);
     if (last || !LeavesOnlyLastToken(group)) tally.Add(1, TaskToken(tally.groupToken, task));
-    if (last && group.traits.fail) [[unlikely]]
-        throw PlannedFailure();
+    if (last && group.traits.fail) throw PlannedFailure();
 }
 
 void Workload::BeginRepetition() {
@@ -147,7 +157,7 @@ void Workload::BeginRepetition() {
     }
 }
 
-Tally Workload::Total(uint32_t frame, uint32_t step) const {
+[[gnu::noinline]] Tally Workload::Total(uint32_t frame, uint32_t step) const {
     Tally total;
     for (const Lane* lane = m_lanes; lane != nullptr; lane = lane->next) {
         const LaneTally& tally = lane->tallies[frame * m_stepCount + step];

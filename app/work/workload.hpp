@@ -67,8 +67,17 @@ private:
         uint32_t stride = 0;
     };
 
+    struct OwnLane {
+        uint64_t workloadId = 0;
+        LaneTally* tallies = nullptr;
+    };
+    static constinit thread_local OwnLane ownLane;
+
     void AssignMailboxes();
     Lane& AddLane();
+    // The rare cases, kept out of the few instructions that every task runs.
+    void MeetThread(const Vertex& vertex);
+    void RunAnyTask(uint32_t frame, const Vertex& group, uint32_t task, LaneTally& tally);
     LaneTally& OwnTally(uint32_t frame, const Vertex& vertex);
     uint64_t ReadInput(uint32_t frame, const Vertex& vertex) const;
     Tally Total(uint32_t frame, uint32_t step) const;

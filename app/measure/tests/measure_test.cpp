@@ -41,6 +41,16 @@ TEST(Protocol, TellsWhatIsTooNewFromWhatFailed) {
     EXPECT_THAT(Ask("echo", ReadRequest(kVersion1Request), 60e9).message, HasSubstr("no valid response"));
 }
 
+TEST(Protocol, AForkedProcessAnswersAlikeAndLeavesTheScenarioAlone) {
+    Request request = ReadRequest(kVersion1Request);
+    Scenario scenario = ScenarioFile(request.scenarioText, request.source).Resolve(request.parameters);
+    const Scenario before = scenario;
+    request.scenarioText = "not read again";
+    request.alreadyRead = &scenario;
+    EXPECT_EQ(AskSelf(request, 60e9).work, Answer(kVersion1Request).work);
+    EXPECT_EQ(scenario, before);
+}
+
 TEST(Process, PassesLargeInputAndReportsEachEnding) {
     const std::string input(1 << 20, 'x');
     EXPECT_EQ(RunProcess({"cat"}, input, 60e9).output, input);
