@@ -148,7 +148,7 @@ std::vector<Parameters> ScenarioFile::Points(std::span<const Sweep> settings) co
     const double limit = std::min<double>(kMaxSweepPoints, kMaxValuesOverSweep / m_document->ValueCount());
     if (count > limit) {
         FindLoosely(m_document->Root(), "parameters")
-            ->Fail(fmt::format("a sweep of {} combinations is over the limit of {}{}", count, FormatCount(limit),
+            ->Fail(fmt::format("a sweep of {:g} combinations is over the limit of {}{}", count, FormatCount(limit),
                                limit < kMaxSweepPoints ? " for a file of this size" : ""));
     }
     return Combine(sweeps);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -45,8 +46,8 @@ public:
             std::ranges::count_if(m_text, [](char c) { return c == ',' || c == '[' || c == '{'; });
         m_document.m_entries.reserve(std::min(separators + 1, kMaxJsonValues));
         m_document.m_strings.reserve(m_text.size());
-        nlohmann::json::sax_parse(TellingIterator{m_text.data(), &m_lastRead},
-                                  TellingIterator{m_text.data() + m_text.size(), &m_lastRead}, this,
+        nlohmann::json::sax_parse(TellingIterator{std::to_address(m_text.begin()), &m_lastRead},
+                                  TellingIterator{std::to_address(m_text.end()), &m_lastRead}, this,
                                   nlohmann::json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
     }
 
@@ -80,7 +81,7 @@ public:
         std::string_view reason = error.what();
         const size_t detail = reason.find(" - ");
         reason.remove_prefix(detail != std::string_view::npos ? detail + 3 : reason.find("] ") + 2);
-        const std::string_view before = Trim({m_text.data(), static_cast<size_t>(m_lastRead - m_text.data())});
+        const std::string_view before = Trim(m_text.substr(0, m_lastRead - m_text.data()));
         if (before.ends_with(',') && (reason.starts_with("unexpected '}'") || reason.starts_with("unexpected ']'"))) {
             reason = "remove the comma before the closing bracket";
         }

@@ -125,9 +125,9 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
 
 std::optional<double> ParseNumber(std::string_view text) {
     double number = 0;
-    const char* const end = text.data() + text.size();
-    const auto parsed = std::from_chars(text.data(), end, number);
-    if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(number)) return std::nullopt;
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() || !std::isfinite(number))
+        return std::nullopt;
     return number;
 }
 
