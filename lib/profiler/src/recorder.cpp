@@ -114,6 +114,10 @@ void FrameMark() noexcept {
     if (IsCapturing()) detail::Record(detail::EventKind::Frame);
 }
 
+void FrameEndMark() noexcept {
+    if (IsCapturing()) detail::Record(detail::EventKind::FrameEnd);
+}
+
 void SetThreadName(std::string_view name) {
     if (detail::ThreadLog* log = detail::ThisThreadsLog()) log->Rename(name, IsCapturing());
 }

@@ -83,6 +83,7 @@ void MeasureRanges(Trace& trace) {
         include(job.readyNs);
     }
     for (const int64_t mark : trace.frameMarks) include(mark);
+    for (const int64_t mark : trace.frameEnds) include(mark);
 
     trace.activity = {std::min(activity.startNs, activity.endNs), activity.endNs};
     trace.durationNs = std::max(trace.durationNs, activity.endNs);
@@ -95,6 +96,7 @@ void MeasureRanges(Trace& trace) {
 
 void LinkJobs(Trace& trace, std::vector<Dependency> dependencies) {
     std::sort(trace.frameMarks.begin(), trace.frameMarks.end());
+    std::sort(trace.frameEnds.begin(), trace.frameEnds.end());
     std::sort(trace.steals.begin(), trace.steals.end(), [](auto& a, auto& b) { return a.timeNs < b.timeNs; });
     LinkSlices(trace);
     LinkChildren(trace);

@@ -9,6 +9,7 @@
 namespace chika::trace {
 
 using profiler::detail::ScriptedCapture;
+using profiler::detail::SubmitValue;
 using enum profiler::detail::EventKind;
 using testing::Contains;
 using testing::ElementsAre;

@@ -59,7 +59,8 @@ void ItemWriter::Write(const Item& item, uint32_t thread) {
         case Item::Kind::Fail: return WriteJobInstant(R"("Jobs.Fail")");
         case Item::Kind::Cancel: return WriteJobInstant(R"("Jobs.Cancel")");
         case Item::Kind::Frame:
-            BeginEvent("i", "frame", R"("Frame")");
+        case Item::Kind::FrameEnd:
+            BeginEvent("i", "frame", item.kind == Item::Kind::Frame ? R"("Frame")" : R"("FrameEnd")");
             m_out << R"(,"s":"g")";
             return EndEvent();
     }

@@ -60,6 +60,7 @@ private:
             case EventKind::Enqueue: Add(Item::Kind::Enqueue, event); return;
             case EventKind::Steal: Add(Item::Kind::Steal, event); return;
             case EventKind::Frame: Add(Item::Kind::Frame, event); return;
+            case EventKind::FrameEnd: Add(Item::Kind::FrameEnd, event); return;
             case EventKind::Fail:
             case EventKind::Cancel:
             case EventKind::Signal: return TakeFinalState(event);

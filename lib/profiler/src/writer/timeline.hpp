@@ -13,7 +13,20 @@ namespace chika::profiler::detail {
 using JobNumber = uint32_t;
 
 struct Item {
-    enum class Kind : uint8_t { Job, NeverRan, Wait, Sleep, Scope, Submit, Enqueue, Steal, Fail, Cancel, Frame };
+    enum class Kind : uint8_t {
+        Job,
+        NeverRan,
+        Wait,
+        Sleep,
+        Scope,
+        Submit,
+        Enqueue,
+        Steal,
+        Fail,
+        Cancel,
+        Frame,
+        FrameEnd
+    };
 
     Kind kind = Kind::Job;
     bool cutStart = false;  // it began before what was recorded

@@ -55,6 +55,7 @@ void StartClockAtZero(Draft& draft) {
     for (Job& job : trace.jobs) shift(job.submitNs, job.readyNs);
     for (Steal& steal : trace.steals) shift(steal.timeNs);
     for (int64_t& mark : trace.frameMarks) shift(mark);
+    for (int64_t& mark : trace.frameEnds) shift(mark);
     for (FlowPoint& point : draft.flowPoints) shift(point.timeNs);
     for (Resumption& resumption : draft.resumptions) shift(resumption.startNs, resumption.earlierStartNs);
     trace.durationNs = std::max(trace.durationNs, draft.span.endNs - originNs);
@@ -83,7 +84,8 @@ void JoinParkedStretches(Draft& draft) {
         if (later == kNone || earlier >= later) continue;
         const Slice& before = trace.slices[earlier];
         Slice& slice = trace.slices[later];
-        if (before.parked && before.kind == slice.kind && before.job == slice.job) slice.resumes = earlier;
+        const bool same = before.kind == slice.kind && before.job == slice.job && before.name == slice.name;
+        if (before.parked && same) slice.resumes = earlier;
     }
 }
 

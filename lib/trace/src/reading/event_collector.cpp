@@ -138,7 +138,7 @@ void EventCollector::TakeJobSlice(const RawEvent& event, Slice& slice) {
 
 void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
     if (event[Field::Category] == "frame") {
-        m_trace.frameMarks.push_back(Keep(timeNs));
+        (event[Field::Name] == "FrameEnd" ? m_trace.frameEnds : m_trace.frameMarks).push_back(Keep(timeNs));
         m_trace.frameThread = ThreadIn(event);
         return;
     }

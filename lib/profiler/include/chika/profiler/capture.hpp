@@ -63,8 +63,10 @@ void StopCapture();
 // Does not interrupt the capture or the threads that record.
 [[nodiscard]] CaptureSnapshot Snapshot();
 
-// The boundary between two frames.
+// A frame begins, and the one before it ends.
 void FrameMark() noexcept;
+// Optional: the frame ends here, and the time until the next FrameMark is a pause, such as the wait for vsync.
+void FrameEndMark() noexcept;
 // Names the calling thread in traces. A named thread's buffer is prepared when a capture starts, not on first use.
 void SetThreadName(std::string_view name);
 

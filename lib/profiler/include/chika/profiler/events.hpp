@@ -27,6 +27,7 @@ enum class EventKind : uint8_t {
     ScopeBegin,  // name
     ScopeEnd,
     Frame,
+    FrameEnd,
 };
 
 enum class QueueKind : uint8_t { Local, Injection, MainThread, WorkerOnly, High, Low, Direct };

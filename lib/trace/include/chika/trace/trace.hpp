@@ -145,6 +145,7 @@ struct Trace {
 
     std::vector<Steal> steals;        // by time
     std::vector<int64_t> frameMarks;  // by time
+    std::vector<int64_t> frameEnds;   // by time: where a frame ends before the next mark, and a pause begins
     ThreadIndex frameThread = kNone;  // the one that marks frames
 
     bool fromProfiler = false;  // false for another tool's trace, which knows nothing of queues, waits or sleeps

@@ -1,0 +1,13 @@
+// A recorded run as data: read it, explain it, and predict how it would go on other threads.
+//
+//     const chika::trace::Trace trace = chika::trace::ReadTrace("slow.json");
+//     const chika::trace::Analysis analysis = chika::trace::Analyze(trace);
+//     for (const auto& advice : chika::trace::Advise(trace, analysis)) std::cout << advice.finding << '\n';
+#pragma once
+
+#include <chika/trace/advice.hpp>
+#include <chika/trace/analysis.hpp>
+#include <chika/trace/frames.hpp>
+#include <chika/trace/predict.hpp>
+#include <chika/trace/read.hpp>
+#include <chika/trace/trace.hpp>

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chika/trace/trace.hpp>
+
+#include <optional>
+
+namespace chika::trace {
+
+// Each is one of the values, by nearest rank. All are 0 if there are none.
+struct Percentiles {
+    uint64_t count = 0;
+    int64_t p50Ns = 0;
+    int64_t p90Ns = 0;
+    int64_t p99Ns = 0;
+    int64_t maxNs = 0;
+};
+
+Percentiles PercentilesOf(std::vector<int64_t> valuesNs);
+
+// The jobs and scopes of one name. A run is a job, a chunk or a scope, without the time that it was parked.
+struct NameTimes {
+    NameIndex name = 0;
+    int64_t totalNs = 0;
+    int64_t ownNs = 0;  // without the jobs, scopes and waits inside
+    Percentiles runs;
+};
+
+// The most own time first. Cheap for a short range of a long trace.
+std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range);
+
+struct ThreadTimes {
+    ThreadIndex thread = 0;
+    int64_t runningNs = 0;    // in a job or a scope
+    int64_t waitingNs = 0;    // in a Wait, awake, with nothing to run
+    int64_t searchingNs = 0;  // a worker between jobs
+    int64_t asleepNs = 0;
+    int64_t outsideNs = 0;  // any other thread outside every slice: its own code, or idle
+};
+
+// How well the main thread and the workers were used, while a job ran or was queued, pauses between frames aside.
+struct Load {
+    int64_t activeNs = 0;
+    int64_t capacityNs = 0;  // that time for each of those threads
+    int64_t runningNs = 0;
+    int64_t starvedNs = 0;  // idle although a job was queued
+    // The part of starvedNs in which all that was queued was for the main thread alone.
+    int64_t starvedBehindMainNs = 0;
+};
+
+// A part of the critical path: a job's work between two waits, or a scope outside any job.
+struct PathStep {
+    JobIndex job = kNone;
+    NameIndex name = 0;
+    SliceIndex slice = kNone;  // where it begins
+    int64_t workNs = 0;
+};
+
+struct Analysis {
+    TimeRange range;
+    uint64_t jobs = 0;   // that ran in the range
+    uint64_t tasks = 0;  // the same, with each chunk of a loop counted
+    uint64_t steals = 0;
+    int64_t workNs = 0;          // in jobs and scopes, waits aside
+    int64_t criticalPathNs = 0;  // the most work that had to be done one piece after another
+    std::vector<PathStep> criticalPath;
+    std::vector<ThreadTimes> threads;
+    Load load;
+    Percentiles queueWait;
+    std::vector<NameTimes> names;
+
+    // How many threads the work could keep busy.
+    double Parallelism() const {
+        return criticalPathNs == 0 ? 0 : static_cast<double>(workNs) / static_cast<double>(criticalPathNs);
+    }
+};
+
+// From the first to the last thing that happened, narrowed to where no events were dropped.
+TimeRange DefaultRange(const Trace& trace);
+
+Analysis Analyze(const Trace& trace, std::optional<TimeRange> range = {});
+
+}  // namespace chika::trace

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chika/trace/trace.hpp>
+
+#include <optional>
+#include <string_view>
+
+namespace chika::trace {
+
+// The defaults are typical of a desktop processor.
+struct SchedulerCosts {
+    int64_t jobNs = 40;          // to queue, start and finish a job
+    int64_t stealNs = 200;       // for a thread that is searching to take work from another
+    int64_t wakeNs = 25'000;     // for a sleeping thread to start searching
+    int64_t searchNs = 100'000;  // how long an idle thread searches before it sleeps
+};
+
+// "What if the jobs, or scopes outside jobs, of this name were `factor` times as fast?"
+struct Speedup {
+    std::string name;
+    double factor = 2;
+};
+
+struct PredictOptions {
+    SchedulerCosts costs{};
+    std::optional<TimeRange> range{};  // by default that of Analyze
+    std::vector<Speedup> speedups{};
+};
+
+struct Prediction {
+    uint32_t threads = 0;
+    int64_t wallNs = 0;
+    int64_t frameNs = 0;  // the median frame, or 0 if the range holds none
+};
+
+inline constexpr uint32_t kMaximumPredictedThreads = 65'536;
+
+// To show beside predictions.
+inline constexpr std::string_view kPredictionCaveat =
+    "Each job is assumed to take the time it took here. The model ignores memory bandwidth, caches, locks, clock "
+    "speeds, shared cores and other programs.";
+
+// Simulates the recorded jobs on a work-stealing scheduler, once for each thread count, the main thread included.
+// Throws TraceError for a count, a name or a factor that makes no sense.
+std::vector<Prediction> Predict(const Trace& trace, std::span<const uint32_t> threadCounts,
+                                const PredictOptions& options = {});
+
+}  // namespace chika::trace

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <chika/trace/analysis.hpp>
+
+namespace chika::trace::detail {
+
+ThreadTimes MeasureThread(const Trace& trace, ThreadIndex thread, TimeRange range);
+Load MeasureLoad(const Trace& trace, TimeRange range);
+
+}  // namespace chika::trace::detail

@@ -1,0 +1,67 @@
+#include <chika/trace/analysis.hpp>
+
+#include "sweep.hpp"
+
+#include <numeric>
+#include <unordered_map>
+
+namespace chika::trace {
+namespace detail {
+namespace {
+
+struct NameTally {
+    int64_t ownNs = 0;
+    std::vector<int64_t> runsNs;
+};
+
+void TallyNames(const Trace& trace, ThreadIndex thread, TimeRange range,
+                std::unordered_map<NameIndex, NameTally>& tallies) {
+    std::unordered_map<SliceIndex, size_t> runOfParked;
+    const auto addRun = [&](SliceIndex index) {
+        const Slice& slice = trace.slices[index];
+        if (!IsWork(slice) || slice.neverRan) return;
+        std::vector<int64_t>& runsNs = tallies[slice.name].runsNs;
+        const auto earlier = runOfParked.extract(slice.resumes);
+        const size_t run = earlier ? earlier.mapped() : runsNs.size();
+        if (!earlier) runsNs.push_back(0);
+        runsNs[run] += TimeRange{slice.startNs, slice.endNs}.Within(range).DurationNs();
+        if (slice.parked) runOfParked[index] = run;
+    };
+    Sweep(trace, thread, range, addRun, kIgnoreSlice, [&](TimeRange stretch, SliceIndex index) {
+        if (index == kNone || !IsWork(trace.slices[index]) || trace.slices[index].neverRan) return;
+        tallies[trace.slices[index].name].ownNs += stretch.DurationNs();
+    });
+}
+
+}  // namespace
+}  // namespace detail
+
+Percentiles PercentilesOf(std::vector<int64_t> valuesNs) {
+    if (valuesNs.empty()) return {};
+    // Each selection leaves the greater values behind it, so the next one looks only there.
+    auto from = valuesNs.begin();
+    const auto at = [&](uint64_t percent) {
+        const auto rank = valuesNs.begin() + static_cast<ptrdiff_t>((valuesNs.size() * percent + 99) / 100 - 1);
+        std::nth_element(std::exchange(from, rank), rank, valuesNs.end());
+        return *rank;
+    };
+    return {valuesNs.size(), at(50), at(90), at(99), at(100)};
+}
+
+std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range) {
+    std::unordered_map<NameIndex, detail::NameTally> tallies;
+    for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
+        detail::TallyNames(trace, thread, range, tallies);
+    }
+    std::vector<NameTimes> names;
+    for (auto& [name, tally] : tallies) {
+        const int64_t totalNs = std::accumulate(tally.runsNs.begin(), tally.runsNs.end(), int64_t{0});
+        names.push_back({name, totalNs, tally.ownNs, PercentilesOf(std::move(tally.runsNs))});
+    }
+    std::sort(names.begin(), names.end(), [](const NameTimes& a, const NameTimes& b) {
+        return std::pair(b.ownNs, a.name) < std::pair(a.ownNs, b.name);
+    });
+    return names;
+}
+
+}  // namespace chika::trace

@@ -1,0 +1,87 @@
+#include "graph/progress.hpp"
+
+namespace chika::trace::detail {
+
+Progress::Progress(const Trace& trace, const WorkGraph& graph, Listener& listener)
+    : m_trace(trace), m_graph(graph), m_listener(listener), m_jobs(trace.jobs.size()) {
+    for (const Task& task : graph.tasks) {
+        m_currentStep.push_back(task.firstStep);
+        if (task.job != kNone) ++m_jobs[task.job].parts;
+    }
+    for (const Step& step : graph.steps) {
+        if (step.then == Step::Then::Submit) m_jobs[step.job].submitPending = graph.takesPart[step.job];
+    }
+    for (JobIndex job = 0; job < trace.jobs.size(); ++job) {
+        if (!graph.takesPart[job]) continue;
+        if (m_jobs[job].submitPending) ++m_jobs[job].gates;
+        if (const JobIndex parent = trace.jobs[job].parent; parent != kNone) ++m_jobs[parent].parts;
+        for (const JobIndex prerequisite : trace.prerequisites[job]) {
+            if (graph.takesPart[prerequisite] && HeldBack(trace, prerequisite, job)) ++m_jobs[job].gates;
+        }
+    }
+}
+
+void Progress::Start() {
+    for (JobIndex job = 0; job < m_jobs.size(); ++job) OpenGate(job);
+    Settle();
+}
+
+Progress::Next Progress::FinishStep(TaskIndex task) {
+    StepIndex& current = m_currentStep[task];
+    if (current != kNone) {
+        const Step& step = m_graph.steps[current];
+        current = step.next;
+        if (step.then == Step::Then::Submit && std::exchange(m_jobs[step.job].submitPending, false)) {
+            OpenGate(step.job);
+        } else if (step.then == Step::Then::Wait && !HasEnded(step.job)) {
+            m_waiters.emplace(step.job, task);
+            return Next::Blocked;
+        }
+    }
+    if (const JobIndex job = m_graph.tasks[task].job; current == kNone && job != kNone) m_endedParts.push_back(job);
+    Settle();
+    return current == kNone ? Next::Ended : Next::Step;
+}
+
+bool Progress::BreakCycle() {
+    if (!m_waiters.empty()) {
+        m_listener.OnResume(m_waiters.extract(m_waiters.begin()).mapped());
+        return true;
+    }
+    for (JobIndex& job = m_checkedForCycles; job < m_jobs.size(); ++job) {
+        if (!m_graph.takesPart[job] || m_jobs[job].gates == 0) continue;
+        m_jobs[job].gates = 1;
+        OpenGate(job);
+        Settle();
+        return true;
+    }
+    return false;
+}
+
+void Progress::OpenGate(JobIndex job) {
+    if (!m_graph.takesPart[job] || m_jobs[job].gates == 0 || --m_jobs[job].gates != 0) return;
+    m_listener.OnReady(job);
+    m_endedParts.push_back(job);
+}
+
+void Progress::Settle() {
+    while (!m_endedParts.empty()) {
+        const JobIndex job = m_endedParts.back();
+        m_endedParts.pop_back();
+        if (--m_jobs[job].parts == 0) End(job);
+    }
+}
+
+void Progress::End(JobIndex job) {
+    m_listener.OnEnd(job);
+    for (const JobIndex dependent : m_trace.dependents[job]) {
+        if (HeldBack(m_trace, job, dependent)) OpenGate(dependent);
+    }
+    const auto [first, last] = m_waiters.equal_range(job);
+    for (auto waiter = first; waiter != last; ++waiter) m_listener.OnResume(waiter->second);
+    m_waiters.erase(first, last);
+    const JobIndex parent = m_trace.jobs[job].parent;
+    if (parent != kNone && m_graph.takesPart[parent]) m_endedParts.push_back(parent);
+}
+
+}  // namespace chika::trace::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "graph/work_graph.hpp"
+
+#include <map>
+
+namespace chika::trace::detail {
+
+// Keeps track of what may go on as a work graph is run. It knows nothing of time or threads.
+class Progress {
+public:
+    class Listener {
+    public:
+        // Its tasks may start. It may have none.
+        virtual void OnReady(JobIndex job) = 0;
+        // The job that it waited for has ended.
+        virtual void OnResume(TaskIndex task) = 0;
+        // Before anything that waits for it goes on.
+        virtual void OnEnd(JobIndex) {}
+
+    protected:
+        ~Listener() = default;
+    };
+
+    enum class Next : uint8_t { Step, Blocked, Ended };
+
+    Progress(const Trace& trace, const WorkGraph& graph, Listener& listener);
+
+    // Reports the jobs that wait for nothing. The tasks that have no job need no report to start.
+    void Start();
+    // kNone once a task that waited as its last act has resumed: FinishStep then ends it.
+    StepIndex CurrentStep(TaskIndex task) const { return m_currentStep[task]; }
+    Next FinishStep(TaskIndex task);
+    // For when nothing can go on. If that is because a damaged trace has a cycle, lets one thing go and returns true.
+    bool BreakCycle();
+
+private:
+    struct JobState {
+        uint32_t gates = 1;  // prerequisites, a submission, and one for Start
+        uint32_t parts = 1;  // tasks, children, and one for becoming ready
+        bool submitPending = false;
+    };
+
+    bool HasEnded(JobIndex job) const { return !m_graph.takesPart[job] || m_jobs[job].parts == 0; }
+    void OpenGate(JobIndex job);
+    void Settle();
+    void End(JobIndex job);
+
+    const Trace& m_trace;
+    const WorkGraph& m_graph;
+    Listener& m_listener;
+    std::vector<JobState> m_jobs;
+    std::vector<StepIndex> m_currentStep;
+    std::multimap<JobIndex, TaskIndex> m_waiters;
+    std::vector<JobIndex> m_endedParts;  // a work list, since chains of parents are too long for recursion
+    JobIndex m_checkedForCycles = 0;
+};
+
+}  // namespace chika::trace::detail

@@ -1,0 +1,200 @@
+#include "graph/work_graph.hpp"
+
+#include <chika/trace/analysis.hpp>
+
+#include "sweep.hpp"
+
+#include <unordered_map>
+
+namespace chika::trace::detail {
+namespace {
+
+// A frame that ran over its period is followed by a pause of next to nothing.
+constexpr int64_t kShortestPauseNs = 100'000;
+
+// Something that a thread did at one moment.
+struct Action {
+    int64_t timeNs;
+    Step::Then what;
+    JobIndex job = kNone;
+};
+
+std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange range) {
+    std::vector<std::vector<Action>> actions(trace.threads.size());
+    const auto add = [&](ThreadIndex thread, Action action) {
+        if (thread != kNone && range.Contains(action.timeNs)) actions[thread].push_back(action);
+    };
+    for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
+        const Job& job = trace.jobs[index];
+        if (job.kind != JobKind::Counter) add(job.submitThread, {job.submitNs, Step::Then::Submit, index});
+    }
+    for (const int64_t timeNs : trace.frameEnds) add(trace.frameThread, {timeNs, Step::Then::EndFrame});
+    for (const int64_t timeNs : trace.frameMarks) add(trace.frameThread, {timeNs, Step::Then::BeginFrame});
+    for (std::vector<Action>& list : actions) {
+        std::stable_sort(list.begin(), list.end(),
+                         [](const Action& a, const Action& b) { return a.timeNs < b.timeNs; });
+    }
+    return actions;
+}
+
+int64_t FramePeriodNs(const Trace& trace, TimeRange range) {
+    std::vector<int64_t> periodsNs;
+    for (const int64_t endNs : trace.frameEnds) {
+        const auto next = std::lower_bound(trace.frameMarks.begin(), trace.frameMarks.end(), endNs);
+        if (next == trace.frameMarks.begin() || next == trace.frameMarks.end() || !range.Contains(*next)) continue;
+        if (*next - endNs >= kShortestPauseNs) periodsNs.push_back(*next - *(next - 1));
+    }
+    return PercentilesOf(std::move(periodsNs)).p50Ns;
+}
+
+// Deals one thread's time and actions out to the tasks that ran on it.
+class ThreadScripter {
+public:
+    ThreadScripter(const Trace& trace, ThreadIndex thread, std::span<const Action> actions, WorkGraph& graph)
+        : m_trace(trace), m_thread(thread), m_actions(actions), m_graph(graph) {}
+
+    void Script(TimeRange range) {
+        m_running = {AddTask(kNone, kNone)};
+        Sweep(
+            m_trace, m_thread, range, [&](SliceIndex index) { Enter(index); },
+            [&](SliceIndex index) { Leave(index, range); },
+            [&](TimeRange stretch, SliceIndex innermost) { Pass(stretch, innermost); });
+        for (const Action& action : m_actions) Do(action.what, action.job);
+        // Nothing that was recorded depends on what the thread did last.
+        if (Step& last = CurrentStep(); last.then == Step::Then::Nothing && last.workNs == 0) last.outsideNs = 0;
+    }
+
+private:
+    void Enter(SliceIndex index) {
+        const Slice& slice = m_trace.slices[index];
+        if (slice.kind == SliceKind::Wait) ++m_openWaits;
+        if (slice.kind != SliceKind::Job) return;
+        if (m_trace.jobs[slice.job].kind == JobKind::Counter) {
+            m_graph.takesPart[slice.job] = true;
+            return Do(Step::Then::Submit, slice.job);
+        }
+        const auto earlier = m_parked.extract(slice.resumes);
+        m_running.push_back(earlier ? earlier.mapped() : AddTask(slice.job, index));
+    }
+
+    void Leave(SliceIndex index, TimeRange range) {
+        const Slice& slice = m_trace.slices[index];
+        const bool ended = !slice.parked && !slice.cutEnd && slice.endNs <= range.endNs;
+        if (slice.kind == SliceKind::Wait) {
+            --m_openWaits;
+            if (ended && slice.job != kNone) Do(Step::Then::Wait, slice.job);
+        }
+        if (slice.kind != SliceKind::Job || m_trace.jobs[slice.job].kind == JobKind::Counter) return;
+        if (slice.parked) m_parked[index] = m_running.back();
+        m_running.pop_back();
+
+        // The main thread's own code goes on only after a main-thread job that it pumped.
+        const Job& job = m_trace.jobs[slice.job];
+        const bool pumped = m_running.size() == 1 && m_openWaits == 0 && job.target == JobTarget::MainThread;
+        if (pumped && ended && !slice.neverRan && job.finishNs == slice.endNs) Do(Step::Then::Wait, slice.job);
+    }
+
+    void Pass(TimeRange stretch, SliceIndex innermost) {
+        for (; !m_actions.empty() && m_actions[0].timeNs < stretch.endNs; m_actions = m_actions.subspan(1)) {
+            const Action& action = m_actions[0];
+            Spend(action.timeNs - std::exchange(stretch.startNs, action.timeNs), innermost);
+            Do(action.what, action.job);
+        }
+        Spend(stretch.DurationNs(), innermost);
+    }
+
+    void Spend(int64_t ns, SliceIndex innermost) {
+        if (ns == 0) return;
+        if (innermost == kNone) {
+            if (!m_inPause) StepToAddTo(CurrentStep().workNs == 0).outsideNs += ns;
+            return;
+        }
+        const Slice& slice = m_trace.slices[innermost];
+        if (!IsWork(slice) || slice.neverRan) return;
+        const JobIndex job = m_graph.tasks[m_running.back()].job;
+        const NameIndex name = job == kNone ? slice.name : m_trace.jobs[job].name;
+        Step& step = StepToAddTo(CurrentStep().workNs == 0 || CurrentStep().name == name);
+        if (step.slice == kNone) step.slice = innermost;
+        step.name = name;
+        step.workNs += ns;
+    }
+
+    void Do(Step::Then what, JobIndex job) {
+        if (what == Step::Then::BeginFrame || what == Step::Then::EndFrame) m_inPause = what == Step::Then::EndFrame;
+        Step& step = StepToAddTo(true);
+        step.then = what;
+        step.job = job;
+    }
+
+    Step& CurrentStep() { return m_graph.steps[m_graph.tasks[m_running.back()].lastStep]; }
+
+    Step& StepToAddTo(bool fitsCurrent) {
+        if (fitsCurrent && CurrentStep().then == Step::Then::Nothing) return CurrentStep();
+        const auto added = static_cast<StepIndex>(m_graph.steps.size());
+        const NameIndex name = CurrentStep().name;
+        CurrentStep().next = added;
+        m_graph.tasks[m_running.back()].lastStep = added;
+        return m_graph.steps.emplace_back(Step{.name = name});
+    }
+
+    TaskIndex AddTask(JobIndex job, SliceIndex slice) {
+        const auto step = static_cast<StepIndex>(m_graph.steps.size());
+        m_graph.steps.push_back({.name = job == kNone ? 0 : m_trace.jobs[job].name, .slice = slice});
+        m_graph.tasks.push_back({job, m_thread, step, step});
+        return static_cast<TaskIndex>(m_graph.tasks.size() - 1);
+    }
+
+    const Trace& m_trace;
+    const ThreadIndex m_thread;
+    std::span<const Action> m_actions;  // those still to come
+    WorkGraph& m_graph;
+    std::vector<TaskIndex> m_running;  // the innermost last
+    std::unordered_map<SliceIndex, TaskIndex> m_parked;
+    uint32_t m_openWaits = 0;
+    bool m_inPause = false;
+};
+
+void IndexTasks(const Trace& trace, WorkGraph& graph) {
+    std::vector<IndexLists::Pair> pairs;
+    for (TaskIndex task = 0; task < graph.tasks.size(); ++task) {
+        const JobIndex job = graph.tasks[task].job;
+        if (job == kNone) continue;
+        pairs.emplace_back(job, task);
+        // A parent that ran before the range is still held open by its children in it.
+        for (JobIndex each = job; each != kNone && !graph.takesPart[each]; each = trace.jobs[each].parent) {
+            graph.takesPart[each] = true;
+        }
+    }
+    const auto chunkOf = [&](TaskIndex task) {
+        return trace.slices[graph.steps[graph.tasks[task].firstStep].slice].chunk;
+    };
+    std::stable_sort(pairs.begin(), pairs.end(), [&](const IndexLists::Pair& a, const IndexLists::Pair& b) {
+        return a.first != b.first ? a.first < b.first : chunkOf(a.second) < chunkOf(b.second);
+    });
+    graph.tasksOfJob = IndexLists(trace.jobs.size(), pairs);
+}
+
+}  // namespace
+
+WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range) {
+    WorkGraph graph;
+    graph.takesPart.resize(trace.jobs.size());
+    graph.framePeriodNs = FramePeriodNs(trace, range);
+    const std::vector<std::vector<Action>> actions = ActionsByThread(trace, range);
+    for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
+        ThreadScripter(trace, thread, actions[thread], graph).Script(range);
+    }
+    IndexTasks(trace, graph);
+    return graph;
+}
+
+bool HeldBack(const Trace& trace, JobIndex producer, JobIndex consumer) {
+    const SliceIndex first = trace.jobs[consumer].firstSlice;
+    if (first == kNone) return false;
+    // The scheduler's word counts for more than two cores' clocks.
+    if (trace.fromProfiler && !trace.slices[first].neverRan) return true;
+    return trace.jobs[producer].finishNs <= trace.slices[first].endNs &&
+           (trace.slices[first].neverRan || trace.jobs[producer].finishNs <= trace.slices[first].startNs);
+}
+
+}  // namespace chika::trace::detail
