@@ -49,5 +49,6 @@ void Sweep(const Trace& trace, ThreadIndex threadIndex, TimeRange range, Enter&&
 }
 
 inline constexpr auto kIgnoreSlice = [](SliceIndex) {};
+inline constexpr auto kIgnoreStretch = [](TimeRange, SliceIndex) {};
 
 }  // namespace chika::trace::detail

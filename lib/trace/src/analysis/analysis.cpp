@@ -1,6 +1,7 @@
 #include "analysis/analyze_range.hpp"
 #include "analysis/load.hpp"
 #include "graph/critical_path.hpp"
+#include "pauses.hpp"
 
 namespace chika::trace {
 namespace detail {
@@ -32,6 +33,8 @@ void AddGraphFigures(const Trace& trace, ThreadIndex pathThread, Analysis& analy
 Analysis AnalyzeRange(const Trace& trace, TimeRange range, ThreadIndex pathThread) {
     Analysis analysis;
     analysis.range = range;
+    analysis.wallNs = range.DurationNs();
+    for (const TimeRange pause : PausesIn(trace, range)) analysis.wallNs -= pause.DurationNs();
     for (ThreadIndex index = 0; index < trace.threads.size(); ++index) {
         const Thread& thread = trace.threads[index];
         if (thread.rows.empty() && thread.role == ThreadRole::Other) continue;

@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <numeric>
+#include <set>
 
 namespace chika::trace {
 namespace detail {
@@ -34,7 +35,7 @@ std::vector<FrameWait> WaitsIn(const Trace& trace, TimeRange frame) {
         ++wait.count;
         wait.waitedNs += TimeRange{slice.startNs, slice.endNs}.Within(frame).DurationNs();
     };
-    Sweep(trace, trace.frameThread, frame, enter, kIgnoreSlice, [](TimeRange, SliceIndex) {});
+    Sweep(trace, trace.frameThread, frame, enter, kIgnoreSlice, kIgnoreStretch);
 
     std::vector<FrameWait> waits;
     waits.reserve(byName.size());
@@ -43,23 +44,48 @@ std::vector<FrameWait> WaitsIn(const Trace& trace, TimeRange frame) {
     return waits;
 }
 
-std::vector<NameDifference> DifferencesBetween(const Trace& trace, TimeRange frame, TimeRange median) {
-    std::map<NameIndex, NameDifference> byName;
-    for (const NameTimes& times : TimesByName(trace, frame)) {
-        byName[times.name] = {.ownNs = times.ownNs, .count = times.runs.count};
+std::set<NameIndex> NamesThatHold(const Trace& trace, const Analysis& frame) {
+    std::set<NameIndex> names{kNone};
+    const auto add = [&](SliceIndex slice) { names.insert(trace.slices[slice].name); };
+    Sweep(trace, trace.frameThread, frame.range, add, kIgnoreSlice, kIgnoreStretch);
+    std::set<JobIndex> jobs;
+    for (const PathStep& step : frame.criticalPath) {
+        names.insert(step.name);
+        if (step.job != kNone) jobs.insert(step.job);
     }
+    // The scopes inside the jobs on the path.
+    for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
+        const auto addIfOnPath = [&](SliceIndex slice) {
+            if (jobs.contains(trace.slices[slice].job)) add(slice);
+        };
+        Sweep(trace, thread, frame.range, addIfOnPath, kIgnoreSlice, kIgnoreStretch);
+    }
+    return names;
+}
+
+std::vector<NameDifference> DifferencesBetween(const Trace& trace, const Analysis& frame, TimeRange median) {
+    std::map<NameIndex, NameDifference> byName;
+    for (const NameTimes& times : frame.names) byName[times.name] = {.ownNs = times.ownNs, .count = times.runs.count};
     for (const NameTimes& times : TimesByName(trace, median)) {
         byName[times.name].medianOwnNs = times.ownNs;
         byName[times.name].medianCount = times.runs.count;
     }
-    byName[kNone] = {.ownNs = MeasureThread(trace, trace.frameThread, frame).outsideNs,
+    byName[kNone] = {.ownNs = MeasureThread(trace, trace.frameThread, frame.range).outsideNs,
                      .medianOwnNs = MeasureThread(trace, trace.frameThread, median).outsideNs};
 
+    const std::set<NameIndex> holding = NamesThatHold(trace, frame);
     std::vector<NameDifference> differences;
     differences.reserve(byName.size());
-    for (const auto& [name, difference] : byName) differences.emplace_back(difference).name = name;
-    std::stable_sort(differences.begin(), differences.end(),
-                     [](auto& a, auto& b) { return a.ChangeNs() > b.ChangeNs(); });
+    for (auto& [name, difference] : byName) {
+        difference.name = name;
+        difference.holdsFrame = holding.contains(name);
+        differences.push_back(difference);
+    }
+    const int64_t largeNs = std::max<int64_t>((frame.range.DurationNs() - median.DurationNs()) / 10, 1);
+    const auto rank = [&](const NameDifference& each) {
+        return std::pair(each.holdsFrame && each.ChangeNs() >= largeNs, each.ChangeNs());
+    };
+    std::stable_sort(differences.begin(), differences.end(), [&](auto& a, auto& b) { return rank(a) > rank(b); });
     return differences;
 }
 
@@ -98,12 +124,14 @@ FrameAnalysis AnalyzeFrame(const Trace& trace, size_t frame) {
     const std::vector<TimeRange> frames = Frames(trace);
     const TimeRange range = frames.at(frame);
     const size_t median = detail::MedianFrame(frames);
-    return {.frame = frame,
-            .analysis = detail::AnalyzeRange(trace, range, trace.frameThread),
-            .waits = detail::WaitsIn(trace, range),
-            .medianFrame = median,
-            .medianNs = frames[median].DurationNs(),
-            .differences = detail::DifferencesBetween(trace, range, frames[median])};
+    FrameAnalysis result;
+    result.frame = frame;
+    result.analysis = detail::AnalyzeRange(trace, range, trace.frameThread);
+    result.waits = detail::WaitsIn(trace, range);
+    result.medianFrame = median;
+    result.medianNs = frames[median].DurationNs();
+    result.differences = detail::DifferencesBetween(trace, result.analysis, frames[median]);
+    return result;
 }
 
 }  // namespace chika::trace

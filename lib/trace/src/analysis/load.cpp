@@ -1,5 +1,6 @@
 #include "analysis/load.hpp"
 
+#include "pauses.hpp"
 #include "sweep.hpp"
 
 #include <array>
@@ -119,10 +120,7 @@ Load MeasureLoad(const Trace& trace, TimeRange range) {
         const bool forMain = job.target == JobTarget::MainThread;
         gauges.Raise(forMain ? Gauges::QueuedForMain : Gauges::Queued, {job.readyNs, job.readyNs + waitNs});
     }
-    for (const int64_t endNs : trace.frameEnds) {
-        const auto nextMark = std::lower_bound(trace.frameMarks.begin(), trace.frameMarks.end(), endNs);
-        gauges.Raise(Gauges::Paused, {endNs, nextMark == trace.frameMarks.end() ? range.endNs : *nextMark});
-    }
+    for (const TimeRange pause : PausesIn(trace, range)) gauges.Raise(Gauges::Paused, pause);
     return gauges.Integrate();
 }
 

@@ -32,7 +32,7 @@ public:
         do {
             for (WakeThreadsForQueuedWork(); !m_events.empty(); WakeThreadsForQueuedWork()) HandleNextEvent();
         } while (m_progress.BreakCycle());
-        return {m_poolSize, m_endNs, PercentilesOf(std::move(m_framesNs)).p50Ns};
+        return {m_poolSize, m_endNs - m_pausedNs, PercentilesOf(std::move(m_framesNs)).p50Ns};
     }
 
 private:
@@ -111,7 +111,8 @@ private:
         if (then != Step::Then::BeginFrame && then != Step::Then::EndFrame) return;
         if (m_inFrame) m_framesNs.push_back(m_nowNs - m_frameStartNs);
         m_inFrame = then == Step::Then::BeginFrame;
-        if (m_inFrame) m_frameStartNs = m_nowNs;
+        if (m_inFrame && m_pauseStartNs != kNoTime) m_pausedNs += m_nowNs - std::exchange(m_pauseStartNs, kNoTime);
+        (m_inFrame ? m_frameStartNs : m_pauseStartNs) = m_nowNs;
     }
 
     void GoIdle(uint32_t index) {
@@ -166,6 +167,8 @@ private:
     int64_t m_nowNs = 0;
     int64_t m_endNs = 0;
     int64_t m_frameStartNs = kNoTime;
+    int64_t m_pauseStartNs = kNoTime;
+    int64_t m_pausedNs = 0;
     bool m_inFrame = false;
     std::vector<int64_t> m_framesNs;
 };

@@ -26,6 +26,9 @@ struct NameDifference {
     int64_t medianOwnNs = 0;
     uint64_t count = 0;
     uint64_t medianCount = 0;
+    // It is on the frame's critical path, or ran on the frame's thread. Other work may have grown only because a
+    // longer frame overlaps more of it.
+    bool holdsFrame = false;
 
     int64_t ChangeNs() const { return ownNs - medianOwnNs; }
 };
@@ -36,7 +39,7 @@ struct FrameAnalysis {
     std::vector<FrameWait> waits;  // the longest first
     size_t medianFrame = 0;
     int64_t medianNs = 0;
-    std::vector<NameDifference> differences;  // the greatest rise first
+    std::vector<NameDifference> differences;  // by rise, but first the large ones that hold the frame
 };
 
 // Throws std::out_of_range if there is no such frame.
