@@ -20,3 +20,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC)
     # PREFETCHW, which every x86-64 processor either has or ignores.
     target_compile_options(chika_jobs PRIVATE -mprfchw)
 endif()
+
+if(CHIKA_BUILD_TESTS)
+    add_subdirectory(tests)
+endif()

@@ -73,6 +73,7 @@ struct alignas(kFalseSharingRange) Context {
     Stack* stack = &home;
     std::vector<Stack*> spares;
     Entry handoff = 0;  // for the next spare stack to run first
+    ParkedList parked;
     Pump* pump = nullptr;
     Isolation* isolation = nullptr;
     uint64_t isolationsBegun = 0;

@@ -95,6 +95,19 @@ bool HoldsNeededJob(const Context& context, const Waiter& waiter, NeedFinder& fi
     return false;
 }
 
+// A needed job may be parked elsewhere, waiting for one that only this thread can run. True if more is now needed.
+bool AdoptOtherWaits(Isolation& isolation, NeedFinder& finder) {
+    bool grew = false;
+    for (const auto& other : isolation.context.runtime.ContextsInUse()) {
+        other->parked.ForEach([&](const Waiter& waiter) {
+            if (isolation.needed.contains(waiter.awaited) || !HoldsNeededJob(*other, waiter, finder)) return;
+            isolation.needed.insert(waiter.awaited);
+            grew = true;
+        });
+    }
+    return grew;
+}
+
 // Not as one of the sleepers, since it would swallow a wake-up meant for work that it may not run.
 void Nap(Isolation& isolation) {
     Context& context = isolation.context;
@@ -132,7 +145,7 @@ Stack* StepIsolated(Context& context) {
 
     if (isolation.runnable.empty()) FindRunnable(isolation, finder);
     if (isolation.runnable.empty()) {
-        Nap(isolation);
+        if (!AdoptOtherWaits(isolation, finder)) Nap(isolation);
         return nullptr;
     }
     const Entry entry = isolation.runnable.back();

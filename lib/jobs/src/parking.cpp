@@ -62,7 +62,9 @@ void Park(Context& context, Waiter& waiter) noexcept {
     context.counters.Add(Count::Parks);
     const uint32_t urgent = context.frame->traits.Priority() != JobPriority::Low || waiter.isolationId != 0 ? 1 : 0;
     context.urgentParked.store(context.urgentParked.load(kRelaxed) + urgent, kRelaxed);
+    context.parked.Add(waiter);
     ServeOnSpareStack(context);
+    context.parked.Remove(waiter);
     context.urgentParked.store(context.urgentParked.load(kRelaxed) - urgent, kRelaxed);
 }
 

@@ -25,7 +25,7 @@ public:
 
     Found Run() {
         PauseUntil(m_context.nextStealAt);
-        if (Look()) return m_found;
+        if (!m_context.idle.load(kRelaxed) && Look()) return m_found;
 
         m_context.idle.store(true, kRelaxed);
         if (IsWorker()) NudgeShutdown(m_runtime);

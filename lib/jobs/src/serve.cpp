@@ -52,6 +52,10 @@ CHIKA_NOINLINE Stack* StepAside(Context& context) {
 
 Stack& Serve(Context& context) noexcept {
     if (context.handoff != 0) RunEntry(context, std::exchange(context.handoff, 0), Taking::InPlace);
+    // A new worker counts as idle until a search has found it something.
+    if (context.idle.load(kRelaxed)) {
+        if (Stack* next = StepAside(context)) return *next;
+    }
     for (;;) {
         const bool isFree = context.isolation == nullptr && context.pump == nullptr && context.woken.IsEmpty();
         if (const Entry entry = isFree ? TakeNearbyEntry(context) : 0) {

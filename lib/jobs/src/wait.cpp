@@ -74,6 +74,7 @@ void ParkUntilEnded(Context& context, Slot& slot, JobHandle job, Entry handoff) 
     waiter.owner = &context;
     waiter.stack = context.stack;
     waiter.frame = context.frame;
+    waiter.awaited = Pack(job);
     waiter.pumpEpoch = context.runtime.pumpEpoch.load(kRelaxed);
     if (context.isolation != nullptr) {
         waiter.isolationId = context.isolation->id;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "entry.hpp"
 #include "outcome.hpp"
 #include "sync.hpp"
 
 #include <cstdint>
 #include <exception>
+#include <mutex>
 
 namespace chika::jobs::detail {
 
@@ -20,11 +22,42 @@ struct Waiter {
     const Frame* frame = nullptr;
     uint64_t isolationId = 0;
     uint32_t pumpEpoch = 0;
-    Waiter* next = nullptr;
+    Entry awaited = 0;
+    Waiter* next = nullptr;  // among the woken
+    Waiter* olderParked = nullptr;
+    Waiter* newerParked = nullptr;
 
     Outcome outcome = Outcome::Completed;
     std::exception_ptr error;
     std::atomic<uint32_t> done = 0;
+};
+
+// All the parked stacks of one thread, for isolated waits to see who waits for what. Only they ever contend the lock.
+class ParkedList {
+public:
+    void Add(Waiter& waiter) {
+        const std::lock_guard lock(m_mutex);
+        waiter.olderParked = m_newest;
+        if (m_newest != nullptr) m_newest->newerParked = &waiter;
+        m_newest = &waiter;
+    }
+
+    void Remove(const Waiter& waiter) {
+        const std::lock_guard lock(m_mutex);
+        if (waiter.olderParked != nullptr) waiter.olderParked->newerParked = waiter.newerParked;
+        (waiter.newerParked != nullptr ? waiter.newerParked->olderParked : m_newest) = waiter.olderParked;
+    }
+
+    // Their frames stay as they are during the visit.
+    template <class Visit>
+    void ForEach(Visit visit) {
+        const std::lock_guard lock(m_mutex);
+        for (const Waiter* waiter = m_newest; waiter != nullptr; waiter = waiter->olderParked) visit(*waiter);
+    }
+
+private:
+    std::mutex m_mutex;
+    Waiter* m_newest = nullptr;
 };
 
 // The parked stacks of one thread whose jobs have ended. Any thread adds; only the owner takes, oldest first.

@@ -105,6 +105,7 @@ public:
     // the main thread runs other jobs, and any other thread sleeps. It does not release the job.
     void Wait(JobHandle handle);
     // The same, but this thread runs only what the job needs, so the caller may hold a lock that other jobs take.
+    // It is for work that the caller has scheduled since its last ordinary Wait.
     void WaitIsolated(JobHandle handle);
 
     // Frees a finished job's slot. False if the job is unfinished or the handle is stale.

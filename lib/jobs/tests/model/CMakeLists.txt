@@ -1,0 +1,29 @@
+find_path(RELACY_INCLUDE_DIR relacy/relacy.hpp)
+if(NOT RELACY_INCLUDE_DIR)
+    message(STATUS "Relacy was not found, so the model checks are left out")
+    return()
+endif()
+
+add_executable(jobs_model_check model_check.cpp)
+chika_configure(jobs_model_check)
+target_include_directories(jobs_model_check PRIVATE ../../src)
+target_include_directories(jobs_model_check SYSTEM PRIVATE ${RELACY_INCLUDE_DIR})
+# Relacy switches stacks with longjmp, and replaces only the unsized operator delete.
+target_compile_options(jobs_model_check PRIVATE -O1 -U_FORTIFY_SOURCE -fno-sized-deallocation)
+
+foreach(model Deque SleepAndWake ScheduleAfter Detach)
+    add_test(NAME Model.${model} COMMAND jobs_model_check ${model})
+endforeach()
+
+# A check that cannot fail shows nothing, so each must also catch a weakened order.
+function(chika_weakened model function operation)
+    add_test(NAME Model.${model}.CatchesRelaxed.${function}.${operation}
+        COMMAND jobs_model_check ${model} "::${function}(" ${operation})
+endfunction()
+chika_weakened(Deque Push fetch_add)
+chika_weakened(Deque Steal load)
+chika_weakened(SleepAndWake IsEmpty load)
+chika_weakened(SleepAndWake AnyAsleep load)
+chika_weakened(ScheduleAfter Replace compare_exchange)
+chika_weakened(ScheduleAfter Load load)
+chika_weakened(Detach Replace compare_exchange)

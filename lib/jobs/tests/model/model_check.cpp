@@ -1,0 +1,197 @@
+// usage: jobs_model_check MODEL [FUNCTION OPERATION]
+// Runs the scheduler's own protocol classes under Relacy, which explores schedules and the reorderings that C++ allows.
+// With FUNCTION and OPERATION, that operation becomes relaxed, and the check succeeds only if Relacy then finds a
+// fault.
+#include "end_word.hpp"
+#include "sleepers.hpp"
+#include "start_word.hpp"
+#include "work_deque.hpp"
+
+#include <array>
+#include <iostream>
+
+#include "model_sync.hpp"
+
+namespace chika::jobs::model {
+namespace {
+
+using detail::EndState;
+using detail::kRelaxed;
+using detail::Outcome;
+using detail::StartState;
+
+// A deque of a few cells whose positions are about to wrap.
+template <size_t kCells>
+struct SmallDeque {
+    SmallDeque() {
+        for (auto& cell : cells) cell.store(0, kRelaxed);
+    }
+
+    std::array<Atomic<uint64_t>, kCells> cells;
+    detail::BasicWorkDeque<Sync> deque{cells, UINT32_MAX - 1};
+};
+
+// Every entry is handed out at least once, and whoever gets it sees what was written before the push.
+struct Deque : rl::test_suite<Deque, 3>, SmallDeque<4> {
+    static constexpr uint64_t kEntries = 7;
+    std::array<rl::var<uint64_t>, kEntries + 1> payload;
+    std::array<bool, kEntries + 1> taken{};
+
+    void Take(uint64_t entry) {
+        if (entry == 0) return;
+        RL_ASSERT(payload[entry]($) == entry);
+        taken[entry] = true;
+    }
+
+    void thread(unsigned index) {
+        if (index != 0) {
+            std::array<uint64_t, 2> batch{};
+            for (int visit = 0; visit < 2; ++visit) {
+                for (const uint64_t entry : std::span(batch).first(deque.Steal(batch))) Take(entry);
+            }
+            return;
+        }
+        for (uint64_t entry = 1; entry <= kEntries; ++entry) {
+            payload[entry]($) = entry;
+            while (!(entry == 2 ? deque.PushBatch({&entry, 1}) : deque.Push(entry))) Take(deque.Pop());
+            if (rl::rand(3) == 0) Take(deque.Pop());
+        }
+        while (const uint64_t entry = deque.Pop()) Take(entry);
+    }
+
+    void after() {
+        for (uint64_t entry = 1; entry <= kEntries; ++entry) RL_ASSERT(taken[entry]);
+    }
+};
+
+// Two workers get two jobs, and each keeps the first that it finds for good. So a lost wake-up is a deadlock.
+struct SleepAndWake : rl::test_suite<SleepAndWake, 3>, SmallDeque<2> {
+    detail::BasicSleepers<Sync> sleepers{3};
+
+    void thread(unsigned index) {
+        if (index == 0) {
+            for (const uint64_t entry : {1, 2}) {
+                RL_ASSERT(deque.Push(entry));
+                sleepers.Notify();
+            }
+            return;
+        }
+        bool isSearcher = sleepers.AnyAsleep();
+        if (isSearcher) sleepers.StartSearching();
+        const auto block = [](Signal& signal) {
+            signal.Wait();
+            return true;
+        };
+        for (uint64_t entry = 0; deque.Steal({&entry, 1}) == 0; isSearcher = true) {
+            sleepers.Sleep(index, isSearcher, [&] { return !deque.IsEmpty(); }, block);
+        }
+        if (isSearcher) sleepers.StopSearching();
+    }
+};
+
+struct Job {
+    static constexpr uint32_t kGeneration = 5;
+
+    Job() { end.Reset(EndState::Open(kGeneration, false)); }
+
+    detail::BasicEndWord<Sync> end;
+    rl::var<int> output;
+};
+
+// A dependent is linked to two prerequisites while they end. It starts once, after both, and sees what they wrote.
+struct ScheduleAfter : rl::test_suite<ScheduleAfter, 3> {
+    std::array<Job, 2> prerequisites;
+    std::array<rl::var<uint32_t>, 2> edgeNext;
+    detail::BasicStartWord<Sync> dependent;
+    rl::var<int> callable;
+    int starts = 0;
+
+    void CountOff(uint32_t count) {
+        StartState seen(0);
+        if (!dependent.CountOff(1, count, Outcome::Completed, seen)) return;
+        RL_ASSERT(dependent.Replace(seen, StartState::Started(1)));
+        RL_ASSERT(callable($) + prerequisites[0].output($) + prerequisites[1].output($) == 3);
+        ++starts;
+    }
+
+    void thread(unsigned index) {
+        if (index < 2) {
+            prerequisites[index].output($) = 1;
+            const uint32_t edge = prerequisites[index].end.Close(Outcome::Completed).FirstEdge();
+            if (edge == 0) return;
+            RL_ASSERT(edgeNext[edge - 1]($) == 0U);
+            CountOff(1);
+            return;
+        }
+        callable($) = 1;
+        dependent.Publish(StartState::Created(1, 2));
+        uint32_t met = 0;
+        for (uint32_t i = 0; i < 2; ++i) {
+            EndState seen(0);
+            if (prerequisites[i].end.Link(Job::kGeneration, i + 1, [&](uint32_t next) { edgeNext[i]($) = next; }, seen))
+                continue;
+            RL_ASSERT(seen.HasEnded(Job::kGeneration));
+            ++met;
+        }
+        if (met != 0) CountOff(met);
+    }
+
+    void after() const { RL_ASSERT(starts == 1); }
+};
+
+// Detach and Release race the end, and each other. The slot is reused once, after the job is over.
+struct Detach : rl::test_suite<Detach, 3> {
+    Job job;
+    int reuses = 0;
+
+    void Reuse() {
+        job.output($) = 0;
+        job.end.Reset(EndState::Open(Job::kGeneration + 1, false));
+        ++reuses;
+    }
+
+    void thread(unsigned index) {
+        EndState seen(0);
+        if (index == 0) {
+            job.output($) = 1;
+            if (job.end.Close(Outcome::Completed).IsDetached()) Reuse();
+        } else if (index == 1) {
+            if (job.end.Detach(Job::kGeneration, seen) == detail::BasicEndWord<Sync>::DetachResult::Freed) Reuse();
+        } else if (job.end.Release(Job::kGeneration, seen)) {
+            Reuse();
+        }
+    }
+
+    void after() const {
+        RL_ASSERT(reuses == 1);
+        RL_ASSERT(job.end.Load() == EndState::Open(Job::kGeneration + 1, false));
+    }
+};
+
+template <class Model>
+int Check(bool expectFault) {
+    std::ostream nowhere(nullptr);
+    rl::test_params parameters;
+    parameters.iteration_count = 200'000;
+    parameters.progress_stream = &nowhere;
+    if (expectFault) parameters.output_stream = &nowhere;
+    const bool faulted = !rl::simulate<Model>(parameters);
+    std::cout << rl::test_result_str(parameters.test_result) << " at schedule " << parameters.stop_iteration << '\n';
+    return faulted == expectFault ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace chika::jobs::model
+
+int main(int argc, char** argv) {
+    using namespace chika::jobs::model;
+    const std::string_view model = argc > 1 ? argv[1] : "";
+    const bool weakened = argc == 4;
+    if (weakened) g_weakening = {argv[2], argv[3]};
+    if (model == "Deque") return Check<Deque>(weakened);
+    if (model == "SleepAndWake") return Check<SleepAndWake>(weakened);
+    if (model == "ScheduleAfter") return Check<ScheduleAfter>(weakened);
+    if (model == "Detach") return Check<Detach>(weakened);
+    std::cerr << "usage: jobs_model_check Deque|SleepAndWake|ScheduleAfter|Detach [FUNCTION OPERATION]\n";
+    return 2;
+}

@@ -1,0 +1,118 @@
+#include "support.hpp"
+
+namespace chika::jobs::test {
+namespace {
+
+constexpr JobOptions kHigh{.priority = JobPriority::High};
+constexpr JobOptions kNormal{.priority = JobPriority::Normal};
+constexpr JobOptions kLow{.priority = JobPriority::Low};
+
+TEST_F(JobsTest, HighRunsNewestFirstThenNormalThenLow) {
+    Start(1);
+    Latch gate;
+    const JobHandle occupied = OccupyWorker(gate);
+    std::string order;
+    const auto add = [&](char letter, JobOptions options) {
+        return jobs.Schedule("Ordered", [&order, letter] { order += letter; }, options);
+    };
+    const JobOptions highOnWorker{.target = JobTarget::WorkerOnly, .priority = JobPriority::High};
+    const std::vector all{add('l', kLow),         add('1', kHigh), add('n', kNormal),
+                          add('2', highOnWorker), add('3', kHigh), occupied};
+    gate.CountDown();
+    for (const JobHandle job : all) FinishWithoutHelp(job);
+    EXPECT_EQ(order, "321nl");
+}
+
+TEST_F(JobsTest, SpawnsChildrenAndChunksInheritPriorityButDependentsDoNot) {
+    Start(0);
+    std::string order;
+    const auto note = [&](char letter) { return [&order, letter] { order += letter; }; };
+    const JobHandle high = jobs.Schedule(
+        "High",
+        [&] {
+            Spawn(note('s'));
+            jobs.Detach(ParallelFor(jobs, 1, 1, "Loop", [&](ParallelForRange) { order += 'k'; }));
+            Spawn(note('n'), kNormal);
+        },
+        kHigh);
+    jobs.Detach(jobs.ScheduleChild(high, "Child", note('c')));
+    jobs.Detach(jobs.ScheduleAfter({high}, "Dependent", note('n')));
+    jobs.Detach(high);
+    Spawn(note('n'));
+    jobs.Shutdown();
+    EXPECT_EQ(order, "cksnnn");
+}
+
+TEST_P(Jobs, AHighJobCanWaitForALowOneBehindManyNormalOnes) {
+    const JobHandle low = jobs.Schedule("Low", Nothing, kLow);
+    const JobHandle afterLow = jobs.ScheduleAfter({low}, "AfterLow", Nothing, kLow);
+    for (int i = 0; i < 1000; ++i) Spawn(Nothing);
+    Finish({jobs.Schedule("High", [&] { jobs.Wait(afterLow); }, kHigh), afterLow, low});
+}
+
+TEST_F(JobsTest, AWorkerWithAParkedJobLeavesLowJobsWhileOthersCanProgress) {
+    Start(2);
+    Latch gate;
+    const JobHandle running = OccupyWorker(gate);
+    const JobHandle high = jobs.Schedule("High", [&] { jobs.Wait(running); }, kHigh);
+    AwaitParks(1);
+    const JobHandle low = jobs.Schedule("Low", [&] { SpinUntil([&] { return jobs.IsComplete(high); }); }, kLow);
+    // Each of these makes the worker go through its whole search.
+    for (int i = 0; i < 5; ++i) {
+        FinishWithoutHelp(jobs.Schedule("Normal", Nothing));
+        SpinUntil([&] { return jobs.GetStatistics().sleepingWorkers == 1 || jobs.GetState(low) != JobState::Queued; });
+        EXPECT_EQ(jobs.GetState(low), JobState::Queued);
+    }
+    gate.CountDown();
+    FinishWithoutHelp(low);
+    Finish({high, running});
+}
+
+TEST_P(WithWorkers, LowJobsRunWhenEveryWorkerIsWaitingForThem) {
+    JobCounter signal(jobs, 1);
+    Latch oneEach(static_cast<int>(GetParam()));
+    std::vector<JobHandle> all(GetParam());
+    for (JobHandle& job : all) {
+        job = jobs.Schedule(
+            "High",
+            [&] {
+                oneEach.ArriveAndWait();
+                jobs.Wait(signal);
+            },
+            kHigh);
+    }
+    AwaitParks(all.size());
+    all.push_back(jobs.Schedule("Low", [&] { signal.Signal(); }, kLow));
+    for (const JobHandle job : all) FinishWithoutHelp(job);
+}
+
+TEST_F(JobsTest, ASettingCapsTheWorkersThatRunLowJobs) {
+    Start(6, {.maxLowPriorityWorkers = 2});
+    Latch gate;
+    std::atomic<int> started = 0;
+    const auto body = [&] {
+        ++started;
+        gate.Wait();
+    };
+    const std::vector all{jobs.Schedule("Low", body, kLow), jobs.Schedule("Low", body, kLow),
+                          ParallelFor(jobs, 8, 1, "LowLoop", [&](ParallelForRange) { body(); }, kLow)};
+    SpinUntil([&] { return started >= 2 && jobs.GetStatistics().sleepingWorkers == 4; });
+    FinishWithoutHelp(jobs.Schedule("Normal", Nothing));
+    EXPECT_EQ(started, 2);
+    gate.CountDown();
+    for (const JobHandle job : all) FinishWithoutHelp(job);
+    EXPECT_EQ(started, 10);
+}
+
+TEST_F(JobsTest, AHighJobGetsInBetweenALoopsChunks) {
+    Start(1);
+    std::string order;
+    FinishWithoutHelp(ParallelFor(jobs, 3, 1, "Loop", [&](ParallelForRange range) {
+        order += 'c';
+        if (range.chunkIndex == 0) Spawn([&] { order += 'H'; }, kHigh);
+    }));
+    EXPECT_EQ(order, "cHcc");
+}
+
+}  // namespace
+}  // namespace chika::jobs::test

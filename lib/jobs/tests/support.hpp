@@ -1,0 +1,170 @@
+#pragma once
+
+#include <chika/jobs.hpp>
+
+#include "access.hpp"
+#include "lifecycle.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace chika::jobs::test {
+
+#ifdef CHIKA_SLOW_BUILD
+inline constexpr bool kSlowBuild = true;
+#else
+inline constexpr bool kSlowBuild = false;
+#endif
+
+// Sanitizers and emulators get the smaller size.
+constexpr int Scaled(int full, int slow) {
+    return kSlowBuild ? slow : full;
+}
+
+// Blocks threads without the scheduler's knowledge. libstdc++'s own latch can lose a wake-up.
+class Latch {
+public:
+    explicit Latch(int count = 1) : m_count(count) {}
+
+    void CountDown() {
+        const std::lock_guard lock(m_mutex);
+        if (--m_count == 0) m_changed.notify_all();
+    }
+    void Wait() {
+        std::unique_lock lock(m_mutex);
+        m_changed.wait(lock, [&] { return m_count <= 0; });
+    }
+    void ArriveAndWait() {
+        CountDown();
+        Wait();
+    }
+
+private:
+    std::mutex m_mutex;
+    std::condition_variable m_changed;
+    int m_count;
+};
+
+// Polls, so that the main thread gives the scheduler no help.
+template <class Condition>
+void SpinUntil(Condition condition) {
+    while (!condition()) std::this_thread::yield();
+}
+
+template <class F>
+void OnAnotherThread(F function) {
+    std::thread(function).join();
+}
+
+inline void Nothing() {}
+
+struct Throw {
+    const char* text;
+    void operator()() const { throw std::runtime_error(text); }
+};
+
+inline long Fibonacci(JobSystem& jobs, int n, bool newestFirst = false) {
+    if (n < 2) return n;
+    long a = 0;
+    long b = 0;
+    const JobHandle first = jobs.Schedule("Fib", [&, n] { a = Fibonacci(jobs, n - 1, newestFirst); });
+    const JobHandle second = jobs.Schedule("Fib", [&, n] { b = Fibonacci(jobs, n - 2, newestFirst); });
+    for (const JobHandle job : {newestFirst ? second : first, newestFirst ? first : second}) {
+        jobs.Wait(job);
+        jobs.Release(job);
+    }
+    return a + b;
+}
+
+// Fails a test that leaves a job unreleased, or the counts out of balance.
+class JobsTest : public testing::Test {
+protected:
+    void Start(uint32_t workers, JobSystemCreateInfo info = {}, const detail::Tuning& tuning = {}) {
+        info.workerCount = workers;
+        ASSERT_TRUE(detail::Start(detail::Access::GateOf(jobs), info, tuning));
+    }
+
+    void TearDown() override {
+        if (jobs.IsInitialized()) {
+            EXPECT_EQ(CountSlots([](detail::EndState end) { return end.HasEnded(end.Generation()); }), 0)
+                << "jobs were left unreleased";
+        }
+        jobs.Shutdown();
+        const JobSystemStatistics counts = jobs.GetStatistics();
+        EXPECT_EQ(counts.submittedJobs, counts.completedJobs + counts.failedJobs + counts.cancelledJobs);
+        EXPECT_EQ(counts.queuedJobs, 0U);
+    }
+
+    template <class Predicate>
+    int CountSlots(Predicate predicate) {
+        const detail::Visit context(detail::Access::GateOf(jobs));
+        int count = 0;
+        for (const detail::Slot& slot : context->runtime.slots.Used()) count += predicate(slot.end.Load()) ? 1 : 0;
+        return count;
+    }
+
+    // Waits and releases. Gives "completed", "cancelled" or the exception's text.
+    std::string Result(JobHandle job) {
+        std::string result = "completed";
+        try {
+            jobs.Wait(job);
+        } catch (const JobCancelledError&) {
+            result = "cancelled";
+        } catch (const std::exception& error) {
+            result = error.what();
+        }
+        EXPECT_TRUE(jobs.Release(job));
+        return result;
+    }
+    void Finish(JobHandle job) { EXPECT_EQ(Result(job), "completed"); }
+    void Finish(Prerequisites all) {
+        for (const JobHandle job : all) Finish(job);
+    }
+    void FinishWithoutHelp(JobHandle job) {
+        SpinUntil([&] { return jobs.IsComplete(job); });
+        Finish(job);
+    }
+
+    template <class F>
+    JobHandle Spawn(F function, JobOptions options = {}) {
+        options.detached = true;
+        const JobHandle job = jobs.Schedule("Spawned", std::move(function), options);
+        EXPECT_TRUE(job.IsValid());
+        return job;
+    }
+
+    // Returns once a worker is stuck in the job, until `gate` opens.
+    JobHandle OccupyWorker(Latch& gate) {
+        const JobHandle job = jobs.Schedule("Occupy", [&gate] { gate.Wait(); }, JobTarget::WorkerOnly);
+        SpinUntil([&] { return jobs.GetState(job) == JobState::Running; });
+        return job;
+    }
+    void AwaitSleep() {
+        SpinUntil([&] { return jobs.GetStatistics().sleepingWorkers == jobs.GetWorkerCount(); });
+    }
+    void AwaitParks(uint64_t count) {
+        SpinUntil([&] { return jobs.GetStatistics().parkedWaits >= count; });
+    }
+
+    JobSystem jobs;
+};
+
+// Not started, for tests that choose settings.
+class AtEachCount : public JobsTest, public testing::WithParamInterface<uint32_t> {};
+
+class Jobs : public AtEachCount {
+    void SetUp() override { Start(GetParam()); }
+};
+
+// For tests in which the main thread stays out.
+class WithWorkers : public Jobs {};
+
+}  // namespace chika::jobs::test

@@ -1,0 +1,166 @@
+#include "support.hpp"
+
+#include <chika/jobs/task.hpp>
+#include <memory>
+
+namespace chika::jobs::test {
+namespace {
+
+Task<int> Constant(int value) {
+    co_return value;
+}
+
+Task<> Failing(const char* text) {
+    throw std::runtime_error(text);
+    co_return;
+}
+
+Task<int> Doubled(JobSystem& jobs, int value) {
+    co_await ScopedJob(jobs, jobs.Schedule("Double", [&] { value *= 2; }));
+    co_return value;
+}
+
+Task<int> Depth(int depth) {
+    if (depth == 0) co_return 0;
+    co_return 1 + co_await Depth(depth - 1);
+}
+
+TEST_P(Jobs, ValuesComeThroughTasks) {
+    const auto task = [&]() -> Task<std::unique_ptr<int>> {
+        co_return std::make_unique<int>(co_await Doubled(jobs, co_await Constant(21)));
+    };
+    EXPECT_EQ(*SyncWait(jobs, task()), 42);
+}
+
+TEST_P(Jobs, ExceptionsComeThroughTasksAndJobs) {
+    const JobHandle failed = jobs.Schedule("Fails", Throw{"job"}, JobTarget::MainThread);
+    const auto task = [&]() -> Task<> {
+        EXPECT_THROW(co_await failed, std::runtime_error);
+        EXPECT_THROW(co_await JobHandle(), InvalidJobHandleError);
+        co_await Failing("task");
+    };
+    StartedTask<void> started = StartTask(jobs, task());
+    const JobHandle after = jobs.ScheduleAfter({started.Handle()}, "After", Nothing, JobFailurePolicy::Propagate);
+    EXPECT_THAT([&] { started.Get(); }, testing::ThrowsMessage<std::runtime_error>(testing::StrEq("task")));
+    EXPECT_EQ(Result(after), "task");
+    EXPECT_EQ(Result(failed), "job");
+}
+
+TEST_P(Jobs, WhenAllRunsTasksSideBySide) {
+    JobCounter met(jobs, 2);
+    const auto meet = [&](int value) -> Task<int> {
+        met.Signal();
+        co_await met;
+        co_return value;
+    };
+    const auto nothing = []() -> Task<> { co_return; };
+    EXPECT_EQ(SyncWait(jobs, WhenAll(meet(1), nothing(), meet(2))), std::tuple(1, std::monostate(), 2));
+
+    std::vector<Task<int>> many(100);
+    for (int i = 0; i < 100; ++i) many[i] = Doubled(jobs, i);
+    const std::vector<int> values = SyncWait(jobs, WhenAll(std::move(many)));
+    for (int i = 0; i < 100; ++i) EXPECT_EQ(values.at(i), 2 * i);
+}
+
+TEST_P(Jobs, WhenAllThrowsOnlyAfterAllHaveEnded) {
+    bool ended = false;
+    const auto slow = [&]() -> Task<> {
+        co_await ResumeOnMainThread();
+        ended = true;
+    };
+    const JobHandle first = jobs.Schedule("Fails", Throw{"job"});
+    const JobHandle second = jobs.Schedule("Slow", Nothing, JobTarget::MainThread);
+    const auto task = [&]() -> Task<> {
+        EXPECT_THROW(co_await WhenAll(first, second), std::runtime_error);
+        EXPECT_TRUE(jobs.Release(first) && jobs.Release(second));
+        EXPECT_THROW(co_await WhenAll(Failing("task"), slow()), std::runtime_error);
+        EXPECT_TRUE(ended);
+    };
+    SyncWait(jobs, task());
+}
+
+TEST_P(Jobs, ATaskMovesToTheMainThreadAndBack) {
+    const auto task = [&]() -> Task<> {
+        co_await ResumeOnMainThread();
+        EXPECT_TRUE(jobs.IsMainThread());
+        co_await Doubled(jobs, 1);
+        EXPECT_TRUE(jobs.IsMainThread());
+        co_await ResumeOnWorker();
+        EXPECT_EQ(jobs.IsMainThread(), GetParam() == 0);
+    };
+    SyncWait(jobs, task());
+}
+
+// This file is built without optimisation, where GCC makes no tail calls.
+TEST_P(AtEachCount, AwaitingFinishedThingsTakesConstantStack) {
+    Start(GetParam(), {.stackSize = 64 << 10});
+    const JobCounter finished(jobs, 0);
+    const int count = GetParam() == 1 ? Scaled(1'000'000, 50'000) : 20'000;
+    const auto task = [&]() -> Task<int> {
+        int sum = 0;
+        for (int i = 0; i < count; ++i) {
+            co_await finished;
+            sum += co_await Constant(1);
+        }
+        co_return sum + co_await Depth(20'000);
+    };
+    EXPECT_EQ(SyncWait(jobs, task(), "Loop", {JobTarget::WorkerOnly}), count + 20'000);
+}
+
+Task<> HoldWhileAwaiting(std::shared_ptr<int> /*held*/, JobHandle job) {
+    co_await job;
+}
+
+TEST_P(Jobs, CancelPendingDestroysEveryFrame) {
+    const auto held = std::make_shared<int>();
+    const JobCounter never(jobs, 1);
+    const auto nested = [&](std::shared_ptr<int> copy) -> Task<> {
+        co_await WhenAll(HoldWhileAwaiting(copy, never), HoldWhileAwaiting(copy, never));
+    };
+    StartedTask<void> kept = StartTask(jobs, HoldWhileAwaiting(held, never));
+    for (int i = 0; i < 20; ++i) StartTask(jobs, nested(held)).Detach();
+    SpinUntil([&] { return jobs.PumpMainThreadJobs() == 0 && jobs.GetStatistics().submittedJobs == 122; });
+    StartTask(jobs, nested(held), "NeverStarts", {JobTarget::MainThread}).Detach();
+    jobs.Shutdown(JobShutdownPolicy::CancelPending);
+    EXPECT_EQ(held.use_count(), 1);
+    EXPECT_THROW(kept.Get(), JobCancelledError);
+    EXPECT_THROW(SyncWait(jobs, HoldWhileAwaiting(held, never)), JobRefusedError);
+    EXPECT_EQ(held.use_count(), 1);
+}
+
+TEST_F(JobsTest, CancelPendingKeepsAFrameUntilTheJobThatItAwaitsHasEnded) {
+    Start(2);
+    Latch running;
+    bool frameIsAlive = true;
+    JobHandle inner;
+    const auto task = [&]() -> Task<> {
+        const std::shared_ptr<bool> local(&frameIsAlive, [](bool* alive) { *alive = false; });
+        inner = jobs.Schedule("UsesFrame", [&] {
+            running.CountDown();
+            // Cancel reaches this job only from the resumption that CancelPending has cancelled.
+            const detail::Visit context(detail::Access::GateOf(jobs));
+            SpinUntil([&] { return context->frame->slot->start.Load().IsAskedToStop(); });
+            EXPECT_TRUE(frameIsAlive);
+        });
+        co_await inner;
+    };
+    StartTask(jobs, task()).Detach();
+    running.Wait();
+    SpinUntil([&] { return jobs.GetStatistics().submittedJobs == 3; });
+    jobs.Shutdown(JobShutdownPolicy::CancelPending);
+    EXPECT_FALSE(frameIsAlive);
+}
+
+TEST_P(Jobs, DrainFinishesTasksAndTheirValuesOutliveIt) {
+    StartedTask<int> task = StartTask(jobs, Doubled(jobs, 4));
+    jobs.Shutdown();
+    EXPECT_EQ(task.Get(), 8);
+}
+
+TEST_P(AtEachCount, ATaskStillAwaitsWhenThePoolIsFull) {
+    Start(GetParam(), {.jobCapacity = 2, .onPoolFull = [](std::string_view, uint32_t) {}});
+    EXPECT_EQ(SyncWait(jobs, Doubled(jobs, 4)), 8);
+}
+
+}  // namespace
+}  // namespace chika::jobs::test
