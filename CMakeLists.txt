@@ -34,6 +34,10 @@ if(CHIKA_BUILD_BENCH)
     add_subdirectory(app)
 endif()
 
+if(CHIKA_BUILD_TESTS AND TARGET chika::trace AND NOT CHIKA_SANITIZE)
+    include(cmake/snippets.cmake)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
     add_custom_target(programs)
     foreach(program chikajobs-bench chikajobs-viewer)

@@ -1,6 +1,6 @@
 set(behaviours
     dependencies failures fence graph handles isolation main_thread parallel_for priorities schedule shutdown statistics
-    task waiting waking)
+    task usage waiting waking)
 if(NOT WIN32)
     list(APPEND behaviours threads)
 endif()
