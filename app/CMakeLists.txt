@@ -31,7 +31,8 @@ if(CHIKA_BUILD_TESTS)
     add_dependencies(bench_tests chikajobs-bench)
 
     find_program(CHIKA_JSONSCHEMA jsonschema)
-    file(GLOB scenario_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.json scenario/tests/scenario-v1.json)
+    file(GLOB scenario_files CONFIGURE_DEPENDS
+        ${PROJECT_SOURCE_DIR}/scenarios/*.json ${PROJECT_SOURCE_DIR}/scenarios/overhead/*.json scenario/tests/scenario-v1.json)
     list(TRANSFORM scenario_files PREPEND --instance=)
     add_test(NAME Schema.AcceptsTheShippedScenarios
         COMMAND ${CHIKA_JSONSCHEMA} ${scenario_files} ${PROJECT_SOURCE_DIR}/scenarios/schema/scenario.schema.json)
