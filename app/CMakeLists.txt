@@ -15,17 +15,25 @@ add_subdirectory(cli)
 if(CHIKA_BUILD_TESTS)
     chika_test(bench_tests
         SOURCES
+            check/tests/change_test.cpp
+            check/tests/pairs_test.cpp
+            check/tests/reading_test.cpp
+            check/tests/stored_test.cpp
+            check/tests/trace_readings_test.cpp
+            cli/tests/check_test.cpp
             cli/tests/commands_test.cpp
+            cli/tests/sweeps_test.cpp
             engines/tests/engines_test.cpp
             measure/tests/measure_test.cpp
             measure/tests/tracing_test.cpp
+            report/tests/outputs_test.cpp
             report/tests/table_test.cpp
             results/tests/results_test.cpp
             scenario/tests/reading_test.cpp
             scenario/tests/workflow_test.cpp
             support/tests/support_test.cpp
             work/tests/verification_test.cpp
-        LINK bench_cli bench_report)
+        LINK bench_cli bench_report chika::profiler)
     target_compile_definitions(bench_tests PRIVATE
         CHIKA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CHIKA_BENCH_PROGRAM="$<TARGET_FILE:chikajobs-bench>")
     add_dependencies(bench_tests chikajobs-bench)

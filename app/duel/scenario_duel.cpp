@@ -1,5 +1,7 @@
 #include "duel/scenario_duel.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -7,6 +9,7 @@
 #include "engines/registry.hpp"
 #include "measure/child.hpp"
 #include "measure/cpu_clock.hpp"
+#include "support/duration.hpp"
 #include "support/json_writer.hpp"
 #include "support/text.hpp"
 
@@ -76,8 +79,12 @@ private:
             measured.message = response.message;
             return measured;
         }
-        // Under different settings the work may differ.
-        if (m_bout.points.baseline->parameters == m_bout.points.candidate->parameters) measured.work = response.work;
+        // Under different settings the work may differ. A checksum leaves out the costs, so they are added.
+        if (m_bout.points.baseline->parameters == m_bout.points.candidate->parameters) {
+            const WorkDone& work = response.work;
+            measured.work.checksum =
+                fmt::format("{} ({}, {})", work.checksum, Counted(work.tasks, "task"), FormatDuration(work.workNs));
+        }
         AddSamples(measured, response);
         return measured;
     }

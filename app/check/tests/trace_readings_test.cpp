@@ -1,0 +1,50 @@
+#include "check/trace_readings.hpp"
+
+#include <map>
+
+#include "../../../lib/profiler/tests/scripted_capture.hpp"
+#include "support/files.hpp"
+#include "support/tests/testing.hpp"
+
+namespace chika::bench {
+namespace {
+
+using profiler::detail::ScriptedCapture;
+using Event = profiler::detail::EventKind;
+using Microseconds = std::map<std::string, double>;
+
+Microseconds TimesIn(const ScriptedCapture& capture, Metric metric = Metric::Wall) {
+    const ScratchFolder folder;
+    WriteFile(folder / "out.json", capture.Json());
+    Microseconds times;
+    const std::vector<Reading> readings = ReadTraceReadings(folder / "out.json", metric).value();
+    for (const Reading& reading : readings) times[reading.name] = reading.samples.at(0) / 1000;
+    return times;
+}
+
+TEST(TraceReadings, GiveFrameTimesAndEachNamesTimeForAFrame) {
+    ScriptedCapture capture;
+    capture.Run(0, 50, 1, "load").At(100, Event::Frame).Run(110, 120, 2, "cull").At(200, Event::Frame);
+    capture.Run(210, 240, 3, "cull").At(300, Event::Frame);
+    EXPECT_EQ(TimesIn(capture), (Microseconds{{"frame p50", 100}, {"frame p99", 100}, {"job cull", 20}}));
+    EXPECT_EQ(TimesIn(capture, Metric::FrameP99), (Microseconds{{"frame p99", 100}}));
+}
+
+TEST(TraceReadings, AJobIsNotChargedForWhatItWaitsFor) {
+    ScriptedCapture capture;
+    capture.At(0, Event::Start, 1, "outer")
+        .At(10, Event::ScopeBegin, 0, "scope")
+        .At(20, Event::WaitBegin, 2)
+        .Run(30, 70, 2, "inner");
+    capture.At(80, Event::WaitEnd, 2).At(90, Event::ScopeEnd, 0, "scope").At(100, Event::Complete, 1);
+    EXPECT_EQ(TimesIn(capture), (Microseconds{{"whole trace", 100}, {"job outer", 40}, {"job inner", 40}}));
+}
+
+TEST(TraceReadings, LostEventsCannotPassForLessWork) {
+    ScriptedCapture capture;
+    capture.Run(0, 50, 1, "load").snapshot.droppedEvents = 3;
+    EXPECT_THAT(RefusalOf([&] { TimesIn(capture); }), HasSubstr("lost events"));
+}
+
+}  // namespace
+}  // namespace chika::bench

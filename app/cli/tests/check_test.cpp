@@ -1,0 +1,165 @@
+// No test here depends on a timing: the baselines and commands are scripts that report fixed numbers.
+#include <fmt/format.h>
+
+#include "program.hpp"
+#include "support/json.hpp"
+
+namespace chika::bench {
+namespace {
+
+class CheckCommand : public Program {
+protected:
+    void SetUp() override {
+        WriteFile(m_folder / "s.json",
+                  R"({"parameters": {"n": 4, "w": "1us"}, "steps": [{"type": "burst", "count": "$n", "work": "$w"}]})");
+    }
+
+    Ran Against(const std::string& script, const std::string& options = "") const {
+        WriteFile(m_folder / "old", "#!/bin/sh\nbench='" CHIKA_BENCH_PROGRAM "'\n" + script + "\n");
+        return Shell("chmod +x old && \"$bench\" check s.json --baseline old " + options);
+    }
+
+    // The real program's answer, but for its times.
+    static std::string Claiming(const std::string& wallNs) {
+        return fmt::format(R"("$bench" measure | sed -E 's/"wallNs": *\[[^]]*\]/"wallNs":[{}]/')", wallNs);
+    }
+
+    Ran Commands(const std::string& baselineWrites, const std::string& candidateWrites,
+                 const std::string& options = "") const {
+        WriteFile(m_folder / "a", baselineWrites);
+        WriteFile(m_folder / "b", candidateWrites);
+        return Bench(R"(check --baseline-command 'cp a "$CHIKA_OUT"' --candidate-command 'cp b "$CHIKA_OUT"' )" +
+                     options);
+    }
+
+    static std::string Benchmarks(int sortNs) {
+        return fmt::format(
+            R"({{"benchmarks": [{{"name": "Sort", "real_time": {}}}, {{"name": "Find", "real_time": 5}}]}})", sortNs);
+    }
+
+    std::string Verdicts(const std::string& json) const {
+        const JsonDocument document(json, "output");
+        std::string verdicts;
+        for (const JsonValue each : document.Root().At("cases")) {
+            verdicts += fmt::format("{}: {}; ", each.At("name").AsString(), each.At("verdict").AsString());
+        }
+        return verdicts;
+    }
+};
+
+TEST_F(CheckCommand, ASlowerCandidateFailsInEveryOutput) {
+    const Ran ran = Against(Claiming("1"), "--threads 2 --budget 100s --markdown m --junit j --out -");
+    EXPECT_EQ(ran.status, 1);
+    EXPECT_EQ(Verdicts(ran.out), "s n=4 w=1us chika 2 threads: slower; ");
+    EXPECT_THAT(ran.err, HasSubstr("FAILED (1 slower)"));
+    EXPECT_THAT(ReadFile(m_folder / "m"), HasSubstr("| SLOWER | s n=4"));
+    EXPECT_THAT(ReadFile(m_folder / "j"), HasSubstr("<failure message=\"slower: +"));
+}
+
+TEST_F(CheckCommand, AFasterCandidatePasses) {
+    const Ran ran = Against(Claiming("1e12"), "--budget 100s --strict");
+    EXPECT_EQ(ran.status, 0);
+    EXPECT_THAT(ran.out, HasSubstr("passed (1 faster)"));
+}
+
+TEST_F(CheckCommand, InconclusiveIsLoudAndFailsOnlyIfStrict) {
+    const Ran ran = Bench("check s.json --budget 1ms");
+    EXPECT_EQ(ran.status, 0);
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("INCONCLUSIVE"), HasSubstr("try --budget")));
+    EXPECT_THAT(ran.err, HasSubstr("both sides are the same"));
+    EXPECT_EQ(Bench("check s.json --budget 1ms --strict").status, 3);
+}
+
+TEST_F(CheckCommand, ABrokenBaselineIsAnError) {
+    const std::pair<std::string, std::string> baselines[] = {
+        {"kill -KILL $$", "killed by signal"},
+        {"echo hello", "no valid response"},
+        {"sed 's/\"n\": *4/\"n\":5/' | \"$bench\" measure", "different work"},
+        {"sed '1s/1us/2us/' | \"$bench\" measure", "different work"},
+        {"sed '1s/\"version\": *1/\"version\":99/' | \"$bench\" measure", "version 99"},
+    };
+    for (const auto& [script, cause] : baselines) {
+        const Ran ran = Against(script);
+        EXPECT_EQ(ran.status, 2) << script;
+        EXPECT_THAT(ran.out, AllOf(HasSubstr("ERROR"), HasSubstr(cause)));
+    }
+    EXPECT_EQ(Bench("check s.json --baseline ./absent").status, 2);
+}
+
+TEST_F(CheckCommand, AHungBaselineIsKilledWithAllThatItStarted) {
+    // `cat` ends only once nothing holds the pipe.
+    WriteFile(m_folder / "old", "#!/bin/sh\nsleep 1000\ntrue\n");
+    const Ran ran = Shell("chmod +x old; \"$bench\" check s.json --baseline old --timeout 100ms 2>&1 | cat");
+    EXPECT_EQ(ran.status, 0);
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("ERROR"), HasSubstr("baseline: the process hung")));
+}
+
+TEST_F(CheckCommand, AScenarioThatTheBaselineCannotReadIsNew) {
+    const Ran ran = Against("sed 's/burst/novelty/' | \"$bench\" measure");
+    EXPECT_EQ(ran.status, 0);
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("passed (1 new)"), HasSubstr("too new for it")));
+}
+
+TEST_F(CheckCommand, EachSideTakesItsOwnSettingsAndMayThenDoOtherWork) {
+    const Ran ran = Against("tee request | \"$bench\" measure",
+                            "--set w=2us,3us --baseline-set n=6 --candidate-set n=8 --threads 1 --budget 1ms --out -");
+    EXPECT_EQ(Verdicts(ran.out),
+              "s n=6->8 w=2us chika 1 thread: inconclusive; s n=6->8 w=3us chika 1 thread: inconclusive; ");
+    EXPECT_THAT(ReadFile(m_folder / "request"), testing::ContainsRegex("\"n\": ?6"));
+}
+
+TEST_F(CheckCommand, JudgesWhatCommandsWrite) {
+    const Ran ran = Commands(Benchmarks(100), Benchmarks(110), "--out -");
+    EXPECT_EQ(ran.status, 1);
+    EXPECT_EQ(Verdicts(ran.out), "Sort: slower; Find: unchanged; ");
+    EXPECT_EQ(Commands(Benchmarks(100), Benchmarks(110), "--threshold 20%").status, 0);
+    EXPECT_EQ(Commands(Benchmarks(100), Benchmarks(110), "--metric frameP99").status, 2);
+    EXPECT_THAT(Commands(Benchmarks(100), "").err, HasSubstr("no case in common"));
+    EXPECT_THAT(Commands("{oops", Benchmarks(100)).out, HasSubstr("baseline: $CHIKA_OUT:1"));
+}
+
+TEST_F(CheckCommand, JudgesTraces) {
+    const auto trace = [](int physicsUs) {
+        return fmt::format(R"([{{"ph": "X", "pid": 1, "tid": 1, "name": "render", "ts": 0, "dur": 900}},
+                               {{"ph": "X", "pid": 1, "tid": 2, "name": "physics", "ts": 0, "dur": {}}}])",
+                           physicsUs);
+    };
+    EXPECT_EQ(Verdicts(Commands(trace(100), trace(150), "--out -").out),
+              "whole trace: unchanged; job physics: slower; job render: unchanged; ");
+}
+
+TEST_F(CheckCommand, TimesCommandsThatWriteNothing) {
+    const Ran ran = Bench("check --baseline-command 'echo noise' --candidate-command true --budget 1us --out -");
+    EXPECT_EQ(Verdicts(ran.out), "wall time: inconclusive; ");
+}
+
+TEST_F(CheckCommand, ACommandThatFailsShowsItsLastWords) {
+    const Ran ran = Bench("check --baseline-command true --candidate-command 'echo no GPU >&2; exit 7'");
+    EXPECT_EQ(ran.status, 1);
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("status 7"), HasSubstr("no GPU")));
+    EXPECT_EQ(Bench("check --baseline-command false --candidate-command true").status, 2);
+}
+
+TEST_F(CheckCommand, RefusesBadUsageBeforeItRunsAnything) {
+    const std::string commands = "--baseline-command 'touch ran' --candidate-command 'touch ran' ";
+    for (const std::string& options :
+         {std::string(), std::string("s.json --baseline ''"), std::string("--baseline-command true"),
+          std::string("s.json --candidate-set typo=1"), commands + "s.json", commands + "--threads 2",
+          commands + "--threshold 5", commands + "--budget 5", commands + "--metric speed",
+          commands + "--junit absent/j.xml"}) {
+        EXPECT_EQ(Bench("check " + options).status, 2) << options;
+    }
+    EXPECT_FALSE(std::filesystem::exists(m_folder / "ran"));
+}
+
+TEST_F(CheckCommand, CompareTakesStoredRuns) {
+    const Ran ran = Shell(R"("$bench" run s.json --repetitions 1 --out a.json >/dev/null &&
+                             "$bench" run s.json --repetitions 1 --calibration a.json --out b.json >/dev/null &&
+                             "$bench" compare a.json b.json --strict)");
+    EXPECT_EQ(ran.status, 3);
+    EXPECT_THAT(ran.out, HasSubstr("--processes"));
+    EXPECT_THAT(Bench("compare a.json b.json --out a.json").err, HasSubstr("would be overwritten"));
+}
+
+}  // namespace
+}  // namespace chika::bench
