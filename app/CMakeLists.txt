@@ -11,6 +11,9 @@ add_subdirectory(measure)
 add_subdirectory(duel)
 add_subdirectory(report)
 add_subdirectory(cli)
+if(CHIKA_SANITIZE MATCHES "fuzzer")
+    add_subdirectory(fuzz)
+endif()
 
 if(CHIKA_BUILD_TESTS)
     chika_test(bench_tests
