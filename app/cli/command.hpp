@@ -25,6 +25,7 @@ Command AddRun(CLI::App& program);
 Command AddValidate(CLI::App& program);
 Command AddList(CLI::App& program);
 Command AddImport(CLI::App& program);
+Command AddAnalyze(CLI::App& program);
 Command AddCheck(CLI::App& program);
 Command AddCompare(CLI::App& program);
 Command AddReport(CLI::App& program);

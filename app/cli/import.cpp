@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
+#include <chika/trace.hpp>
+
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
+#include "explain/import_trace.hpp"
 #include "scenario/size.hpp"
 #include "scenario/workflow.hpp"
 #include "scenario/writer.hpp"
@@ -16,7 +19,7 @@ namespace {
 
 struct ImportOptions {
     std::string file, out;
-    std::optional<std::string> totalWork;
+    std::optional<std::string> totalWork, frame;
 };
 
 double ParseTotalWork(std::string_view text) {
@@ -29,11 +32,30 @@ double ParseTotalWork(std::string_view text) {
     }
 }
 
+// Looking into a pipe would use it up.
+bool IsTraceFile(const std::filesystem::path& path) {
+    std::error_code missing;
+    return path.extension() == ".gz" || (std::filesystem::is_regular_file(path, missing) && trace::LooksLikeTrace(path));
+}
+
+Imported ImportFile(const ImportOptions& options, std::optional<double> totalWorkNs) {
+    if (options.frame || IsTraceFile(options.file)) {
+        const trace::Trace trace = trace::ReadTrace(std::filesystem::path(options.file));
+        const auto frame = options.frame ? std::optional(trace::ChooseFrame(trace, *options.frame)) : std::nullopt;
+        return ImportTrace(trace, options.file, frame, totalWorkNs);
+    }
+    return ImportWorkflow(ReadFile(options.file), options.file, totalWorkNs.value_or(kDefaultTotalWorkNs));
+}
+
 ExitStatus Import(const ImportOptions& options) {
-    const double totalWorkNs = options.totalWork ? ParseTotalWork(*options.totalWork) : kDefaultTotalWorkNs;
+    const auto totalWorkNs = options.totalWork ? std::optional(ParseTotalWork(*options.totalWork)) : std::nullopt;
     const Outputs outputs({options.out}, {&options.file, 1});
-    const Imported imported = ImportWorkflow(ReadFile(options.file), options.file, totalWorkNs);
-    WriteFile(options.out, WriteScenario(imported.scenario));
+    const Imported imported = ImportFile(options, totalWorkNs);
+    const std::string text = WriteScenario(imported.scenario);
+    if (text.size() > kMaxFileBytes) {
+        throw InputError(fmt::format("the scenario would be over the limit of {} MiB", kMaxFileBytes >> 20));
+    }
+    WriteFile(options.out, text);
 
     for (const std::string& note : imported.notes) SayWarning(note);
     const Size size = SizeOf(imported.scenario);
@@ -46,11 +68,13 @@ ExitStatus Import(const ImportOptions& options) {
 
 Command AddImport(CLI::App& program) {
     const auto options = std::make_shared<ImportOptions>();
-    CLI::App& parser = *program.add_subcommand("import", "Turn a WfFormat workflow into a scenario");
-    parser.add_option("FILE", options->file, "A WfCommons workflow, WfFormat 1.5")->required()->type_name("");
+    CLI::App& parser = *program.add_subcommand("import", "Turn a trace or a workflow into a scenario");
+    parser.add_option("FILE", options->file, "A Chrome trace, or a WfCommons workflow in WfFormat 1.5")->required()->type_name("");
     parser.add_option("--out", options->out, "The scenario to write; - is stdout")->required()->type_name("FILE");
-    parser.add_option("--total-work", options->totalWork, "Scale the tasks to this sum (default: 200ms)")
+    parser.add_option("--total-work", options->totalWork, "Scale the work to this sum (default for a workflow: 200ms)")
         ->type_name("DURATION");
+    parser.add_option("--frame", options->frame, "Take one frame of a trace, numbered from 0")->type_name("N|worst");
+    parser.footer("Example:\n  chikajobs-bench import slow.json --frame worst --out slow.scenario.json");
     return {&parser, [options] { return Import(*options); }};
 }
 

@@ -23,7 +23,7 @@ ExitStatus Dispatch(int argc, char** argv) {
     program.require_subcommand(0, 1);
     const Command commands[] = {
         AddRun(program),  //
-        AddValidate(program), AddList(program),   AddImport(program),  AddCheck(program),
+        AddValidate(program), AddList(program),   AddImport(program),  AddAnalyze(program),  AddCheck(program),
         AddCompare(program),  AddReport(program), AddMeasure(program),
     };
 

@@ -7,5 +7,5 @@ endfunction()
 
 chika_fuzzer(results bench_report)
 chika_fuzzer(scenario bench_work)
-chika_fuzzer(trace chika::trace)
+chika_fuzzer(trace bench_explain)
 chika_fuzzer(workflow bench_scenario)

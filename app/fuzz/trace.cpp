@@ -1,8 +1,12 @@
-#include <chika/trace.hpp>
-#include <chika/trace/replay.hpp>
 #include <sstream>
 
+#include "explain/explanation.hpp"
+#include "explain/import_trace.hpp"
 #include "fuzzer.hpp"
+#include "scenario/scenario_file.hpp"
+#include "scenario/writer.hpp"
+#include "support/error.hpp"
+#include "support/json.hpp"
 
 namespace chika::bench {
 
@@ -14,14 +18,23 @@ void Fuzz(std::string_view input) {
     } catch (const trace::TraceError&) {
         return;
     }
-    const trace::Analysis analysis = trace::Analyze(read);
-    Require(analysis.criticalPathNs <= analysis.workNs, "the critical path is a part of the work");
-    trace::Advise(read, analysis);
-    trace::Limitations(read);
-    if (!trace::Frames(read).empty()) trace::AnalyzeFrame(read, trace::ChooseFrame(read, "worst"));
-    const uint32_t threads[] = {1, 3};
-    trace::Predict(read, threads);
-    trace::detail::BuildReplay(read, analysis.range);
+    // Each input gets one of the ways through, which keeps the search quick.
+    std::optional<size_t> frame;
+    if (input.size() % 2 == 0 && !trace::Frames(read).empty()) frame = trace::ChooseFrame(read, "worst");
+    if (input.size() % 3 != 0) {
+        const Explanation explanation = Explain(read, {.frame = frame, .threads = {1, 3}});
+        Require(explanation.analysis.criticalPathNs <= explanation.analysis.workNs, "the path is a part of the work");
+        if (input.size() % 3 == 1) return static_cast<void>(ExplanationText(explanation));
+        return static_cast<void>(JsonDocument(ExplanationJson(explanation), "analysis.json"));
+    }
+    Scenario scenario;
+    try {
+        scenario = ImportTrace(read, "input.json", frame).scenario;
+    } catch (const InputError&) {
+        return;
+    }
+    Require(ReadScenario(WriteScenario(scenario)).steps[0].nodes.size() == scenario.steps[0].nodes.size(),
+            "an imported trace reads back whole");
 }
 
 }  // namespace chika::bench

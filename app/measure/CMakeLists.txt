@@ -1,9 +1,10 @@
 chika_module(bench_measure
-    child.cpp cpu_clock.cpp expectations.cpp interrupt.cpp machine.cpp process.cpp protocol.cpp repeat.cpp shard.cpp
-    tracing.cpp turns.cpp)
-target_link_libraries(bench_measure PUBLIC bench_engines PRIVATE chika::jobs chika::profiler)
+    child.cpp cpu_clock.cpp expectations.cpp interrupt.cpp machine.cpp process.cpp protocol.cpp repeat.cpp
+    scheduler_costs.cpp shard.cpp tracing.cpp turns.cpp)
+target_link_libraries(bench_measure PUBLIC bench_engines chika::trace PRIVATE chika::jobs chika::profiler)
+string(REPLACE "," "+" sanitizers "${CHIKA_SANITIZE}")  # a comma would end the argument below
 target_compile_definitions(bench_measure PRIVATE
     CHIKA_BENCH_VERSION="${PROJECT_VERSION}"
     CHIKA_BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
     CHIKA_BENCH_BUILD_TYPE="$<CONFIG>"
-    CHIKA_BENCH_SANITIZED=$<BOOL:${CHIKA_SANITIZE}>)
+    CHIKA_BENCH_SANITIZED=$<BOOL:${sanitizers}>)

@@ -95,7 +95,7 @@ RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<do
         const double start = NowNs();
         engine.RunFrame(frame);
         const double end = NowNs();
-        if (marked && frame + 1 == plan.frames) profiler::FrameMark();
+        if (marked) profiler::FrameEndMark();
         times.busyNs += end - start;
         workload.VerifyFrame(frame);
         if (frameNs != nullptr) frameNs->push_back(end - start);
@@ -105,6 +105,7 @@ RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<do
             SleepUntil(nextStart);
         }
     }
+    if (marked) profiler::FrameMark();  // ends the last pause
     if (hasBackground) {
         const double start = NowNs();
         engine.FinishBackground();

@@ -117,7 +117,7 @@ TEST(Frames, TheWorstIsFoundAndItsCauseNamed) {
     const Trace trace = ReadText(FramesWithASlowOne(9, 6).Json());
     ASSERT_EQ(Frames(trace).size(), 9U);
     ASSERT_EQ(ChooseFrame(trace, "worst"), 6U);
-    EXPECT_EQ(Analyze(trace).wallNs, 1'539'000 + 891'000);  // the frames, and "stream" after the last
+    EXPECT_EQ(Analyze(trace).busyNs, 1'539'000 + 891'000);  // the frames, and "stream" after the last
     const FrameAnalysis frame = AnalyzeFrame(trace, 6);
     EXPECT_EQ(frame.analysis.range.DurationNs(), 701000);
     EXPECT_EQ(frame.medianFrame, 4U);

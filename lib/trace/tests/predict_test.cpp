@@ -49,7 +49,7 @@ TEST(Predict, AnswersWhatIf) {
     EXPECT_THROW(WallsOf(FanIn(), {0}), TraceError);
 }
 
-TEST(Predict, TheMainThreadsOwnTimeStaysAndPausesBetweenFramesAreLeftOut) {
+TEST(Predict, TheMainThreadsOwnTimeStaysAndPacedFramesKeepTheirPeriod) {
     ScriptedCapture capture;
     for (int frame = 0; frame < 3; ++frame) {
         const double start = frame * 16000.0;
@@ -61,7 +61,8 @@ TEST(Predict, TheMainThreadsOwnTimeStaysAndPausesBetweenFramesAreLeftOut) {
     const uint32_t threads[] = {2};
     const Prediction prediction = Predict(ReadText(capture.Json()), threads, {.costs = kFree}).at(0);
     EXPECT_NEAR(prediction.frameNs, 6'000'000, 100);
-    EXPECT_NEAR(prediction.wallNs, 18'000'000, 100);
+    EXPECT_NEAR(prediction.busyNs, 18'000'000, 100);
+    EXPECT_NEAR(prediction.wallNs, 38'000'000, 100);
 }
 
 }  // namespace

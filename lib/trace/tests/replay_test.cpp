@@ -60,13 +60,11 @@ TEST(Replay, TheMainThreadsWaitsBecomeJoinsAndItsOwnTimeNodes) {
 TEST(Replay, RandomEventsKeepTheirWorkThroughEveryAnalysis) {
     for (uint32_t seed = 0; seed < 150; ++seed) {
         std::mt19937 random(seed);
-        const bool pauses = seed % 2 == 0;  // FrameEnd is the last kind
-        const int kinds = static_cast<int>(FrameEnd) + (pauses ? 1 : 0);
         ScriptedCapture capture;
         for (uint32_t thread = 1; thread <= 3; ++thread) {
             capture.On(thread);
             for (int time = 0; time < 40; ++time) {
-                const auto kind = static_cast<profiler::detail::EventKind>(random() % kinds);
+                const auto kind = static_cast<profiler::detail::EventKind>(random() % (static_cast<int>(FrameEnd) + 1));
                 const uint64_t job = 1 + random() % 6;
                 capture.At(time, kind, job, "n", kind == SwitchStack ? random() % 3 : 1 + random() % 6);
             }
@@ -81,7 +79,7 @@ TEST(Replay, RandomEventsKeepTheirWorkThroughEveryAnalysis) {
         ASSERT_THAT(trace.warnings, IsEmpty()) << seed;
         ASSERT_EQ(replayedNs, analysis.workNs) << seed;
         ASSERT_LE(analysis.criticalPathNs, analysis.workNs) << seed;
-        ASSERT_GE(Predict(trace, threads)[0].wallNs * 5, pauses ? 0 : analysis.workNs) << seed;
+        ASSERT_GE(Predict(trace, threads)[0].wallNs * 5, analysis.workNs) << seed;
     }
 }
 

@@ -164,8 +164,7 @@ std::vector<std::string> Limitations(const Trace& trace) {
     } else if (!HasOrderBetweenJobs(trace)) {
         notes.emplace_back(
             "The trace has no dependencies between jobs, so the critical path and predictions take them as "
-            "independent, "
-            "but for any recorded waits.");
+            "independent, but for any recorded waits.");
     }
     return notes;
 }

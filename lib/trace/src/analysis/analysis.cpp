@@ -33,8 +33,8 @@ void AddGraphFigures(const Trace& trace, ThreadIndex pathThread, Analysis& analy
 Analysis AnalyzeRange(const Trace& trace, TimeRange range, ThreadIndex pathThread) {
     Analysis analysis;
     analysis.range = range;
-    analysis.wallNs = range.DurationNs();
-    for (const TimeRange pause : PausesIn(trace, range)) analysis.wallNs -= pause.DurationNs();
+    analysis.wallNs = analysis.busyNs = range.DurationNs();
+    for (const TimeRange pause : PausesIn(trace, range)) analysis.busyNs -= pause.DurationNs();
     for (ThreadIndex index = 0; index < trace.threads.size(); ++index) {
         const Thread& thread = trace.threads[index];
         if (thread.rows.empty() && thread.role == ThreadRole::Other) continue;

@@ -32,7 +32,7 @@ public:
         do {
             for (WakeThreadsForQueuedWork(); !m_events.empty(); WakeThreadsForQueuedWork()) HandleNextEvent();
         } while (m_progress.BreakCycle());
-        return {m_poolSize, m_endNs - m_pausedNs, PercentilesOf(std::move(m_framesNs)).p50Ns};
+        return {m_poolSize, m_endNs, m_endNs - m_pausedNs, PercentilesOf(std::move(m_framesNs)).p50Ns};
     }
 
 private:

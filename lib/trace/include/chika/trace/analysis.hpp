@@ -57,7 +57,8 @@ struct PathStep {
 
 struct Analysis {
     TimeRange range;
-    int64_t wallNs = 0;  // the range without the pauses between frames
+    int64_t wallNs = 0;  // the length of the range
+    int64_t busyNs = 0;  // the same without the pauses between frames
     uint64_t jobs = 0;   // that ran in the range
     uint64_t tasks = 0;  // the same, with each chunk of a loop counted
     uint64_t steals = 0;

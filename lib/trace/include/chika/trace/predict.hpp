@@ -29,7 +29,8 @@ struct PredictOptions {
 
 struct Prediction {
     uint32_t threads = 0;
-    int64_t wallNs = 0;   // without the pauses between frames
+    int64_t wallNs = 0;
+    int64_t busyNs = 0;   // the same without the pauses between frames
     int64_t frameNs = 0;  // the median frame, or 0 if the range holds none
 };
 

@@ -1,0 +1,181 @@
+// docs/analysis.md lists these keys.
+#include "explain/explanation.hpp"
+#include "support/json_writer.hpp"
+
+namespace chika::bench {
+namespace {
+
+constexpr auto kRow = JsonWriter::Layout::OneLine;
+// In the order of AdviceTopic.
+constexpr std::string_view kTopicWords[] = {"jobsTooFine", "workersIdle", "queueBottleneck", "tooManySteals",
+                                            "parallelDidNotPay"};
+
+class ExplanationWriter {
+public:
+    explicit ExplanationWriter(const Explanation& explanation)
+        : m_all(explanation), m_trace(explanation.trace), m_analysis(explanation.analysis) {}
+
+    std::string Write() && {
+        m_json.BeginObject().Key("format").String("chikajobs-analysis").Key("version").Number(1);
+        WriteTotals();
+        WriteThreads();
+        WriteNames();
+        WriteFrames();
+        if (m_all.frame) WriteFrame(*m_all.frame);
+        WritePredictions();
+        WriteAdvice();
+        WriteStrings("limitations", m_all.limitations);
+        WriteStrings("warnings", m_trace.warnings);
+        WriteCriticalPath();
+        return m_json.End().Take();
+    }
+
+private:
+    using Integers = std::initializer_list<std::pair<std::string_view, int64_t>>;
+
+    // Not through a double, which would round the nanoseconds of a long trace.
+    JsonWriter& Put(Integers members) {
+        for (const auto& [key, value] : members) m_json.Key(key).Raw(std::to_string(value));
+        return m_json;
+    }
+
+    JsonWriter& Put(const trace::Percentiles& times) {
+        return Put({{"count", times.count},
+                    {"p50Ns", times.p50Ns},
+                    {"p90Ns", times.p90Ns},
+                    {"p99Ns", times.p99Ns},
+                    {"maxNs", times.maxNs}});
+    }
+
+    void BeginNamed(trace::NameIndex name) { m_json.BeginObject(kRow).Key("name").String(m_all.NameOf(name)); }
+
+    void WriteStrings(std::string_view key, const std::vector<std::string>& lines) {
+        m_json.Key(key).BeginArray();
+        for (const std::string& line : lines) m_json.String(line);
+        m_json.End();
+    }
+
+    void WriteTotals() {
+        Put({{"slices", m_trace.slices.size()},
+             {"threads", m_all.ThreadsWithSlices()},
+             {"dependencies", m_trace.prerequisites.ItemCount()},
+             {"droppedEvents", m_trace.droppedEvents},
+             {"startNs", m_analysis.range.startNs},
+             {"wallNs", m_analysis.wallNs},
+             {"busyNs", m_analysis.busyNs},
+             {"workNs", m_analysis.workNs},
+             {"criticalPathNs", m_analysis.criticalPathNs},
+             {"jobs", m_analysis.jobs},
+             {"tasks", m_analysis.tasks},
+             {"steals", m_analysis.steals}});
+        m_json.Key("parallelism").Number(m_analysis.Parallelism());
+        m_json.Key("queueWait").BeginObject(kRow);
+        Put(m_analysis.queueWait).End();
+    }
+
+    void WriteThreads() {
+        m_json.Key("threadTimes").BeginArray();
+        for (const trace::ThreadTimes& times : m_analysis.threads) {
+            m_json.BeginObject(kRow).Key("name").String(m_trace.threads[times.thread].name);
+            Put({{"runningNs", times.runningNs}, {"waitingNs", times.waitingNs}, {"searchingNs", times.searchingNs}});
+            Put({{"asleepNs", times.asleepNs}, {"outsideNs", times.outsideNs}}).End();
+        }
+        m_json.End();
+    }
+
+    void WriteNames() {
+        m_json.Key("names").BeginArray();
+        for (const trace::NameTimes& times : m_analysis.names) {
+            BeginNamed(times.name);
+            Put({{"totalNs", times.totalNs}, {"ownNs", times.ownNs}});
+            Put(times.runs).End();
+        }
+        m_json.End();
+    }
+
+    void WriteFrames() {
+        m_json.Key("frames").BeginObject(kRow);
+        Put(m_all.FrameTimes()).End();
+        m_json.Key("slowestFrames").BeginArray();
+        for (const size_t number : m_all.SlowestFrames()) {
+            const trace::TimeRange range = m_all.frames[number];
+            m_json.BeginObject(kRow);
+            Put({{"frame", number}, {"startNs", range.startNs}, {"durationNs", range.DurationNs()}}).End();
+        }
+        m_json.End();
+    }
+
+    void WriteFrame(const trace::FrameAnalysis& frame) {
+        m_json.Key("frame").BeginObject();
+        Put({{"frame", frame.frame}, {"medianFrame", frame.medianFrame}, {"medianNs", frame.medianNs}});
+        m_json.Key("waits").BeginArray();
+        for (const trace::FrameWait& wait : frame.waits) {
+            BeginNamed(wait.name);
+            Put({{"count", wait.count}, {"waitedNs", wait.waitedNs}}).End();
+        }
+        m_json.End().Key("differences").BeginArray();
+        for (const trace::NameDifference& each : frame.differences) {
+            BeginNamed(each.name);
+            Put({{"ownNs", each.ownNs}, {"medianOwnNs", each.medianOwnNs}});
+            Put({{"count", each.count}, {"medianCount", each.medianCount}});
+            m_json.Key("holdsFrame").Bool(each.holdsFrame).End();
+        }
+        m_json.End().End();
+    }
+
+    JsonWriter& Put(const trace::Prediction& prediction) {
+        return Put({{"wallNs", prediction.wallNs}, {"busyNs", prediction.busyNs}, {"frameNs", prediction.frameNs}});
+    }
+
+    void WritePredictions() {
+        m_json.Key("predictions").BeginArray();
+        for (size_t i = 0; i < m_all.predictions.size(); ++i) {
+            m_json.BeginObject(kRow).Key("threads").Number(m_all.predictions[i].threads);
+            Put(m_all.predictions[i]);
+            if (!m_all.whatIf.empty()) {
+                m_json.Key("whatIf").BeginObject();
+                Put(m_all.whatIf[i]).End();
+            }
+            m_json.End();
+        }
+        m_json.End();
+        if (m_all.predictions.empty()) return;
+        const trace::SchedulerCosts& costs = m_all.questions.costs;
+        m_json.Key("model").BeginObject(kRow);
+        Put({{"jobNs", costs.jobNs}, {"stealNs", costs.stealNs}, {"wakeNs", costs.wakeNs}});
+        m_json.Key("caveat").String(trace::kPredictionCaveat).End();
+    }
+
+    void WriteAdvice() {
+        m_json.Key("advice").BeginArray();
+        for (const trace::Advice& advice : m_all.advice) {
+            m_json.BeginObject().Key("topic").String(kTopicWords[static_cast<size_t>(advice.topic)]);
+            m_json.Key("finding").String(advice.finding).Key("evidence").String(advice.evidence);
+            m_json.Key("remedy").String(advice.remedy).End();
+        }
+        m_json.End();
+    }
+
+    void WriteCriticalPath() {
+        m_json.Key("criticalPath").BeginArray();
+        for (const trace::PathStep& step : m_analysis.criticalPath) {
+            BeginNamed(step.name);
+            if (step.job != trace::kNone) Put({{"job", m_trace.jobs[step.job].number}});
+            Put({{"startNs", m_trace.slices[step.slice].startNs}, {"workNs", step.workNs}}).End();
+        }
+        m_json.End();
+    }
+
+    const Explanation& m_all;
+    const trace::Trace& m_trace;
+    const trace::Analysis& m_analysis;
+    JsonWriter m_json;
+};
+
+}  // namespace
+
+std::string ExplanationJson(const Explanation& explanation) {
+    return ExplanationWriter(explanation).Write();
+}
+
+}  // namespace chika::bench

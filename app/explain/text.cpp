@@ -1,0 +1,219 @@
+#include <fmt/format.h>
+
+#include <map>
+#include <ranges>
+
+#include "explain/explanation.hpp"
+#include "report/text_table.hpp"
+#include "support/duration.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+constexpr size_t kMostRows = 20;
+
+std::string Time(int64_t ns) {
+    return FormatDuration(static_cast<double>(ns));
+}
+
+std::string TimeOrBlank(int64_t ns) {
+    return ns == 0 ? "" : Time(ns);
+}
+
+std::string Change(int64_t ns) {
+    return (ns < 0 ? "-" : "+") + Time(std::abs(ns));
+}
+
+std::string Share(int64_t part, int64_t whole) {
+    return whole == 0 ? "" : fmt::format("{:.0f}%", 100 * static_cast<double>(part) / static_cast<double>(whole));
+}
+
+// Compilers' traces have names of a thousand characters, and one would widen every row.
+std::string Shortened(std::string name) {
+    size_t length = 60;
+    if (name.size() <= length + 3) return name;
+    while (length > 0 && (name[length] & 0xc0) == 0x80) --length;
+    return name.substr(0, length) + "...";
+}
+
+// A row for each of the first items. The first column is a name.
+template <class Items, class Cells>
+Section Listing(std::string title, std::initializer_list<std::string_view> headings, const Items& items, Cells cells,
+                size_t mostRows = kMostRows) {
+    Section section{std::move(title), {}, {}};
+    for (const std::string_view& heading : headings) {
+        section.table.AddColumn(heading, &heading == headings.begin() ? TextTable::Align::Left : TextTable::Align::Right);
+    }
+    for (size_t i = 0; i < std::min(items.size(), mostRows); ++i) {
+        std::vector<std::string> row = cells(items[i]);
+        row[0] = Shortened(std::move(row[0]));
+        section.table.AddRow(std::move(row));
+    }
+    if (items.size() > mostRows) {
+        section.notes.push_back(fmt::format("and {} more, which --json lists", FormatCount(items.size() - mostRows)));
+    }
+    return section;
+}
+
+using Row = std::vector<std::string>;
+
+std::string Totals(const Explanation& all) {
+    const trace::Analysis& analysis = all.analysis;
+    std::string text = all.frame ? fmt::format("Frame {}, at {}\n", all.frame->frame, Time(analysis.range.startNs))
+                                 : fmt::format("{} on {}, with {}\n", Counted(all.trace.slices.size(), "slice"),
+                                               Counted(all.ThreadsWithSlices(), "thread"),
+                                               Counted(all.trace.prerequisites.ItemCount(), "dependency link"));
+    const auto line = [&](std::string_view label, const std::string& value) {
+        text += fmt::format("  {:<15}{}\n", label, value);
+    };
+    const bool paused = analysis.busyNs != analysis.wallNs;
+    line("time", Time(analysis.busyNs) + (paused ? "; with the pauses between frames " + Time(analysis.wallNs) : ""));
+    line("work", fmt::format("{} in {}", Time(analysis.workNs), Counted(analysis.jobs, "job")) +
+                     (analysis.tasks == analysis.jobs ? "" : "; counting chunks, " + FormatCount(analysis.tasks)));
+    line("critical path", Time(analysis.criticalPathNs));
+    line("parallelism", fmt::format("{:.2f}", analysis.Parallelism()));
+    if (all.trace.fromProfiler) line("steals", FormatCount(analysis.steals));
+    if (const trace::Percentiles& wait = analysis.queueWait; wait.count > 0) {
+        line("queue wait", fmt::format("p50 {}, p90 {}, p99 {}, longest {}", Time(wait.p50Ns), Time(wait.p90Ns),
+                                       Time(wait.p99Ns), Time(wait.maxNs)));
+    }
+    return text;
+}
+
+// In order, with neighbours of one name joined. If that is still too long, with all of one name joined.
+Section CriticalPath(const Explanation& all) {
+    struct Part {
+        trace::NameIndex name;
+        uint64_t steps = 0;
+        int64_t workNs = 0;
+    };
+    std::vector<Part> parts;
+    std::map<trace::NameIndex, Part> byName;
+    for (const trace::PathStep& step : all.analysis.criticalPath) {
+        if (parts.empty() || parts.back().name != step.name) parts.push_back({step.name});
+        for (Part* part : {&parts.back(), &byName.try_emplace(step.name, Part{step.name}).first->second}) {
+            ++part->steps;
+            part->workNs += step.workNs;
+        }
+    }
+    const bool inOrder = parts.size() <= kMostRows;
+    if (!inOrder) {
+        parts.clear();
+        for (const auto& [name, part] : byName) parts.push_back(part);
+        std::ranges::stable_sort(parts, std::greater(), &Part::workNs);
+    }
+    return Listing(inOrder ? "Critical path, in order" : "Critical path, by name", {"name", "steps", "work", "share"},
+                   parts, [&](const Part& part) {
+                       return Row{all.NameOf(part.name), FormatCount(part.steps), Time(part.workNs),
+                                  Share(part.workNs, all.analysis.criticalPathNs)};
+                   });
+}
+
+Section Threads(const Explanation& all) {
+    const auto cells = [&](const trace::ThreadTimes& times) {
+        return Row{all.trace.threads[times.thread].name, TimeOrBlank(times.runningNs), TimeOrBlank(times.waitingNs),
+                   TimeOrBlank(times.searchingNs),       TimeOrBlank(times.asleepNs),  TimeOrBlank(times.outsideNs)};
+    };
+    constexpr size_t kMostThreads = 130;
+    return Listing("Threads", {"thread", "running", "waiting", "searching", "asleep", "outside"}, all.analysis.threads,
+                   cells, kMostThreads);
+}
+
+Section Names(const Explanation& all) {
+    return Listing("Jobs and scopes", {"name", "count", "total", "own", "p50", "p90", "p99", "longest"},
+                   all.analysis.names, [&](const trace::NameTimes& times) {
+                       return Row{all.NameOf(times.name), FormatCount(times.runs.count), Time(times.totalNs),
+                                  Time(times.ownNs),      Time(times.runs.p50Ns),        Time(times.runs.p90Ns),
+                                  Time(times.runs.p99Ns), Time(times.runs.maxNs)};
+                   });
+}
+
+Section SlowestFrames(const Explanation& all) {
+    const trace::Percentiles times = all.FrameTimes();
+    Section section = Listing(
+        fmt::format("The slowest of {}: p50 {}, p99 {}", Counted(times.count, "frame"), Time(times.p50Ns),
+                    Time(times.p99Ns)),
+        {"frame", "at", "time", "against p50"}, all.SlowestFrames(), [&](size_t number) {
+            const trace::TimeRange frame = all.frames[number];
+            return Row{std::to_string(number), Time(frame.startNs), Time(frame.DurationNs()),
+                       Change(frame.DurationNs() - times.p50Ns)};
+        });
+    section.notes.emplace_back("--frame worst explains the first.");
+    return section;
+}
+
+Section Waits(const Explanation& all) {
+    return Listing(all.trace.threads[all.trace.frameThread].name + " waited for", {"name", "waits", "time"},
+                   all.frame->waits, [&](const trace::FrameWait& wait) {
+                       return Row{all.NameOf(wait.name), FormatCount(wait.count), Time(wait.waitedNs)};
+                   });
+}
+
+Section Differences(const Explanation& all) {
+    const trace::FrameAnalysis& frame = *all.frame;
+    const int64_t changeNs = all.analysis.wallNs - frame.medianNs;
+    Section section = Listing(
+        fmt::format("Against the median frame ({}, {}): {}", frame.medianFrame, Time(frame.medianNs), Change(changeNs)),
+        {"name", "own", "in median", "change", "count", "in median", "holds the frame"}, frame.differences,
+        [&](const trace::NameDifference& each) {
+            const auto count = [&](uint64_t runs) { return each.name == trace::kNone ? "" : FormatCount(runs); };
+            return Row{all.NameOf(each.name), Time(each.ownNs),        Time(each.medianOwnNs),      Change(each.ChangeNs()),
+                       count(each.count),     count(each.medianCount), each.holdsFrame ? "yes" : ""};
+        });
+    if (changeNs * 10 < frame.medianNs) return section;
+    const trace::NameDifference& first = frame.differences.front();
+    section.notes.push_back(
+        first.holdsFrame && first.ChangeNs() * 4 >= changeNs
+            ? fmt::format("The largest cause is {}: {}.", Quoted(all.NameOf(first.name)), Change(first.ChangeNs()))
+            : "No one name explains it: see the threads' times and the queue wait.");
+    return section;
+}
+
+Section Predictions(const Explanation& all) {
+    Section section = Listing(
+        "Predictions, from a simulation", {"threads", "time", "median frame", "what if", "median frame", "change"},
+        std::views::iota(size_t{0}, all.predictions.size()),
+        [&](size_t i) {
+            const trace::Prediction& plain = all.predictions[i];
+            const auto frame = [&](const trace::Prediction& each) { return all.frame ? "" : TimeOrBlank(each.frameNs); };
+            Row row{FormatCount(plain.threads), Time(plain.busyNs), frame(plain)};
+            if (all.whatIf.empty()) return row;
+            const trace::Prediction& changed = all.whatIf[i];
+            row.insert(row.end(), {Time(changed.busyNs), frame(changed), Change(changed.busyNs - plain.busyNs)});
+            return row;
+        },
+        SIZE_MAX);
+    for (const trace::Speedup& speedup : all.questions.speedups) {
+        section.notes.push_back(fmt::format("What if: {} is {:g} times as fast.", Quoted(speedup.name), speedup.factor));
+    }
+    const trace::SchedulerCosts& costs = all.questions.costs;
+    section.notes.push_back(fmt::format("The scheduler costs {} a job, {} a steal and {} to wake a thread.",
+                                        Time(costs.jobNs), Time(costs.stealNs), Time(costs.wakeNs)));
+    section.notes.emplace_back(trace::kPredictionCaveat);
+    return section;
+}
+
+}  // namespace
+
+std::string ExplanationText(const Explanation& all) {
+    std::string text = Totals(all);
+    const auto add = [&](const Section& section) { text += '\n' + section.Render(); };
+    if (all.frame && all.frame->frame != all.frame->medianFrame) add(Differences(all));
+    if (all.frame && !all.frame->waits.empty()) add(Waits(all));
+    if (!all.analysis.criticalPath.empty()) add(CriticalPath(all));
+    if (!all.analysis.threads.empty()) add(Threads(all));
+    if (!all.analysis.names.empty()) add(Names(all));
+    if (!all.frame && !all.frames.empty()) add(SlowestFrames(all));
+    if (!all.predictions.empty()) add(Predictions(all));
+
+    if (!all.advice.empty()) text += "\nAdvice\n";
+    for (const trace::Advice& advice : all.advice) {
+        text += fmt::format("  {}\n    {}\n    {}\n", advice.finding, Printable(advice.evidence), advice.remedy);
+    }
+    if (!all.limitations.empty()) text += "\nLimits of this trace\n";
+    for (const std::string& limitation : all.limitations) text += "  " + limitation + '\n';
+    return text;
+}
+
+}  // namespace chika::bench
