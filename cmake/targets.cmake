@@ -28,7 +28,13 @@ function(chika_library name)
         EXPORT_NAME ${name}
         VERSION ${PROJECT_VERSION}
         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+        CXX_VISIBILITY_PRESET default # whatever a parent project prefers
         WINDOWS_EXPORT_ALL_SYMBOLS ON)
+    get_target_property(position_independent ${target} POSITION_INDEPENDENT_CODE)
+    if(position_independent AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        # Otherwise GCC inlines none of the library's functions into another.
+        target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    endif()
 endfunction()
 
 # chika_module(TARGET SOURCE...): a part of a program, included as "<folder>/<header>".
