@@ -7,6 +7,7 @@
 #include <fstream>
 #include <memory>
 #include <stdexcept>
+#include <system_error>
 
 #ifdef CHIKA_HAS_ZLIB
 #define ZLIB_CONST

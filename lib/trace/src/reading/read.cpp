@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <fstream>
+#include <system_error>
 
 namespace chika::trace {
 namespace detail {

@@ -17,9 +17,9 @@ namespace chika::jobs {
 namespace detail {
 
 constexpr ParallelForRange ChunkAt(uint32_t chunk, uint32_t count, uint32_t grain) {
-    const uint32_t size = std::max(grain, 1U);
+    const uint32_t size = std::max<uint32_t>(grain, 1);
     const uint32_t begin = chunk * size;
-    return {begin, begin + std::min(size, count - begin), chunk};
+    return {begin, begin + std::min<uint32_t>(size, count - begin), chunk};
 }
 
 template <class F>

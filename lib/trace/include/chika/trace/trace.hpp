@@ -35,8 +35,8 @@ struct TimeRange {
     bool Contains(int64_t timeNs) const { return startNs <= timeNs && timeNs <= endNs; }
     // Empty, never negative, if the two do not meet.
     TimeRange Within(TimeRange other) const {
-        const int64_t start = std::max(startNs, other.startNs);
-        return {start, std::max(start, std::min(endNs, other.endNs))};
+        const int64_t start = std::max<int64_t>(startNs, other.startNs);
+        return {start, std::max<int64_t>(start, std::min<int64_t>(endNs, other.endNs))};
     }
     bool operator==(const TimeRange&) const = default;
 };
