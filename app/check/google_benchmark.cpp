@@ -1,5 +1,7 @@
 #include "check/google_benchmark.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "results/summary.hpp"
@@ -43,6 +45,16 @@ void AddRun(Reading& reading, JsonValue run, Metric metric) {
 }
 
 }  // namespace
+
+std::string WithoutNonFinite(std::string_view text) {
+    std::string json(text);
+    for (const std::string_view value : {"\": NaN", "\": -NaN", "\": Infinity", "\": -Infinity"}) {
+        for (size_t at = json.find(value); at != std::string::npos; at = json.find(value, at)) {
+            json.replace(at, value.size(), fmt::format("{:{}}", "\":null", value.size()));
+        }
+    }
+    return json;
+}
 
 std::vector<Reading> ReadGoogleBenchmark(JsonValue root, Metric metric) {
     std::vector<Reading> readings;

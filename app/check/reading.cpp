@@ -30,7 +30,8 @@ bool Is(const Reading* reading, CaseStatus status) {
 Reading ReadingOf(const Case& measured, const Calibration& calibration, Metric metric) {
     Reading reading{measured.Label(),       measured.status,
                     measured.message,       SamplesOf(measured, metric),
-                    measured.work.checksum, measured.calibration.value_or(calibration)};
+                    measured.work.checksum, measured.calibration.value_or(calibration),
+                    measured.Identity()};
     if (reading.status == CaseStatus::Ok && reading.samples.empty()) {
         reading.status = CaseStatus::Skipped;
         reading.message = metric == Metric::Cpu ? "it has no CPU times" : "it has no frames";
@@ -40,10 +41,10 @@ Reading ReadingOf(const Case& measured, const Calibration& calibration, Metric m
 
 std::vector<Reading> ReadingsOf(const Results& results, Metric metric, std::string_view source) {
     std::vector<Reading> readings;
-    std::set<std::string> names;
+    std::set<std::string> identities;
     for (const Case& measured : results.cases) {
         readings.push_back(ReadingOf(measured, results.calibration, metric));
-        if (names.insert(readings.back().name).second) continue;
+        if (identities.insert(readings.back().identity).second) continue;
         throw InputError(fmt::format("{}: the case {} is there twice: give each scenario its own name",
                                      Printable(source), Quoted(readings.back().name)));
     }
@@ -51,7 +52,8 @@ std::vector<Reading> ReadingsOf(const Results& results, Metric metric, std::stri
 }
 
 std::vector<Reading> ReadReadings(std::string_view text, std::string_view source, Metric metric) {
-    const JsonDocument document(text, source);
+    const std::string json = WithoutNonFinite(text);
+    const JsonDocument document(json, source);
     const JsonValue root = document.Root();
     if (root.Is(JsonKind::Object) && root.Find("benchmarks")) return ReadGoogleBenchmark(root, metric);
     return ReadingsOf(ReadResults(text, source), metric, source);
@@ -77,11 +79,11 @@ std::vector<MatchedReadings> Match(const std::vector<Reading>& baseline, const s
     std::vector<MatchedReadings> matches;
     std::map<std::string_view, size_t> positions;
     for (const Reading& reading : candidate) {
-        positions[reading.name] = matches.size();
+        positions[reading.identity] = matches.size();
         matches.push_back({nullptr, &reading});
     }
     for (const Reading& reading : baseline) {
-        const auto [position, added] = positions.emplace(reading.name, matches.size());
+        const auto [position, added] = positions.emplace(reading.identity, matches.size());
         if (added) matches.emplace_back();
         matches[position->second].baseline = &reading;
     }

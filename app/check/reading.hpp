@@ -17,6 +17,7 @@ struct Reading {
     std::vector<double> samples{};  // in nanoseconds, one for each process; at least one if it is Ok
     std::string checksum{};         // of the work done; may be empty
     Calibration calibration{};
+    std::string identity = name;  // what it is matched by
 };
 
 Reading ReadingOf(const Case& measured, const Calibration& calibration, Metric metric);
@@ -36,7 +37,7 @@ struct MatchedReadings {
     const std::string& Name() const { return (candidate ? candidate : baseline)->name; }
 };
 
-// By name, in the candidate's order, and then those that only the baseline has.
+// By identity, in the candidate's order, and then those that only the baseline has.
 std::vector<MatchedReadings> Match(const std::vector<Reading>& baseline, const std::vector<Reading>& candidate);
 // Throws InputError, naming a case of each side, unless some case is on both.
 void RequireCommonCase(const std::vector<MatchedReadings>& matches);

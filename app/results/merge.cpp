@@ -16,7 +16,7 @@ void RefuseRepeatedCases(const std::vector<NamedResults>& parts) {
     std::map<std::string, const NamedResults*> holders;
     for (const NamedResults& part : parts) {
         for (const Case& measured : part.results.cases) {
-            const NamedResults* const holder = holders.emplace(measured.Label(), &part).first->second;
+            const NamedResults* const holder = holders.emplace(measured.Identity(), &part).first->second;
             if (holder == &part) continue;
             throw InputError(
                 fmt::format("{} and {} both hold the case {}: only different cases can be merged; "

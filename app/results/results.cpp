@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "results/summary.hpp"
@@ -59,6 +60,12 @@ std::optional<double> Case::OverheadPerTaskNs() const {
 std::string Case::Label() const {
     return fmt::format("{}{}{} {} {}", scenario, parameters.empty() ? "" : " ", Describe(parameters), engine,
                        Counted(threads, "thread"));
+}
+
+std::string Case::Identity() const {
+    Parameters sorted = parameters;
+    std::ranges::sort(sorted, {}, &Parameter::name);
+    return fmt::format("{} {} {} {}", scenario, Describe(sorted), engine, threads);
 }
 
 }  // namespace chika::bench

@@ -112,6 +112,8 @@ struct Case {
 
     // "frame grain=64 chika 2 threads". It holds users' text.
     std::string Label() const;
+    // The same however the parameters are ordered, as JSON tools are free to do.
+    std::string Identity() const;
     bool operator==(const Case&) const = default;
 };
 

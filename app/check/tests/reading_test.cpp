@@ -41,6 +41,11 @@ TEST(Readings, GoogleBenchmarkRepetitionsMakeOneSample) {
     EXPECT_THAT(ReadReadings(kGoogleBenchmarkFile, "out.json", Metric::Cpu)[0].samples, ElementsAre(5000));
 }
 
+TEST(Readings, ACounterThatIsNoNumberDoesNoHarm) {
+    constexpr std::string_view kText = R"({"benchmarks": [{"name": "a", "real_time": 3, "x": NaN, "y": -Infinity}]})";
+    EXPECT_THAT(ReadReadings(kText, "out.json", Metric::Wall).at(0).samples, ElementsAre(3));
+}
+
 TEST(Readings, OurResultsGiveASampleForEachProcess) {
     const Reading wall = ReadReadings(kResultsFile, "out.json", Metric::Wall).at(0);
     EXPECT_EQ(wall.name, "paced chika 2 threads");

@@ -56,6 +56,14 @@ TEST(CompareStored, WarnsOfAnotherMachineOrBuild) {
     EXPECT_THAT(Compared(StoredRun({1, 1}), candidate).warnings, ElementsAre(HasSubstr("Other"), HasSubstr("Clang")));
 }
 
+TEST(CompareStored, MatchesParametersInAnyOrder) {
+    Results baseline = StoredRun({1, 1});
+    Results candidate = baseline;
+    baseline.cases[0].parameters = {{"grain", "8"}, {"cost", "1"}};
+    candidate.cases[0].parameters = {{"cost", "1"}, {"grain", "8"}};
+    EXPECT_EQ(Compared(baseline, candidate).findings.at(0).verdict, Verdict::Unchanged);
+}
+
 TEST(CompareStored, NamesCasesThatOnlyOneSideHas) {
     Results baseline = StoredRun({1, 1}, "gone");
     Results candidate = StoredRun({1, 1}, "added");
