@@ -24,6 +24,7 @@ if(CHIKA_BUILD_TESTS)
             check/tests/reading_test.cpp
             check/tests/stored_test.cpp
             check/tests/trace_readings_test.cpp
+            cli/tests/analyze_test.cpp
             cli/tests/check_test.cpp
             cli/tests/commands_test.cpp
             cli/tests/sweeps_test.cpp
@@ -44,7 +45,8 @@ if(CHIKA_BUILD_TESTS)
 
     find_program(CHIKA_JSONSCHEMA jsonschema)
     file(GLOB scenario_files CONFIGURE_DEPENDS
-        ${PROJECT_SOURCE_DIR}/scenarios/*.json ${PROJECT_SOURCE_DIR}/scenarios/overhead/*.json scenario/tests/scenario-v1.json)
+        ${PROJECT_SOURCE_DIR}/scenarios/*.json ${PROJECT_SOURCE_DIR}/scenarios/overhead/*.json
+        ${PROJECT_SOURCE_DIR}/scenarios/faults/*.json scenario/tests/scenario-v1.json)
     list(TRANSFORM scenario_files PREPEND --instance=)
     add_test(NAME Schema.AcceptsTheShippedScenarios
         COMMAND ${CHIKA_JSONSCHEMA} ${scenario_files} ${PROJECT_SOURCE_DIR}/scenarios/schema/scenario.schema.json)

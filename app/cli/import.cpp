@@ -35,7 +35,8 @@ double ParseTotalWork(std::string_view text) {
 // Looking into a pipe would use it up.
 bool IsTraceFile(const std::filesystem::path& path) {
     std::error_code missing;
-    return path.extension() == ".gz" || (std::filesystem::is_regular_file(path, missing) && trace::LooksLikeTrace(path));
+    return path.extension() == ".gz" ||
+           (std::filesystem::is_regular_file(path, missing) && trace::LooksLikeTrace(path));
 }
 
 Imported ImportFile(const ImportOptions& options, std::optional<double> totalWorkNs) {
@@ -69,7 +70,9 @@ ExitStatus Import(const ImportOptions& options) {
 Command AddImport(CLI::App& program) {
     const auto options = std::make_shared<ImportOptions>();
     CLI::App& parser = *program.add_subcommand("import", "Turn a trace or a workflow into a scenario");
-    parser.add_option("FILE", options->file, "A Chrome trace, or a WfCommons workflow in WfFormat 1.5")->required()->type_name("");
+    parser.add_option("FILE", options->file, "A Chrome trace, or a WfCommons workflow in WfFormat 1.5")
+        ->required()
+        ->type_name("");
     parser.add_option("--out", options->out, "The scenario to write; - is stdout")->required()->type_name("FILE");
     parser.add_option("--total-work", options->totalWork, "Scale the work to this sum (default for a workflow: 200ms)")
         ->type_name("DURATION");

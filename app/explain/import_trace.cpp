@@ -35,7 +35,8 @@ Node NodeFor(const trace::Trace& trace, ReplayNode recorded, size_t position) {
 void ScaleWork(Step& step, double totalWorkNs) {
     const double recordedNs = SizeOf(step).workNs;
     for (Node& node : step.nodes) {
-        const double share = recordedNs > 0 ? node.work.timeNs / recordedNs : 1 / static_cast<double>(step.nodes.size());
+        const double share =
+            recordedNs > 0 ? node.work.timeNs / recordedNs : 1 / static_cast<double>(step.nodes.size());
         node.work.timeNs = std::round(share * totalWorkNs * 1000) / 1000;
     }
 }
@@ -54,10 +55,10 @@ void RefuseOversize(const Size& size, const std::string& source) {
 std::vector<std::string> Assumptions(const trace::Trace& trace, bool oneFrame) {
     std::vector<std::string> notes = trace.warnings;
     if (!trace.fromProfiler) {
-        notes.push_back(
-            fmt::format("this trace is from another tool, so its outermost slices are taken as jobs ({}) that may run on "
-                        "any thread, and its flows as dependencies ({}); the gaps between slices are left out",
-                        FormatCount(trace.jobs.size()), FormatCount(trace.prerequisites.ItemCount())));
+        notes.push_back(fmt::format(
+            "this trace is from another tool, so its outermost slices are taken as jobs ({}) that may run on "
+            "any thread, and its flows as dependencies ({}); the gaps between slices are left out",
+            FormatCount(trace.jobs.size()), FormatCount(trace.prerequisites.ItemCount())));
     }
     if (trace.droppedEvents != 0 && !oneFrame) {
         notes.push_back(fmt::format("the capture dropped {}, so only the {} that it holds whole are imported",

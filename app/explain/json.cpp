@@ -9,6 +9,7 @@ constexpr auto kRow = JsonWriter::Layout::OneLine;
 // In the order of AdviceTopic.
 constexpr std::string_view kTopicWords[] = {"jobsTooFine", "workersIdle", "queueBottleneck", "tooManySteals",
                                             "parallelDidNotPay"};
+constexpr std::string_view kRoleWords[] = {"other", "main", "worker"};
 
 class ExplanationWriter {
 public:
@@ -77,6 +78,7 @@ private:
         m_json.Key("threadTimes").BeginArray();
         for (const trace::ThreadTimes& times : m_analysis.threads) {
             m_json.BeginObject(kRow).Key("name").String(m_trace.threads[times.thread].name);
+            m_json.Key("role").String(kRoleWords[static_cast<size_t>(m_trace.threads[times.thread].role)]);
             Put({{"runningNs", times.runningNs}, {"waitingNs", times.waitingNs}, {"searchingNs", times.searchingNs}});
             Put({{"asleepNs", times.asleepNs}, {"outsideNs", times.outsideNs}}).End();
         }

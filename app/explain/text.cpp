@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include <chika/trace/text.hpp>
 #include <map>
 #include <ranges>
 
 #include "explain/explanation.hpp"
 #include "report/text_table.hpp"
-#include "support/duration.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kMostRows = 20;
 
 std::string Time(int64_t ns) {
-    return FormatDuration(static_cast<double>(ns));
+    return trace::detail::FormatDuration(ns);
 }
 
 std::string TimeOrBlank(int64_t ns) {
@@ -43,7 +43,8 @@ Section Listing(std::string title, std::initializer_list<std::string_view> headi
                 size_t mostRows = kMostRows) {
     Section section{std::move(title), {}, {}};
     for (const std::string_view& heading : headings) {
-        section.table.AddColumn(heading, &heading == headings.begin() ? TextTable::Align::Left : TextTable::Align::Right);
+        section.table.AddColumn(heading,
+                                &heading == headings.begin() ? TextTable::Align::Left : TextTable::Align::Right);
     }
     for (size_t i = 0; i < std::min(items.size(), mostRows); ++i) {
         std::vector<std::string> row = cells(items[i]);
@@ -60,10 +61,11 @@ using Row = std::vector<std::string>;
 
 std::string Totals(const Explanation& all) {
     const trace::Analysis& analysis = all.analysis;
+    const size_t links = all.trace.prerequisites.ItemCount();
     std::string text = all.frame ? fmt::format("Frame {}, at {}\n", all.frame->frame, Time(analysis.range.startNs))
                                  : fmt::format("{} on {}, with {}\n", Counted(all.trace.slices.size(), "slice"),
                                                Counted(all.ThreadsWithSlices(), "thread"),
-                                               Counted(all.trace.prerequisites.ItemCount(), "dependency link"));
+                                               FormatCount(links) + (links == 1 ? " dependency" : " dependencies"));
     const auto line = [&](std::string_view label, const std::string& value) {
         text += fmt::format("  {:<15}{}\n", label, value);
     };
@@ -131,21 +133,24 @@ Section Names(const Explanation& all) {
 
 Section SlowestFrames(const Explanation& all) {
     const trace::Percentiles times = all.FrameTimes();
-    Section section = Listing(
-        fmt::format("The slowest of {}: p50 {}, p99 {}", Counted(times.count, "frame"), Time(times.p50Ns),
-                    Time(times.p99Ns)),
-        {"frame", "at", "time", "against p50"}, all.SlowestFrames(), [&](size_t number) {
-            const trace::TimeRange frame = all.frames[number];
-            return Row{std::to_string(number), Time(frame.startNs), Time(frame.DurationNs()),
-                       Change(frame.DurationNs() - times.p50Ns)};
-        });
+    Section section = Listing(fmt::format("The slowest of {}: p50 {}, p99 {}", Counted(times.count, "frame"),
+                                          Time(times.p50Ns), Time(times.p99Ns)),
+                              {"frame", "at", "time", "against p50"}, all.SlowestFrames(), [&](size_t number) {
+                                  const trace::TimeRange frame = all.frames[number];
+                                  return Row{std::to_string(number), Time(frame.startNs), Time(frame.DurationNs()),
+                                             Change(frame.DurationNs() - times.p50Ns)};
+                              });
     section.notes.emplace_back("--frame worst explains the first.");
     return section;
 }
 
 Section Waits(const Explanation& all) {
-    return Listing(all.trace.threads[all.trace.frameThread].name + " waited for", {"name", "waits", "time"},
-                   all.frame->waits, [&](const trace::FrameWait& wait) {
+    std::vector<trace::FrameWait> waits = all.frame->waits;
+    // A wait for a job that has already ended takes no time to speak of.
+    const int64_t leastNs = waits.front().waitedNs / 1000;
+    std::erase_if(waits, [&](const trace::FrameWait& wait) { return wait.waitedNs < leastNs; });
+    return Listing(all.trace.threads[all.trace.frameThread].name + " waited for", {"name", "waits", "time"}, waits,
+                   [&](const trace::FrameWait& wait) {
                        return Row{all.NameOf(wait.name), FormatCount(wait.count), Time(wait.waitedNs)};
                    });
 }
@@ -158,8 +163,9 @@ Section Differences(const Explanation& all) {
         {"name", "own", "in median", "change", "count", "in median", "holds the frame"}, frame.differences,
         [&](const trace::NameDifference& each) {
             const auto count = [&](uint64_t runs) { return each.name == trace::kNone ? "" : FormatCount(runs); };
-            return Row{all.NameOf(each.name), Time(each.ownNs),        Time(each.medianOwnNs),      Change(each.ChangeNs()),
-                       count(each.count),     count(each.medianCount), each.holdsFrame ? "yes" : ""};
+            return Row{all.NameOf(each.name),       Time(each.ownNs),  Time(each.medianOwnNs),
+                       Change(each.ChangeNs()),     count(each.count), count(each.medianCount),
+                       each.holdsFrame ? "yes" : ""};
         });
     if (changeNs * 10 < frame.medianNs) return section;
     const trace::NameDifference& first = frame.differences.front();
@@ -176,7 +182,9 @@ Section Predictions(const Explanation& all) {
         std::views::iota(size_t{0}, all.predictions.size()),
         [&](size_t i) {
             const trace::Prediction& plain = all.predictions[i];
-            const auto frame = [&](const trace::Prediction& each) { return all.frame ? "" : TimeOrBlank(each.frameNs); };
+            const auto frame = [&](const trace::Prediction& each) {
+                return all.frame ? "" : TimeOrBlank(each.frameNs);
+            };
             Row row{FormatCount(plain.threads), Time(plain.busyNs), frame(plain)};
             if (all.whatIf.empty()) return row;
             const trace::Prediction& changed = all.whatIf[i];
@@ -185,7 +193,8 @@ Section Predictions(const Explanation& all) {
         },
         SIZE_MAX);
     for (const trace::Speedup& speedup : all.questions.speedups) {
-        section.notes.push_back(fmt::format("What if: {} is {:g} times as fast.", Quoted(speedup.name), speedup.factor));
+        section.notes.push_back(
+            fmt::format("What if: {} is {:g} times as fast.", Quoted(speedup.name), speedup.factor));
     }
     const trace::SchedulerCosts& costs = all.questions.costs;
     section.notes.push_back(fmt::format("The scheduler costs {} a job, {} a steal and {} to wake a thread.",

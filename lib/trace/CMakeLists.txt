@@ -30,8 +30,8 @@ target_link_libraries(chika_trace PRIVATE chika::profiler ZLIB::ZLIB)
 
 chika_test(chika_trace_tests
     SOURCES tests/advice_test.cpp tests/analysis_test.cpp tests/foreign_trace_test.cpp tests/own_trace_test.cpp
-        tests/predict_test.cpp tests/replay_test.cpp
-    LINK chika::trace chika::profiler ZLIB::ZLIB)
+        tests/predict_test.cpp tests/real_capture_test.cpp tests/replay_test.cpp
+    LINK chika::jobs chika::trace chika::profiler ZLIB::ZLIB)
 if(CHIKA_BUILD_TESTS)
     target_compile_definitions(chika_trace_tests PRIVATE CHIKA_TRACE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/tests/samples")
 endif()

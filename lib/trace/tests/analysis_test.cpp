@@ -85,6 +85,14 @@ TEST(Analysis, SplitsEachThreadsTimeAndEachNames) {
     EXPECT_THAT(analysis.load, FieldsAre(95000, 285000, 100000, 20000, 0));
 }
 
+TEST(Analysis, RecursionCountsOnceInANamesTotal) {
+    ScriptedCapture capture;
+    capture.At(0, Start, 1, "sort").Run(2, 8, 2, "sort").At(10, Complete, 1).Run(11, 12, 3, "sort");
+    const NameTimes sort = Analyze(ReadText(capture.Json())).names.at(0);
+    EXPECT_EQ(sort.totalNs, 11000);
+    EXPECT_EQ(sort.runs.count, 3U);
+}
+
 TEST(Analysis, AParkedJobIsOneRun) {
     ScriptedCapture capture;
     capture.At(0, Start, 1, "a").At(5, WaitBegin, 2).Switch(6, 1).Switch(50, 0).At(51, WaitEnd, 2).At(60, Complete, 1);

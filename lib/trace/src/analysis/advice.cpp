@@ -47,9 +47,8 @@ private:
                                                        [](auto& a, auto& b) { return a.runs.count < b.runs.count; });
         Add(AdviceTopic::JobsTooFine, "The jobs are too fine.",
             FormatCount(m_analysis.tasks) + " jobs and chunks do " + FormatDuration(WorkPerTaskNs()) +
-                " of work each, and each costs about " + FormatDuration(m_costs.jobNs) +
-                " to schedule: " + FormatShare(overhead) + " on top. The commonest is " + Quoted(commonest.name) +
-                ", " + FormatCount(commonest.runs.count, "time") + ".",
+                " of work each, and scheduling a job costs about " + FormatDuration(m_costs.jobNs) +
+                ". The commonest is " + Quoted(commonest.name) + ", " + FormatCount(commonest.runs.count, "time") + ".",
             "Raise the grain or merge jobs, until each does at least " + FormatDuration(m_costs.jobNs * 50) + ".");
     }
 

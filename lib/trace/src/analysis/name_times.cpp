@@ -2,7 +2,6 @@
 
 #include "sweep.hpp"
 
-#include <numeric>
 #include <unordered_map>
 
 namespace chika::trace {
@@ -10,7 +9,9 @@ namespace detail {
 namespace {
 
 struct NameTally {
+    int64_t totalNs = 0;
     int64_t ownNs = 0;
+    uint32_t open = 0;  // on the thread being swept
     std::vector<int64_t> runsNs;
 };
 
@@ -20,14 +21,21 @@ void TallyNames(const Trace& trace, ThreadIndex thread, TimeRange range,
     const auto addRun = [&](SliceIndex index) {
         const Slice& slice = trace.slices[index];
         if (!IsWork(slice) || slice.neverRan) return;
-        std::vector<int64_t>& runsNs = tallies[slice.name].runsNs;
+        NameTally& tally = tallies[slice.name];
+        std::vector<int64_t>& runsNs = tally.runsNs;
         const auto earlier = runOfParked.extract(slice.resumes);
         const size_t run = earlier ? earlier.mapped() : runsNs.size();
         if (!earlier) runsNs.push_back(0);
-        runsNs[run] += TimeRange{slice.startNs, slice.endNs}.Within(range).DurationNs();
+        const int64_t ns = TimeRange{slice.startNs, slice.endNs}.Within(range).DurationNs();
+        runsNs[run] += ns;
+        if (tally.open++ == 0) tally.totalNs += ns;
         if (slice.parked) runOfParked[index] = run;
     };
-    Sweep(trace, thread, range, addRun, kIgnoreSlice, [&](TimeRange stretch, SliceIndex index) {
+    const auto endRun = [&](SliceIndex index) {
+        const Slice& slice = trace.slices[index];
+        if (IsWork(slice) && !slice.neverRan) --tallies[slice.name].open;
+    };
+    Sweep(trace, thread, range, addRun, endRun, [&](TimeRange stretch, SliceIndex index) {
         if (index == kNone || !IsWork(trace.slices[index]) || trace.slices[index].neverRan) return;
         tallies[trace.slices[index].name].ownNs += stretch.DurationNs();
     });
@@ -55,8 +63,7 @@ std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range) {
     }
     std::vector<NameTimes> names;
     for (auto& [name, tally] : tallies) {
-        const int64_t totalNs = std::accumulate(tally.runsNs.begin(), tally.runsNs.end(), int64_t{0});
-        names.push_back({name, totalNs, tally.ownNs, PercentilesOf(std::move(tally.runsNs))});
+        names.push_back({name, tally.totalNs, tally.ownNs, PercentilesOf(std::move(tally.runsNs))});
     }
     std::sort(names.begin(), names.end(), [](const NameTimes& a, const NameTimes& b) {
         return std::pair(b.ownNs, a.name) < std::pair(a.ownNs, b.name);

@@ -20,8 +20,8 @@ Percentiles PercentilesOf(std::vector<int64_t> valuesNs);
 // The jobs and scopes of one name. A run is a job, a chunk or a scope, without the time that it was parked.
 struct NameTimes {
     NameIndex name = 0;
-    int64_t totalNs = 0;
-    int64_t ownNs = 0;  // without the jobs, scopes and waits inside
+    int64_t totalNs = 0;  // a run inside another of the same name counts once
+    int64_t ownNs = 0;    // without the jobs, scopes and waits inside
     Percentiles runs;
 };
 

@@ -1,0 +1,117 @@
+#include <map>
+
+#include "cli/tests/program.hpp"
+#include "scenario/scenario_file.hpp"
+#include "scenario/size.hpp"
+#include "support/json.hpp"
+
+namespace chika::bench {
+namespace {
+
+// Three frames in which the main thread runs "cull" and "sky", then "draw" after both. The second has a slow "cull".
+std::string ThreeFrames() {
+    std::string text =
+        R"([{"ph":"M","name":"thread_name","tid":1,"args":{"name":"Main","role":"main","chikajobsVersion":1}})";
+    for (int frame = 0; frame < 3; ++frame) {
+        const int cull = frame == 1 ? 700 : 100;
+        const int start = frame * 1000;
+        const auto event = [&](const std::string& rest, int time) {
+            text += R"(,{"tid":1,"ts":)" + std::to_string(start + time) + ',' + rest + "}\n";
+        };
+        const auto number = [&](int job) { return std::to_string(frame * 3 + job); };
+        const auto job = [&](const std::string& name, int index, int time, int duration, const std::string& more) {
+            event(R"("ph":"X","cat":"job","name":")" + name + R"(","dur":)" + std::to_string(duration) +
+                      R"(,"args":{"submitted":)" + std::to_string(start) + R"(,"job":)" + number(index) + more + '}',
+                  time);
+        };
+        event(R"("ph":"i","cat":"frame","name":"Frame")", 0);
+        event(R"("ph":"X","cat":"wait","name":"Jobs.Wait","dur":)" + std::to_string(cull + 100) + R"(,"args":{"for":)" +
+                  number(3) + '}',
+              0);
+        job("cull", 1, 0, cull, "");
+        job(R"($sky\u001b)", 2, cull, 60, "");
+        job("draw", 3, cull + 60, 40, R"(,"target":"mainThread","after":[)" + number(1) + ',' + number(2) + ']');
+        event(R"("ph":"i","cat":"frame","name":"FrameEnd")", cull + 100);
+    }
+    return text + ']';
+}
+
+class Analyze : public Program {
+protected:
+    Analyze() { WriteFile(m_folder / "t.json", ThreeFrames()); }
+};
+
+TEST_F(Analyze, JsonHasTheTotalsAndPredictions) {
+    const Ran ran = Bench("analyze t.json --json --predict 1,2 --faster cull=4 --costs 0,0,0");
+    ASSERT_EQ(ran.status, 0) << ran.err;
+    const JsonDocument document(ran.out, "analysis");
+    const JsonValue root = document.Root();
+    for (const auto& [key, value] : {std::pair{"slices", 12.0},
+                                     {"threads", 1},
+                                     {"dependencies", 6},
+                                     {"wallNs", 2200e3},
+                                     {"busyNs", 1200e3},
+                                     {"workNs", 1200e3},
+                                     {"criticalPathNs", 1020e3}}) {
+        EXPECT_EQ(root.At(key).AsNumber(), value) << key;
+    }
+    std::vector<double> predicted;
+    for (const JsonValue each : root.At("predictions")) {
+        predicted.insert(predicted.end(), {each.At("busyNs").AsNumber(), each.At("whatIf").At("busyNs").AsNumber()});
+    }
+    EXPECT_THAT(predicted, ElementsAre(1200e3, 525e3, 1020e3, 415e3));
+    EXPECT_EQ((*root.At("slowestFrames").begin()).At("frame").AsNumber(), 1);
+}
+
+TEST_F(Analyze, TextNamesTheCauseOfASlowFrameAndLabelsPredictions) {
+    const Ran ran = Bench("analyze t.json --frame worst --predict 2");
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("Frame 1,"), HasSubstr("The largest cause is 'cull': +600 us"),
+                               HasSubstr("Main waited for"), HasSubstr("Predictions"), HasSubstr("memory bandwidth"),
+                               HasSubstr("$sky"), Not(HasSubstr("\x1b"))));
+    EXPECT_THAT(Shell("gzip t.json && \"$bench\" analyze t.json.gz").out, HasSubstr("The slowest of 3 frames"));
+}
+
+TEST_F(Analyze, RefusesWhatMakesNoSense) {
+    for (const auto& [arguments, message] : {std::pair{"analyze none.json", "none.json: No such file"},
+                                             {"analyze t.json --frame 3", "from 0 to 2"},
+                                             {"analyze t.json --predict 0", "--predict takes a whole number"},
+                                             {"analyze t.json --faster cul", "did you mean 'cull'"},
+                                             {"analyze t.json --faster cull=0", "at least 0.001"},
+                                             {"analyze t.json --predict 2 --costs 1ns", "JOB,STEAL,WAKE"},
+                                             {"import t.json --frame best --out s.json", "from 0 to 2"}}) {
+        const Ran ran = Bench(arguments);
+        EXPECT_EQ(ran.status, 2) << arguments;
+        EXPECT_EQ(ran.out, "");
+        EXPECT_THAT(ran.err, HasSubstr(message));
+    }
+}
+
+TEST_F(Analyze, AnImportedFrameHasTheSameJobsCostsAndDependencies) {
+    const Scenario scenario = ReadScenario(Bench("import t.json --frame worst --out -").out);
+    std::map<std::string, Node> nodes;
+    for (const Node& node : scenario.steps.at(0).nodes) nodes[node.name] = node;
+    EXPECT_EQ(scenario.name, "t-frame-1");
+    EXPECT_EQ(nodes.size(), 3U);
+    EXPECT_EQ(nodes["cull"].work.timeNs, 700e3);
+    EXPECT_EQ(nodes["$sky\x1b"].work.timeNs, 60e3);
+    EXPECT_EQ(nodes["draw"].after.size(), 2U);
+    EXPECT_EQ(nodes["draw"].traits.target, Target::MainThread);
+    EXPECT_NEAR(SizeOf(ReadScenario(Bench("import t.json --total-work 3ms --out -").out)).workNs, 3e6, 1);
+}
+
+TEST_F(Analyze, AnotherToolsTraceImportsWithWhatWasAssumedAndRuns) {
+    const Ran ran = Bench("import '" CHIKA_SOURCE_DIR "/app/fuzz/samples/foreign-trace.json' --out s.json");
+    EXPECT_THAT(ran.err, AllOf(HasSubstr("outermost slices are taken as jobs (3)"), HasSubstr("cut off")));
+    EXPECT_EQ(Bench("run s.json --threads 2 --repetitions 1").status, 0);
+}
+
+TEST_F(Analyze, ARunsTraceHasItsFramesWithoutTheirPauses) {
+    WriteFile(m_folder / "s.json", R"({"frames": 3, "framePeriod": "2ms", "steps": [{"type": "job", "work": "1us"}]})");
+    ASSERT_EQ(Bench("run s.json --threads 1 --repetitions 1 --trace r.json").status, 0);
+    const JsonDocument analysis(Bench("analyze r.json --json").out, "analysis");
+    EXPECT_EQ(analysis.Root().At("frames").At("count").AsNumber(), 3);
+    EXPECT_LT(analysis.Root().At("busyNs").AsNumber(), analysis.Root().At("wallNs").AsNumber());
+}
+
+}  // namespace
+}  // namespace chika::bench
