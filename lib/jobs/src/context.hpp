@@ -4,6 +4,7 @@
 #include "ring_arena.hpp"
 #include "slot_pool.hpp"
 #include "stack_pool.hpp"
+#include "steal_pacer.hpp"
 #include "waiter.hpp"
 #include "work_deque.hpp"
 
@@ -17,7 +18,8 @@ struct Isolation;
 struct Pump;
 struct Runtime;
 
-using EdgeArena = RingArena<Edge, 1024, EndState::kEdgeLimit>;
+inline constexpr uint32_t kEdgeBlockSize = 1024;
+using EdgeArena = RingArena<Edge, kEdgeBlockSize, EndState::kEdgeLimit>;
 using RangeArena = RingArena<ChunkRange, 16, 1U << 21>;
 
 enum class Role : uint8_t { Main, Worker, Outside };
@@ -50,6 +52,7 @@ struct alignas(kFalseSharingRange) Context {
     Frame noJob{nullptr, nullptr, Traits().WithWeight(1), 0};
     Frame* frame = &noJob;
     StackRoom room;
+    bool hasBuriedEntries = false;  // stale ones, under newer ones in the deque
 
     Sampler sampler;
     Counters counters;
@@ -65,7 +68,7 @@ struct alignas(kFalseSharingRange) Context {
     uint32_t fairTurns = 0;
     uint32_t nextVictim = 0;
     uint32_t nextUnattended = 0;
-    uint64_t nextStealAt = 0;
+    StealPacer pacer;
     uint64_t heldBackSince = 0;
     bool holdsLowToken = false;
 

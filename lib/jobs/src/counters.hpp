@@ -45,13 +45,15 @@ private:
 // Picks the jobs that are timed for the estimated statistics.
 class Sampler {
 public:
-    bool IsDue() {
-        const uint32_t left = m_countdown.load(kRelaxed);
-        m_countdown.store(left - 1, kRelaxed);
-        return left <= 1;
+    // False, with nothing changed, if this job is to be timed.
+    bool TrySkip() {
+        const uint32_t left = m_countdown.load(kRelaxed) - 1;
+        if (left != 0) m_countdown.store(left, kRelaxed);
+        return left != 0;
     }
 
-    // After IsDue: how many jobs this one stands for. The gap is random, so that it cannot fall in step with a frame.
+    // When TrySkip has failed: how many jobs this one stands for. The gap is random, so that it cannot fall in step
+    // with a frame.
     uint32_t NextGap() {
         const uint32_t seen = m_seen.load(kRelaxed);
         const uint32_t mean = std::clamp(seen / 8, 1U, kLongestMeanGap);

@@ -70,10 +70,11 @@ public:
     // Pairs with Close: whoever sees the end sees what the job wrote.
     [[nodiscard]] EndState Load() const { return EndState(m_word.load(kAcquire)); }
 
-    // Puts `edge` first in the list of an unfinished job. `setNext` stores the rest of the list in it.
+    // Puts `edge` first in the list of an unfinished job. `setNext` stores the rest of the list in it. `seen` comes in
+    // as a state that the caller has loaded.
     template <class SetNext>
     bool Link(uint32_t generation, uint32_t edge, SetNext setNext, EndState& seen) {
-        for (seen = Load(); seen.IsUnfinished(generation);) {
+        while (seen.IsUnfinished(generation)) {
             setNext(seen.FirstEdge());
             if (Replace(seen, seen.WithFirstEdge(edge))) return true;
         }

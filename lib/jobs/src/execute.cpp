@@ -11,19 +11,21 @@ CHIKA_INLINE void RepayUnlessSibling(Context& context, const Slot& slot, Traits 
     RepayParent(context);
 }
 
-// Runs a claimed job, and then each dependent that the one before hands over.
-CHIKA_INLINE void RunChain(Context& context, Slot* slot, uint32_t queue) {
-    do {
-        const Traits traits = slot->GetTraits();
-        RepayUnlessSibling(context, *slot, traits);
-        const Outcome outcome = CallClaimed(context, *slot, traits, queue);
-        Slot* next = nullptr;
-        if (outcome != Outcome::Completed || !TryCompletePlainly(context, *slot, traits, true, next)) {
-            next = FinishInFull(context, *slot, outcome, true);
-        }
-        slot = next;
-        queue = kNoQueue;
-    } while (slot != nullptr);
+// Gives the dependent that the job hands over, already claimed.
+template <bool kProbed>
+CHIKA_INLINE Slot* RunInLoop(Context& context, Slot& slot, uint32_t queue) {
+    const Traits traits = slot.GetTraits();
+    RepayUnlessSibling(context, slot, traits);
+    if (kProbed) context.pacer.BeginProbe();
+    const Outcome outcome = CallClaimed(context, slot, traits, queue);
+    if (kProbed) context.pacer.EndProbe();
+    Slot* next = nullptr;
+    if (outcome == Outcome::Completed && TryCompletePlainly(context, slot, traits, true, next)) return next;
+    return FinishInFull(context, slot, outcome, true);
+}
+
+CHIKA_NOINLINE Slot* RunProbed(Context& context, Slot& slot, uint32_t queue) {
+    return RunInLoop<true>(context, slot, queue);
 }
 
 }  // namespace
@@ -37,11 +39,11 @@ Outcome CallObserved(Context& context, Slot& slot, Traits traits, uint32_t queue
     const uint64_t job = Pack(context.runtime.slots.HandleOf(slot));
     const uint64_t start = now != 0 ? now : Ticks();
     NoteClaim(context, slot, traits, queue, start);
-    if (context.IsCapturing()) RecordAt(start, EventKind::Start, job, traits.Name());
+    if (context.IsCapturing()) RecordAt(start, EventKind::Start, job, slot.Name());
     Frame frame = FrameFor(context, slot, traits);
     const Outcome outcome = Call(context, frame, nullptr);
     now = Ticks();
-    if (context.IsCapturing()) RecordAt(now, EventKind::Complete, job, traits.Name());
+    if (context.IsCapturing()) RecordAt(now, EventKind::Complete, job, slot.Name());
     NoteExecution(context, frame, now - start);
     return outcome;
 }
@@ -57,12 +59,16 @@ bool RunEntry(Context& context, Entry entry, Taking taking) noexcept {
     if (!seen.Is(job.generation, StartState::kQueued)) return false;
     if (!slot.start.Replace(seen, StartState::Started(job.generation))) return false;
     CountClaim(context, seen.Number());
-    if (taking == Taking::FromQueue) {
-        RunChain(context, &slot, seen.Number());
-    } else {
+    uint32_t queue = seen.Number();
+    Slot* next = &slot;
+    if (taking == Taking::Stolen) {
+        next = RunProbed(context, slot, std::exchange(queue, kNoQueue));
+    } else if (taking != Taking::FromQueue) {
         const Traits traits = slot.GetTraits();
-        FinishInPlace(context, slot, traits, CallClaimed(context, slot, traits, seen.Number()));
+        FinishInPlace(context, slot, traits, CallClaimed(context, slot, traits, queue));
+        return true;
     }
+    for (; next != nullptr; queue = kNoQueue) next = RunInLoop<false>(context, *next, queue);
     return true;
 }
 

@@ -52,7 +52,8 @@ CHIKA_INLINE bool FinishInPlace(Context& context, Slot& slot, Traits traits, Out
 // How an entry came to this thread.
 enum class Taking {
     FromQueue,  // by the scheduling loop, which removed it
-    Singly,     // the same, but no dependent may be run directly after it
+    Stolen,     // the same, as the first of a haul
+    Singly,     // by the loop, but no dependent may be run directly after it
     InPlace,    // by a wait, and it is still in some queue
 };
 

@@ -22,6 +22,8 @@ Entry StealOne(Context& victim) {
 // Keeps the rest of a batch in this thread's deque, and returns the oldest.
 Entry Keep(Context& context, std::span<const Entry> batch) {
     Runtime& runtime = context.runtime;
+    for (const Entry entry : batch.first(std::min<size_t>(batch.size(), kPrefetchedJobs + 2)))
+        PrefetchJob(runtime, entry);
     if (batch.size() > 1) {
         if (!context.deque.PushBatch(batch.subspan(1))) runtime.shared.Push(kOverflowLane, batch.subspan(1));
         runtime.sleepers.Notify();
@@ -84,6 +86,7 @@ Entry StealEntry(Context& context) {
         const uint32_t count = &victim == &context ? 0 : victim.deque.Steal(batch);
         if (count == 0) continue;
         context.jobsUntilFairTurn = kJobsBetweenFairTurns;
+        context.pacer.BeginHaul(context.counters.Get(Count::Completed), count == kStealBatch);
         return Keep(context, std::span(batch).first(count));
     }
     return 0;

@@ -8,6 +8,13 @@ namespace chika::jobs::detail {
 // Every so many jobs a thread serves a source that its own supply would otherwise starve.
 inline constexpr uint32_t kJobsBetweenFairTurns = 128;
 
+// The slots of stolen jobs were written by another core, so they are fetched this many jobs ahead.
+inline constexpr uint32_t kPrefetchedJobs = 4;
+
+CHIKA_INLINE void PrefetchJob(const Runtime& runtime, Entry entry) {
+    if (entry != 0 && !IsRange(entry)) platform::PrefetchForWrite(&runtime.slots[Unpack(entry).index]);
+}
+
 Entry TakeHighEntry(Context& context);
 Entry TakeNeglectedEntry(Context& context);
 Entry TakeSharedEntry(Context& context);

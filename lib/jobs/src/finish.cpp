@@ -28,6 +28,7 @@ public:
     }
 
     CHIKA_INLINE void Tell(uint32_t firstEdge, Outcome outcome, const std::exception_ptr* error) {
+        if (firstEdge != 0) PrefetchPast(firstEdge);
         for (uint32_t id = firstEdge; id != 0;) {
             Edge& edge = m_runtime.edges[id];
             const uint64_t dependent = edge.dependent.load(kRelaxed);
@@ -94,6 +95,17 @@ public:
     }
 
 private:
+    // Edges lie in the order that they were made, which is roughly the order that a graph runs in.
+    CHIKA_INLINE void PrefetchPast(uint32_t id) const {
+        constexpr uint32_t kAhead = 12;
+        if (id % kEdgeBlockSize >= kEdgeBlockSize - 3 * kAhead) return;
+        const Edge* ahead = &m_runtime.edges[id] + kAhead;
+        if (ahead->use.load(kRelaxed) != Edge::kDependent) return;
+        platform::PrefetchForWrite(ahead + 2 * kAhead);
+        const JobHandle dependent = Unpack(ahead->dependent.load(kRelaxed));
+        if (m_runtime.slots.Contains(dependent)) platform::PrefetchForWrite(&m_runtime.slots[dependent.index]);
+    }
+
     void QueueSuccessor() {
         if (m_successor != nullptr) Queue(*std::exchange(m_successor, nullptr), m_successorState);
     }
@@ -150,7 +162,7 @@ private:
         DestroyCallable(slot);
         if (outcome == Outcome::Cancelled) m_runtime.failures.Remove(slot);
         const std::exception_ptr error = failed ? m_runtime.failures.Read(slot, job.generation) : nullptr;
-        if (m_context.IsCapturing()) NoteUnusualEnd(job, traits, outcome, error);
+        if (m_context.IsCapturing()) NoteUnusualEnd(slot, job, outcome, error);
 
         // The handler may schedule, so Drain must not finish before it has.
         if (failed) m_runtime.failuresBeingReported.fetch_add(1, kSeqCst);
@@ -219,14 +231,7 @@ Slot* FinishInFull(Context& context, Slot& slot, Outcome outcome, bool fromLoop)
 Slot* SpreadCompletion(Context& context, uint32_t firstEdge, Slot* parent, bool fromLoop) noexcept {
     Aftermath aftermath(context, fromLoop);
     aftermath.Tell(firstEdge, Outcome::Completed, nullptr);
-    if (parent != nullptr) {
-        if (fromLoop && (context.owedParent == parent || context.owedParent == nullptr)) {
-            context.owedParent = parent;
-            ++context.owedShares;
-        } else {
-            aftermath.Leave(*parent, 1);
-        }
-    }
+    if (parent != nullptr && !(fromLoop && TryOwe(context, *parent))) aftermath.Leave(*parent, 1);
     return aftermath.Settle();
 }
 
@@ -275,7 +280,7 @@ void Discard(Context& context, Slot& slot) noexcept {
 
 void RecycleFailed(Context& context, Slot& slot, bool report) noexcept {
     Runtime& runtime = context.runtime;
-    const uint32_t name = slot.GetTraits().Name();
+    const uint32_t name = slot.Name();
     const UserCallback callback(context);
     const std::unique_ptr<Failure> failure = runtime.failures.Remove(slot);
     runtime.slots.Recycle(context.freeSlots, slot);

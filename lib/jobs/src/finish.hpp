@@ -21,10 +21,9 @@ private:
     uint32_t m_step;
 };
 
-// False, with `seen` saying why, if the job is no longer unfinished. Throws std::bad_alloc.
-CHIKA_INLINE bool AddEdge(Context& context, Slot& slot, uint32_t generation, Edge::Use use, uint64_t dependent,
+// `seen` is the job's last known state. False, with `seen` saying why, if the job is no longer unfinished.
+CHIKA_INLINE bool AddEdge(EdgeArena::Item item, Slot& slot, uint32_t generation, Edge::Use use, uint64_t dependent,
                           EndState& seen) {
-    const auto item = context.edges.Take(context.runtime.edges);
     Edge& edge = *item.record;
     edge.dependent.store(dependent, kRelease);
     edge.use.store(use, kRelease);
@@ -43,10 +42,17 @@ CHIKA_INLINE bool HasUrgentWork(const Context& context) {
 Slot* FinishInFull(Context& context, Slot& slot, Outcome outcome, bool fromLoop) noexcept;
 Slot* SpreadCompletion(Context& context, uint32_t firstEdge, Slot* parent, bool fromLoop) noexcept;
 
+CHIKA_INLINE bool TryOwe(Context& context, Slot& parent) {
+    if (context.owedParent != &parent && context.owedParent != nullptr) return false;
+    context.owedParent = &parent;
+    ++context.owedShares;
+    return true;
+}
+
 // The usual end: no children and nothing to destroy. False, with nothing done, for any other.
 CHIKA_INLINE bool TryCompletePlainly(Context& context, Slot& slot, Traits traits, bool fromLoop, Slot*& next) {
     EndState seen = slot.end.Load();
-    if (seen.HasChildren() || slot.ops->destroy != nullptr) return false;
+    if (seen.HasChildren() || traits.HasDestructor()) return false;
     SlotPool& slots = context.runtime.slots;
     Slot* parent = traits.HasParent() ? &slots[slot.parent.load(kRelaxed)] : nullptr;
     context.counters.Add(Count::Completed);
@@ -56,8 +62,8 @@ CHIKA_INLINE bool TryCompletePlainly(Context& context, Slot& slot, Traits traits
         return false;
     }
     if (seen.IsDetached()) slots.Recycle(context.freeSlots, slot);
-    if (seen.FirstEdge() != 0 || parent != nullptr)
-        next = SpreadCompletion(context, seen.FirstEdge(), parent, fromLoop);
+    if (seen.FirstEdge() == 0 && (parent == nullptr || (fromLoop && TryOwe(context, *parent)))) return true;
+    next = SpreadCompletion(context, seen.FirstEdge(), parent, fromLoop);
     return true;
 }
 

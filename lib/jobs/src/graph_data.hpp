@@ -32,7 +32,7 @@ private:
 
 struct GraphData {
     std::vector<SmallJobFunction> functions;
-    std::vector<Traits> traits;
+    std::vector<Label> labels;
     std::vector<Adjacency::Link> links;
 
     bool compiled = false;

@@ -29,7 +29,7 @@ public:
     // True if those after it are tainted.
     bool Call(uint32_t ready) {
         const uint32_t node = ready & ~kTainted;
-        if (ready != node && m_graph.traits[node].Policy() != JobFailurePolicy::RunAnyway) return true;
+        if (ready != node && m_graph.labels[node].traits.Policy() != JobFailurePolicy::RunAnyway) return true;
         try {
             m_graph.functions[node]();
             return false;
@@ -58,7 +58,7 @@ public:
             return;
         }
         if (SpawnCarrier(m_context, m_graph, ready)) return;
-        const Traits traits = m_graph.traits[ready & ~kTainted];
+        const Traits traits = m_graph.labels[ready & ~kTainted].traits;
         if (IsCancelling()) {
             Interrupt(std::make_exception_ptr(JobCancelledError()));
         } else if (traits.Target() == JobTarget::AnyWorker || SharesRouting(ready)) {
@@ -90,7 +90,7 @@ private:
         return !HasUrgentWork(m_context) && !m_context.IsCapturing() && !IsCancelling();
     }
     [[nodiscard]] bool SharesRouting(uint32_t ready) const {
-        return m_routing && m_graph.traits[ready & ~kTainted].HasRoutingOf(*m_routing);
+        return m_routing && m_graph.labels[ready & ~kTainted].traits.HasRoutingOf(*m_routing);
     }
 
     void Fail(const std::exception_ptr& error) {
@@ -135,8 +135,9 @@ public:
         GraphData& graph = *m_graph;
         const Visit context(Access::GateOf(*graph.jobs));
         const uint32_t node = m_ready & ~kTainted;
-        NodeRunner runner(*context, graph, graph.traits[node]);
+        NodeRunner runner(*context, graph, graph.labels[node].traits);
         const bool tainted = runner.Call(m_ready);
+        context->pacer.EndProbe();  // the size of a node is what matters, not of all that follow it here
         m_releasesLater = context->IsCapturing();
         if (m_releasesLater) {
             graph.ranAs[node] = Pack(graph.jobs->CurrentJob());
@@ -156,11 +157,10 @@ private:
 
 bool SpawnCarrier(Context& context, GraphData& graph, uint32_t ready) {
     const uint32_t node = ready & ~kTainted;
-    const Traits declared = graph.traits[node];
-    const Traits traits(declared.Name(),
-                        {.target = declared.Target(), .priority = declared.Priority(), .detached = true});
+    const Traits declared = graph.labels[node].traits;
+    const Traits traits({.target = declared.Target(), .priority = declared.Priority(), .detached = true});
     SmallJobFunction function(Carrier(graph, ready));
-    const JobHandle carrier = SubmitChild(context, graph.run, {}, function, traits);
+    const JobHandle carrier = SubmitChild(context, graph.run, {}, function, {traits, graph.labels[node].name});
     if (!carrier.IsValid() || !context.IsCapturing()) return carrier.IsValid();
     for (const uint32_t before : graph.predecessors[node]) {
         if (graph.ranAs[before] != 0) Record(EventKind::Dependency, Pack(carrier), 0, graph.ranAs[before]);
@@ -188,7 +188,7 @@ public:
             }
         }
         if (context->IsCapturing()) std::ranges::fill(graph.ranAs, 0);
-        NodeRunner runner(*context, graph, Traits(0, {.target = m_target}));
+        NodeRunner runner(*context, graph, Traits({.target = m_target}));
         for (const uint32_t node : graph.sources) runner.Dispatch(node);
         if (const std::exception_ptr error = runner.Finish()) std::rethrow_exception(error);
     }

@@ -34,9 +34,9 @@ JobHandle OpenCounter(Gate& gate, uint32_t count, uint32_t name) {
     Slot* slot = Reserve(*context);
     if (slot == nullptr) return kRefused;
     SmallJobFunction nothing;
-    const Draft counter = Fill(*context, *slot, nothing, Traits(name, {}, JobKind::Counter));
+    const Draft counter = Fill(*context, *slot, nothing, {Traits({}, JobKind::Counter), name});
     context->counters.Add(Count::CountersOpened);
-    if (context->IsCapturing()) NoteSubmit(*context, *slot, counter.handle, counter.traits, false);
+    if (context->IsCapturing()) NoteSubmit(*context, *slot, counter.handle, counter.GetTraits(), false);
     slot->start.Publish(StartState::Created(counter.handle.generation, count));
     if (count == 0) ChangeCount(*context, counter.handle, 0);
     return counter.handle;

@@ -40,9 +40,7 @@ void RefuseCycles(const GraphData& graph) {
     };
     auto start = static_cast<uint32_t>(first - blocked.begin());
     for (std::vector<bool> seen(blocked.size()); !seen[start]; start = back(start)) seen[start] = true;
-    const auto nameOf = [&](uint32_t node) {
-        return std::string(profiler::detail::NameText(graph.traits[node].Name()));
-    };
+    const auto nameOf = [&](uint32_t node) { return std::string(profiler::detail::NameText(graph.labels[node].name)); };
     std::string text = "the graph has a cycle: " + nameOf(start);
     for (uint32_t node = back(start); node != start; node = back(node)) text += " needs " + nameOf(node);
     throw JobUsageError(text + " needs " + nameOf(start));
@@ -65,10 +63,10 @@ JobGraph::JobGraph(JobGraph&&) noexcept = default;
 JobGraph& JobGraph::operator=(JobGraph&&) noexcept = default;
 JobGraph::~JobGraph() = default;
 
-JobGraph::Node JobGraph::AddNode(SmallJobFunction function, detail::Traits traits) {
+JobGraph::Node JobGraph::AddNode(SmallJobFunction function, detail::Label label) {
     detail::RefuseIfRunning(*m_data);
     m_data->compiled = false;
-    m_data->traits.push_back(traits);
+    m_data->labels.push_back(label);
     m_data->functions.push_back(std::move(function));
     return {static_cast<uint32_t>(Size() - 1)};
 }

@@ -75,33 +75,40 @@ void JobSystem::Shutdown(JobShutdownPolicy policy) {
     detail::Stop(*m_gate, policy);
 }
 
-JobHandle JobSystem::Submit(SmallJobFunction& function, detail::Traits traits) {
+detail::Reservation JobSystem::TryReserve() {
     if (!m_gate->IsBound()) [[unlikely]] {
-        return SubmitAsVisitor(*m_gate, [this, &function, traits] { return Submit(function, traits); });
+        return {};
+    }
+    return detail::TryReserve(*t_binding.context);
+}
+
+JobHandle JobSystem::Submit(SmallJobFunction& function, detail::Label label) {
+    if (!m_gate->IsBound()) [[unlikely]] {
+        return SubmitAsVisitor(*m_gate, [this, &function, label] { return Submit(function, label); });
     }
     Context& context = *t_binding.context;
     Slot* slot = detail::Reserve(context);
     if (slot == nullptr) return detail::kRefused;
-    const detail::Draft job = detail::Fill(context, *slot, function, traits);
+    const detail::Draft job = detail::Fill(context, *slot, function, label);
     return detail::Launch(context, job, detail::Pack(job.handle));
 }
 
-JobHandle JobSystem::SubmitAfter(Prerequisites prerequisites, SmallJobFunction& function, detail::Traits traits) {
+JobHandle JobSystem::SubmitAfter(Prerequisites prerequisites, SmallJobFunction& function, detail::Label label) {
     if (!m_gate->IsBound()) [[unlikely]] {
-        return SubmitAsVisitor(*m_gate, [&] { return SubmitAfter(prerequisites, function, traits); });
+        return SubmitAsVisitor(*m_gate, [&] { return SubmitAfter(prerequisites, function, label); });
     }
     Context& context = *t_binding.context;
     Slot* slot = detail::Reserve(context);
     if (slot == nullptr) return detail::kRefused;
-    const detail::Draft job = detail::Fill(context, *slot, function, traits);
+    const detail::Draft job = detail::Fill(context, *slot, function, label);
     return detail::LaunchAfter(context, job, detail::Pack(job.handle), prerequisites);
 }
 
-JobHandle JobSystem::SubmitChild(JobHandle parent, SmallJobFunction& function, detail::Traits traits) {
+JobHandle JobSystem::SubmitChild(JobHandle parent, SmallJobFunction& function, detail::Label label) {
     if (!m_gate->IsBound()) [[unlikely]] {
-        return SubmitAsVisitor(*m_gate, [&] { return SubmitChild(parent, function, traits); });
+        return SubmitAsVisitor(*m_gate, [&] { return SubmitChild(parent, function, label); });
     }
-    return detail::SubmitChild(*t_binding.context, parent, {}, function, traits);
+    return detail::SubmitChild(*t_binding.context, parent, {}, function, label);
 }
 
 void JobSystem::Wait(JobHandle handle) {

@@ -106,7 +106,7 @@ private:
     }
 
     void RecordChunk(EventKind kind, uint32_t index) const {
-        Record(kind, m_own.loop.load(kRelaxed), m_frame.traits.Name(), uint64_t{index} + 1);
+        Record(kind, m_own.loop.load(kRelaxed), m_slot.Name(), uint64_t{index} + 1);
     }
 
     [[nodiscard]] bool ShouldGiveUp() const {
@@ -195,7 +195,7 @@ bool RunRange(Context& context, Entry entry, Taking taking) noexcept {
     return true;
 }
 
-JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunction& function, Traits traits,
+JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunction& function, Label label,
                      uint32_t count, uint32_t grain) {
     Gate& gate = Access::GateOf(jobs);
     const Visit context(gate);
@@ -203,7 +203,7 @@ JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunct
     const RangeArena::Item item = context->ranges.Take(context->runtime.ranges);
     Slot* slot = Reserve(*context);
     if (slot == nullptr) return kRefused;
-    const Draft loop = Fill(*context, *slot, function, traits);
+    const Draft loop = Fill(*context, *slot, function, label);
     const Entry entry = FillRange(item, loop.handle, {0, ChunkCount(count, grain)}, count, grain, true);
     slot->range.store(entry, kRelease);
     return LaunchAfter(*context, loop, entry, prerequisites);

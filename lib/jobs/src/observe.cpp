@@ -23,7 +23,7 @@ void NoteSubmit(Context& context, Slot& slot, JobHandle handle, Traits traits, b
     const uint64_t value = profiler::detail::SubmitValue(
         QueueKindOf(context, traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
         static_cast<uint8_t>(traits.Target()), static_cast<uint8_t>(traits.Priority()));
-    RecordAt(now, ready ? EventKind::SubmitReady : EventKind::Submit, Pack(handle), traits.Name(), value);
+    RecordAt(now, ready ? EventKind::SubmitReady : EventKind::Submit, Pack(handle), slot.Name(), value);
     if (traits.HasParent()) {
         const SlotPool& slots = context.runtime.slots;
         Record(EventKind::Parent, Pack(handle), 0, Pack(slots.HandleOf(slots[slot.parent.load(kRelaxed)])));
@@ -56,13 +56,13 @@ void NoteExecution(Context& context, const Frame& frame, uint64_t ticks) {
     }
 }
 
-void NoteUnusualEnd(JobHandle handle, Traits traits, Outcome outcome, const std::exception_ptr& error) {
+void NoteUnusualEnd(const Slot& slot, JobHandle handle, Outcome outcome, const std::exception_ptr& error) {
     if (outcome == Outcome::Failed) {
-        Record(EventKind::Fail, Pack(handle), traits.Name(), profiler::detail::InternText(Describe(error)));
+        Record(EventKind::Fail, Pack(handle), slot.Name(), profiler::detail::InternText(Describe(error)));
     } else if (outcome == Outcome::Cancelled) {
-        Record(EventKind::Cancel, Pack(handle), traits.Name());
-    } else if (traits.Kind() == JobKind::Counter) {
-        Record(EventKind::Signal, Pack(handle), traits.Name());
+        Record(EventKind::Cancel, Pack(handle), slot.Name());
+    } else if (slot.GetTraits().Kind() == JobKind::Counter) {
+        Record(EventKind::Signal, Pack(handle), slot.Name());
     }
 }
 

@@ -26,6 +26,6 @@ void NoteEnqueue(const Context& context, JobHandle handle, Traits traits, uint64
 void NoteClaim(Context& context, const Slot& slot, Traits traits, uint32_t queue, uint64_t now);
 void NoteExecution(Context& context, const Frame& frame, uint64_t ticks);
 // A job that completes needs no event beyond the end of its callable.
-void NoteUnusualEnd(JobHandle handle, Traits traits, Outcome outcome, const std::exception_ptr& error);
+void NoteUnusualEnd(const Slot& slot, JobHandle handle, Outcome outcome, const std::exception_ptr& error);
 
 }  // namespace chika::jobs::detail

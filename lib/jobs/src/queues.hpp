@@ -38,12 +38,13 @@ CHIKA_INLINE bool IsStale(const Runtime& runtime, Entry entry) {
     return !runtime.slots[job.index].start.Load().Is(job.generation, StartState::kQueued);
 }
 
-// Claims in place leave entries behind. Dropping them from the newest end keeps fork-join's deque as deep as its tree.
+// Claims in place leave entries behind.
 CHIKA_INLINE void DropStaleEntries(Context& context) {
-    for (Entry entry = context.deque.Newest(); entry != 0 && IsStale(context.runtime, entry);) {
-        context.deque.Pop();
-        entry = context.deque.Newest();
+    for (Entry entry = context.deque.Newest(); entry != 0; entry = context.deque.Newest()) {
+        if (!IsStale(context.runtime, entry)) return;
+        context.deque.DropNewest();
     }
+    context.hasBuriedEntries = false;
 }
 
 CHIKA_INLINE void CountClaim(Context& context, uint32_t queue) {

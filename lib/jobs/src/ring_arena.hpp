@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chika/jobs/detail/compiler.hpp>
+
 #include "platform/pages.hpp"
 #include "sync.hpp"
 
@@ -25,17 +27,22 @@ public:
     class Ring {
     public:
         // The record stays vacant until the caller fills it.
-        Item Take(RingArena& arena) {
+        Item Take(RingArena& arena) { return HasVacantNext() ? TakeNext() : Search(arena); }
+
+        // The two halves of the usual Take, which makes no call.
+        [[nodiscard]] bool HasVacantNext() const { return m_next.record != m_blockEnd && m_next.record->IsVacant(); }
+        Item TakeNext() { return {m_next.id++, m_next.record++}; }
+
+    private:
+        CHIKA_NOINLINE Item Search(RingArena& arena) {
             for (;; ++m_busyThisLap) {
                 if (m_next.record == m_blockEnd) [[unlikely]] {
                     NextBlock(arena);
                 }
-                const Item item{m_next.id++, m_next.record++};
+                const Item item = TakeNext();
                 if (item.record->IsVacant()) return item;
             }
         }
-
-    private:
         // A lap that finds most records busy doubles the ring, so taking costs O(1) on average.
         void NextBlock(RingArena& arena) {
             if (m_position == m_blocks.size()) {

@@ -28,6 +28,7 @@ Context::Context(Runtime& owner, uint32_t number, Role kind)
       index(number),
       role(kind),
       nextVictim(number + 1),
+      pacer(owner.ticksPerMicrosecond),
       deque({&owner.dequeCells[size_t{number} * owner.tuning.dequeCapacity], owner.tuning.dequeCapacity},
             owner.tuning.firstQueuePosition) {
     const bool servesWorkerLanes = role == Role::Worker || owner.workerCount == 0;

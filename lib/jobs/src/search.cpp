@@ -9,9 +9,6 @@
 namespace chika::jobs::detail {
 namespace {
 
-// Each visit takes cache lines that the victim is writing. A thief that finishes its haul sooner than this lets the
-// victim get ahead, and so takes a larger batch next time.
-constexpr uint64_t kStealIntervalNanoseconds = 2000;
 constexpr uint64_t kShortestPollNanoseconds = 50;
 constexpr uint64_t kLongestPollNanoseconds = 400;
 // After this a searcher yields between looks, in case the thread with the work needs its core.
@@ -24,9 +21,10 @@ public:
     explicit Searcher(Context& context) : m_context(context), m_runtime(context.runtime) {}
 
     Found Run() {
-        PauseUntil(m_context.nextStealAt);
+        StayAwayUntil(m_context.pacer.EndHaul(m_context.counters.Get(Count::Completed)));
         if (!m_context.idle.load(kRelaxed) && Look()) return m_found;
 
+        m_context.pacer.Forget();
         m_context.idle.store(true, kRelaxed);
         if (IsWorker()) NudgeShutdown(m_runtime);
         // With nobody asleep there is no wake-up to save, and the shared count is left alone.
@@ -46,6 +44,17 @@ private:
         while (Ticks() < deadline && !HasUrgentWork(m_context)) platform::Pause();
     }
 
+    void StayAwayUntil(uint64_t deadline) const {
+        while (Ticks() < deadline && !HasUrgentWork(m_context) &&
+               (m_runtime.shared.NonEmpty() & m_context.normalLanes) == 0) {
+            if (m_runtime.oversubscribed) {
+                std::this_thread::yield();
+            } else {
+                platform::Pause();
+            }
+        }
+    }
+
     // True if the search is over.
     bool Look() {
         if (IsWanted()) return true;
@@ -53,10 +62,8 @@ private:
         if ((lanes & (m_context.highLanes | m_context.normalLanes)) != 0) m_found.entry = TakeNearbyEntry(m_context);
         if (m_found.entry != 0) return true;
         m_found.entry = StealEntry(m_context);
-        if (m_found.entry != 0) {
-            m_context.nextStealAt = Ticks() + m_runtime.TicksIn(kStealIntervalNanoseconds);
-            return true;
-        }
+        m_found.isStolen = m_found.entry != 0;
+        if (m_found.isStolen) return true;
         m_found.entry = TakeLowEntry(m_context);
         m_found.isLow = m_found.entry != 0;
         return m_found.isLow;

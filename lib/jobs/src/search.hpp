@@ -6,6 +6,7 @@ namespace chika::jobs::detail {
 
 struct Found {
     Entry entry = 0;
+    bool isStolen = false;
     bool isLow = false;
 };
 

@@ -20,12 +20,6 @@ Stack& TakeWokenStack(Context& context) {
     return *waiter->stack;
 }
 
-// The slots of a stolen batch were written by another core.
-CHIKA_INLINE void PrefetchNextJob(const Context& context) {
-    const Entry next = context.deque.Newest();
-    if (next != 0 && !IsRange(next)) platform::PrefetchForWrite(&context.runtime.slots[Unpack(next).index]);
-}
-
 // Anything but running the next job from the deque. Null if the loop is to go on.
 CHIKA_NOINLINE Stack* StepAside(Context& context) {
     if (context.owedParent != nullptr) {
@@ -44,7 +38,8 @@ CHIKA_NOINLINE Stack* StepAside(Context& context) {
     const Found found = Search(context);
     // The token is kept from one Low job to the next, or each would wake another worker for nothing.
     if (!found.isLow) ReturnLowToken(context);
-    if (found.entry != 0) RunEntry(context, found.entry, found.isLow ? Taking::Singly : Taking::FromQueue);
+    if (found.entry == 0) return nullptr;
+    RunEntry(context, found.entry, found.isLow ? Taking::Singly : found.isStolen ? Taking::Stolen : Taking::FromQueue);
     return nullptr;
 }
 
@@ -60,7 +55,7 @@ Stack& Serve(Context& context) noexcept {
         const bool isFree = context.isolation == nullptr && context.pump == nullptr && context.woken.IsEmpty();
         if (const Entry entry = isFree ? TakeNearbyEntry(context) : 0) {
             ReturnLowToken(context);
-            PrefetchNextJob(context);
+            PrefetchJob(context.runtime, context.deque.Newest(kPrefetchedJobs));
             RunEntry(context, entry, Taking::FromQueue);
         } else if (Stack* next = StepAside(context)) {
             return *next;

@@ -21,20 +21,26 @@ struct alignas(kFalseSharingRange) Slot {
     // Running a job with up to 32 bytes of captures touches only this cache line.
     StartWord start;
     EndWord end;
-    Atomic<uint64_t> traitBits;
+    Atomic<uint32_t> traitBits;
+    Atomic<uint32_t> parent;  // a slot index, if the traits say so
     const CallableOps* ops;
     alignas(kCallableAlignment) std::byte callable[kCallableSize];
 
-    Shares family;               // one for the job's own part, and one for each child and each range of chunks
-    Atomic<Entry> range;         // a loop's newest range
-    Atomic<uint64_t> readyAt;    // in ticks, if the job is timed
-    Failure* failure;            // belongs to Failures
-    Atomic<uint32_t> parent;     // a slot index, if the traits say so
+    Shares family;             // one for the job's own part, and one for each child and each range of chunks
+    Atomic<Entry> range;       // a loop's newest range
+    Atomic<uint64_t> readyAt;  // in ticks, if the job is timed
+    Failure* failure;          // belongs to Failures
+    Atomic<uint32_t> name;
     Atomic<uint32_t> pumpEpoch;  // which pump, if any, was under way when the job was scheduled
     Slot* nextToEnd;             // belongs to the thread that is ending the job
 
     [[nodiscard]] Traits GetTraits() const { return Traits(traitBits.load(kAcquire)); }
+    [[nodiscard]] uint32_t Name() const { return name.load(kRelaxed); }
     [[nodiscard]] uint32_t Generation() const { return end.Load().Generation(); }
+
+    static Slot& Around(void* callable) {
+        return *reinterpret_cast<Slot*>(static_cast<std::byte*>(callable) - offsetof(Slot, callable));
+    }
 };
 
 static_assert(sizeof(Slot) == kFalseSharingRange);

@@ -34,7 +34,7 @@ bool SlotPool::Refill(Cache& cache) {
     cache.size = m_batchSize;
     Push(m_empty, batch);
     for (uint32_t i = 1; i <= std::min(kPrefetchDistance, cache.size); ++i) {
-        platform::PrefetchForWrite(cache.slots[cache.size - i]);
+        Prefetch(*cache.slots[cache.size - i]);
     }
     return true;
 }

@@ -31,9 +31,14 @@ public:
         if (cache.size == 0 && !Refill(cache)) [[unlikely]] {
             return nullptr;
         }
+        return &TakeCached(cache);
+    }
+
+    CHIKA_INLINE static Slot& TakeCached(Cache& cache) {
+        const uint32_t last = --cache.size;
         // A slot that another thread freed is still in that thread's cache.
-        if (cache.size > kPrefetchDistance) platform::PrefetchForWrite(cache.slots[cache.size - 1 - kPrefetchDistance]);
-        return cache.slots[--cache.size];
+        if (last >= kPrefetchDistance) Prefetch(*cache.slots[last - kPrefetchDistance]);
+        return *cache.slots[last];
     }
 
     CHIKA_INLINE void Recycle(Cache& cache, Slot& slot) {
@@ -44,10 +49,9 @@ public:
     }
 
     Slot& operator[](uint32_t index) const { return m_slots[index]; }
-    // Null if no job of this pool could have that index.
-    [[nodiscard]] Slot* Find(JobHandle handle) const {
-        return handle.index < m_size ? &m_slots[handle.index] : nullptr;
-    }
+    // Whether a job of this pool could have that index.
+    [[nodiscard]] bool Contains(JobHandle handle) const { return handle.index < m_size; }
+    [[nodiscard]] Slot* Find(JobHandle handle) const { return Contains(handle) ? &m_slots[handle.index] : nullptr; }
     [[nodiscard]] uint32_t IndexOf(const Slot& slot) const { return static_cast<uint32_t>(&slot - &m_slots[0]); }
     // For a slot that the caller keeps from being freed.
     [[nodiscard]] JobHandle HandleOf(const Slot& slot) const { return {IndexOf(slot), slot.Generation()}; }
@@ -58,7 +62,12 @@ public:
     [[nodiscard]] uint32_t NextFirstGeneration() const;
 
 private:
-    static constexpr uint32_t kPrefetchDistance = 4;
+    static constexpr uint32_t kPrefetchDistance = 8;
+
+    static void Prefetch(const Slot& slot) {
+        platform::PrefetchForWrite(&slot.start);
+        platform::PrefetchForWrite(&slot.family);
+    }
 
     // A lock-free stack of batches, linked through m_links. The head is tag:32, batch + 1:32.
     struct alignas(kFalseSharingRange) BatchStack {

@@ -11,52 +11,133 @@ namespace {
 
 enum class LinkResult { Linked, Ended, Stale };
 
-// `outcome` is set if the prerequisite has ended.
-CHIKA_INLINE LinkResult LinkTo(Context& context, const Draft& job, JobHandle prerequisite, Outcome& outcome) {
-    Runtime& runtime = context.runtime;
-    Slot* slot = runtime.slots.Find(prerequisite);
-    if (slot == nullptr) return LinkResult::Stale;
-    EndState seen = slot->end.Load();
-    if (seen.IsUnfinished(prerequisite.generation)) {
-        if (AddEdge(context, *slot, prerequisite.generation, Edge::kDependent, Pack(job.handle), seen)) {
-            return LinkResult::Linked;
-        }
-    }
-    if (!seen.HasEnded(prerequisite.generation)) return LinkResult::Stale;
-
-    outcome = seen.Result();
-    if (outcome == Outcome::Failed) [[unlikely]] {
-        const std::exception_ptr error = runtime.failures.Read(*slot, prerequisite.generation, true);
-        if (!error) return LinkResult::Stale;
-        if (job.traits.Policy() == JobFailurePolicy::Propagate) {
-            runtime.failures.OfferIfCreated(*job.slot, job.handle.generation, error);
-        }
+CHIKA_NOINLINE LinkResult TakeOverFailure(Runtime& runtime, Draft job, Slot& failed, uint32_t generation) {
+    const std::exception_ptr error = runtime.failures.Read(failed, generation, true);
+    if (!error) return LinkResult::Stale;
+    if (job.GetTraits().Policy() == JobFailurePolicy::Propagate) {
+        runtime.failures.OfferIfCreated(*job.slot, job.handle.generation, error);
     }
     return LinkResult::Ended;
 }
 
+// `worst` takes in the outcome of a prerequisite that has ended.
+CHIKA_INLINE LinkResult LinkTo(Context& context, Draft job, JobHandle prerequisite, Outcome& worst) {
+    if (prerequisite == JobHandle{}) return LinkResult::Ended;
+    Slot* slot = context.runtime.slots.Find(prerequisite);
+    if (slot == nullptr) return LinkResult::Stale;
+    EndState seen = slot->end.Load();
+    if (seen.IsUnfinished(prerequisite.generation) &&
+        AddEdge(context.edges.Take(context.runtime.edges), *slot, prerequisite.generation, Edge::kDependent,
+                Pack(job.handle), seen)) {
+        return LinkResult::Linked;
+    }
+    if (!seen.HasEnded(prerequisite.generation)) return LinkResult::Stale;
+    worst = std::max(worst, seen.Result());
+    if (seen.Result() != Outcome::Failed) return LinkResult::Ended;
+    return TakeOverFailure(context.runtime, job, *slot, prerequisite.generation);
+}
+
+void NoteHeld(Context& context, Draft job, Prerequisites prerequisites) {
+    NoteSubmit(context, *job.slot, job.handle, job.GetTraits(), false);
+    for (const JobHandle prerequisite : prerequisites) {
+        if (prerequisite.IsValid()) Record(EventKind::Dependency, Pack(job.handle), 0, Pack(prerequisite));
+    }
+}
+
 // Takes back a job whose count of prerequisites cannot reach zero. The edges that it has left are now stale.
-CHIKA_NOINLINE JobHandle Withdraw(Context& context, const Draft& job) {
+CHIKA_NOINLINE JobHandle Withdraw(Context& context, Draft job) {
     Slot& slot = *job.slot;
     const uint32_t generation = job.handle.generation;
     for (StartState seen = slot.start.Load(); seen.Is(generation, StartState::kCreated);) {
         if (!slot.start.Replace(seen, StartState::Skipped(generation, Outcome::Cancelled))) continue;
         context.counters.Subtract(Count::Held);
         context.counters.Subtract(Count::Submitted);
-        if (context.IsCapturing()) NoteUnusualEnd(job.handle, job.traits, Outcome::Cancelled, nullptr);
+        if (context.IsCapturing()) NoteUnusualEnd(slot, job.handle, Outcome::Cancelled, nullptr);
         Discard(context, slot);
         return Refuse(context);
     }
     return job.handle;  // CancelPending got there first, so it counts as accepted
 }
 
-bool JoinFamily(Context& context, Slot& parent, uint32_t generation) {
+CHIKA_NOINLINE JobHandle LinkRest(Context& context, Draft job, Prerequisites rest) {
+    uint32_t met = 0;
+    Outcome worst = Outcome::Completed;
+    try {
+        for (const JobHandle prerequisite : rest) {
+            const LinkResult result = LinkTo(context, job, prerequisite, worst);
+            if (result == LinkResult::Stale) return Withdraw(context, job);
+            met += result == LinkResult::Ended ? 1 : 0;
+        }
+    } catch (const std::bad_alloc&) {
+        return Withdraw(context, job);
+    }
+    if (met != 0) CountOffPrerequisites(context, job.handle, met, worst);
+    return job.handle;
+}
+
+CHIKA_INLINE JobHandle Hold(Context& context, Draft job, Prerequisites prerequisites) {
+    context.counters.Add(Count::Submitted);
+    context.counters.Add(Count::Held);
+    job.slot->start.Publish(StartState::Created(job.handle.generation, static_cast<uint32_t>(prerequisites.size())));
+
+    // Unfinished prerequisites are linked here, with no call to make the compiler save registers.
+    const SlotPool& slots = context.runtime.slots;
+    for (const JobHandle *next = prerequisites.data(), *end = next + prerequisites.size(); next != end; ++next) {
+        if (slots.Contains(*next) && context.edges.HasVacantNext()) [[likely]] {
+            Slot& slot = slots[next->index];
+            EndState seen = slot.end.Load();
+            if (seen.IsUnfinished(next->generation) &&
+                AddEdge(context.edges.TakeNext(), slot, next->generation, Edge::kDependent, Pack(job.handle), seen)) {
+                continue;
+            }
+        }
+        return LinkRest(context, job, {next, static_cast<size_t>(end - next)});
+    }
+    return job.handle;
+}
+
+CHIKA_INLINE bool JoinFamily(Context& context, Slot& parent, uint32_t generation) {
     if (context.owedParent == &parent && context.owedShares > 0 && parent.Generation() == generation) {
         --context.owedShares;  // a sibling's share passes to the new child
         return true;
     }
     // If the second step fails, the parent is ending without looking at its family.
     return parent.family.TryJoin(generation) && parent.end.AdmitChildren(generation);
+}
+
+// Makes a reserved slot a child, and gives the parent. Null, with the slot recycled and the refusal counted, if the
+// parent takes no child.
+CHIKA_INLINE const Slot* Adopt(Context& context, Slot& slot, JobHandle parent, Label& label) {
+    Slot* parentSlot = context.runtime.slots.Find(parent);
+    if (parentSlot == nullptr || !parent.IsValid() || !JoinFamily(context, *parentSlot, parent.generation))
+        [[unlikely]] {
+        context.runtime.slots.Recycle(context.freeSlots, slot);
+        Refuse(context);
+        return nullptr;
+    }
+    label.traits = label.traits.InheritingFrom(parentSlot->GetTraits()).WithParent();
+    slot.parent.store(parent.index, kRelease);
+    return parentSlot;
+}
+
+// With no workers, the pump that runs a job also runs the children that it makes for itself.
+void SharePump(const Context& context, const Draft& child, const Slot& parent) {
+    if (context.pump != nullptr && context.frame->slot == &parent &&
+        child.GetTraits().Target() != JobTarget::MainThread) {
+        child.slot->pumpEpoch.store(parent.pumpEpoch.load(kRelaxed), kRelaxed);
+    }
+}
+
+CHIKA_NOINLINE JobHandle CommitInFull(Reservation place, const CallableOps& ops, Label label,
+                                      Prerequisites prerequisites) {
+    Context& context = *place.context;
+    const Draft job = Open(context, Slot::Around(place.callable), ops, Complete(context, label));
+    return LaunchAfter(context, job, Pack(job.handle), prerequisites);
+}
+
+CHIKA_NOINLINE JobHandle NotifyAndReturn(Context& context, JobHandle job) {
+    context.runtime.sleepers.Notify();
+    return job;
 }
 
 }  // namespace
@@ -72,11 +153,16 @@ void RefuseForFullPool(Context& context) {
     if (runtime.reportedFullPool.load(kRelaxed) || runtime.reportedFullPool.exchange(true, kRelaxed)) return;
     std::map<uint32_t, uint32_t> counts{{0, 0}};
     for (const Slot& slot : runtime.slots.Used()) {
-        if (!slot.end.Load().IsFree()) ++counts[slot.GetTraits().Name()];
+        if (!slot.end.Load().IsFree()) ++counts[slot.Name()];
     }
     const auto commonest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
     const UserCallback callback(context);
     ReportPoolFull(runtime.settings, commonest->first, commonest->second);
+}
+
+CHIKA_NOINLINE Reservation RefillAndReserve(Context& context) {
+    Slot* slot = context.runtime.slots.Take(context.freeSlots);
+    return {&context, slot != nullptr ? slot->callable : nullptr};
 }
 
 // While the main thread is in Shutdown, anything that it schedules comes from a job.
@@ -92,56 +178,57 @@ uint32_t NextWeight(Context& context) {
 
 JobHandle LaunchAfter(Context& context, const Draft& job, Entry entry, Prerequisites prerequisites) {
     if (prerequisites.empty()) return Launch(context, job, entry);
-    const auto count = static_cast<uint32_t>(std::min<size_t>(prerequisites.size(), StartState::kMaximumNumber));
-    context.counters.Add(Count::Submitted);
-    context.counters.Add(Count::Held);
-    if (context.IsCapturing()) [[unlikely]] {
-        NoteSubmit(context, *job.slot, job.handle, job.traits, false);
-        for (const JobHandle prerequisite : prerequisites) {
-            if (prerequisite.IsValid()) Record(EventKind::Dependency, Pack(job.handle), 0, Pack(prerequisite));
-        }
-    }
-    job.slot->start.Publish(StartState::Created(job.handle.generation, count));
-    if (count != prerequisites.size()) return Withdraw(context, job);
-
-    uint32_t met = 0;
-    Outcome worst = Outcome::Completed;
-    try {
-        for (const JobHandle prerequisite : prerequisites) {
-            Outcome outcome = Outcome::Completed;
-            const LinkResult result =
-                prerequisite == JobHandle{} ? LinkResult::Ended : LinkTo(context, job, prerequisite, outcome);
-            if (result == LinkResult::Stale) return Withdraw(context, job);
-            met += result == LinkResult::Ended ? 1 : 0;
-            worst = std::max(worst, outcome);
-        }
-    } catch (const std::bad_alloc&) {
-        return Withdraw(context, job);
-    }
-    if (met != 0) CountOffPrerequisites(context, job.handle, met, worst);
-    return job.handle;
+    if (context.IsCapturing()) NoteHeld(context, job, prerequisites);
+    // Too many to count are refused as a stale one is.
+    if (prerequisites.size() > StartState::kMaximumNumber) return Hold(context, job, {kRefused});
+    return Hold(context, job, prerequisites);
 }
 
 JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
-                      Traits traits) {
-    Runtime& runtime = context.runtime;
-    Slot* parentSlot = runtime.slots.Find(parent);
-    if (parentSlot == nullptr || !parent.IsValid()) return Refuse(context);
+                      Label label) {
     Slot* slot = Reserve(context);
     if (slot == nullptr) return kRefused;
-    if (!JoinFamily(context, *parentSlot, parent.generation)) {
-        runtime.slots.Recycle(context.freeSlots, *slot);
-        return Refuse(context);
-    }
-    if (traits.Priority() == kInheritPriority) traits = traits.With(parentSlot->GetTraits().Priority());
-    slot->parent.store(parent.index, kRelease);
-    const Draft job = Fill(context, *slot, function, traits.WithParent());
-    // With no workers, the pump that runs a job also runs the children that it makes for itself.
-    if (context.pump != nullptr && context.frame->slot == parentSlot && traits.Target() != JobTarget::MainThread) {
-        slot->pumpEpoch.store(parentSlot->pumpEpoch.load(kRelaxed), kRelaxed);
-    }
-    if (prerequisites.empty()) return Launch(context, job, Pack(job.handle));
+    const Slot* parentSlot = Adopt(context, *slot, parent, label);
+    if (parentSlot == nullptr) return kRefused;
+    const Draft job = Fill(context, *slot, function, label);
+    SharePump(context, job, *parentSlot);
     return LaunchAfter(context, job, Pack(job.handle), prerequisites);
+}
+
+JobHandle Commit(Reservation place, const CallableOps& ops, Label label) {
+    Context& context = *place.context;
+    label.traits = label.traits.InheritingFrom(context.frame->traits);
+    // With every call a tail call, the usual job saves no register.
+    if (!label.traits.IsOrdinary() || !context.deque.HasRoom() || context.IsCapturing() || !context.sampler.TrySkip())
+        [[unlikely]] {
+        return CommitInFull(place, ops, label, {});
+    }
+    const JobHandle job = Open(context, Slot::Around(place.callable), ops, label).handle;
+    context.counters.Add(Count::Submitted);
+    Slot::Around(place.callable).start.Publish(StartState::Queued(job.generation, context.index));
+    context.deque.PushIntoRoom(Pack(job));
+    return context.runtime.sleepers.AnyAsleep() ? NotifyAndReturn(context, job) : job;
+}
+
+JobHandle CommitAfter(Reservation place, const CallableOps& ops, Label label, Prerequisites prerequisites) {
+    Context& context = *place.context;
+    if (prerequisites.empty() || prerequisites.size() > StartState::kMaximumNumber || context.IsCapturing() ||
+        !context.sampler.TrySkip()) [[unlikely]] {
+        return CommitInFull(place, ops, label, prerequisites);
+    }
+    label.traits = label.traits.InheritingFrom(context.frame->traits);
+    return Hold(context, Open(context, Slot::Around(place.callable), ops, label), prerequisites);
+}
+
+JobHandle CommitChild(Reservation place, const CallableOps& ops, Label label, JobHandle parent) {
+    Context& context = *place.context;
+    Slot& slot = Slot::Around(place.callable);
+    const Slot* parentSlot = Adopt(context, slot, parent, label);
+    if (parentSlot == nullptr) return kRefused;
+    if (context.pump == nullptr) return Commit(place, ops, label);
+    const Draft job = Open(context, slot, ops, Complete(context, label));
+    SharePump(context, job, *parentSlot);
+    return Launch(context, job, Pack(job.handle));
 }
 
 }  // namespace chika::jobs::detail

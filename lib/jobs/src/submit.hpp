@@ -10,7 +10,8 @@ namespace chika::jobs::detail {
 struct Draft {
     Slot* slot;
     JobHandle handle;
-    Traits traits;
+
+    [[nodiscard]] Traits GetTraits() const { return slot->GetTraits(); }
 };
 
 JobHandle Refuse(Context& context);
@@ -37,32 +38,66 @@ CHIKA_INLINE Slot* Reserve(Context& context) {
     return slot;
 }
 
-CHIKA_INLINE Draft Fill(Context& context, Slot& slot, SmallJobFunction& function, Traits traits) {
-    Runtime& runtime = context.runtime;
-    if (traits.Priority() == kInheritPriority) traits = traits.With(context.frame->traits.Priority());
-    if (context.sampler.IsDue() || context.IsCapturing()) [[unlikely]] {
-        traits = traits.WithWeight(NextWeight(context));
+Reservation RefillAndReserve(Context& context);
+
+CHIKA_INLINE Reservation TryReserve(Context& context) {
+    if (context.runtime.phase.load(kSeqCst) != Phase::Running) [[unlikely]] {
+        return {};
     }
+    if (context.freeSlots.size == 0) [[unlikely]] {
+        return RefillAndReserve(context);
+    }
+    return {&context, SlotPool::TakeCached(context.freeSlots).callable};
+}
+
+// The callable is in the slot, and the traits are final.
+CHIKA_INLINE Draft Open(Context& context, Slot& slot, const CallableOps& ops, Label label, bool isLoop = false) {
+    const Runtime& runtime = context.runtime;
+    const uint32_t index = runtime.slots.IndexOf(slot);
+    const uint32_t epoch = runtime.pumpEpoch.load(kRelaxed);
     uint32_t generation = slot.Generation() + 1;
     if (generation == 0) generation = 1;
 
-    const CallableOps* ops = Access::MoveInto(function, slot.callable);
-    slot.ops = ops != nullptr ? ops : &OpsFor<DoNothing, false>::kOps;
+    const Traits traits = label.traits;
+    slot.ops = &ops;
     slot.traitBits.store(traits.Bits(), kRelease);
+    slot.name.store(label.name, kRelaxed);
+    slot.pumpEpoch.store(epoch, kRelaxed);
     slot.family.Reset(generation);
-    slot.pumpEpoch.store(runtime.pumpEpoch.load(kRelaxed), kRelaxed);
-    slot.end.Reset(EndState::Open(generation, traits.StartsDetached(), traits.Kind() == JobKind::Loop));
-    return {&slot, {runtime.slots.IndexOf(slot), generation}, traits};
+    slot.end.Reset(EndState::Open(generation, traits.StartsDetached(), isLoop));
+    return {&slot, {index, generation}};
+}
+
+// Settles the priority, and whether the job is timed.
+CHIKA_INLINE Label Complete(Context& context, Label label) {
+    label.traits = label.traits.InheritingFrom(context.frame->traits);
+    if (context.IsCapturing() || !context.sampler.TrySkip()) [[unlikely]] {
+        label.traits = label.traits.WithWeight(NextWeight(context));
+    }
+    return label;
+}
+
+CHIKA_INLINE const CallableOps& MoveIntoSlot(SmallJobFunction& function, Slot& slot, Label& label) {
+    const CallableOps* ops = Access::MoveInto(function, slot.callable);
+    if (ops == nullptr) return OpsFor<DoNothing, false>::kOps;
+    if (ops->destroy != nullptr) label.traits = label.traits.WithDestructor();
+    return *ops;
+}
+
+CHIKA_INLINE Draft Fill(Context& context, Slot& slot, SmallJobFunction& function, Label label) {
+    const CallableOps& ops = MoveIntoSlot(function, slot, label);
+    return Open(context, slot, ops, Complete(context, label), label.traits.Kind() == JobKind::Loop);
 }
 
 // `entry` is the job's own, or its first range's.
 CHIKA_INLINE JobHandle Launch(Context& context, const Draft& job, Entry entry) {
+    const Traits traits = job.GetTraits();
     context.counters.Add(Count::Submitted);
-    if (job.traits.Weight() != 0) [[unlikely]] {
-        NoteSubmit(context, *job.slot, job.handle, job.traits, true);
+    if (traits.Weight() != 0) [[unlikely]] {
+        NoteSubmit(context, *job.slot, job.handle, traits, true);
     }
-    job.slot->start.Publish(StartState::Queued(job.handle.generation, QueueFor(context, job.traits)));
-    Push(context, entry, job.traits);
+    job.slot->start.Publish(StartState::Queued(job.handle.generation, QueueFor(context, traits)));
+    Push(context, entry, traits);
     return job.handle;
 }
 
@@ -70,6 +105,6 @@ CHIKA_INLINE JobHandle Launch(Context& context, const Draft& job, Entry entry) {
 JobHandle LaunchAfter(Context& context, const Draft& job, Entry entry, Prerequisites prerequisites);
 
 JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
-                      Traits traits);
+                      Label label);
 
 }  // namespace chika::jobs::detail

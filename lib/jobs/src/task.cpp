@@ -69,8 +69,8 @@ void Strand::Drive(std::coroutine_handle<> frame) {
 bool Strand::ResumeAfter(Prerequisites awaited, std::coroutine_handle<> frame, JobTarget where) {
     const Visit context(Access::GateOf(*jobs));
     SmallJobFunction function(Resumption(*this, awaited, frame, where));
-    const Traits traits(name, {.target = where, .failurePolicy = JobFailurePolicy::RunAnyway, .detached = true});
-    return SubmitChild(*context, root, awaited, function, traits).IsValid();
+    const Traits traits({.target = where, .failurePolicy = JobFailurePolicy::RunAnyway, .detached = true});
+    return SubmitChild(*context, root, awaited, function, {traits, name}).IsValid();
 }
 
 void Strand::Collect(Prerequisites awaited) const {

@@ -26,8 +26,9 @@ void DeliverFromSlot(Runtime& runtime, Slot& slot, JobHandle job, EndState state
 
 // If the job ended first, this delivers its result and is false.
 bool Enlist(Context& context, Slot& slot, JobHandle job, Waiter& waiter) {
-    EndState seen(0);
-    if (AddEdge(context, slot, job.generation, Edge::kWaiter, reinterpret_cast<uintptr_t>(&waiter), seen)) return true;
+    const EdgeArena::Item edge = context.edges.Take(context.runtime.edges);
+    EndState seen = slot.end.Load();
+    if (AddEdge(edge, slot, job.generation, Edge::kWaiter, reinterpret_cast<uintptr_t>(&waiter), seen)) return true;
     DeliverFromSlot(context.runtime, slot, job, seen);
     return false;
 }
@@ -189,6 +190,24 @@ void WaitObserved(Context& context, Slot& slot, JobHandle job) {
         }
     }
     WaitInFull(context, slot, job);
+}
+
+CHIKA_NOINLINE void WaitAtLength(Context& context, Slot& slot, JobHandle job) {
+    if (IsObserved(context, context.frame->traits)) {
+        WaitObserved(context, slot, job);
+        return;
+    }
+    StartState seen(0);
+    Traits traits;
+    if (TryClaimAwaited(context, slot, job, seen, traits)) {
+        FinishAndWait(context, slot, job, CallClaimed(context, slot, traits, seen.Number()));
+    } else {
+        WaitInFull(context, slot, job);
+    }
+}
+
+CHIKA_NOINLINE void FinishAndWait(Context& context, Slot& slot, JobHandle job, Outcome outcome) {
+    if (!FinishInPlace(context, slot, slot.GetTraits(), outcome)) WaitInFull(context, slot, job);
 }
 
 void WaitAsVisitor(Gate& gate, JobHandle job) {

@@ -13,6 +13,17 @@ CHIKA_INLINE bool HasRoomForJob(const Context& context) {
     return context.frame->depth < kMaximumDepth && context.room.Contains(platform::StackPointer());
 }
 
+// For a job that was claimed in place from this thread's deque. Dropping stale entries from the newest end keeps
+// fork-join's deque as deep as its tree.
+CHIKA_INLINE void DropEntry(Context& context, JobHandle job) {
+    if (context.deque.Newest() != Pack(job)) {
+        context.hasBuriedEntries = true;
+        return;
+    }
+    context.deque.DropNewest();
+    if (context.hasBuriedEntries) DropStaleEntries(context);
+}
+
 // Claims an ordinary plain job that is queued. `seen` then names its queue.
 CHIKA_INLINE bool TryClaimAwaited(Context& context, Slot& slot, JobHandle job, StartState& seen, Traits& traits) {
     seen = slot.start.Load();
@@ -21,10 +32,7 @@ CHIKA_INLINE bool TryClaimAwaited(Context& context, Slot& slot, JobHandle job, S
         !slot.start.Replace(seen, StartState::Started(job.generation))) {
         return false;
     }
-    if (context.deque.Newest() == Pack(job)) {
-        context.deque.Pop();
-        DropStaleEntries(context);
-    }
+    if (seen.Number() == context.index) DropEntry(context, job);
     CountClaim(context, seen.Number());
     return true;
 }
@@ -36,22 +44,39 @@ void WaitObserved(Context& context, Slot& slot, JobHandle job);
 void WaitAsVisitor(Gate& gate, JobHandle job);
 [[noreturn]] void ThrowInvalidHandle();
 
+// For any job that is not the fork-join case below.
+void WaitAtLength(Context& context, Slot& slot, JobHandle job);
+// The job's callable has been called in place, and its end needs more than one swap.
+void FinishAndWait(Context& context, Slot& slot, JobHandle job, Outcome outcome);
+
+// Fork-join's case, kept nearly as cheap as a call: a bare job that is still in this thread's deque.
 CHIKA_INLINE void WaitFor(Context& context, JobHandle job) {
-    Slot* slot = context.runtime.slots.Find(job);
-    if (slot == nullptr) [[unlikely]] {
+    const Runtime& runtime = context.runtime;
+    if (!runtime.slots.Contains(job)) [[unlikely]] {
         ThrowInvalidHandle();
     }
-    if (IsObserved(context, context.frame->traits)) [[unlikely]] {
-        WaitObserved(context, *slot, job);
+    Slot& slot = runtime.slots[job.index];
+    const Traits traits = slot.GetTraits();
+    StartState queued = StartState::Queued(job.generation, context.index);
+    if (!traits.IsBare() || IsObserved(context, context.frame->traits) || !HasRoomForJob(context) ||
+        runtime.phase.load(kRelaxed) == Phase::Cancelling ||
+        !slot.start.Replace(queued, StartState::Started(job.generation))) [[unlikely]] {
+        WaitAtLength(context, slot, job);
         return;
     }
-    StartState seen(0);
-    Traits traits;
-    if (TryClaimAwaited(context, *slot, job, seen, traits) &&
-        FinishInPlace(context, *slot, traits, CallClaimed(context, *slot, traits, seen.Number()))) [[likely]] {
-        return;
+    DropEntry(context, job);
+    context.counters.Add(Count::LocalPops);
+    Frame frame = FrameFor(context, slot, traits);
+    const Outcome outcome = Call(context, frame, nullptr);
+    if (outcome == Outcome::Completed) [[likely]] {
+        context.counters.Add(Count::Completed);
+        EndState untouched = EndState::Open(job.generation, false);
+        if (slot.end.TryClose(untouched, Outcome::Completed)) [[likely]] {
+            return;
+        }
+        context.counters.Subtract(Count::Completed);
     }
-    WaitInFull(context, *slot, job);
+    FinishAndWait(context, slot, job, outcome);
 }
 
 }  // namespace chika::jobs::detail

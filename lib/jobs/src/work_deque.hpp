@@ -30,13 +30,19 @@ public:
 
     // Owner only. Sequentially consistent, for the sleep protocol.
     [[nodiscard]] bool Push(uint64_t entry) {
-        if (Distance(m_knownHead, m_tail) > m_mask) {
+        if (!HasRoom()) {
             m_knownHead = Head(m_anchor.load(kAcquire));
-            if (Distance(m_knownHead, m_tail) > m_mask) return false;
+            if (!HasRoom()) return false;
         }
+        PushIntoRoom(entry);
+        return true;
+    }
+
+    // Owner only. It may be false although thieves have made room.
+    [[nodiscard]] bool HasRoom() const { return Distance(m_knownHead, m_tail) <= m_mask; }
+    void PushIntoRoom(uint64_t entry) {
         m_cells[m_tail++ & m_mask].store(entry, kRelease);  // pairs with Peek
         m_knownHead = Head(m_anchor.fetch_add(kTagOne + kTailOne, kSeqCst));
-        return true;
     }
 
     // Owner only. The first entry will be popped first.
@@ -48,20 +54,25 @@ public:
         return true;
     }
 
-    // Owner only. What Pop would give, unless a thief has taken it; 0 if the deque is known to be empty.
-    [[nodiscard]] uint64_t Newest() const {
-        return m_tail == m_knownHead ? 0 : m_cells[(m_tail - 1U) & m_mask].load(kRelaxed);
+    // Owner only. What Pop would give after `skip` others, unless a thief has taken it; 0 if there is known to be none.
+    [[nodiscard]] uint64_t Newest(uint32_t skip = 0) const {
+        return Distance(m_knownHead, m_tail) <= skip ? 0 : m_cells[(m_tail - 1U - skip) & m_mask].load(kRelaxed);
     }
 
     // Owner only. 0 if the deque is empty.
     uint64_t Pop() {
-        if (m_tail == m_knownHead) return 0;
+        const uint64_t entry = Newest();
+        return entry != 0 && DropNewest() ? entry : 0;
+    }
+
+    // Owner only. False if the deque is empty.
+    bool DropNewest() {
         const uint64_t anchor = m_anchor.load(kAcquire);
         m_knownHead = Head(anchor);
-        if (m_tail == m_knownHead) return 0;
+        if (m_tail == Head(anchor)) return false;
         --m_tail;
         m_anchor.store(anchor - kTailOne, kRelease);  // pairs with Steal's load, for the entries that remain
-        return m_cells[m_tail & m_mask].load(kRelaxed);
+        return true;
     }
 
     // Takes the older half, or as much of it as fits. 0 only if the deque was empty.

@@ -20,7 +20,7 @@ function(chika_weakened model function operation)
     add_test(NAME Model.${model}.CatchesRelaxed.${function}.${operation}
         COMMAND jobs_model_check ${model} "::${function}(" ${operation})
 endfunction()
-chika_weakened(Deque Push fetch_add)
+chika_weakened(Deque PushIntoRoom fetch_add)
 chika_weakened(Deque Steal load)
 chika_weakened(SleepAndWake IsEmpty load)
 chika_weakened(SleepAndWake AnyAsleep load)

@@ -127,7 +127,7 @@ struct ScheduleAfter : rl::test_suite<ScheduleAfter, 3> {
         dependent.Publish(StartState::Created(1, 2));
         uint32_t met = 0;
         for (uint32_t i = 0; i < 2; ++i) {
-            EndState seen(0);
+            EndState seen = prerequisites[i].end.Load();
             if (prerequisites[i].end.Link(Job::kGeneration, i + 1, [&](uint32_t next) { edgeNext[i]($) = next; }, seen))
                 continue;
             RL_ASSERT(seen.HasEnded(Job::kGeneration));

@@ -32,7 +32,7 @@ public:
     // The callable is called once in each run. Successors wait for it, but not for children that it schedules.
     template <class F>
     Node Add(JobName name, F&& callable, JobOptions options = {}) {
-        return AddNode(SmallJobFunction(std::forward<F>(callable)), detail::TraitsFor<F>(name, options));
+        return AddNode(SmallJobFunction(std::forward<F>(callable)), detail::LabelFor<F>(name, options));
     }
     // `after` starts once `before` has ended. Throws std::out_of_range for a node that is not there.
     void AddDependency(Node before, Node after);
@@ -46,7 +46,7 @@ public:
                                 JobOptions options = {});
 
 private:
-    Node AddNode(SmallJobFunction function, detail::Traits traits);
+    Node AddNode(SmallJobFunction function, detail::Label label);
 
     std::unique_ptr<detail::GraphData> m_data;
 };

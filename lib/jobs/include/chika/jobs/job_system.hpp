@@ -23,6 +23,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
+#include <type_traits>
 #include <utility>
 
 namespace chika::jobs {
@@ -30,10 +32,21 @@ namespace chika::jobs {
 namespace detail {
 class Gate;
 
+struct Context;
+
 template <class F>
-CHIKA_INLINE Traits TraitsFor(JobName name, JobOptions options, JobKind kind = JobKind::Plain) {
-    return {name.Id<std::decay_t<F>>(), options, kind};
+CHIKA_INLINE Label LabelFor(JobName name, JobOptions options, JobKind kind = JobKind::Plain) {
+    return {Traits(options, kind), name.Id<std::decay_t<F>>()};
 }
+
+// A free slot, for a callable to be built in and then committed.
+struct Reservation {
+    Context* context;
+    void* callable;
+};
+JobHandle Commit(Reservation place, const CallableOps& ops, Label label);
+JobHandle CommitAfter(Reservation place, const CallableOps& ops, Label label, Prerequisites prerequisites);
+JobHandle CommitChild(Reservation place, const CallableOps& ops, Label label, JobHandle parent);
 }  // namespace detail
 
 enum class JobShutdownPolicy {
@@ -57,11 +70,17 @@ public:
 
     // Each of these refuses, with an invalid handle, if the pool is full, the system is shutting down, or a
     // prerequisite or the parent is stale. The caller must Release or Detach any other handle.
-    [[nodiscard]] JobHandle Schedule(JobDesc desc) { return Submit(desc.function, TraitsOf(desc)); }
+    [[nodiscard]] JobHandle Schedule(JobDesc desc) { return Submit(desc.function, LabelOf(desc)); }
     template <class F>
     [[nodiscard]] CHIKA_INLINE JobHandle Schedule(JobName name, F&& callable, JobOptions options) {
+        const detail::Label label = detail::LabelFor<F>(name, options);
+        if constexpr (kBuildsInSlot<F>) {
+            if (const detail::Reservation place = TryReserve(); place.callable != nullptr) [[likely]] {
+                return detail::Commit(place, BuildIn(place, std::forward<F>(callable)), label);
+            }
+        }
         SmallJobFunction function(std::forward<F>(callable));
-        return Submit(function, detail::TraitsFor<F>(name, options));
+        return Submit(function, label);
     }
     template <class F>
     [[nodiscard]] CHIKA_INLINE JobHandle Schedule(JobName name, F&& callable, JobTarget target = JobTarget::AnyWorker) {
@@ -70,13 +89,19 @@ public:
 
     // The job becomes ready when all the prerequisites have ended. A default JobHandle{} is one that has completed.
     [[nodiscard]] JobHandle ScheduleAfter(Prerequisites prerequisites, JobDesc desc) {
-        return SubmitAfter(prerequisites, desc.function, TraitsOf(desc));
+        return SubmitAfter(prerequisites, desc.function, LabelOf(desc));
     }
     template <class F>
     [[nodiscard]] CHIKA_INLINE JobHandle ScheduleAfter(Prerequisites prerequisites, JobName name, F&& callable,
                                                        JobOptions options) {
+        const detail::Label label = detail::LabelFor<F>(name, options);
+        if constexpr (kBuildsInSlot<F>) {
+            if (const detail::Reservation place = TryReserve(); place.callable != nullptr) [[likely]] {
+                return detail::CommitAfter(place, BuildIn(place, std::forward<F>(callable)), label, prerequisites);
+            }
+        }
         SmallJobFunction function(std::forward<F>(callable));
-        return SubmitAfter(prerequisites, function, detail::TraitsFor<F>(name, options));
+        return SubmitAfter(prerequisites, function, label);
     }
     template <class F>
     [[nodiscard]] CHIKA_INLINE JobHandle ScheduleAfter(Prerequisites prerequisites, JobName name, F&& callable,
@@ -87,13 +112,19 @@ public:
 
     // The parent ends after its children. The first of them to fail fails it; otherwise a cancelled one cancels it.
     [[nodiscard]] JobHandle ScheduleChild(JobHandle parent, JobDesc desc) {
-        return SubmitChild(parent, desc.function, TraitsOf(desc));
+        return SubmitChild(parent, desc.function, LabelOf(desc));
     }
     template <class F>
     [[nodiscard]] CHIKA_INLINE JobHandle ScheduleChild(JobHandle parent, JobName name, F&& callable,
                                                        JobOptions options) {
+        const detail::Label label = detail::LabelFor<F>(name, options);
+        if constexpr (kBuildsInSlot<F>) {
+            if (const detail::Reservation place = TryReserve(); place.callable != nullptr) [[likely]] {
+                return detail::CommitChild(place, BuildIn(place, std::forward<F>(callable)), label, parent);
+            }
+        }
         SmallJobFunction function(std::forward<F>(callable));
-        return SubmitChild(parent, function, detail::TraitsFor<F>(name, options));
+        return SubmitChild(parent, function, label);
     }
     template <class F>
     [[nodiscard]] CHIKA_INLINE JobHandle ScheduleChild(JobHandle parent, JobName name, F&& callable,
@@ -136,14 +167,26 @@ public:
 private:
     friend struct detail::Access;
 
-    static detail::Traits TraitsOf(const JobDesc& desc) {
-        return {desc.nameId, {desc.target, desc.failurePolicy, desc.priority}};
+    static detail::Label LabelOf(const JobDesc& desc) {
+        return {detail::Traits({desc.target, desc.failurePolicy, desc.priority}), desc.nameId};
+    }
+
+    // The short path, for callables that run none of the user's code until they are called.
+    template <class F>
+    static constexpr bool kBuildsInSlot =
+        std::is_trivially_constructible_v<std::decay_t<F>, F> && std::is_trivially_destructible_v<std::decay_t<F>>;
+    // Empty, with nothing done, if the long path has to decide.
+    detail::Reservation TryReserve();
+    template <class F>
+    CHIKA_INLINE static const detail::CallableOps& BuildIn(detail::Reservation place, F&& callable) {
+        ::new (place.callable) std::decay_t<F>(std::forward<F>(callable));
+        return detail::OpsFor<std::decay_t<F>, false>::kOps;
     }
 
     // Each takes the callable out of `function` if it accepts the job.
-    JobHandle Submit(SmallJobFunction& function, detail::Traits traits);
-    JobHandle SubmitAfter(Prerequisites prerequisites, SmallJobFunction& function, detail::Traits traits);
-    JobHandle SubmitChild(JobHandle parent, SmallJobFunction& function, detail::Traits traits);
+    JobHandle Submit(SmallJobFunction& function, detail::Label label);
+    JobHandle SubmitAfter(Prerequisites prerequisites, SmallJobFunction& function, detail::Label label);
+    JobHandle SubmitChild(JobHandle parent, SmallJobFunction& function, detail::Label label);
 
     std::unique_ptr<detail::Gate> m_gate;
 };

@@ -8,7 +8,7 @@
 namespace chika::jobs {
 
 namespace detail {
-JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunction& function, Traits traits,
+JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunction& function, Label label,
                      uint32_t count, uint32_t grain);
 }
 
@@ -25,7 +25,7 @@ template <class F>
                                                  uint32_t grain, JobName name, F&& callable, JobOptions options = {}) {
     static_assert(std::is_invocable_v<std::decay_t<F>&, ParallelForRange>, "the callable takes a ParallelForRange");
     SmallJobFunction function(detail::ChunkCallableTag{}, std::forward<F>(callable));
-    return detail::SubmitLoop(jobs, prerequisites, function, detail::TraitsFor<F>(name, options, detail::JobKind::Loop),
+    return detail::SubmitLoop(jobs, prerequisites, function, detail::LabelFor<F>(name, options, detail::JobKind::Loop),
                               count, grain);
 }
 
