@@ -25,7 +25,7 @@ jobs:
 
       - name: Check against the base
         run: >-
-          scripts/check-against 'HEAD^1' --threads 2 --markdown - --junit check.xml --out check.json
+          scripts/check-against 'HEAD^1' --threads 1,2 --markdown - --junit check.xml --out check.json
           >>"$GITHUB_STEP_SUMMARY"
 
       - uses: actions/upload-artifact@v4

@@ -38,7 +38,7 @@ struct Explanation {
 Explanation Explain(const trace::Trace& trace, Questions questions);
 
 // Long lists are cut short.
-std::string ExplanationText(const Explanation& explanation);
+std::string ExplanationText(const Explanation& all);
 std::string ExplanationJson(const Explanation& explanation);
 
 // The threads that could run jobs, at least 1.

@@ -13,7 +13,7 @@ namespace {
 using testing::HasSubstr;
 
 constexpr double kTurnNs = 35e6;
-constexpr PairPlan kFiveSeconds{.threshold = 0.05, .budgetNs = 5e9};
+const PairPlan kFiveSeconds{.threshold = 0.05, .budgetNs = 5e9};
 
 // A made-up machine, on which the candidate takes `ratio` times as long.
 struct FakeMachine {

@@ -60,7 +60,7 @@ Abscissa AlongParameter(const CaseList& cases, const std::string& name) {
 std::optional<Dot> DotFor(const Case& measured, const Abscissa& abscissa, Quantity quantity) {
     const auto [x, text] = abscissa.place(measured);
     const std::vector<double>& times = measured.TimeNs().samples;
-    const Dot time{x, text, Median(times), Quantile(times, 0.25), Quantile(times, 0.75)};
+    Dot time{x, text, Median(times), Quantile(times, 0.25), Quantile(times, 0.75)};
     if (quantity == Quantity::Time) return time;
     const double serialNs = measured.serialNs.value_or(0);
     if (!measured.serialNs || measured.engine == "serial" || time.low < 1e-3) return std::nullopt;

@@ -31,7 +31,7 @@ public:
         return *this;
     }
 
-    ScriptedCapture& Submit(double us, uint64_t job, std::string_view name, std::vector<uint64_t> after = {},
+    ScriptedCapture& Submit(double us, uint64_t job, std::string_view name, const std::vector<uint64_t>& after = {},
                             uint64_t value = SubmitValue(QueueKind::Local, JobKind::Plain, 0, 1)) {
         At(us, after.empty() ? EventKind::SubmitReady : EventKind::Submit, job, name, value);
         for (const uint64_t prerequisite : after) At(us, EventKind::Dependency, job, {}, prerequisite);
