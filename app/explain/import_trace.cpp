@@ -84,10 +84,17 @@ Imported ImportTrace(const trace::Trace& trace, const std::string& source, std::
     Step& step = imported.scenario.steps.emplace_back();
     step.id = "replay";
     step.type = StepType::Dag;
+    double outsideNs = 0;
     for (ReplayNode& recorded : trace::detail::BuildReplay(trace, range)) {
+        if (recorded.kind == ReplayNode::Kind::Outside) outsideNs += static_cast<double>(recorded.workNs);
         step.nodes.push_back(NodeFor(trace, std::move(recorded), step.nodes.size()));
     }
     if (step.nodes.empty()) throw InputError(source + ": there are no jobs or scopes to import");
+    if (outsideNs > SizeOf(step).workNs / 20) {
+        imported.notes.push_back(
+            fmt::format("the main thread's {} outside jobs and scopes become its work, even if it was only waiting",
+                        FormatDuration(outsideNs)));
+    }
     if (totalWorkNs) ScaleWork(step, *totalWorkNs);
     RefuseOversize(SizeOf(step), source);
 

@@ -47,6 +47,13 @@ TEST(Advice, EachFaultDrawsItsOwnAndAHealthyRunNone) {
     EXPECT_THAT(TopicsFor({.threadsUsed = 1, .queuedUs = 500, .target = 1}), Contains(QueueBottleneck));
 }
 
+TEST(Advice, BackgroundWorkBesideTheMainThreadsOwnIsHealthy) {
+    ScriptedCapture capture;
+    capture.Submit(0, 1, "load").Submit(1, 2, "parse", {1}).On(2).Run(2, 5000, 1).Run(5001, 9000, 2);
+    const Trace trace = ReadText(capture.Json());
+    EXPECT_THAT(Advise(trace, Analyze(trace)), IsEmpty());
+}
+
 TEST(Advice, SaysWhatATraceLacks) {
     ScriptedCapture capture;
     capture.Run(0, 1, 1).Run(2, 3, 2).snapshot.droppedEvents = 1234;

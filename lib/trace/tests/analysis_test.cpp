@@ -82,7 +82,7 @@ TEST(Analysis, SplitsEachThreadsTimeAndEachNames) {
                             FieldsAre(testing::_, 20000, 20000, testing::_)));
     EXPECT_THAT(analysis.queueWait, FieldsAre(2, 5000, 15000, 15000, 15000));
     EXPECT_EQ(analysis.steals, 1U);
-    EXPECT_THAT(analysis.load, FieldsAre(95000, 285000, 100000, 20000, 0));
+    EXPECT_THAT(analysis.load, FieldsAre(95000, 285000, 100000, 20000, 0, 20000));
 }
 
 TEST(Analysis, RecursionCountsOnceInANamesTotal) {

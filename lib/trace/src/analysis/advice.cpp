@@ -55,7 +55,7 @@ private:
     void CheckIdleness() {
         const double busy = Ratio(m_load.runningNs, m_load.capacityNs);
         // Threads that idle beside a queue with jobs in it are the next question's.
-        if (Ratio(m_load.runningNs + m_load.starvedNs, m_load.capacityNs) >= kLeastBusy) return;
+        if (Ratio(m_load.runningNs + MainsOwnNs() + m_load.starvedNs, m_load.capacityNs) >= kLeastBusy) return;
         const std::string evidence = "While there was work, the " + ThreadsText() + " ran it " + FormatShare(busy) +
                                      " of the time. The critical path holds " +
                                      FormatShare(Ratio(m_analysis.criticalPathNs, m_analysis.workNs)) +
@@ -96,11 +96,17 @@ private:
 
     void CheckSpeedup() {
         const double speedup = Ratio(m_load.runningNs, m_load.activeNs);
-        if (speedup >= kLeastSpeedup) return;
+        if (Ratio(m_load.runningNs + MainsOwnNs(), m_load.activeNs) >= kLeastSpeedup) return;
         Add(AdviceTopic::ParallelDidNotPay, "Running in parallel did not pay.",
             FormatDuration(m_load.runningNs) + " of work took " + FormatDuration(m_load.activeNs) + " on " +
                 ThreadsText() + ": " + FormatFixed(speedup, 2) + " times the speed of one thread without jobs.",
             "Call this work directly, or schedule more of it at once.");
+    }
+
+    // What the main thread did beside the jobs. Scheduling each may have cost it as much as waking a worker.
+    int64_t MainsOwnNs() const {
+        const double ownNs = static_cast<double>(m_load.outsideNs) - CostOf(m_analysis.jobs, m_costs.wakeNs);
+        return std::llround(std::max(ownNs, 0.0));
     }
 
     std::string LargestOnPath() const {

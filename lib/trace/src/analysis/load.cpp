@@ -77,6 +77,7 @@ private:
         load.activeNs += ns;
         load.capacityNs += ns * levels[Threads];
         load.runningNs += ns * levels[Running];
+        load.outsideNs += ns * levels[Outside];
         load.starvedNs += ns * starved;
         load.starvedBehindMainNs += ns * (starved - std::min(idle, levels[Queued]));
     }

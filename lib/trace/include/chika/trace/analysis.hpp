@@ -45,6 +45,7 @@ struct Load {
     int64_t starvedNs = 0;  // idle although a job was queued
     // The part of starvedNs in which all that was queued was for the main thread alone.
     int64_t starvedBehindMainNs = 0;
+    int64_t outsideNs = 0;  // the main thread in its own code
 };
 
 // A part of the critical path: a job's work between two waits, or a scope outside any job.

@@ -38,8 +38,8 @@ inline constexpr uint32_t kMaximumPredictedThreads = 65'536;
 
 // To show beside predictions.
 inline constexpr std::string_view kPredictionCaveat =
-    "Each job is assumed to take the time it took here. The model ignores memory bandwidth, caches, locks, clock "
-    "speeds, shared cores and other programs.";
+    "Each job, and the main thread's code between jobs, is assumed to take the time it took here. The model ignores "
+    "memory bandwidth, caches, locks, clock speeds, shared cores and other programs.";
 
 // Simulates the recorded jobs on a work-stealing scheduler, once for each thread count, the main thread included.
 // Throws TraceError for a count, a name or a factor that makes no sense.
