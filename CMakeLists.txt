@@ -22,6 +22,8 @@ if(CHIKA_BUILD_TESTS)
     include(GoogleTest)
 endif()
 
+include(cmake/viewer_packages.cmake)
+
 add_subdirectory(lib/profiler)
 add_subdirectory(lib/jobs)
 if(CHIKA_BUILD_TESTS)
@@ -32,6 +34,9 @@ if(CHIKA_BUILD_TRACE OR CHIKA_BUILD_BENCH OR CHIKA_BUILD_VIEWER)
 endif()
 if(CHIKA_BUILD_BENCH)
     add_subdirectory(app)
+endif()
+if(CHIKA_BUILD_VIEWER)
+    add_subdirectory(viewer)
 endif()
 
 if(CHIKA_INSTALL)

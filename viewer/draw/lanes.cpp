@@ -1,0 +1,157 @@
+#include "draw/palette.hpp"
+#include "draw/parts.hpp"
+
+namespace chika::viewer {
+namespace {
+
+// Slices narrower than this are merged with their neighbours.
+constexpr double kFinestPixels = 3;
+
+struct RowStyle {
+    float opacity = 1;
+    bool labelled = true;
+    bool underlined = false;
+};
+
+class RowDrawing {
+public:
+    RowDrawing(const View& view, const Layout& layout, const Band& lane, uint32_t depth, RowStyle style, Layer& layer)
+        : m_side(view.sides[lane.side]),
+          m_sideIndex(lane.side),
+          m_colouring(view.colouring),
+          m_layout(layout),
+          m_row(layout.RowRect(lane, depth)),
+          m_style(style),
+          m_layer(layer) {
+        m_style.labelled = style.labelled && depth < lane.fullRows;
+    }
+
+    void Draw(const Row& row) {
+        if (m_row.bottom < m_layout.plot.top || m_row.top > m_layout.plot.bottom) return;
+        const auto finestNs = static_cast<int64_t>(m_layout.nsPerPixel * kFinestPixels);
+        Cluster pending;
+        row.tree.Walk(m_layout.ShownOf(m_sideIndex), finestNs, [&](const Cluster& cluster) {
+            if (pending.count != 0 && cluster.endNs - pending.startNs <= finestNs) {
+                pending.Append(cluster);
+            } else {
+                if (pending.count != 0) Add(pending);
+                pending = cluster;
+            }
+            return true;
+        });
+        if (pending.count != 0) Add(pending);
+    }
+
+private:
+    void Add(const Cluster& cluster) {
+        const float em = m_layout.em;
+        Rect rect = m_row;
+        rect.left =
+            static_cast<float>(static_cast<int>(std::max(m_layout.X(m_sideIndex, cluster.startNs), m_row.left - 2)));
+        rect.right =
+            static_cast<float>(static_cast<int>(std::min(m_layout.X(m_sideIndex, cluster.endNs), m_row.right + 2)));
+        const bool alarm = cluster.state >= SliceState::Cancelled;
+        // A pixel between neighbours shows where one ends.
+        if (cluster.count == 1 && rect.Width() >= 3) rect.right -= 1;
+        rect.left = std::max(rect.left, m_paintedUntil);
+        rect.right = std::max(rect.right, rect.left + (alarm ? 2.0F : 1.0F));
+        if (alarm) m_paintedUntil = std::min(rect.right, m_layout.X(m_sideIndex, cluster.endNs) + 2);
+
+        const bool sparse = !alarm && cluster.coveredNs * 2 < static_cast<float>(cluster.endNs - cluster.startNs);
+        const Colour solid = SliceColour(m_side, m_colouring, cluster.name, cluster.state);
+        const Colour colour = Faded(solid, m_style.opacity * (sparse ? 0.6F : 1.0F));
+        Layer::Box* last = m_layer.boxes.empty() ? nullptr : &m_layer.boxes.back();
+        if (last != nullptr && last->colour == colour && last->rect.top == rect.top && last->rect.right >= rect.left) {
+            last->rect.right = std::max(last->rect.right, rect.right);
+        } else {
+            m_layer.boxes.push_back({rect, colour});
+        }
+        if (m_style.underlined)
+            m_layer.Outline(rect, colours::kCriticalPath, std::min(std::round(em / 8), rect.Width()));
+        if (m_style.labelled && cluster.count == 1 && rect.Width() >= em * 1.8F) AddLabel(cluster, rect);
+    }
+
+    void AddLabel(const Cluster& cluster, Rect rect) {
+        const Run& run = *m_side.run;
+        const float margin = std::round(m_layout.em * 0.25F);
+        rect.left = std::max(rect.left, m_row.left) + margin;
+        rect.right = std::min(rect.right, m_row.right) - 1;
+        std::string_view text = run.labels[cluster.name];
+        Colour colour = m_style.opacity < 1 ? colours::kText : colours::kInk;
+        if (cluster.state == SliceState::Wait || cluster.state == SliceState::Sleep) {
+            const JobIndex awaited = run.trace.slices[cluster.slice].job;
+            text = cluster.state == SliceState::Sleep ? "asleep" : "wait";
+            if (cluster.state == SliceState::Wait && awaited != kNone && rect.Width() > m_layout.em * 6) {
+                text = m_layer.Keep(std::string("wait for ").append(run.LabelOf(awaited)));
+            }
+            colour = colours::kQuietText;
+        }
+        m_layer.labels.push_back({rect, text, Faded(colour, m_style.opacity < 1 ? 0.55F : 1.0F)});
+    }
+
+    const Side& m_side;
+    size_t m_sideIndex;
+    Colouring m_colouring;
+    const Layout& m_layout;
+    Rect m_row;
+    RowStyle m_style;
+    Layer& m_layer;
+    float m_paintedUntil = -1e9F;  // by a failure or a cancellation, which the next slice must not cover
+};
+
+void AddMark(const Layout& layout, const Band& lane, const Mark& mark, bool alone, Layer& layer) {
+    const float x = layout.X(lane.side, mark.startNs);
+    const float tip = lane.top + layout.markHeight;
+    const float size = layout.markHeight - (mark.kind == Mark::Stolen ? 3.0F : 1.0F);
+    const Colour colour = mark.kind == Mark::Stolen   ? colours::kSteal
+                          : mark.kind == Mark::Failed ? colours::kFailed
+                                                      : colours::kCancelled;
+    if (mark.kind == Mark::Stolen && !alone) {
+        const float right = std::max(layout.X(lane.side, mark.endNs), x + 2);
+        layer.boxes.push_back({{x - 1, tip - size + 1, right, tip - 2}, Faded(colour, 0.8F)});
+    } else {
+        layer.triangles.push_back({{x - size * 0.7F, tip - size}, {x + size * 0.7F, tip - size}, {x, tip}, colour});
+    }
+}
+
+void DrawMarks(const Run& run, const Layout& layout, const Band& lane, Layer& layer) {
+    const auto finestNs = static_cast<int64_t>(layout.nsPerPixel * layout.markHeight);
+    std::optional<Mark> pending;
+    const auto flush = [&] {
+        if (pending) AddMark(layout, lane, *pending, pending->count == 1, layer);
+    };
+    run.marks[lane.thread].Walk(layout.ShownOf(lane.side), finestNs, [&](const Mark& mark) {
+        if (pending && mark.startNs - pending->startNs <= finestNs) {
+            pending->Append(mark);
+        } else {
+            flush();
+            pending = mark;
+        }
+        return true;
+    });
+    flush();
+}
+
+}  // namespace
+
+void DrawLane(const View& view, const Layout& layout, const Band& lane, TimelinePicture& picture) {
+    const Side& side = view.sides[lane.side];
+    const Highlight* path = view.showsCriticalPath && side.study ? &side.study->path : nullptr;
+    const Highlight* matches = view.search.empty() ? nullptr : side.matches.get();
+    const auto draw = [&](const SliceRows& rows, RowStyle style, Layer& layer) {
+        const size_t depths = std::min<size_t>(rows[lane.thread].size(), lane.fullRows + lane.thinRows);
+        for (uint32_t depth = 0; depth < depths; ++depth) {
+            RowDrawing(view, layout, lane, depth, style, layer).Draw(rows[lane.thread][depth]);
+        }
+    };
+    draw(side.run->rows, {.opacity = path != nullptr || matches != nullptr ? 0.28F : 1.0F}, picture.slices);
+    if (matches != nullptr) draw(matches->rows, {}, picture.highlights);
+    // While a search lights its matches, the path keeps only its outline.
+    if (path != nullptr) {
+        const bool alone = matches == nullptr;
+        draw(path->rows, {.opacity = alone ? 1.0F : 0.0F, .labelled = alone, .underlined = true}, picture.highlights);
+    }
+    DrawMarks(*side.run, layout, lane, picture.slices);
+}
+
+}  // namespace chika::viewer

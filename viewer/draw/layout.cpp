@@ -1,0 +1,160 @@
+#include "draw/layout.hpp"
+
+namespace chika::viewer {
+namespace {
+
+constexpr uint32_t kMostThinRows = 8;
+
+float RulerHeight(float em) {
+    return std::round(em * 1.6F);
+}
+
+float MarkHeight(float em) {
+    return std::round(em * 0.55F);
+}
+
+float RoomiestRow(float em) {
+    return std::round(em * 1.6F);
+}
+
+// All but a lane's rows.
+float FixedHeight(const Band& band, float em) {
+    switch (band.kind) {
+        case Band::Title: return std::round(em * 1.4F);
+        case Band::Frames: return std::round(em * 1.25F);
+        case Band::QueueDepth:
+        case Band::ActiveThreads: return std::round(em * 1.75F);
+        case Band::Lane: break;
+    }
+    return MarkHeight(em) + std::round(em * 0.25F);
+}
+
+Band LaneBand(const Side& side, size_t sideIndex, ThreadIndex thread, double labelledNs) {
+    const std::vector<Row>& rows = side.run->rows[thread];
+    if (side.folded[thread] || rows.empty()) return {Band::Lane, sideIndex, thread, 1};
+    // A slice is no longer than the one around it, so rows only get finer downwards.
+    const auto thin = std::partition_point(
+        rows.begin() + 1, rows.end(), [&](const Row& row) { return static_cast<double>(row.longestNs) >= labelledNs; });
+    return {Band::Lane, sideIndex, thread, static_cast<uint32_t>(thin - rows.begin()),
+            std::min(static_cast<uint32_t>(rows.end() - thin), kMostThinRows)};
+}
+
+std::vector<Band> ListBands(const View& view, double labelledNs) {
+    std::vector<Band> bands;
+    for (size_t index = 0; index < view.SideCount(); ++index) {
+        const Side& side = view.sides[index];
+        if (view.SideCount() == 2) bands.push_back({Band::Title, index});
+        if (!side.run->frames.empty()) bands.push_back({Band::Frames, index});
+        if (side.run->trace.fromProfiler) bands.push_back({Band::QueueDepth, index});
+        bands.push_back({Band::ActiveThreads, index});
+        for (const ThreadIndex thread : side.run->lanes) bands.push_back(LaneBand(side, index, thread, labelledNs));
+    }
+    return bands;
+}
+
+}  // namespace
+
+float GutterWidth(float em) {
+    return std::round(em * 10);
+}
+
+float NaturalHeight(const View& view, float em) {
+    float height = RulerHeight(em);
+    for (const Band& band : ListBands(view, 0)) {
+        height += FixedHeight(band, em) + static_cast<float>(band.fullRows) * RoomiestRow(em);
+    }
+    return height;
+}
+
+Layout::Layout(const View& view, Rect whole, float fontHeight)
+    : em(fontHeight),
+      area(whole),
+      ruler{area.left + GutterWidth(em), area.top, std::max(area.right, area.left + GutterWidth(em) + 1),
+            area.top + RulerHeight(em)},
+      plot{ruler.left, ruler.bottom, ruler.right, std::max(area.bottom, ruler.bottom + 1)},
+      shown(view.axis.Shown()),
+      nsPerPixel(shown.LengthNs() / plot.Width()),
+      offsetsNs{view.sides[0].offsetNs, view.sides[1].offsetNs},
+      markHeight(MarkHeight(em)),
+      thinHeight(std::round(em * 0.25F)),
+      bands(ListBands(view, nsPerPixel * em)) {
+    float fixedHeight = 0;
+    float fullRows = 0;
+    for (const Band& band : bands) {
+        fixedHeight += FixedHeight(band, em) + static_cast<float>(band.thinRows) * thinHeight;
+        fullRows += static_cast<float>(band.fullRows);
+    }
+    const float evenShare = std::floor((plot.Height() - fixedHeight) / std::max(fullRows, 1.0F));
+    rowHeight = std::clamp(evenShare, std::round(em * 1.1F), RoomiestRow(em));
+    contentHeight = fixedHeight + fullRows * rowHeight;
+    scrollY = std::round(std::clamp(view.scrollY, 0.0F, MaximumScroll()));
+
+    for (size_t side = 0; side < view.SideCount(); ++side) {
+        bandOfThread[side].resize(view.sides[side].run->trace.threads.size(), kNone);
+    }
+    float y = plot.top - scrollY;
+    for (uint32_t index = 0; index < bands.size(); ++index) {
+        Band& band = bands[index];
+        band.top = y;
+        y += FixedHeight(band, em) + static_cast<float>(band.fullRows) * rowHeight +
+             static_cast<float>(band.thinRows) * thinHeight;
+        band.bottom = y;
+        if (band.kind == Band::Lane) bandOfThread[band.side][band.thread] = index;
+    }
+}
+
+// Far enough outside to be cut off, and near enough for a float and a rasteriser.
+float Layout::X(double axisNs) const {
+    return plot.left + static_cast<float>(std::clamp((axisNs - shown.startNs) / nsPerPixel, -1e5, 1e5));
+}
+
+TimeRange Layout::TimesBetween(size_t side, float left, float right) const {
+    return {static_cast<int64_t>(std::floor(TimeAt(left))) - offsetsNs[side],
+            static_cast<int64_t>(std::ceil(TimeAt(right))) - offsetsNs[side]};
+}
+
+const Band* Layout::LaneOf(size_t side, ThreadIndex thread) const {
+    return thread == kNone || bandOfThread[side][thread] == kNone ? nullptr : &bands[bandOfThread[side][thread]];
+}
+
+const Band* Layout::BandAt(float y) const {
+    const auto band = std::ranges::upper_bound(bands, y, {}, &Band::bottom);
+    return band == bands.end() || y < plot.top || y >= plot.bottom ? nullptr : &*band;
+}
+
+Rect Layout::RowRect(const Band& lane, uint32_t depth) const {
+    depth = std::min(depth, lane.fullRows + lane.thinRows - 1);
+    const uint32_t fullAbove = std::min(depth, lane.fullRows);
+    const float top = lane.top + markHeight + static_cast<float>(fullAbove) * rowHeight +
+                      static_cast<float>(depth - fullAbove) * thinHeight;
+    return {plot.left, top, plot.right, top + (depth < lane.fullRows ? rowHeight : thinHeight) - 1};
+}
+
+Rect Layout::SliceRect(size_t side, const Slice& slice) const {
+    const Rect row = RowRect(*LaneOf(side, slice.thread), slice.depth);
+    return {X(side, slice.startNs), row.top, X(side, slice.endNs), row.bottom};
+}
+
+Rect Layout::ScrollThumb() const {
+    if (MaximumScroll() == 0) return {};
+    const float height =
+        std::min(std::max(plot.Height() * plot.Height() / contentHeight, em * 2), plot.Height() / 1.1F);
+    const float top = plot.top + (plot.Height() - height) * scrollY / MaximumScroll();
+    return {plot.right - std::round(em * 0.6F), top, plot.right, top + height};
+}
+
+void SettleScroll(View& view, const Layout& layout) {
+    const Selection& selection = view.Selected();
+    if (view.scrollToSelection && selection.slice != kNone) {
+        const Rect rect =
+            layout.SliceRect(selection.side, view.sides[selection.side].run->trace.slices[selection.slice]);
+        const float margin = std::min(layout.em, layout.plot.Height() / 4);
+        view.scrollY = layout.scrollY + std::min(rect.top - margin - layout.plot.top, 0.0F) +
+                       std::max(rect.bottom + margin - layout.plot.bottom, 0.0F);
+    }
+    // Rows change height while the zoom glides.
+    if (!view.axis.IsMoving()) view.scrollToSelection = false;
+    view.scrollY = std::clamp(view.scrollY, 0.0F, layout.MaximumScroll());
+}
+
+}  // namespace chika::viewer

@@ -1,0 +1,71 @@
+#include "draw/pick.hpp"
+
+namespace chika::viewer {
+namespace {
+
+// Of the things that touch the range, merged.
+template <class Tree>
+std::optional<typename Tree::Node> Gather(const Tree& tree, TimeRange range) {
+    using Node = typename Tree::Node;
+    std::optional<Node> all;
+    const auto isWithin = [&](const Node& node) { return range.Contains(node.startNs) && range.Contains(node.endNs); };
+    tree.WalkUntil(range, isWithin, [&](const Node& node) {
+        if (all) {
+            all->Append(node);
+        } else {
+            all = node;
+        }
+        return true;
+    });
+    return all;
+}
+
+// A slice that is wide enough to aim at wins only where it is; the others get a few pixels' grace.
+std::optional<Cluster> PickInRow(const Row& row, const Layout& layout, size_t side, float x) {
+    const int64_t timeNs = layout.TimesBetween(side, x, x).startNs;
+    const std::optional<Cluster> near = Gather(row.tree, layout.TimesBetween(side, x - 2, x + 2));
+    if (near && near->state >= SliceState::Cancelled && near->sliceNs < layout.nsPerPixel * 3) return near;
+    const std::optional<Cluster> under = Gather(row.tree, {timeNs + 1, timeNs});
+    return under && under->sliceNs >= layout.nsPerPixel * 3 ? under : near;
+}
+
+void PickInLane(const Run& run, const Layout& layout, Point point, Picked& picked) {
+    const Band& lane = *picked.band;
+    if (point.y < lane.top + layout.markHeight) {
+        const float reach = layout.markHeight;
+        picked.marks = Gather(run.marks[lane.thread], layout.TimesBetween(lane.side, point.x - reach, point.x + reach));
+        return;
+    }
+    const std::vector<Row>& rows = run.rows[lane.thread];
+    for (uint32_t depth = 0; depth < std::min<size_t>(rows.size(), lane.fullRows + lane.thinRows); ++depth) {
+        if (point.y > layout.RowRect(lane, depth).bottom) continue;
+        picked.slices = PickInRow(rows[depth], layout, lane.side, point.x);
+        return;
+    }
+}
+
+}  // namespace
+
+Picked Pick(const View& view, const Layout& layout, Point point) {
+    Picked picked;
+    if (!layout.area.Contains(point)) return picked;
+    picked.band = layout.BandAt(point.y);
+    picked.inGutter = point.x < layout.plot.left;
+    if (picked.band == nullptr || picked.inGutter) return picked;
+    const Run& run = *view.sides[picked.band->side].run;
+    const TimeRange near = layout.TimesBetween(picked.band->side, point.x - 1, point.x + 1);
+    switch (picked.band->kind) {
+        case Band::Title: break;
+        case Band::Frames: {
+            const auto frame = std::ranges::lower_bound(run.frames, near.startNs, {}, &TimeRange::endNs);
+            if (frame != run.frames.end() && frame->startNs <= near.endNs) picked.frame = frame - run.frames.begin();
+            break;
+        }
+        case Band::QueueDepth: picked.peak = run.replay.QueueDepth().PeakIn(near); break;
+        case Band::ActiveThreads: picked.peak = run.replay.ActiveThreads().PeakIn(near); break;
+        case Band::Lane: PickInLane(run, layout, point, picked); break;
+    }
+    return picked;
+}
+
+}  // namespace chika::viewer

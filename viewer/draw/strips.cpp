@@ -1,0 +1,117 @@
+#include "draw/strips.hpp"
+
+#include "draw/palette.hpp"
+#include "draw/parts.hpp"
+
+namespace chika::viewer {
+namespace {
+
+// Frames are spread over slots of at least two pixels.
+struct FrameSlots {
+    FrameSlots(const View& view, Rect rect, float em) {
+        size_t frames = 1;
+        for (size_t side = 0; side < view.SideCount(); ++side) {
+            frames = std::max(frames, view.sides[side].run->frames.size());
+        }
+        const auto mostSlots = static_cast<size_t>(std::max(rect.Width() / 2, 1.0F));
+        framesEach = (frames + mostSlots - 1) / mostSlots;
+        count = (frames + framesEach - 1) / framesEach;
+        width = std::min(rect.Width() / static_cast<float>(count), em * 6);
+    }
+
+    size_t framesEach;
+    size_t count;
+    float width;
+};
+
+}  // namespace
+
+Layer DrawFrameStrip(const View& view, Rect rect, float em) {
+    Layer layer;
+    layer.clip = rect;
+    layer.boxes.push_back({rect, colours::kCanvas});
+    const FrameSlots slots(view, rect, em);
+    const Run& first = *view.sides[0].run;
+    const float slowestNs = std::max(first.frameTimes.Peak(), view.sides[view.SideCount() - 1].run->frameTimes.Peak());
+    const auto topFor = [&](float ns) {
+        return std::floor(rect.bottom - std::max(ns / slowestNs * (rect.Height() - 2), 1.0F));
+    };
+    const auto medianNs = static_cast<float>(first.medianFrameNs);
+    for (size_t side = 0; side < view.SideCount(); ++side) {
+        for (size_t slot = 0; slot < slots.count; ++slot) {
+            const auto firstFrame = static_cast<int64_t>(slot * slots.framesEach);
+            const int64_t lastFrame = firstFrame + static_cast<int64_t>(slots.framesEach) - 1;
+            const float ns = view.sides[side].run->frameTimes.PeakIn({firstFrame, lastFrame});
+            if (ns == 0) continue;
+            const float left = std::floor(rect.left + slots.width * static_cast<float>(slot));
+            const float right = std::floor(rect.left + slots.width * static_cast<float>(slot + 1));
+            const Rect bar{left, topFor(ns), right - (slots.width >= 4 ? 1.0F : 0.0F), rect.bottom};
+            const bool chosen = view.Frame() && *view.Frame() / slots.framesEach == slot;
+            const Colour usual = ns > medianNs * 1.5F && view.SideCount() == 1 ? colours::kPlayhead : colours::kAccent;
+            if (side == 1) {
+                layer.boxes.push_back({{bar.left, bar.top, bar.right, bar.top + 2}, colours::kSides[1]});
+            } else {
+                if (chosen) layer.boxes.push_back({{bar.left, rect.top, bar.right, rect.bottom}, colours::kRule});
+                layer.boxes.push_back({bar, Faded(usual, chosen ? 1.0F : 0.55F)});
+            }
+        }
+    }
+    return layer;
+}
+
+std::optional<size_t> FrameAt(const View& view, Rect rect, float em, float x) {
+    const std::vector<TimeRange>& frames = view.sides[0].run->frames;
+    const FrameSlots slots(view, rect, em);
+    const float reach = slots.width < 6 ? 3 : 0;
+    const auto frameFrom = [&](float at, size_t slotsAfter) {
+        const size_t slot = static_cast<size_t>(std::max((at - rect.left) / slots.width, 0.0F)) + slotsAfter;
+        return frames.begin() + static_cast<ptrdiff_t>(std::min(slot * slots.framesEach, frames.size()));
+    };
+    const auto end = frameFrom(x + reach, 1);
+    const auto slowest = std::ranges::max_element(frameFrom(x - reach, 0), end, {}, &TimeRange::DurationNs);
+    return slowest == end ? std::nullopt : std::optional<size_t>(slowest - frames.begin());
+}
+
+double OverviewTimeAt(const View& view, Rect rect, float x) {
+    return view.axis.Whole().startNs + view.axis.Whole().LengthNs() * (x - rect.left) / rect.Width();
+}
+
+Layer DrawOverview(const View& view, Rect rect) {
+    Layer layer;
+    layer.clip = rect;
+    layer.boxes.push_back({rect, colours::kCanvas});
+    const Interval whole = view.axis.Whole();
+    const double nsPerPixel = whole.LengthNs() / rect.Width();
+    const auto xOf = [&](double timeNs) {
+        return std::floor(rect.left + static_cast<float>((timeNs - whole.startNs) / nsPerPixel));
+    };
+    const float height = std::floor(rect.Height() / static_cast<float>(view.SideCount()));
+    for (size_t index = 0; index < view.SideCount(); ++index) {
+        const Side& side = view.sides[index];
+        const Gauge& active = side.run->replay.ActiveThreads();
+        const float top = rect.top + height * static_cast<float>(index);
+        const auto offsetNs = static_cast<double>(side.offsetNs);
+        const auto columns = active.Columns(whole.startNs - offsetNs, nsPerPixel, static_cast<size_t>(rect.Width()));
+        const Colour colour = view.SideCount() == 2 ? colours::kSides[index] : colours::kQuietText;
+        DrawGauge(columns, active.Peak(), {rect.left, top + 2, rect.right, top + height}, Faded(colour, 0.6F), layer);
+        const std::vector<int64_t>& failures = side.run->failures;
+        for (auto failure = failures.begin(); failure != failures.end();) {
+            const float x = xOf(static_cast<double>(*failure) + offsetNs);
+            layer.boxes.push_back({{x - 1, top, x + 2, top + height}, colours::kFailed});
+            failure = std::upper_bound(failure, failures.end(), *failure + static_cast<int64_t>(nsPerPixel * 3));
+        }
+    }
+    const Interval shown = view.axis.Shown();
+    const Rect window{xOf(shown.startNs) - 1, rect.top, xOf(shown.endNs) + 2, rect.bottom};
+    if (shown != whole) {
+        layer.boxes.push_back({window, Faded(colours::kWhite, 0.15F)});
+        layer.Outline(window, colours::kText, 1);
+    }
+    if (view.playback.IsEngaged()) {
+        const float x = xOf(view.playback.PositionNs());
+        layer.boxes.push_back({{x - 1, rect.top, x + 1, rect.bottom}, colours::kPlayhead});
+    }
+    return layer;
+}
+
+}  // namespace chika::viewer

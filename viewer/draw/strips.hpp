@@ -1,0 +1,18 @@
+// The two strips above the timeline, which always show the whole run.
+#pragma once
+
+#include "draw/layer.hpp"
+#include "state/view.hpp"
+
+namespace chika::viewer {
+
+// A bar for each frame of the first run, and a tick for the second's. Where bars share a pixel, the tallest is drawn.
+Layer DrawFrameStrip(const View& view, Rect rect, float em);
+// The slowest frame at or beside that pixel.
+std::optional<size_t> FrameAt(const View& view, Rect rect, float em, float x);
+
+// How busy the threads were, where jobs failed, and what part is in view.
+Layer DrawOverview(const View& view, Rect rect);
+double OverviewTimeAt(const View& view, Rect rect, float x);
+
+}  // namespace chika::viewer

@@ -1,0 +1,103 @@
+#include <CLI/CLI.hpp>
+#include <chika/trace/frames.hpp>
+
+#include "model/text.hpp"
+#include "support/duration.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "window/application.hpp"
+
+namespace chika::viewer {
+namespace {
+
+constexpr int kBadInput = 2;
+
+struct Arguments {
+    std::string trace;
+    std::string otherTrace;
+    std::optional<std::string> screenshot;
+    std::optional<std::string> at;
+    std::optional<std::string> frame;
+    std::optional<std::string> size;
+    bool printState = false;
+};
+
+WindowSize ParseSize(std::string_view text) {
+    const std::vector<std::string_view> parts = bench::Split(text, 'x');
+    const auto pixels = [&](size_t index, int least) {
+        const std::optional<double> number = parts.size() == 2 ? bench::ParseNumber(parts[index]) : std::nullopt;
+        if (number && *number >= least && *number <= 8192) return static_cast<int>(*number);
+        throw std::runtime_error("--size " + bench::Quoted(text) + " is not a size from 640x400 to 8192x8192");
+    };
+    return {pixels(0, 640), pixels(1, 400)};
+}
+
+void ShowRequestedPlace(View& view, const std::optional<std::string>& frame, std::optional<double> atNs) {
+    if (frame) view.ChooseFrame(ChooseFrame(view.sides[0].run->trace, *frame));
+    if (atNs) {
+        const int64_t endNs = std::max(view.Bounds().endNs, view.sides[0].run->trace.durationNs);
+        if (*atNs > static_cast<double>(endNs)) {
+            throw std::runtime_error("--at is past the end of the trace, which is at " + FormatTime(endNs));
+        }
+        view.Seek(*atNs);
+    }
+    view.axis.Arrive();
+}
+
+void Show(const Arguments& arguments) {
+    const std::optional<double> atNs = arguments.at ? std::optional(bench::ParseDuration(*arguments.at)) : std::nullopt;
+    const std::optional<WindowSize> size = arguments.size ? std::optional(ParseSize(*arguments.size)) : std::nullopt;
+    if (arguments.screenshot) bench::CheckWritable(*arguments.screenshot);
+
+    Workspace workspace;
+    Application application(workspace, size, arguments.screenshot ? Visibility::Hidden : Visibility::Shown);
+    if (!arguments.trace.empty()) workspace.Open(0, PathFromUtf8(arguments.trace));
+    if (!arguments.otherTrace.empty()) workspace.Open(1, PathFromUtf8(arguments.otherTrace));
+    const auto showPlace = [&] { ShowRequestedPlace(workspace.view, arguments.frame, atNs); };
+    if (!arguments.screenshot) return application.RunUntilClosed(showPlace, arguments.printState);
+
+    workspace.Settle();
+    if (workspace.error.empty() && workspace.view.SideCount() > 0) showPlace();
+    workspace.Settle();
+    if (!workspace.error.empty()) throw std::runtime_error(workspace.error);
+    bench::WriteFile(*arguments.screenshot, application.Screenshot());
+}
+
+int ParseAndShow(int argc, char** argv) {
+    Arguments arguments;
+    CLI::App program("Replays a recorded run, follows its dependencies, and compares it with another.",
+                     "chikajobs-viewer");
+    program.set_version_flag("--version", "chikajobs-viewer " CHIKA_VERSION);
+    CLI::Option* trace = program.add_option("TRACE", arguments.trace, "A Chrome trace, plain or gzipped");
+    program.add_option("OTHER_TRACE", arguments.otherTrace, "A second one, to compare with");
+    program.add_option("--screenshot", arguments.screenshot, "Draw into this PNG file and exit")->type_name("FILE");
+    program.add_option("--at", arguments.at, "Put the playhead there, as in 1.5ms")->type_name("TIME")->needs(trace);
+    program.add_option("--frame", arguments.frame, "Zoom to that frame")->type_name("N|worst")->needs(trace);
+    program.add_option("--size", arguments.size, "Of the window or the picture")->type_name("WIDTHxHEIGHT");
+    // For the tests, and so not listed.
+    program.add_flag("--internal-print-state", arguments.printState)->group("");
+    program.footer(
+        "In the window, ? lists the keys.\n\nExample:\n"
+        "  chikajobs-bench run game-frame --trace game.json\n"
+        "  chikajobs-viewer game.json --frame worst");
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() == 0) return program.exit(error);
+        throw std::runtime_error(std::string(error.what()) + "; --help lists the options");
+    }
+    Show(arguments);
+    return 0;
+}
+
+}  // namespace
+}  // namespace chika::viewer
+
+int main(int argc, char** argv) {
+    try {
+        return chika::viewer::ParseAndShow(argc, argv);
+    } catch (const std::exception& error) {
+        std::cerr << "chikajobs-viewer: " << chika::bench::Printable(error.what()) << '\n';
+        return chika::viewer::kBadInput;
+    }
+}

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/run.hpp"
+
+namespace chika::viewer {
+
+// Some of a run's slices, to be drawn over the rest. It points into the run.
+struct Highlight {
+    Highlight(const Run& run, std::vector<SliceIndex> slices);
+
+    SliceRows rows;
+    std::vector<SliceIndex> inOrder;  // by start
+};
+
+// The jobs and scopes whose names hold the text.
+Highlight Search(const Run& run, std::string_view text);
+
+}  // namespace chika::viewer

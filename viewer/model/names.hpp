@@ -1,0 +1,65 @@
+// Times by name, for one run or for two side by side.
+#pragma once
+
+#include "model/study.hpp"
+
+namespace chika::viewer {
+
+// The second may have no run.
+using Extents = std::array<Extent, 2>;
+
+struct NameRow {
+    std::string_view label;  // points into one of the runs
+    std::array<NameTimes, 2> times{};
+
+    int64_t ChangeNs() const { return times[1].ownNs - times[0].ownNs; }
+};
+
+// The most own time in the first run comes first.
+std::vector<NameRow> TabulateNames(const Extents& extents);
+
+enum class NameColumn : uint8_t {
+    Name,
+    Count,
+    Own,
+    Total,
+    Median,
+    P99,
+    Longest,
+    OtherCount,
+    OtherOwn,
+    Change,  // sorts by size, whichever the sign
+    Ratio,
+};
+
+struct NameOrder {
+    NameColumn column = NameColumn::Own;
+    bool descending = true;
+    std::string filter;
+    bool firstRunOnly = false;
+
+    bool operator==(const NameOrder&) const = default;
+};
+
+std::vector<const NameRow*> SortNames(std::span<const NameRow> rows, const NameOrder& order);
+
+// How long the runs of one name took, in bins of equal ratio.
+struct Histogram {
+    static constexpr size_t kBins = 40;
+    struct Bin {
+        uint64_t count = 0;
+        SliceIndex longest = kNone;
+        int64_t longestNs = -1;
+    };
+
+    double EdgeNs(size_t bin) const;
+
+    std::string label;
+    int64_t shortestNs = 0;
+    int64_t longestNs = 0;
+    std::array<std::array<Bin, kBins>, 2> bins{};  // for each run
+};
+
+Histogram HistogramOf(const Extents& extents, std::string_view label);
+
+}  // namespace chika::viewer

@@ -1,0 +1,185 @@
+#include "model/replay.hpp"
+
+#include <functional>
+#include <unordered_map>
+
+namespace chika::viewer {
+namespace {
+
+// A job that never started stays past the end.
+int64_t LeavesQueueNs(const Trace& trace, const Job& job) {
+    return job.firstSlice == kNone ? trace.durationNs + 1 : trace.StartNs(job);
+}
+
+size_t FirstQueueOf(const Job& job) {
+    const auto shared = std::ranges::find(Replay::kSharedQueues, job.queue);
+    if (shared != Replay::kSharedQueues.end()) return static_cast<size_t>(shared - Replay::kSharedQueues.begin());
+    return job.readyThread == kNone ? 1 : Replay::kSharedQueues.size() + job.readyThread;
+}
+
+std::vector<Stays> QueuesOf(const Trace& trace) {
+    std::vector<std::vector<Stays::Stay>> stays(Replay::kSharedQueues.size() + trace.threads.size());
+    struct Place {
+        size_t queue;
+        int64_t sinceNs;
+    };
+    const auto leave = [&](JobIndex job, Place place, int64_t timeNs) {
+        if (timeNs > place.sinceNs) stays[place.queue].push_back({place.sinceNs, timeNs, job});
+    };
+    std::unordered_map<JobIndex, Place> stolen;
+    for (const Steal& steal : trace.steals) {
+        if (steal.job == kNone) continue;
+        const Job& job = trace.jobs[steal.job];
+        if (job.readyNs == kNoTime || steal.timeNs < job.readyNs || steal.timeNs > LeavesQueueNs(trace, job)) continue;
+        Place& place = stolen.try_emplace(steal.job, Place{FirstQueueOf(job), job.readyNs}).first->second;
+        leave(steal.job, place, steal.timeNs);
+        place = {Replay::kSharedQueues.size() + steal.thief, steal.timeNs};
+    }
+    for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
+        const Job& job = trace.jobs[index];
+        if (job.readyNs == kNoTime) continue;
+        const auto moved = stolen.find(index);
+        leave(index, moved == stolen.end() ? Place{FirstQueueOf(job), job.readyNs} : moved->second,
+              LeavesQueueNs(trace, job));
+    }
+    std::vector<Stays> queues;
+    queues.reserve(stays.size());
+    for (auto& each : stays) queues.emplace_back(std::move(each));
+    return queues;
+}
+
+Stays BlockedJobsOf(const Trace& trace) {
+    std::vector<Stays::Stay> stays;
+    for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
+        const Job& job = trace.jobs[index];
+        if (job.submitNs == kNoTime || job.kind == JobKind::Counter) continue;
+        const int64_t untilNs = job.readyNs == kNoTime ? LeavesQueueNs(trace, job) : job.readyNs;
+        if (untilNs > job.submitNs) stays.push_back({job.submitNs, untilNs, index});
+    }
+    return Stays(std::move(stays));
+}
+
+Gauge DepthOf(std::span<const Stays> queues) {
+    std::vector<int64_t> rises;
+    std::vector<int64_t> falls;
+    for (const Stays& queue : queues) {
+        for (const Stays::Stay& stay : queue.All()) rises.push_back(stay.startNs);
+        falls.insert(falls.end(), queue.Ends().begin(), queue.Ends().end());
+    }
+    return Gauge::Counting(std::move(rises), std::move(falls));
+}
+
+// A thread is active while its innermost slice is work, so only a slice that differs from the one around it counts.
+Gauge ActiveThreadsOf(const Trace& trace) {
+    const auto works = [](const Slice& slice) {
+        return slice.kind == SliceKind::Job || slice.kind == SliceKind::Scope;
+    };
+    std::vector<int64_t> rises;
+    std::vector<int64_t> falls;
+    for (const Slice& slice : trace.slices) {
+        const bool around = slice.enclosing != kNone && works(trace.slices[slice.enclosing]);
+        if (works(slice) == around || (slice.neverRan && !around && slice.kind == SliceKind::Job)) continue;
+        rises.push_back(around ? slice.endNs : slice.startNs);
+        falls.push_back(around ? slice.startNs : slice.endNs);
+    }
+    return Gauge::Counting(std::move(rises), std::move(falls));
+}
+
+template <class Items, class TimeOf = std::identity>
+size_t CountUpTo(const Items& items, int64_t timeNs, TimeOf timeOf = {}) {
+    return static_cast<size_t>(std::ranges::upper_bound(items, timeNs, {}, timeOf) - items.begin());
+}
+
+}  // namespace
+
+Stays::Stays(std::vector<Stay> stays) {
+    std::ranges::stable_sort(stays, {}, &Stay::startNs);
+    m_ends.reserve(stays.size());
+    for (const Stay& stay : stays) m_ends.push_back(stay.endNs);
+    std::stable_sort(m_ends.begin(), m_ends.end());
+    m_tree = SummaryTree(std::move(stays));
+}
+
+size_t Stays::CountAt(int64_t timeNs) const {
+    return CountUpTo(All(), timeNs, &Stay::startNs) - CountUpTo(m_ends, timeNs);
+}
+
+std::vector<JobIndex> Stays::JobsAt(int64_t timeNs, size_t limit) const {
+    std::vector<JobIndex> jobs;
+    // Reversed on purpose: these start by `timeNs` and end after it.
+    m_tree.Walk({timeNs + 1, timeNs}, -1, [&](const Stay& stay) {
+        if (jobs.size() < limit) jobs.push_back(stay.job);
+        return jobs.size() < limit;
+    });
+    return jobs;
+}
+
+SliceIndex SliceRunningAt(const Trace& trace, ThreadIndex thread, int64_t timeNs) {
+    SliceIndex index = trace.SliceAt(thread, timeNs);
+    while (index != kNone && (trace.slices[index].endNs == timeNs || trace.slices[index].neverRan)) {
+        index = trace.slices[index].enclosing;
+    }
+    return index;
+}
+
+JobPhase PhaseAt(const Trace& trace, JobIndex index, int64_t timeNs) {
+    const Job& job = trace.jobs[index];
+    if (timeNs < LeavesQueueNs(trace, job)) {
+        if (job.readyNs != kNoTime && timeNs >= job.readyNs) return JobPhase::Queued;
+        return job.submitNs != kNoTime && timeNs >= job.submitNs ? JobPhase::Blocked : JobPhase::NotScheduled;
+    }
+    if (timeNs >= job.finishNs && job.outcome != JobOutcome::Unfinished) return JobPhase::Ended;
+    // A loop may have a million chunks, so look at each thread that ran some, not at each chunk.
+    for (std::span<const SliceIndex> rest = trace.jobSlices[index]; !rest.empty();) {
+        const ThreadIndex thread = trace.slices[rest.front()].thread;
+        for (SliceIndex at = SliceRunningAt(trace, thread, timeNs); at != kNone; at = trace.slices[at].enclosing) {
+            if (trace.slices[at].kind == SliceKind::Job && trace.slices[at].job == index) return JobPhase::Running;
+        }
+        rest = {std::ranges::lower_bound(rest, trace.threads[thread].endSlice), rest.end()};
+    }
+    return JobPhase::Suspended;
+}
+
+Replay::Replay(const Trace& trace)
+    : m_trace(trace),
+      m_queues(QueuesOf(trace)),
+      m_blocked(BlockedJobsOf(trace)),
+      m_queueDepth(DepthOf(m_queues)),
+      m_activeThreads(ActiveThreadsOf(trace)) {
+    m_submitted.reserve(trace.jobs.size());
+    for (const Job& job : trace.jobs) {
+        m_submitted.push_back(job.submitNs == kNoTime ? trace.StartNs(job) : job.submitNs);
+        m_ended[static_cast<size_t>(job.outcome)].push_back(job.finishNs);
+    }
+    std::stable_sort(m_submitted.begin(), m_submitted.end());
+    for (std::vector<int64_t>& times : m_ended) std::stable_sort(times.begin(), times.end());
+}
+
+Counters Replay::CountersAt(int64_t timeNs) const {
+    const auto ended = [&](JobOutcome outcome) { return CountUpTo(m_ended[static_cast<size_t>(outcome)], timeNs); };
+    return {CountUpTo(m_submitted, timeNs), ended(JobOutcome::Completed), ended(JobOutcome::Failed),
+            ended(JobOutcome::Cancelled), CountUpTo(m_trace.steals, timeNs, &Steal::timeNs)};
+}
+
+std::optional<int64_t> Replay::EventFrom(int64_t timeNs, Direction direction) const {
+    const bool forward = direction == Direction::Forward;
+    std::optional<int64_t> nearest;
+    const auto consider = [&](const auto& items, auto timeOf) {
+        const size_t passed = CountUpTo(items, forward ? timeNs : timeNs - 1, timeOf);
+        if (passed == (forward ? items.size() : 0)) return;
+        const int64_t eventNs = std::invoke(timeOf, items[forward ? passed : passed - 1]);
+        if (eventNs != kNoTime && (!nearest || (forward ? eventNs < *nearest : eventNs > *nearest))) nearest = eventNs;
+    };
+    for (const Thread& thread : m_trace.threads) {
+        for (const std::vector<SliceIndex>& row : thread.rows) {
+            consider(row, [&](SliceIndex slice) { return m_trace.slices[slice].startNs; });
+            consider(row, [&](SliceIndex slice) { return m_trace.slices[slice].endNs; });
+        }
+    }
+    for (const Stays& queue : m_queues) consider(queue.All(), &Stays::Stay::startNs);
+    consider(m_submitted, std::identity{});
+    consider(m_trace.steals, &Steal::timeNs);
+    return nearest;
+}
+
+}  // namespace chika::viewer

@@ -1,0 +1,94 @@
+#include "model/run.hpp"
+
+#include <chika/trace/advice.hpp>
+#include <chika/trace/frames.hpp>
+
+#include <numeric>
+#include <set>
+
+#include "model/text.hpp"
+
+namespace chika::viewer {
+namespace {
+
+void AddTexts(Run& run) {
+    std::set<std::string> characters;
+    const auto fit = [&](std::string_view text) {
+        std::string label = LabelFor(text);
+        for (size_t start = 0, end = 0; start < label.size(); start = end) {
+            for (end = start + 1; end < label.size() && IsContinuationByte(label[end]);) ++end;
+            if (end - start > 1) characters.emplace(label, start, end - start);
+        }
+        return label;
+    };
+    run.title = fit(ToUtf8(run.path.filename()));
+    for (const std::string& name : run.trace.names) run.labels.push_back(fit(name));
+    for (const Thread& thread : run.trace.threads) run.threadLabels.push_back(fit(thread.name));
+    for (const std::string& warning : run.trace.warnings) run.notes.push_back(fit(warning));
+    for (const std::string& limitation : Limitations(run.trace)) run.notes.push_back(fit(limitation));
+    for (const std::string& character : characters) run.characters += character;
+
+    run.namesInOrder.resize(run.labels.size());
+    std::iota(run.namesInOrder.begin(), run.namesInOrder.end(), 0);
+    std::ranges::sort(run.namesInOrder, [&](NameIndex a, NameIndex b) { return run.labels[a] < run.labels[b]; });
+}
+
+void AddLanes(Run& run) {
+    const std::vector<Thread>& threads = run.trace.threads;
+    for (ThreadIndex index = 0; index < threads.size(); ++index) {
+        const bool used = !threads[index].rows.empty() || run.replay.QueueOf(index).WasUsed();
+        if (used || threads[index].role != ThreadRole::Other) run.lanes.push_back(index);
+    }
+    std::ranges::stable_sort(run.lanes, {}, [&](ThreadIndex index) {
+        return std::pair(threads[index].role != ThreadRole::Main, threads[index].role != ThreadRole::Worker);
+    });
+    std::vector<SliceIndex> all(run.trace.slices.size());
+    std::iota(all.begin(), all.end(), 0);
+    run.states = StatesOfSlices(run.trace);
+    run.rows = ArrangeInRows(run.trace, run.states, all);
+}
+
+void AddMarks(Run& run) {
+    const Trace& trace = run.trace;
+    std::vector<std::vector<Mark>> marks(trace.threads.size());
+    for (const Steal& steal : trace.steals) {
+        marks[steal.thief].push_back({steal.timeNs, steal.timeNs, 1, steal.job, steal.victim, Mark::Stolen});
+    }
+    for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
+        const Job& job = trace.jobs[index];
+        const bool failed = job.outcome == JobOutcome::Failed;
+        if (job.lastSlice == kNone || (!failed && job.outcome != JobOutcome::Cancelled)) continue;
+        const Slice& last = trace.slices[job.lastSlice];
+        if (failed) run.failures.push_back(last.endNs);
+        marks[last.thread].push_back(
+            {last.endNs, last.endNs, 1, index, kNone, failed ? Mark::Failed : Mark::Cancelled});
+    }
+    std::ranges::sort(run.failures);
+    for (std::vector<Mark>& each : marks) {
+        std::ranges::stable_sort(each, {}, &Mark::startNs);
+        run.marks.emplace_back(std::move(each));
+    }
+}
+
+void AddFrames(Run& run) {
+    run.frames = Frames(run.trace);
+    if (run.frames.empty()) return;
+    std::vector<int64_t> lengthsNs;
+    lengthsNs.reserve(run.frames.size());
+    for (const TimeRange frame : run.frames) lengthsNs.push_back(frame.DurationNs());
+    run.frameTimes = Gauge::Listing({lengthsNs.begin(), lengthsNs.end()});
+    run.medianFrameNs = PercentilesOf(std::move(lengthsNs)).p50Ns;
+    run.worstFrame = ChooseFrame(run.trace, "worst");
+}
+
+}  // namespace
+
+Run::Run(Trace recorded, std::filesystem::path file)
+    : trace(std::move(recorded)), path(std::move(file)), replay(trace) {
+    AddTexts(*this);
+    AddLanes(*this);
+    AddMarks(*this);
+    AddFrames(*this);
+}
+
+}  // namespace chika::viewer

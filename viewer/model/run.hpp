@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+
+#include "model/replay.hpp"
+#include "model/slice_rows.hpp"
+
+namespace chika::viewer {
+
+// Moments on one thread, and the gravest of them.
+struct Mark {
+    enum Kind : uint8_t { Stolen, Cancelled, Failed };
+
+    int64_t startNs = 0;
+    int64_t endNs = 0;
+    uint32_t count = 1;
+    JobIndex job = kNone;
+    ThreadIndex victim = kNone;
+    Kind kind = Stolen;
+
+    void Append(const Mark& later) {
+        const Mark& graver = later.kind > kind ? later : *this;
+        *this = {startNs, later.endNs, count + later.count, graver.job, graver.victim, graver.kind};
+    }
+};
+
+// A trace with all that makes it quick to draw. It never changes, so jobs may read it while the main thread draws.
+struct Run {
+    explicit Run(Trace recorded, std::filesystem::path file = {});
+    Run(const Run&) = delete;
+    Run& operator=(const Run&) = delete;
+
+    std::string_view LabelOf(JobIndex job) const { return labels[trace.jobs[job].name]; }
+
+    Trace trace;
+    std::filesystem::path path;
+
+    // Fit to be drawn: one line each, without control characters.
+    std::string title;
+    std::vector<std::string> labels;  // for each name
+    std::vector<std::string> threadLabels;
+    std::vector<std::string> notes;  // what was skipped, and what the trace cannot tell
+    std::string characters;          // each one beyond ASCII in any of those, for the font
+
+    std::vector<NameIndex> namesInOrder;  // by label
+    std::vector<ThreadIndex> lanes;       // the threads worth showing, the main one first
+    std::vector<SliceState> states;
+    SliceRows rows;
+    std::vector<SummaryTree<std::vector<Mark>>> marks;  // for each thread
+    std::vector<int64_t> failures;                      // when each failed job stopped, in order
+    std::vector<TimeRange> frames;
+    Gauge frameTimes;
+    int64_t medianFrameNs = 0;
+    size_t worstFrame = 0;
+    Replay replay;
+};
+
+}  // namespace chika::viewer

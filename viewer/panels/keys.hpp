@@ -1,0 +1,14 @@
+#pragma once
+
+#include "state/commands.hpp"
+
+namespace chika::viewer {
+
+// Keys go by name: "F", "[", "Home", "Shift+Enter".
+std::optional<Command> CommandOfKey(std::string_view key);
+// The first that gives the command, or "".
+const char* KeyOfCommand(Command command);
+
+void ShowKeyList();
+
+}  // namespace chika::viewer

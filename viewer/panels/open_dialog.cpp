@@ -1,0 +1,82 @@
+#include "panels/open_dialog.hpp"
+
+#include <imgui_stdlib.h>
+
+#include "model/text.hpp"
+#include "panels/widgets.hpp"
+
+namespace chika::viewer {
+
+void OpenDialog::Show(const View& view, size_t side) {
+    m_open = true;
+    m_side = view.SideCount() == 0 ? 0 : side;
+    if (m_folder.empty() && view.SideCount() > 0) m_folder = view.sides[0].run->path.parent_path();
+    List(m_folder.empty() ? "." : m_folder);
+}
+
+void OpenDialog::List(const std::filesystem::path& folder) {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    m_folder = fs::weakly_canonical(fs::absolute(folder, error), error);
+    m_entries.clear();
+    m_typed.clear();
+    m_wantsFocus = true;
+    m_texts = ToUtf8(m_folder);
+    for (fs::directory_iterator entry(m_folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        std::error_code brokenLink;
+        const bool isFile = !entry->is_directory(brokenLink);
+        const std::string label = LabelFor(ToUtf8(entry->path().filename()));
+        const bool isTrace =
+            ContainsText(label, ".json") || ContainsText(label, ".gz") || ContainsText(label, ".trace");
+        if (label.starts_with('.') || (isFile && !isTrace)) continue;
+        m_entries.push_back({isFile, isFile ? label : label + "/", entry->path()});
+        m_texts += label;
+    }
+    m_problem = error ? error.message() : "";
+    std::sort(m_entries.begin(), m_entries.end());
+    if (m_folder.has_relative_path()) m_entries.insert(m_entries.begin(), {false, "../", m_folder.parent_path()});
+}
+
+void OpenDialog::Choose(Workspace& workspace, const std::filesystem::path& path) {
+    if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) return List(path);
+    workspace.Open(m_side, path);
+    m_open = false;
+}
+
+void OpenDialog::Draw(Workspace& workspace) {
+    const char* title = m_side == 0 ? "Open a trace###open" : "Compare with a trace###open";
+    if (m_open && !ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
+    ImGui::SetNextWindowSize({std::min(Em() * 42, screen.x * 0.9F), std::min(Em() * 28, screen.y * 0.9F)});
+    if (!ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove)) return;
+
+    FittedText(LabelFor(ToUtf8(m_folder)), colours::kQuietText);
+    std::optional<std::filesystem::path> chosen;
+    ImGui::BeginChild("entries", {0, -ImGui::GetFrameHeightWithSpacing()});
+    ForVisibleRows(m_entries.size(), [&](size_t index) {
+        const Entry& entry = m_entries[index];
+        const ImVec2 start = ImGui::GetCursorPos();
+        // The second click of a double one would land on whatever the next folder has there.
+        if (ImGui::Selectable("##entry") && ImGui::GetIO().MouseClickedLastCount[0] == 1) chosen = entry.path;
+        ImGui::SetCursorPos(start);
+        FittedText(entry.label, entry.isFile ? colours::kText : colours::kLink);
+    });
+    if (!m_problem.empty()) WrappedText(m_problem, colours::kFailed);
+    ImGui::EndChild();
+
+    if (std::exchange(m_wantsFocus, false)) ImGui::SetKeyboardFocusHere();
+    ImGui::SetNextItemWidth(-Em() * 9);
+    bool entered = ImGui::InputTextWithHint("##path", "Or type a path", &m_typed, ImGuiInputTextFlags_EnterReturnsTrue);
+    ImGui::SameLine();
+    entered |= ImGui::Button("Open");
+    ImGui::SameLine();
+    if (ImGui::Button("Cancel")) m_open = false;
+    if (entered && !m_typed.empty()) chosen = m_folder / PathFromUtf8(m_typed);
+    if (chosen) Choose(workspace, *chosen);
+    if (!m_open) ImGui::CloseCurrentPopup();
+    ImGui::EndPopup();
+}
+
+}  // namespace chika::viewer

@@ -1,0 +1,112 @@
+#include "model/text.hpp"
+#include "panels/panels.hpp"
+#include "panels/widgets.hpp"
+#include "panels/words.hpp"
+
+namespace chika::viewer {
+namespace {
+
+void ShowCounters(const Run& run, int64_t nowNs) {
+    const Counters counters = run.replay.CountersAt(nowNs);
+    const bool ours = run.trace.fromProfiler;
+    const float left = ImGui::GetCursorPosX();
+    const float width = std::min(ImGui::GetContentRegionAvail().x / 5, Em() * 10);
+    float column = 0;
+    const auto show = [&](uint64_t count, std::string_view what, Colour colour) {
+        if (column++ > 0) ImGui::SameLine(left + width * (column - 1));
+        Text(FormatCount(count), count == 0 ? colours::kQuietText : colour);
+        ImGui::SameLine(0, Em() / 3);
+        Text(what, colours::kQuietText);
+    };
+    show(counters.submitted, ours ? "scheduled" : "started", colours::kText);
+    show(counters.completed, "completed", colours::kCompleted);
+    if (!ours) return;
+    show(counters.failed, "failed", colours::kFailed);
+    show(counters.cancelled, "cancelled", colours::kCancelled);
+    show(counters.steals, "stolen", colours::kSteal);
+}
+
+// How many, and then as many of them as fit on the line.
+void ShowStays(View& view, size_t side, const Stays& stays, int64_t nowNs, Colour colour) {
+    const size_t count = stays.CountAt(nowNs);
+    ImGui::TableNextColumn();
+    FittedText(FormatCount(count), count == 0 ? colours::kQuietText : colour, Align::Right);
+    ImGui::TableNextColumn();
+    float room = ImGui::GetContentRegionAvail().x - Em();
+    size_t shown = 0;
+    for (const JobIndex job : stays.JobsAt(nowNs, 16)) {
+        room -= JobLinkWidth(view, side, job) + ImGui::GetStyle().ItemSpacing.x;
+        if (room < 0 && shown > 0) break;
+        if (shown++ > 0) ImGui::SameLine();
+        JobLink(view, side, job);
+    }
+    if (shown == count) return;
+    ImGui::SameLine();
+    Text("...", colours::kQuietText);
+}
+
+void ShowActivity(View& view, size_t sideIndex, ThreadIndex thread, int64_t nowNs) {
+    const Side& side = view.sides[sideIndex];
+    const Trace& trace = side.run->trace;
+    const SliceIndex index = SliceRunningAt(trace, thread, nowNs);
+    if (index == kNone) {
+        const Thread& lane = trace.threads[thread];
+        const bool searches = lane.role == ThreadRole::Worker && lane.life.Contains(nowNs);
+        return Text(!searches ? "no job" : lane.rows.empty() ? "asleep" : "looks for work", colours::kQuietText);
+    }
+    const Slice& slice = trace.slices[index];
+    if (slice.kind == SliceKind::Job) return JobLink(view, sideIndex, slice.job);
+    if (slice.kind == SliceKind::Scope) Swatch(SliceColour(side, view.colouring, slice.name, SliceState::Scope));
+    FittedText(SliceTitle(*side.run, slice), slice.kind == SliceKind::Scope ? colours::kText : colours::kQuietText);
+}
+
+void ShowThreadsAndQueues(View& view, size_t side, int64_t nowNs) {
+    const Run& run = *view.sides[side].run;
+    const bool ours = run.trace.fromProfiler;
+    if (!ImGui::BeginTable("moment", ours ? 4 : 2, ImGuiTableFlags_RowBg | ImGuiTableFlags_PadOuterX)) return;
+    ImGui::TableSetupColumn("Thread", ImGuiTableColumnFlags_WidthFixed, Em() * (ours ? 9.0F : 18.0F));
+    ImGui::TableSetupColumn("Runs", ImGuiTableColumnFlags_WidthStretch, 1);
+    if (ours) {
+        ImGui::TableSetupColumn("Queued", ImGuiTableColumnFlags_WidthFixed, Em() * 4);
+        ImGui::TableSetupColumn("Oldest first", ImGuiTableColumnFlags_WidthStretch, 2);
+    }
+    ImGui::TableHeadersRow();
+    const auto beginRow = [](std::string_view name, Colour colour) {
+        ImGui::TableNextRow();
+        ImGui::TableNextColumn();
+        FittedText(name, colour);
+        ImGui::TableNextColumn();
+    };
+    ForVisibleRows(run.lanes.size(), [&](size_t lane) {
+        beginRow(run.threadLabels[run.lanes[lane]], colours::kText);
+        ShowActivity(view, side, run.lanes[lane], nowNs);
+        if (ours) ShowStays(view, side, run.replay.QueueOf(run.lanes[lane]), nowNs, colours::kQueued);
+    });
+    for (size_t place = 0; ours && place < Replay::kSharedQueues.size(); ++place) {
+        if (!run.replay.SharedQueue(place).WasUsed()) continue;
+        beginRow(QueueWords(Replay::kSharedQueues[place]), colours::kQuietText);
+        ShowStays(view, side, run.replay.SharedQueue(place), nowNs, colours::kQueued);
+    }
+    if (ours) {
+        beginRow("not ready", colours::kQuietText);
+        FittedText("wait for prerequisites", colours::kQuietText);
+        ShowStays(view, side, run.replay.Blocked(), nowNs, colours::kPrerequisite);
+    }
+    ImGui::EndTable();
+}
+
+}  // namespace
+
+void ShowPlayheadPanel(View& view) {
+    for (size_t side = 0; side < view.SideCount(); ++side) {
+        const Run& run = *view.sides[side].run;
+        const int64_t nowNs = view.playback.NowNs() - view.sides[side].offsetNs;
+        ImGui::PushID(static_cast<int>(side));
+        if (view.SideCount() == 2) Heading(std::string(kSideLetters[side]) + "   " + run.title, colours::kSides[side]);
+        ShowCounters(run, nowNs);
+        ShowThreadsAndQueues(view, side, nowNs);
+        ImGui::PopID();
+    }
+}
+
+}  // namespace chika::viewer

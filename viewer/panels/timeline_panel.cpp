@@ -1,0 +1,108 @@
+#include "panels/timeline_panel.hpp"
+
+#include "draw/strips.hpp"
+#include "draw/timeline.hpp"
+#include "model/text.hpp"
+#include "panels/tips.hpp"
+#include "panels/widgets.hpp"
+
+namespace chika::viewer {
+namespace {
+
+constexpr float kFrameStripEms = 2.3F;
+constexpr float kOverviewEms = 1.4F;
+
+// Writes in the gutter, and returns the rest.
+Rect ReserveStrip(const char* id, float ems, std::initializer_list<std::string_view> captions) {
+    Rect rect = Reserve(id, Em() * ems);
+    Layer gutter;
+    gutter.clip = rect;
+    const float height = rect.Height() / static_cast<float>(captions.size());
+    Rect line{rect.left + Em() * 0.5F, rect.top, rect.left + GutterWidth(Em()), rect.top + height};
+    for (const std::string_view caption : captions) {
+        gutter.labels.push_back({line, caption, colours::kQuietText});
+        line = {line.left, line.bottom, line.right, line.bottom + height};
+    }
+    Paint(gutter);
+    rect.left = std::min(line.right, rect.right - 1);
+    return rect;
+}
+
+void ShowFrameStrip(View& view) {
+    const Run& run = *view.sides[0].run;
+    const Rect rect = ReserveStrip("frames", kFrameStripEms,
+                                   {FormatCount(run.frames.size(), "frame"),
+                                    "slowest " + FormatDuration(run.frames[run.worstFrame].DurationNs())});
+    if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
+        const float x = ImGui::GetMousePos().x;
+        const std::optional<size_t> frame = x < rect.left ? run.worstFrame : FrameAt(view, rect, Em(), x);
+        if (frame) ShowFrameTip(view, 0, *frame);
+        const bool dragsToAnother = ImGui::IsItemActive() && x >= rect.left && frame != view.Frame();
+        if (frame && (ImGui::IsItemClicked() || dragsToAnother)) view.ChooseFrame(*frame);
+    }
+    Paint(DrawFrameStrip(view, rect, Em()));
+}
+
+void ShowOverview(View& view) {
+    const Rect rect = ReserveStrip("overview", kOverviewEms, {"all " + FormatDuration(view.Bounds().DurationNs())});
+    if (ImGui::IsItemActive()) {
+        const float x = ImGui::GetMousePos().x;
+        const float pressedX = ImGui::GetIO().MouseClickedPos[0].x;
+        if (pressedX < rect.left) {
+            view.axis.ShowAll();
+        } else {
+            view.axis.CentreOn(OverviewTimeAt(view, rect, x));
+            view.axis.Arrive();
+        }
+    }
+    if (ImGui::IsItemHovered() && ImGui::GetIO().MouseWheel != 0) {
+        view.axis.Zoom(std::pow(1.3, ImGui::GetIO().MouseWheel), 0.5);
+    }
+    Paint(DrawOverview(view, rect));
+}
+
+PointerInput ReadPointer() {
+    const ImGuiIO& io = ImGui::GetIO();
+    return {.at = {io.MousePos.x, io.MousePos.y},
+            .hovers = ImGui::IsItemHovered(),
+            .left = io.MouseDown[0],
+            .rightOrMiddle = io.MouseDown[1] || io.MouseDown[2],
+            .doubleClicked = ImGui::IsMouseDoubleClicked(0),
+            .shift = io.KeyShift,
+            .wheel = {io.MouseWheelH, io.MouseWheel}};
+}
+
+}  // namespace
+
+float TimelinePanel::WantedHeight(const View& view) {
+    const float spacing = ImGui::GetStyle().ItemSpacing.y;
+    const float frameStrip = view.sides[0].run->frames.empty() ? 0 : Em() * kFrameStripEms + spacing;
+    return std::ceil(frameStrip + Em() * kOverviewEms + spacing + NaturalHeight(view, Em()));
+}
+
+void TimelinePanel::Draw(View& view) {
+    if (!view.sides[0].run->frames.empty()) ShowFrameStrip(view);
+    ShowOverview(view);
+
+    const Rect area = Reserve("timeline", ImGui::GetContentRegionAvail().y);
+    const PointerInput input = ReadPointer();
+    const Layout before(view, area, Em());
+    m_pointer.Update(view, before, input);
+    SettleScroll(view, before);
+
+    const Layout layout(view, area, Em());
+    const TimelinePicture picture = DrawTimeline(view, layout);
+    for (const Layer* layer : {&picture.backdrop, &picture.slices, &picture.highlights, &picture.overlay,
+                               &picture.gutter, &picture.ruler, &picture.cursors}) {
+        Paint(*layer);
+    }
+    if (input.hovers && !m_pointer.IsDragging()) {
+        if (layout.ruler.Contains(input.at)) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+        ShowTimelineTip(view, Pick(view, layout, input.at));
+    }
+    const auto lane = std::ranges::find(layout.bands, Band::Lane, &Band::kind);
+    m_drawn = {layout.plot, lane == layout.bands.end() ? 0 : layout.RowRect(*lane, 0).MiddleY(),
+               picture.slices.labels.size(), picture.overlay.lines.size()};
+}
+
+}  // namespace chika::viewer

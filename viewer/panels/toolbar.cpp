@@ -1,0 +1,179 @@
+#include "panels/toolbar.hpp"
+
+#include <imgui_stdlib.h>
+
+#include "model/text.hpp"
+#include "panels/keys.hpp"
+#include "panels/widgets.hpp"
+
+namespace chika::viewer {
+namespace {
+
+std::string_view ShowMenus(Workspace& workspace) {
+    const View& view = workspace.view;
+    const bool open = view.SideCount() > 0;
+    std::string_view chosenKey;
+    const auto keyItem = [&](const char* title, const char* key, bool enabled = true) {
+        if (ImGui::MenuItem(title, key, false, enabled)) chosenKey = key;
+    };
+    const auto item = [&](const char* title, Command command, bool enabled, bool checked = false) {
+        if (ImGui::MenuItem(title, KeyOfCommand(command), checked, enabled)) Perform(workspace, command);
+    };
+    if (ImGui::BeginMenu("File")) {
+        keyItem("Open...", "Ctrl+O");
+        keyItem("Compare with...", "Ctrl+Shift+O", open);
+        item("Close the comparison", Command::CloseComparison, view.SideCount() == 2);
+        item("Reload", Command::Reload, open);
+        ImGui::Separator();
+        keyItem("Quit", "Ctrl+Q");
+        ImGui::EndMenu();
+    }
+    if (ImGui::BeginMenu("View")) {
+        item("Show all", Command::ShowAll, open);
+        item("Fit the selection", Command::FitSelection, view.SelectedRange() || view.Range());
+        item("Go to the slowest frame", Command::WorstFrame, open && !view.sides[0].run->frames.empty());
+        ImGui::Separator();
+        item("Critical path", Command::ToggleCriticalPath, open, view.showsCriticalPath);
+        item("Arrows for all jobs", Command::ToggleArrows, open, view.showsAllArrows);
+        item("Colour by state", Command::ToggleColouring, open, view.colouring == Colouring::ByState);
+        ImGui::Separator();
+        keyItem("Larger text", "Ctrl++");
+        keyItem("Smaller text", "Ctrl+-");
+        ImGui::EndMenu();
+    }
+    if (ImGui::BeginMenu("Help")) {
+        keyItem("Keys", "?");
+        ImGui::EndMenu();
+    }
+    return chosenKey;
+}
+
+void ShowFileLine(const View& view) {
+    if (view.SideCount() != 1) return;
+    const Run& run = *view.sides[0].run;
+    const Counters counters = run.replay.CountersAt(INT64_MAX);
+    ImGui::Dummy({Em(), 0});
+    Text(run.title);
+    Text(FormatCount(run.trace.jobs.size(), "job") + " on " + FormatCount(run.lanes.size(), "thread"),
+         colours::kQuietText);
+    if (counters.failed > 0) Text(FormatCount(counters.failed) + " failed", colours::kFailed);
+    if (counters.cancelled > 0) Text(FormatCount(counters.cancelled) + " cancelled", colours::kCancelled);
+    if (run.trace.droppedEvents > 0) Text(FormatCount(run.trace.droppedEvents, "event") + " dropped", colours::kQueued);
+}
+
+// Drawn, since not every font has the symbols.
+void PaintTransportSign(Command command, bool playing) {
+    const ImVec2 low = ImGui::GetItemRectMin();
+    const ImVec2 high = ImGui::GetItemRectMax();
+    const Point at{std::round((low.x + high.x) / 2), std::round((low.y + high.y) / 2)};
+    const float size = std::round(Em() / 3);
+    Layer sign;
+    sign.clip = {low.x, low.y, high.x, high.y};
+    const auto bar = [&](float from, float to) {
+        sign.boxes.push_back(
+            {{at.x + size * std::min(from, to), at.y - size, at.x + size * std::max(from, to), at.y + size},
+             colours::kText});
+    };
+    const auto wedge = [&](float base, float tip) {
+        const float turn = base < tip ? size : -size;
+        sign.triangles.push_back({{at.x + size * base, at.y - turn},
+                                  {at.x + size * tip, at.y},
+                                  {at.x + size * base, at.y + turn},
+                                  colours::kText});
+    };
+    if (command == Command::Stop) {
+        bar(-1, 1);
+    } else if (command != Command::PlayOrPause) {
+        const float way = command == Command::NextEvent ? 1 : -1;
+        wedge(-way, way * 0.5F);
+        bar(way * 0.6F, way);
+    } else if (playing) {
+        bar(-0.8F, -0.2F);
+        bar(0.2F, 0.8F);
+    } else {
+        wedge(-0.7F, 1.1F);
+    }
+    Paint(sign);
+}
+
+void ShowTransport(Workspace& workspace) {
+    Playback& playback = workspace.view.playback;
+    for (const auto& [command, hint] :
+         {std::pair(Command::PreviousEvent, "Previous event (Left)"),
+          std::pair(Command::PlayOrPause, "Play or pause (Space)"), std::pair(Command::NextEvent, "Next event (Right)"),
+          std::pair(Command::Stop, "Stop the replay")}) {
+        ImGui::PushID(hint);
+        if (ImGui::Button("##transport", {Em() * (command == Command::PlayOrPause ? 2.8F : 1.8F), 0}))
+            Perform(workspace, command);
+        ImGui::PopID();
+        PaintTransportSign(command, playback.IsPlaying());
+        Hint(hint);
+        ImGui::SameLine(0, command == Command::Stop ? -1.0F : 2.0F);
+    }
+    auto exponent = static_cast<float>(std::log10(playback.NsPerSecond()));
+    const std::string speed = FormatDuration(std::llround(playback.NsPerSecond())) + " a second";
+    ImGui::SetNextItemWidth(Em() * 10);
+    if (ImGui::SliderFloat("##speed", &exponent, 0, static_cast<float>(std::log10(playback.FastestNsPerSecond())),
+                           speed.c_str(), ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
+        playback.SetNsPerSecond(std::pow(10.0, exponent));
+    }
+    Hint("Speed of the replay (- and +)");
+    ImGui::SameLine();
+    ImGui::Checkbox("Loop", &playback.loops);
+    Hint("Repeat the measured range, or else the whole run (L)");
+}
+
+void ShowHighlightChoices(Workspace& workspace) {
+    View& view = workspace.view;
+    ImGui::SameLine(0, Em() * 2);
+    ImGui::Checkbox("Critical path", &view.showsCriticalPath);
+    Hint("The most work that had to be done one piece after another (C)");
+    ImGui::SameLine(0, Em());
+    ImGui::Checkbox("All arrows", &view.showsAllArrows);
+    Hint("The dependencies of all jobs in view that are wide enough to tell apart (R)");
+    ImGui::SameLine(0, Em());
+    bool byState = view.colouring == Colouring::ByState;
+    if (ImGui::Checkbox("Colour by state", &byState)) Perform(workspace, Command::ToggleColouring);
+    Hint("Otherwise by name (T)");
+}
+
+}  // namespace
+
+void Toolbar::DrawSearch(Workspace& workspace) {
+    View& view = workspace.view;
+    const float width = std::min(Em() * 16, ImGui::GetWindowWidth() / 4);
+    const bool known = !view.search.empty() && view.sides[0].matches;
+    const size_t count = view.MatchCount();
+    const std::string matches = !known ? "" : count == 1 ? "1 match" : FormatCount(count) + " matches";
+    const float room = ImGui::GetContentRegionAvail().x - width - ImGui::GetStyle().ItemSpacing.x;
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + room - ImGui::CalcTextSize(matches.c_str()).x);
+    Text(matches, count == 0 ? colours::kFailed : colours::kQuietText);
+    ImGui::SameLine();
+    if (std::exchange(m_focusesSearch, false)) ImGui::SetKeyboardFocusHere();
+    ImGui::SetNextItemWidth(width);
+    const std::string before = view.search;
+    if (ImGui::InputTextWithHint("##search", "Search by name  ( / )", &view.search,
+                                 ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll)) {
+        Perform(workspace, Command::NextMatch);
+    }
+    // ImGui answers Esc by bringing back the text that the field had before.
+    if (before.empty() && ImGui::IsItemDeactivated()) view.search.clear();
+}
+
+std::string_view Toolbar::Draw(Workspace& workspace) {
+    std::string_view key;
+    if (ImGui::BeginMenuBar()) {
+        key = ShowMenus(workspace);
+        ShowFileLine(workspace.view);
+        ImGui::EndMenuBar();
+    }
+    if (workspace.view.SideCount() == 0) return key;
+    ShowTransport(workspace);
+    // The View menu has them too.
+    if (ImGui::GetWindowWidth() > Em() * 74) ShowHighlightChoices(workspace);
+    ImGui::SameLine();
+    DrawSearch(workspace);
+    return key;
+}
+
+}  // namespace chika::viewer

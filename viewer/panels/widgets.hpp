@@ -1,0 +1,62 @@
+// Small parts of panels. None of them takes users' text as a format or as an ImGui label.
+#pragma once
+
+#include <imgui.h>
+
+#include "draw/palette.hpp"
+
+namespace chika::viewer {
+
+inline float Em() {
+    return ImGui::GetFontSize();
+}
+
+void Paint(const Layer& layer);
+// The next `height` pixels of the window, at its full width, as an item that takes clicks.
+Rect Reserve(const char* id, float height);
+
+void Text(std::string_view text, Colour colour = colours::kText);
+void WrappedText(std::string_view text, Colour colour = colours::kText);
+// Shortened to the room that there is.
+void FittedText(std::string_view text, Colour colour = colours::kText, Align align = Align::Left);
+void Heading(std::string_view text, Colour colour = colours::kAccent);
+// Shown while the pointer is over the last item.
+void Hint(std::string_view text);
+// A square of colour before text on the same line.
+void Swatch(Colour colour);
+
+// A job's name, which selects the job when clicked.
+void JobLink(View& view, size_t side, JobIndex job);
+float JobLinkWidth(const View& view, size_t side, JobIndex job);
+
+// Rows of a name and a value.
+class Facts {
+public:
+    explicit Facts(const char* id, int valueColumns = 1);
+    ~Facts();
+    Facts(const Facts&) = delete;
+    Facts& operator=(const Facts&) = delete;
+
+    // Leaves the cursor in the value's cell, and says whether anything may be drawn there.
+    bool Row(std::string_view name) const;
+    void Add(std::string_view name, std::string_view value, Colour colour = colours::kText) const;
+
+private:
+    bool m_open;
+};
+
+// Calls `row(index)` only for the rows in view, which must all be of one height.
+template <class DrawRow>
+void ForVisibleRows(size_t count, DrawRow row) {
+    ImGuiListClipper clipper;
+    clipper.Begin(static_cast<int>(count));
+    while (clipper.Step()) {
+        for (int index = clipper.DisplayStart; index < clipper.DisplayEnd; ++index) {
+            ImGui::PushID(index);
+            row(static_cast<size_t>(index));
+            ImGui::PopID();
+        }
+    }
+}
+
+}  // namespace chika::viewer

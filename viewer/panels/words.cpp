@@ -1,0 +1,44 @@
+#include "panels/words.hpp"
+
+#include "model/text.hpp"
+
+namespace chika::viewer {
+
+std::string_view OutcomeWord(JobOutcome outcome) {
+    constexpr std::string_view kWords[] = {"unfinished", "completed", "failed", "cancelled"};
+    return kWords[static_cast<size_t>(outcome)];
+}
+
+Colour OutcomeColour(JobOutcome outcome) {
+    constexpr Colour kColours[] = {colours::kUnfinished, colours::kCompleted, colours::kFailed, colours::kCancelled};
+    return kColours[static_cast<size_t>(outcome)];
+}
+
+std::string_view PhaseWords(JobPhase phase, JobOutcome outcome) {
+    constexpr std::string_view kWords[] = {"not yet scheduled", "waits for prerequisites", "queued", "running",
+                                           "started, and not running"};
+    return phase == JobPhase::Ended ? OutcomeWord(outcome) : kWords[static_cast<size_t>(phase)];
+}
+
+std::string_view QueueWords(JobQueue queue) {
+    constexpr std::string_view kWords[] = {"local queue",           "injection queue",     "main-thread queue",
+                                           "worker-only queue",     "high-priority queue", "low-priority queue",
+                                           "run at once, unqueued", "unknown queue"};
+    return kWords[static_cast<size_t>(queue)];
+}
+
+std::string SliceTitle(const Run& run, const Slice& slice) {
+    if (slice.kind == SliceKind::Sleep) return "asleep";
+    if (slice.kind != SliceKind::Wait) return run.labels[slice.name];
+    return slice.job == kNone ? "wait" : std::string("wait for ").append(run.LabelOf(slice.job));
+}
+
+std::string ExtentWords(const View& view) {
+    if (view.Frame()) return "frame " + std::to_string(*view.Frame());
+    if (!view.Range()) return "the whole run";
+    const Interval range = Interval::Of(*view.Range());
+    return FormatDuration(view.Range()->DurationNs()) + " from " +
+           FormatTime(range.startNs, range.LengthNs() / 100, range.startNs);
+}
+
+}  // namespace chika::viewer

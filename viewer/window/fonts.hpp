@@ -1,0 +1,22 @@
+#pragma once
+
+#include <set>
+
+#include "window/imgui_versions.hpp"
+
+namespace chika::viewer {
+
+// The system's sans-serif font, and whichever others it takes to show the text that has been met.
+class Fonts {
+public:
+    void Cover(std::string_view text);
+    // Between frames. Does nothing unless the scale or the characters have changed.
+    void Load(float scale);
+
+private:
+    std::set<char32_t> m_characters;
+    size_t m_loadedCharacters = 0;
+    float m_loadedScale = 0;
+};
+
+}  // namespace chika::viewer
