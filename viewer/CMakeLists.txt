@@ -17,3 +17,35 @@ if(CHIKA_INSTALL)
         INSTALL_RPATH "$ORIGIN/${installed_libraries}" INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS chikajobs-viewer)
 endif()
+
+if(CHIKA_BUILD_TESTS)
+    add_executable(viewer_benchmark benchmark/frame_benchmark.cpp benchmark/made_up_run.cpp)
+    chika_configure(viewer_benchmark)
+    target_link_libraries(viewer_benchmark PRIVATE viewer_window)
+    set_target_properties(viewer_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+    chika_test(viewer_tests
+        SOURCES
+            benchmark/made_up_run.cpp
+            tests/drawing_test.cpp
+            tests/names_test.cpp
+            tests/pointer_test.cpp
+            tests/replay_test.cpp
+            tests/view_test.cpp
+            tests/workspace_test.cpp
+        LINK viewer_draw)
+    target_compile_definitions(viewer_tests PRIVATE CHIKA_VIEWER_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/tests/samples")
+
+    find_program(CHIKA_XVFB_RUN xvfb-run)
+    find_program(CHIKA_XDOTOOL xdotool)
+    foreach(test IN ITEMS Window:window_test CommandLine:command_line_test)
+        string(REPLACE ":" ";" test ${test})
+        list(POP_FRONT test name script)
+        add_test(NAME Viewer.${name} COMMAND ${CHIKA_XVFB_RUN} -a -s "-screen 0 1280x720x24"
+            ${CMAKE_CURRENT_SOURCE_DIR}/tests/${script}.sh $<TARGET_FILE:chikajobs-viewer>)
+        set_tests_properties(Viewer.${name} PROPERTIES TIMEOUT 180 LABELS viewer_tests RESOURCE_LOCK xvfb)
+        if(NOT CHIKA_XVFB_RUN OR NOT CHIKA_XDOTOOL)
+            set_tests_properties(Viewer.${name} PROPERTIES DISABLED ON)
+        endif()
+    endforeach()
+endif()

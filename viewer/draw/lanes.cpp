@@ -40,9 +40,17 @@ public:
             return true;
         });
         if (pending.count != 0) Add(pending);
+        EndCrowd();
     }
 
 private:
+    // A line through merged slices tells them from one long one.
+    void EndCrowd() {
+        const Rect crowd = std::exchange(m_crowd, {});
+        if (crowd.Width() < m_layout.em / 2 || m_row.Height() < m_layout.em) return;
+        const float y = std::floor(m_row.MiddleY());
+        m_layer.boxes.push_back({{crowd.left, y, crowd.right, y + 1}, Faded(colours::kInk, 0.55F * m_style.opacity)});
+    }
     void Add(const Cluster& cluster) {
         const float em = m_layout.em;
         Rect rect = m_row;
@@ -56,6 +64,10 @@ private:
         rect.left = std::max(rect.left, m_paintedUntil);
         rect.right = std::max(rect.right, rect.left + (alarm ? 2.0F : 1.0F));
         if (alarm) m_paintedUntil = std::min(rect.right, m_layout.X(m_sideIndex, cluster.endNs) + 2);
+
+        const bool crowded = cluster.count > 1 || rect.Width() < 2;
+        if (!crowded || rect.left > m_crowd.right + 1) EndCrowd();
+        if (crowded) m_crowd = {m_crowd.right == 0 ? rect.left : m_crowd.left, rect.top, rect.right, rect.bottom};
 
         const bool sparse = !alarm && cluster.coveredNs * 2 < static_cast<float>(cluster.endNs - cluster.startNs);
         const Colour solid = SliceColour(m_side, m_colouring, cluster.name, cluster.state);
@@ -79,6 +91,7 @@ private:
         std::string_view text = run.labels[cluster.name];
         Colour colour = m_style.opacity < 1 ? colours::kText : colours::kInk;
         if (cluster.state == SliceState::Wait || cluster.state == SliceState::Sleep) {
+            if (rect.Width() < m_layout.em * 3.4F) return;
             const JobIndex awaited = run.trace.slices[cluster.slice].job;
             text = cluster.state == SliceState::Sleep ? "asleep" : "wait";
             if (cluster.state == SliceState::Wait && awaited != kNone && rect.Width() > m_layout.em * 6) {
@@ -96,6 +109,7 @@ private:
     Rect m_row;
     RowStyle m_style;
     Layer& m_layer;
+    Rect m_crowd;                  // the merged slices just drawn
     float m_paintedUntil = -1e9F;  // by a failure or a cancellation, which the next slice must not cover
 };
 

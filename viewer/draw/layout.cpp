@@ -3,7 +3,16 @@
 namespace chika::viewer {
 namespace {
 
-constexpr uint32_t kMostThinRows = 8;
+struct Density {
+    float fullRowEms;  // a row whose longest slice is narrower is thin
+    uint32_t mostThinRows;
+    float thinRowEms;
+    float gaugeEms;
+};
+
+// The timeline takes the first of these that fits, or else the last.
+constexpr Density kDensities[] = {
+    {0, 0, 0.25F, 2.4F}, {0.1F, 8, 0.25F, 2.2F}, {0.4F, 8, 0.25F, 2}, {1, 8, 0.25F, 1.75F}, {1, 3, 0.2F, 1.2F}};
 
 float RulerHeight(float em) {
     return std::round(em * 1.6F);
@@ -14,32 +23,35 @@ float MarkHeight(float em) {
 }
 
 float RoomiestRow(float em) {
-    return std::round(em * 1.6F);
+    return std::round(em * 1.8F);
 }
 
-// All but a lane's rows.
-float FixedHeight(const Band& band, float em) {
+// All but a lane's full rows.
+float FixedHeight(const Band& band, const Density& density, float em) {
     switch (band.kind) {
         case Band::Title: return std::round(em * 1.4F);
         case Band::Frames: return std::round(em * 1.25F);
         case Band::QueueDepth:
-        case Band::ActiveThreads: return std::round(em * 1.75F);
+        case Band::ActiveThreads: return std::round(em * density.gaugeEms);
         case Band::Lane: break;
     }
-    return MarkHeight(em) + std::round(em * 0.25F);
+    return MarkHeight(em) + static_cast<float>(band.thinRows + 1) * std::round(em * density.thinRowEms);
 }
 
-Band LaneBand(const Side& side, size_t sideIndex, ThreadIndex thread, double labelledNs) {
+Band LaneBand(const Side& side, size_t sideIndex, ThreadIndex thread, double fullRowNs, uint32_t mostThinRows) {
     const std::vector<Row>& rows = side.run->rows[thread];
     if (side.folded[thread] || rows.empty()) return {Band::Lane, sideIndex, thread, 1};
     // A slice is no longer than the one around it, so rows only get finer downwards.
-    const auto thin = std::partition_point(
-        rows.begin() + 1, rows.end(), [&](const Row& row) { return static_cast<double>(row.longestNs) >= labelledNs; });
+    // The main thread's jobs are all inside a wait, so the row below a wait is never thin.
+    const bool waits = side.run->trace.threads[thread].role == ThreadRole::Main && rows.size() > 1;
+    const auto thin = std::partition_point(rows.begin() + (waits ? 2 : 1), rows.end(), [&](const Row& row) {
+        return static_cast<double>(row.longestNs) >= fullRowNs;
+    });
     return {Band::Lane, sideIndex, thread, static_cast<uint32_t>(thin - rows.begin()),
-            std::min(static_cast<uint32_t>(rows.end() - thin), kMostThinRows)};
+            std::min(static_cast<uint32_t>(rows.end() - thin), mostThinRows)};
 }
 
-std::vector<Band> ListBands(const View& view, double labelledNs) {
+std::vector<Band> ListBands(const View& view, const Density& density, double nsPerEm) {
     std::vector<Band> bands;
     for (size_t index = 0; index < view.SideCount(); ++index) {
         const Side& side = view.sides[index];
@@ -47,7 +59,9 @@ std::vector<Band> ListBands(const View& view, double labelledNs) {
         if (!side.run->frames.empty()) bands.push_back({Band::Frames, index});
         if (side.run->trace.fromProfiler) bands.push_back({Band::QueueDepth, index});
         bands.push_back({Band::ActiveThreads, index});
-        for (const ThreadIndex thread : side.run->lanes) bands.push_back(LaneBand(side, index, thread, labelledNs));
+        for (const ThreadIndex thread : side.run->lanes) {
+            bands.push_back(LaneBand(side, index, thread, nsPerEm * density.fullRowEms, density.mostThinRows));
+        }
     }
     return bands;
 }
@@ -60,8 +74,8 @@ float GutterWidth(float em) {
 
 float NaturalHeight(const View& view, float em) {
     float height = RulerHeight(em);
-    for (const Band& band : ListBands(view, 0)) {
-        height += FixedHeight(band, em) + static_cast<float>(band.fullRows) * RoomiestRow(em);
+    for (const Band& band : ListBands(view, kDensities[0], 0)) {
+        height += FixedHeight(band, kDensities[0], em) + static_cast<float>(band.fullRows) * RoomiestRow(em);
     }
     return height;
 }
@@ -75,16 +89,23 @@ Layout::Layout(const View& view, Rect whole, float fontHeight)
       shown(view.axis.Shown()),
       nsPerPixel(shown.LengthNs() / plot.Width()),
       offsetsNs{view.sides[0].offsetNs, view.sides[1].offsetNs},
-      markHeight(MarkHeight(em)),
-      thinHeight(std::round(em * 0.25F)),
-      bands(ListBands(view, nsPerPixel * em)) {
+      markHeight(MarkHeight(em)) {
+    const Density* density = nullptr;
     float fixedHeight = 0;
     float fullRows = 0;
-    for (const Band& band : bands) {
-        fixedHeight += FixedHeight(band, em) + static_cast<float>(band.thinRows) * thinHeight;
-        fullRows += static_cast<float>(band.fullRows);
+    float evenShare = 0;
+    for (const Density& each : kDensities) {
+        density = &each;
+        bands = ListBands(view, each, nsPerPixel * em);
+        fixedHeight = fullRows = 0;
+        for (const Band& band : bands) {
+            fixedHeight += FixedHeight(band, each, em);
+            fullRows += static_cast<float>(band.fullRows);
+        }
+        evenShare = std::floor((plot.Height() - fixedHeight) / std::max(fullRows, 1.0F));
+        if (evenShare >= em * 1.3F) break;
     }
-    const float evenShare = std::floor((plot.Height() - fixedHeight) / std::max(fullRows, 1.0F));
+    thinHeight = std::round(em * density->thinRowEms);
     rowHeight = std::clamp(evenShare, std::round(em * 1.1F), RoomiestRow(em));
     contentHeight = fixedHeight + fullRows * rowHeight;
     scrollY = std::round(std::clamp(view.scrollY, 0.0F, MaximumScroll()));
@@ -96,8 +117,7 @@ Layout::Layout(const View& view, Rect whole, float fontHeight)
     for (uint32_t index = 0; index < bands.size(); ++index) {
         Band& band = bands[index];
         band.top = y;
-        y += FixedHeight(band, em) + static_cast<float>(band.fullRows) * rowHeight +
-             static_cast<float>(band.thinRows) * thinHeight;
+        y += FixedHeight(band, *density, em) + static_cast<float>(band.fullRows) * rowHeight;
         band.bottom = y;
         if (band.kind == Band::Lane) bandOfThread[band.side][band.thread] = index;
     }

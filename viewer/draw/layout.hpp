@@ -12,7 +12,7 @@ struct Band {
     Kind kind = Lane;
     size_t side = 0;
     ThreadIndex thread = kNone;
-    // Rows too fine for a label at this zoom are thin, and only the first few of those are drawn.
+    // Where room is short, rows too fine for this zoom are thin, and only the first few of those are drawn.
     uint32_t fullRows = 0;
     uint32_t thinRows = 0;
     float top = 0;
@@ -48,7 +48,7 @@ struct Layout {
     double nsPerPixel;
     std::array<int64_t, 2> offsetsNs;
     float markHeight;
-    float thinHeight;
+    float thinHeight = 0;
     float rowHeight = 0;
     float contentHeight = 0;
     float scrollY = 0;

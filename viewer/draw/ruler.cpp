@@ -41,10 +41,14 @@ void DrawTicks(const Layout& layout, TimelinePicture& picture) {
 }
 
 // A tag on the ruler, kept within it.
-void AddTag(const Layout& layout, float middle, std::string text, Colour colour, Layer& layer) {
+void AddTag(const Layout& layout, float middle, std::string text, Colour colour, TimelinePicture& picture) {
+    Layer& layer = picture.cursors;
     const float width = WidthOfFigures(text, layout.em) + layout.em * 0.6F;
     const float left = std::max(std::min(middle - width / 2, layout.ruler.right - width), layout.ruler.left);
     const Rect rect{std::floor(left), layout.ruler.top + 2, std::floor(left + width), layout.ruler.bottom - 3};
+    std::erase_if(picture.ruler.labels, [&](const Layer::Label& label) {
+        return label.rect.left < rect.right && label.rect.left + WidthOfFigures(label.text, layout.em) > rect.left;
+    });
     layer.boxes.push_back({rect, colour});
     layer.labels.push_back({rect, layer.Keep(std::move(text)), colours::kInk, Align::Centre});
 }
@@ -68,13 +72,13 @@ void DrawRuler(const View& view, const Layout& layout, TimelinePicture& picture)
         const float middle = (std::max(left, plot.left) + std::min(right, plot.right)) / 2;
         const bool covered = showsPlayhead && std::abs(middle - playheadX) < layout.em * 6;
         if (!view.Frame() && right > plot.left && left < plot.right && !covered) {
-            AddTag(layout, middle, FormatDuration(range->DurationNs()), colours::kAccent, cursors);
+            AddTag(layout, middle, FormatDuration(range->DurationNs()), colours::kAccent, picture);
         }
     }
     if (!showsPlayhead) return;
     cursors.boxes.push_back({{playheadX - 1, layout.ruler.top + 2, playheadX + 1, plot.bottom}, colours::kPlayhead});
     AddTag(layout, playheadX, FormatTime(view.playback.PositionNs(), layout.nsPerPixel, layout.shown.endNs),
-           colours::kPlayhead, cursors);
+           colours::kPlayhead, picture);
 }
 
 }  // namespace chika::viewer

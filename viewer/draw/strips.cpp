@@ -45,7 +45,8 @@ Layer DrawFrameStrip(const View& view, Rect rect, float em) {
             if (ns == 0) continue;
             const float left = std::floor(rect.left + slots.width * static_cast<float>(slot));
             const float right = std::floor(rect.left + slots.width * static_cast<float>(slot + 1));
-            const Rect bar{left, topFor(ns), right - (slots.width >= 4 ? 1.0F : 0.0F), rect.bottom};
+            const Rect bar{left, topFor(ns), right - (slots.width >= 4 ? std::ceil(slots.width / 12) : 0.0F),
+                           rect.bottom};
             const bool chosen = view.Frame() && *view.Frame() / slots.framesEach == slot;
             const Colour usual = ns > medianNs * 1.5F && view.SideCount() == 1 ? colours::kPlayhead : colours::kAccent;
             if (side == 1) {

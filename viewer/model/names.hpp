@@ -35,7 +35,7 @@ enum class NameColumn : uint8_t {
 struct NameOrder {
     NameColumn column = NameColumn::Own;
     bool descending = true;
-    std::string filter;
+    std::string filter{};
     bool firstRunOnly = false;
 
     bool operator==(const NameOrder&) const = default;

@@ -130,9 +130,9 @@ void NamesPanel::DrawTable(View& view) {
         ImGui::TableSetupColumn(each.title,
                                 ImGuiTableColumnFlags_WidthFixed | ImGuiTableColumnFlags_PreferSortDescending |
                                     (each.sortsAtFirst ? ImGuiTableColumnFlags_DefaultSort : 0),
-                                Em() * 4.3F);
+                                Em() * 4.5F);
     }
-    ImGui::TableHeadersRow();
+    HeaderRow(1, static_cast<int>(columns.size()));
 
     NameOrder order{.filter = view.search, .firstRunOnly = !m_compares};
     if (const ImGuiTableSortSpecs* sort = ImGui::TableGetSortSpecs(); sort != nullptr && sort->SpecsCount > 0) {

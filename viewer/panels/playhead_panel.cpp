@@ -27,10 +27,10 @@ void ShowCounters(const Run& run, int64_t nowNs) {
 }
 
 // How many, and then as many of them as fit on the line.
-void ShowStays(View& view, size_t side, const Stays& stays, int64_t nowNs, Colour colour) {
+void ShowStays(View& view, size_t side, const Stays& stays, int64_t nowNs) {
     const size_t count = stays.CountAt(nowNs);
     ImGui::TableNextColumn();
-    FittedText(FormatCount(count), count == 0 ? colours::kQuietText : colour, Align::Right);
+    FittedText(FormatCount(count), count == 0 ? colours::kQuietText : colours::kQueued, Align::Right);
     ImGui::TableNextColumn();
     float room = ImGui::GetContentRegionAvail().x - Em();
     size_t shown = 0;
@@ -70,7 +70,7 @@ void ShowThreadsAndQueues(View& view, size_t side, int64_t nowNs) {
         ImGui::TableSetupColumn("Queued", ImGuiTableColumnFlags_WidthFixed, Em() * 4);
         ImGui::TableSetupColumn("Oldest first", ImGuiTableColumnFlags_WidthStretch, 2);
     }
-    ImGui::TableHeadersRow();
+    HeaderRow(2, 2);
     const auto beginRow = [](std::string_view name, Colour colour) {
         ImGui::TableNextRow();
         ImGui::TableNextColumn();
@@ -80,19 +80,31 @@ void ShowThreadsAndQueues(View& view, size_t side, int64_t nowNs) {
     ForVisibleRows(run.lanes.size(), [&](size_t lane) {
         beginRow(run.threadLabels[run.lanes[lane]], colours::kText);
         ShowActivity(view, side, run.lanes[lane], nowNs);
-        if (ours) ShowStays(view, side, run.replay.QueueOf(run.lanes[lane]), nowNs, colours::kQueued);
+        if (ours) ShowStays(view, side, run.replay.QueueOf(run.lanes[lane]), nowNs);
     });
     for (size_t place = 0; ours && place < Replay::kSharedQueues.size(); ++place) {
         if (!run.replay.SharedQueue(place).WasUsed()) continue;
         beginRow(QueueWords(Replay::kSharedQueues[place]), colours::kQuietText);
-        ShowStays(view, side, run.replay.SharedQueue(place), nowNs, colours::kQueued);
-    }
-    if (ours) {
-        beginRow("not ready", colours::kQuietText);
-        FittedText("wait for prerequisites", colours::kQuietText);
-        ShowStays(view, side, run.replay.Blocked(), nowNs, colours::kPrerequisite);
+        ShowStays(view, side, run.replay.SharedQueue(place), nowNs);
     }
     ImGui::EndTable();
+}
+
+void ShowBlockedJobs(View& view, size_t side, int64_t nowNs) {
+    const Stays& blocked = view.sides[side].run->replay.Blocked();
+    const size_t count = blocked.CountAt(nowNs);
+    Text(FormatCount(count), count == 0 ? colours::kQuietText : colours::kPrerequisite);
+    ImGui::SameLine(0, Em() / 3);
+    Text(count == 1 ? "waits for prerequisites" : "wait for prerequisites", colours::kQuietText);
+    const std::vector<JobIndex> jobs = blocked.JobsAt(nowNs, view.SideCount() == 2 ? 8 : 40);
+    for (const JobIndex job : jobs) {
+        ImGui::SameLine(0, Em());
+        if (JobLinkWidth(view, side, job) > ImGui::GetContentRegionAvail().x) ImGui::NewLine();
+        JobLink(view, side, job);
+    }
+    if (jobs.size() == count) return;
+    ImGui::SameLine(0, Em());
+    Text("...", colours::kQuietText);
 }
 
 }  // namespace
@@ -105,6 +117,7 @@ void ShowPlayheadPanel(View& view) {
         if (view.SideCount() == 2) Heading(std::string(kSideLetters[side]) + "   " + run.title, colours::kSides[side]);
         ShowCounters(run, nowNs);
         ShowThreadsAndQueues(view, side, nowNs);
+        if (run.trace.fromProfiler) ShowBlockedJobs(view, side, nowNs);
         ImGui::PopID();
     }
 }

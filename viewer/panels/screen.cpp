@@ -134,10 +134,9 @@ void Screen::DrawTabs() {
 void Screen::DrawPanels(Rect area) {
     View& view = m_workspace.view;
     const float thickness = std::round(Em() / 3);
-    const float roomy = area.Height() - std::max(Em() * 15.5F, area.Height() * 0.28F);
-    const float wanted = m_timelineShare
-                             ? *m_timelineShare * area.Height()
-                             : std::min(TimelinePanel::WantedHeight(view), std::max(roomy, area.Height() * 0.6F));
+    const float most = std::max(area.Height() - std::max(Em() * 15.5F, area.Height() * 0.3F), area.Height() * 0.6F);
+    const float natural = std::clamp(TimelinePanel::WantedHeight(view), area.Height() * 0.4F, most);
+    const float wanted = m_timelineShare ? *m_timelineShare * area.Height() : natural;
     const float divider = std::floor(area.top + std::max(std::min(wanted, area.Height() - thickness), Em() * 7));
 
     BeginPane("timeline", {area.left, area.top, area.right, divider}, kUnscrolled, false);

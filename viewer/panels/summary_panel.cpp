@@ -65,7 +65,7 @@ void ShowFrameFindings(const Run& run, const FrameAnalysis& frame) {
     Heading(FormatChange(frame.analysis.range.DurationNs() - frame.medianNs) + " against the median frame");
     for (const NameDifference& each :
          std::span(frame.differences).first(std::min<size_t>(frame.differences.size(), 4))) {
-        if (each.ChangeNs() <= 0) break;
+        if (each.ChangeNs() <= frame.medianNs / 200) continue;
         Text(FormatChange(each.ChangeNs()), colours::kQueued);
         ImGui::SameLine(Em() * 5);
         FittedText(each.name == kNone ? std::string_view("outside any job") : run.labels[each.name]);

@@ -32,8 +32,8 @@ void ApplyTheme(float scale) {
     set(Rgb(0x475061),
         {ImGuiCol_ButtonHovered, ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ScrollbarGrab});
     set(Faded(kAccent, 0.2F), {ImGuiCol_HeaderHovered});
-    set(Faded(kAccent, 0.3F), {ImGuiCol_Header});
-    set(Faded(kAccent, 0.45F), {ImGuiCol_HeaderActive, ImGuiCol_ButtonActive, ImGuiCol_SliderGrab});
+    set(Faded(kAccent, 0.3F), {ImGuiCol_Header, ImGuiCol_SliderGrab});
+    set(Faded(kAccent, 0.45F), {ImGuiCol_HeaderActive, ImGuiCol_ButtonActive});
     set(kAccent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive, ImGuiCol_PlotHistogram});
     set(Faded(kWhite, 0.025F), {ImGuiCol_TableRowBgAlt});
     set(Faded(kInk, 0.6F), {ImGuiCol_ModalWindowDimBg});

@@ -23,7 +23,7 @@ void PaintLabel(ImDrawList& list, const Layer::Label& label) {
     auto [text, width] = Measure(label.text, rect.Width() + 1);
     const bool cut = text.size() < label.text.size();
     if (cut) std::tie(text, width) = Measure(text, rect.Width() - Measure(kEllipsis, FLT_MAX).second);
-    if (text.empty()) return;
+    if (text.size() <= (cut ? 1U : 0U)) return;
     const float spare = cut || label.align == Align::Left ? 0 : rect.Width() - width;
     const ImVec2 at{std::floor(rect.left + (label.align == Align::Centre ? spare / 2 : spare)),
                     std::floor(rect.MiddleY() - Em() / 2)};
@@ -145,6 +145,20 @@ void JobLink(View& view, size_t sideIndex, JobIndex index) {
     if (!clicked) return;
     view.SelectJob(sideIndex, index);
     view.RevealSelection();
+}
+
+void HeaderRow(int firstFigures, int lastFigures) {
+    ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+    for (int column = 0; column < ImGui::TableGetColumnCount(); ++column) {
+        ImGui::TableNextColumn();
+        const char* title = ImGui::TableGetColumnName();
+        if (column >= firstFigures && column <= lastFigures) {
+            const float arrow = (ImGui::TableGetColumnFlags() & ImGuiTableColumnFlags_IsSorted) != 0 ? Em() * 1.2F : 0;
+            const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(title).x - arrow - 1;
+            ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::floor(std::max(spare, 0.0F)));
+        }
+        ImGui::TableHeader(title);
+    }
 }
 
 Facts::Facts(const char* id, int valueColumns) : m_open(ImGui::BeginTable(id, 1 + valueColumns)) {

@@ -29,6 +29,9 @@ void Swatch(Colour colour);
 void JobLink(View& view, size_t side, JobIndex job);
 float JobLinkWidth(const View& view, size_t side, JobIndex job);
 
+// A table's titles, with those of the columns of figures set right, like the figures.
+void HeaderRow(int firstFigures, int lastFigures);
+
 // Rows of a name and a value.
 class Facts {
 public:

@@ -37,12 +37,15 @@ void View::SetRun(size_t side, std::shared_ptr<const Run> run) {
     if (m_selection.side == side) Deselect();
     AssignHues();
 
+    const TimeAxis place = axis;
     const std::optional<size_t> frame = m_frame;
     const std::optional<TimeRange> range = m_range;
     SetRange(std::nullopt);
     if (again) {
         if (!frame) SetRange(range);
         if (frame && *frame < sides[0].run->frames.size()) ChooseFrame(*frame);
+        axis = place;
+        axis.SetBounds(Bounds());
         return;
     }
     scrollY = 0;

@@ -1,0 +1,88 @@
+#!/usr/bin/env bash
+# Drives the viewer with a real pointer and keyboard, and checks the state that it prints after drawing.
+# usage: xvfb-run window_test.sh VIEWER
+set -euo pipefail
+samples=$(cd "$(dirname "$0")/samples" && pwd)
+coproc viewer { cd "$samples" && exec "$1" --size 1280x720 --internal-print-state; }
+pid=$!
+trap 'kill "$pid" 2>/dev/null || true' EXIT
+exec {states}<&"${viewer[0]}"
+declare -A is
+
+# expect WHAT CONDITION [SELECTED]: reads states until the arithmetic holds and, if one is named, that job is selected.
+expect() {
+    local line field
+    while read -r -t 60 line <&"$states"; do
+        for field in $line; do is[${field%%=*}]=${field#*=}; done
+        if (($2)) && [[ ${is[selected]} == "${3-${is[selected]}}" ]]; then
+            echo "ok: $1"
+            return
+        fi
+    done
+    echo "FAILED: $1: $2 ${3:-}; the last state was: $(declare -p is)"
+    exit 1
+}
+
+# The pixel of a time in microseconds.
+x_of() { echo $((is[left] + ($1 * 1000 - is[from]) * (is[right] - is[left]) / (is[to] - is[from]))); }
+point() { xdotool mousemove --window "$window" "$(x_of "$1")" "${2:-${is[rowY]}}"; }
+
+expect "it starts empty" 'is[runs] == 0'
+window=$(xdotool search --name '^ChikaJobs$')
+xdotool windowfocus --sync "$window"
+
+xdotool key ctrl+o type $'level.json\n'
+expect "Ctrl+O opens a file" 'is[runs] == 1 && is[labels] == 8 && !is[typing]'
+whole=$((is[to] - is[from]))
+
+point 300
+anchor=$(x_of 300)
+xdotool click --repeat 4 --delay 1 4
+expect "the wheel zooms in" "is[to] - is[from] < $whole * 2 / 5"
+(($(x_of 300) - anchor <= 3 && anchor - $(x_of 300) <= 3)) || { echo "FAILED: the zoom moved the pointer's time" && exit 1; }
+from=${is[from]}
+xdotool key d
+expect "D pans" "is[from] > $from"
+xdotool key Home
+expect "Home shows all" "is[to] - is[from] == $whole"
+
+point 850
+xdotool click 1
+expect "a click selects, and arrows appear" 'is[lines] > 0' publish
+xdotool key bracketleft
+expect "[ goes to the prerequisite" 1 mesh
+xdotool key f
+expect "F fits it" 'is[from] > 180000 && is[to] < 630000'
+xdotool key Home Escape
+expect "Esc clears the selection" "is[lines] == 0 && is[to] - is[from] == $whole" ''
+
+point 650
+xdotool mousedown 1
+point 900
+xdotool mouseup 1 key 3
+expect "a drag measures, and the table follows" 'is[range] > 245000 && is[range] < 255000 && is[names] == 1'
+xdotool key Escape
+expect "Esc clears the range" 'is[range] == 0 && is[names] == 5'
+
+xdotool type $'/textur\n'
+expect "/ searches, and its letters are no shortcuts" 'is[matches] == 1 && is[tab] == 3 && !is[typing]' texture
+
+xdotool key space
+expect "Space plays" 'is[playing] && is[playhead] > 0 && is[tab] == 2'
+xdotool key space
+expect "Space pauses" '!is[playing]'
+point 500 "${is[rulerY]}"
+xdotool click 1 key Right
+expect "the ruler seeks, and Right steps to the next event" 'is[playhead] == 600000'
+
+xdotool key ctrl+shift+o type $'other.json\n'
+expect "Ctrl+Shift+O compares" 'is[runs] == 2 && is[tab] == 4 && is[names] == 6 && is[to] > 1200000'
+[[ $(xdotool getwindowname "$window") == 'level.json vs other.json - ChikaJobs' ]]
+
+xdotool key ctrl+o type $'../window_test.sh\n'
+expect "a bad file keeps what was open" 'is[failed] && is[runs] == 2' texture
+xdotool key F5
+expect "F5 reloads" '!is[failed] && is[runs] == 2' ''
+
+xdotool key ctrl+q
+wait "$pid"
