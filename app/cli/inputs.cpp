@@ -11,11 +11,13 @@
 #include "cli/console.hpp"
 #include "engines/registry.hpp"
 #include "measure/process.hpp"
+#include "results/results_json.hpp"
 #include "scenario/scenario_file.hpp"
 #include "scenario/size.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "work/calibration.hpp"
 
 namespace chika::bench {
 namespace {
@@ -173,6 +175,13 @@ std::vector<std::string> ParseEngines(std::span<const std::string> options) {
         }
     }
     return engines;
+}
+
+Calibration CalibrationFrom(const std::string& path) {
+    if (path.empty()) return Calibrate();
+    const Calibration stored = ReadResults(ReadFile(path), path).calibration;
+    if (!IsPlausible(stored)) throw InputError(fmt::format("'{}' holds no usable calibration", path));
+    return stored;
 }
 
 Shard ParseShard(std::string_view text) {

@@ -29,6 +29,8 @@ uint32_t ParseCount(std::string_view option, std::string_view text, uint32_t mos
 std::vector<uint32_t> ParseThreads(std::span<const std::string> options);
 // The same; "all" stands for every engine in this build.
 std::vector<std::string> ParseEngines(std::span<const std::string> options);
+// That of a results file, or with no path a new one.
+Calibration CalibrationFrom(const std::string& path);
 // "2/8"
 Shard ParseShard(std::string_view text);
 

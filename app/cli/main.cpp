@@ -23,8 +23,8 @@ ExitStatus Dispatch(int argc, char** argv) {
     program.require_subcommand(0, 1);
     const Command commands[] = {
         AddRun(program),  //
-        AddValidate(program), AddList(program),    AddImport(program), AddAnalyze(program),
-        AddCheck(program),    AddCompare(program), AddReport(program), AddMeasure(program),
+        AddValidate(program), AddList(program),   AddImport(program), AddAnalyze(program), AddCheck(program),
+        AddCompare(program),  AddReport(program), AddGbench(program), AddMeasure(program),
     };
 
     if (argc > 1) RefuseUnknownCommand(argv[1], commands);

@@ -20,7 +20,6 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "work/calibration.hpp"
 
 namespace chika::bench {
 namespace {
@@ -51,13 +50,6 @@ TurnSettings TurnSettingsFor(const RunOptions& options, const Machine& machine) 
     }
     if (options.processes) settings.processes = ParseCount("--processes", *options.processes, kMaxProcesses);
     return settings;
-}
-
-Calibration CalibrationFor(const RunOptions& options) {
-    if (options.calibration.empty()) return Calibrate();
-    const Calibration stored = ReadResults(ReadFile(options.calibration), options.calibration).calibration;
-    if (!IsPlausible(stored)) throw InputError(fmt::format("'{}' holds no usable calibration", options.calibration));
-    return stored;
 }
 
 std::vector<PlannedTrace> PlanTraces(const std::string& path, std::span<const Point> points,
@@ -125,7 +117,7 @@ ExitStatus Run(const RunOptions& options) {
     const Outputs outputs(paths, files);
 
     CatchInterrupts();
-    results.calibration = settings.calibration = CalibrationFor(options);
+    results.calibration = settings.calibration = CalibrationFrom(options.calibration);
     MeasureWithProgress(points, settings, results);
     const size_t unmet = JudgeExpectations(points, results.cases);
 

@@ -1,2 +1,34 @@
-chika_module(bench_engines chika.cpp chika_setup.cpp outside_threads.cpp registry.cpp serial.cpp)
-target_link_libraries(bench_engines PUBLIC bench_work Threads::Threads PRIVATE chika::jobs)
+chika_module(bench_engines
+    chika.cpp chika_micro.cpp chika_setup.cpp locked_pool.cpp mutex.cpp outside_threads.cpp peer_plan.cpp registry.cpp
+    serial.cpp)
+target_link_libraries(bench_engines PUBLIC bench_micro bench_work Threads::Threads PRIVATE chika::jobs)
+# A change to the job system's headers need not rebuild this one.
+set_source_files_properties(mutex.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Each peer's headers are slow to compile, so they are in one translation unit that holds nothing else.
+function(chika_peer name library)
+    string(TOUPPER ${name} upper)
+    target_sources(bench_engines PRIVATE ${name}.cpp)
+    set_source_files_properties(${name}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    target_compile_definitions(bench_engines PRIVATE CHIKA_WITH_${upper})
+    target_link_libraries(bench_engines PRIVATE ${library})
+    message(STATUS "Engine ${name}: found")
+endfunction()
+
+find_package(TBB 2021.8 CONFIG QUIET)
+if(TBB_FOUND)
+    chika_peer(tbb TBB::tbb)
+endif()
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+    chika_peer(openmp OpenMP::OpenMP_CXX)
+    list(GET OpenMP_CXX_LIB_NAMES 0 runtime)
+    set_source_files_properties(openmp.cpp PROPERTIES COMPILE_DEFINITIONS
+        "CHIKA_OPENMP_LIBRARY=\"OpenMP (lib${runtime}, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION})\"")
+endif()
+
+find_package(Taskflow 4 CONFIG QUIET)
+if(Taskflow_FOUND)
+    chika_peer(taskflow Taskflow::Taskflow)
+endif()

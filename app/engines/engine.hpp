@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
 
 #include "results/results.hpp"
@@ -9,11 +10,14 @@
 namespace chika::bench {
 
 // Runs a workload's plan on one scheduler. The constructor does what a program would do once, such as starting threads
-// and sizing buffers, and is not timed. Everything is called on the main thread, and no PlannedFailure comes out.
+// and sizing buffers, and is not timed. No PlannedFailure comes out.
 class Engine {
 public:
     virtual ~Engine() = default;
 
+    // Calls `measure`, which calls the rest, from where the scheduler is at its best: inside its arena, or on one of
+    // its workers if other threads can only block.
+    virtual void Host(const std::function<void()>& measure) { measure(); }
     // Starts the steps of this frame, and returns when all but the background ones have ended.
     virtual void RunFrame(uint32_t frame) = 0;
     // After the last frame: returns when the background steps have ended too.

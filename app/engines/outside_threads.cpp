@@ -32,4 +32,13 @@ void OutsideThreads::Submitter::Serve(const std::stop_token& stop) {
     }
 }
 
+std::vector<std::unique_ptr<OutsideThreads>> OutsideThreadsFor(const Plan& plan) {
+    std::vector<std::unique_ptr<OutsideThreads>> threads;
+    for (const PlanStep& step : plan.steps) {
+        const bool outside = step.settings.from == BurstSource::Outside;
+        threads.push_back(outside ? std::make_unique<OutsideThreads>(step.settings.submitters) : nullptr);
+    }
+    return threads;
+}
+
 }  // namespace chika::bench

@@ -4,9 +4,12 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
+
+#include "work/plan.hpp"
 
 namespace chika::bench {
 
@@ -39,5 +42,8 @@ private:
 
     std::vector<Submitter> m_submitters;
 };
+
+// For each step: its threads, or none.
+std::vector<std::unique_ptr<OutsideThreads>> OutsideThreadsFor(const Plan& plan);
 
 }  // namespace chika::bench

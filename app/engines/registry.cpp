@@ -8,9 +8,19 @@
 namespace chika::bench {
 
 std::span<const EngineKind> Engines() {
-    static constexpr EngineKind kEngines[] = {
-        {kChikaEngine, MakeChikaEngine},
-        {kSerialEngine, MakeSerialEngine},
+    static const EngineKind kEngines[] = {
+        {kChikaEngine, "", MakeChikaEngine, MakeChikaMicro},
+#ifdef CHIKA_WITH_TBB
+        TbbKind(),
+#endif
+#ifdef CHIKA_WITH_OPENMP
+        OpenMpKind(),
+#endif
+#ifdef CHIKA_WITH_TASKFLOW
+        TaskflowKind(),
+#endif
+        MutexKind(),
+        {kSerialEngine, "", MakeSerialEngine, MakeSerialMicro},
     };
     return kEngines;
 }

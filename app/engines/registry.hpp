@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "engines/engine.hpp"
+#include "micro/shapes.hpp"
 
 namespace chika::bench {
 
@@ -14,8 +16,11 @@ inline constexpr std::string_view kSerialEngine = "serial";
 
 struct EngineKind {
     std::string_view name;
+    std::string library;  // with its version, if it is someone else's
     // `threads` counts every thread that runs tasks, the caller included.
     std::unique_ptr<Engine> (*create)(Workload& workload, uint32_t threads);
+    std::unique_ptr<Micro> (*createMicro)(const ShapeTasks& tasks, uint32_t threads);
+    bool prebuildsGraphs = true;
 };
 
 // Those in this build.
@@ -25,5 +30,11 @@ const EngineKind& FindEngine(std::string_view name);
 
 std::unique_ptr<Engine> MakeChikaEngine(Workload& workload, uint32_t threads);
 std::unique_ptr<Engine> MakeSerialEngine(Workload& workload, uint32_t threads);
+std::unique_ptr<Micro> MakeChikaMicro(const ShapeTasks& tasks, uint32_t threads);
+std::unique_ptr<Micro> MakeSerialMicro(const ShapeTasks& tasks, uint32_t threads);
+EngineKind TbbKind();
+EngineKind OpenMpKind();
+EngineKind TaskflowKind();
+EngineKind MutexKind();
 
 }  // namespace chika::bench

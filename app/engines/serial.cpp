@@ -46,7 +46,25 @@ private:
     std::vector<uint8_t> m_failed;
 };
 
+class SerialMicro final : public Micro {
+public:
+    explicit SerialMicro(const ShapeTasks& tasks) : m_tasks(tasks) {}
+
+    void Host(const std::function<void()>& measure) override { measure(); }
+    void Run() override {
+        for (uint32_t task = 0; task < m_tasks.GetShape().tasks; ++task) m_tasks(task);
+    }
+    void FinishLoneJob() override {}
+
+private:
+    const ShapeTasks& m_tasks;
+};
+
 }  // namespace
+
+std::unique_ptr<Micro> MakeSerialMicro(const ShapeTasks& tasks, uint32_t /*threads*/) {
+    return std::make_unique<SerialMicro>(tasks);
+}
 
 std::unique_ptr<Engine> MakeSerialEngine(Workload& workload, uint32_t /*threads*/) {
     return std::make_unique<SerialEngine>(workload);

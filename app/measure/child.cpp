@@ -3,6 +3,7 @@
 #include "engines/registry.hpp"
 #include "measure/process.hpp"
 #include "measure/repeat.hpp"
+#include "measure/steady.hpp"
 #include "results/summary.hpp"
 #include "scenario/scenario_file.hpp"
 #include "support/error.hpp"
@@ -36,6 +37,7 @@ Response Reporting(const Measure& measure) {
 
 Response MeasurePlan(const Request& request, Plan plan) {
     Workload workload(std::move(plan));
+    KeepFreedMemory();
     const auto engine = EngineFor(request).create(workload, request.threads);
     return TakeSamples(workload, *engine, request.effort);
 }

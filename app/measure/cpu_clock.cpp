@@ -17,11 +17,17 @@ clockid_t ClockOfThread(unsigned threadId) {
 
 }  // namespace
 
-CpuClock::CpuClock() {
+std::vector<int> OtherThreads() {
+    std::vector<int> ids;
     for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
         const int id = std::stoi(thread.path().filename().string());
-        if (id != gettid()) m_threadClocks.push_back(ClockOfThread(id));
+        if (id != gettid()) ids.push_back(id);
     }
+    return ids;
+}
+
+CpuClock::CpuClock() {
+    for (const int thread : OtherThreads()) m_threadClocks.push_back(ClockOfThread(thread));
 }
 
 CpuClock::Reading CpuClock::Read() const {

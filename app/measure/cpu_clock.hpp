@@ -22,6 +22,9 @@ private:
     std::vector<clockid_t> m_threadClocks;
 };
 
+// The kernel's ids of this process's threads, but for the calling one.
+std::vector<int> OtherThreads();
+
 // A steady clock, in nanoseconds since the first call.
 double NowNs();
 

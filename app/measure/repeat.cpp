@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "measure/cpu_clock.hpp"
+#include "measure/steady.hpp"
 
 namespace chika::bench {
 namespace {
@@ -119,16 +120,19 @@ RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<do
 double WarmUp(Workload& workload, Engine& engine, double durationNs) {
     const double end = NowNs() + durationNs;
     double shortestNs = RunRepetition(workload, engine).wallNs;
+    SpreadThreads();
     while (NowNs() < end) shortestNs = std::min(shortestNs, RunRepetition(workload, engine).wallNs);
     return shortestNs;
 }
 
 Response TakeSamples(Workload& workload, Engine& engine, const Effort& effort) {
-    Sampler sampler(workload, engine, WarmUp(workload, engine, effort.warmUpNs));
     Response response;
-    const double start = NowNs();
-    while (!HasEnough(effort, response.wallNs.size(), NowNs() - start)) sampler.AddSample(response);
-    response.work = workload.Done();
+    engine.Host([&] {
+        Sampler sampler(workload, engine, WarmUp(workload, engine, effort.warmUpNs));
+        const double start = NowNs();
+        while (!HasEnough(effort, response.wallNs.size(), NowNs() - start)) sampler.AddSample(response);
+        response.work = workload.Done();
+    });
     return response;
 }
 

@@ -67,6 +67,7 @@ struct Step {
     uint32_t degree = 3;                         // random
     std::optional<Pattern> pattern;              // dag: this or `nodes`
     std::vector<Node> nodes;
+    bool prebuilt = false;  // dag: built once, outside the timing
 
     bool operator==(const Step&) const = default;
 };

@@ -40,6 +40,8 @@ public:
     void RunJob(uint32_t frame, uint32_t vertex);
     // A chunk of a loop, a leaf of a fork-join or a job of a burst, numbered from 0.
     void RunTask(uint32_t frame, uint32_t vertex, uint32_t task);
+    // Just before a job of a burst is handed to the scheduler.
+    void NoteSubmission(uint32_t /*frame*/, uint32_t /*vertex*/, uint32_t /*task*/) {}
 
     // For whoever drives the engine, outside the timing. Both checks throw VerificationError.
     void BeginRepetition();

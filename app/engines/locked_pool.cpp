@@ -1,0 +1,62 @@
+#include "engines/locked_pool.hpp"
+
+#include <algorithm>
+
+namespace chika::bench {
+
+LockedPool::LockedPool(uint32_t workers) {
+    for (uint32_t i = 0; i < workers; ++i) m_workers.emplace_back([this](const std::stop_token& stop) { Serve(stop); });
+}
+
+void LockedPool::Expect(Group& group) {
+    const std::lock_guard lock(m_mutex);
+    ++group.unfinished;
+}
+
+void LockedPool::Push(Group& group, std::function<void()> function) {
+    {
+        const std::lock_guard lock(m_mutex);
+        m_queue.push_back({std::move(function), &group});
+        ++group.queued;
+        group.changed.notify_one();
+    }
+    m_pushed.notify_one();
+}
+
+void LockedPool::Wait(Group& group) {
+    std::unique_lock lock(m_mutex);
+    while (group.unfinished > 0) {
+        if (group.queued == 0) {
+            group.changed.wait(lock);
+        } else {
+            RunUnlocked(std::ranges::find(m_queue.rbegin(), m_queue.rend(), &group, &Task::group).base() - 1, lock);
+        }
+    }
+}
+
+void LockedPool::Serve(const std::stop_token& stop) {
+    const std::stop_callback wake(stop, [this] {
+        const std::lock_guard lock(m_mutex);
+        m_pushed.notify_all();
+    });
+    std::unique_lock lock(m_mutex);
+    while (!stop.stop_requested()) {
+        if (m_queue.empty()) {
+            m_pushed.wait(lock);
+        } else {
+            RunUnlocked(m_queue.begin(), lock);
+        }
+    }
+}
+
+void LockedPool::RunUnlocked(const std::deque<Task>::iterator& position, std::unique_lock<std::mutex>& lock) {
+    const Task task = std::move(*position);
+    m_queue.erase(position);
+    --task.group->queued;
+    lock.unlock();
+    task.function();
+    lock.lock();
+    if (--task.group->unfinished == 0) task.group->changed.notify_one();
+}
+
+}  // namespace chika::bench

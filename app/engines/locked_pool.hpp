@@ -1,0 +1,48 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace chika::bench {
+
+// The pool that most programs start with: one queue, one mutex, and condition variables.
+class LockedPool {
+public:
+    // Tasks that are waited for together.
+    struct Group {
+        explicit Group(uint64_t tasks = 0) : unfinished(tasks) {}
+
+        uint64_t unfinished;  // counted before they are pushed
+        uint64_t queued = 0;
+        std::condition_variable changed;
+    };
+
+    explicit LockedPool(uint32_t workers);
+
+    // Counts one more task.
+    void Expect(Group& group);
+    void Push(Group& group, std::function<void()> function);
+    // Runs the group's own tasks meanwhile. Others could nest without limit on this stack.
+    void Wait(Group& group);
+
+private:
+    struct Task {
+        std::function<void()> function;
+        Group* group;
+    };
+
+    void Serve(const std::stop_token& stop);
+    void RunUnlocked(const std::deque<Task>::iterator& position, std::unique_lock<std::mutex>& lock);
+
+    std::mutex m_mutex;
+    std::condition_variable m_pushed;
+    std::deque<Task> m_queue;
+    std::vector<std::jthread> m_workers;  // last, so that they end before what they use
+};
+
+}  // namespace chika::bench

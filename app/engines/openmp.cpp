@@ -1,0 +1,132 @@
+// OpenMP: worksharing loops, and tasks with taskwait and depend clauses.
+#include <omp.h>
+
+#include <exception>
+
+#include "engines/peer_engine.hpp"
+
+namespace chika::bench {
+namespace {
+
+class OpenMp {
+public:
+    static constexpr PeerFeatures kFeatures{.prebuiltGraphs = false, .threadsForOutsideJobs = 0};
+
+    explicit OpenMp(uint32_t threads) : m_threads(static_cast<int>(threads)) { omp_set_dynamic(0); }
+    // Or its threads would spin on while the next engine is timed.
+    ~OpenMp() { omp_pause_resource_all(omp_pause_soft); }
+
+    // Tasks are quickest in one region that stays open. A worksharing loop needs a region of its own.
+    void Host(bool topLevelLoops, const std::function<void()>& measure) {
+        if (topLevelLoops) return measure();
+        std::exception_ptr error;
+        Root([&] {
+            try {
+                measure();
+            } catch (...) {
+                error = std::current_exception();
+            }
+        });
+        if (error) std::rethrow_exception(error);
+    }
+
+    template <class Body>
+    void Spawn(uint32_t count, const Body& body) {
+        Root([count, shared = &body] {
+            const Body* run = shared;
+#pragma omp taskgroup
+            for (uint32_t task = 0; task < count; ++task) {
+                run->Submitting(task);
+#pragma omp task firstprivate(run, task)
+                (*run)(task);
+            }
+        });
+    }
+
+    template <class Body>
+    void SpawnFrom(OutsideThreads& /*outside*/, uint32_t /*count*/, const Body& /*body*/) {
+        throw std::logic_error("OpenMP takes no tasks from outside threads");
+    }
+
+    template <class Body>
+    void Loop(uint32_t chunks, bool even, const Body& body) {
+        const Body* run = &body;
+        if (omp_get_level() > 0) {
+            // The default is one task for each thread, which is too few beside other work.
+            constexpr uint32_t kTasksForEachThread = 16;
+#pragma omp taskloop firstprivate(run) num_tasks(kTasksForEachThread* m_threads)
+            for (uint32_t chunk = 0; chunk < chunks; ++chunk) (*run)(chunk);
+        } else if (even) {  // NOLINT(bugprone-branch-clone): the clauses differ
+#pragma omp parallel for firstprivate(run) schedule(static) num_threads(m_threads)
+            for (uint32_t chunk = 0; chunk < chunks; ++chunk) (*run)(chunk);
+        } else {
+#pragma omp parallel for firstprivate(run) schedule(dynamic) num_threads(m_threads)
+            for (uint32_t chunk = 0; chunk < chunks; ++chunk) (*run)(chunk);
+        }
+    }
+
+    template <class Function>
+    void Root(const Function& function) {
+        if (omp_get_level() > 0) return function();
+#pragma omp parallel num_threads(m_threads)
+#pragma omp master
+        function();
+    }
+
+    template <class Spawned, class InPlace>
+    void Fork(Spawned spawned, const InPlace& inPlace) {
+#pragma omp task firstprivate(spawned)
+        spawned();
+        inPlace();
+#pragma omp taskwait
+    }
+
+    template <class Body>
+    void RunGraph(const TaskGraph& graph, const Body& body) {
+        // Only the addresses matter.
+        std::vector<char> marks(graph.Size());
+        Root([&] {
+#pragma omp taskgroup
+            for (uint32_t task = 0; task < graph.Size(); ++task) {
+                SpawnAfter(graph.PrerequisitesOf(task), marks.data(), &body, task);
+            }
+        });
+    }
+
+    template <class Body>
+    std::function<void()> Prebuild(const TaskGraph& /*graph*/, const Body& /*body*/) {
+        throw std::logic_error("OpenMP cannot build a graph beforehand");
+    }
+
+    template <class Body>
+    void Detach(const Body& body, uint32_t task) {
+        const Body* run = &body;
+#pragma omp task firstprivate(run, task)
+        (*run)(task);
+    }
+
+    void FinishDetached() {
+#pragma omp taskwait
+    }
+
+private:
+    template <class Body>
+    static void SpawnAfter(std::span<const uint32_t> prerequisites, [[maybe_unused]] char* marks, const Body* run,
+                           uint32_t task) {
+        [[maybe_unused]] const uint32_t* before = prerequisites.data();
+        [[maybe_unused]] const int count = static_cast<int>(prerequisites.size());
+#pragma omp task firstprivate(run, task) depend(iterator(i = 0 : count), in : marks[before[i]]) \
+    depend(out : marks[task])
+        (*run)(task);
+    }
+
+    int m_threads;
+};
+
+}  // namespace
+
+EngineKind OpenMpKind() {
+    return PeerKind<OpenMp>("openmp", CHIKA_OPENMP_LIBRARY);
+}
+
+}  // namespace chika::bench

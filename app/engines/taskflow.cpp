@@ -1,0 +1,130 @@
+// Taskflow: task groups, for_each_index and task graphs.
+#include <fmt/format.h>
+
+#include <taskflow/taskflow.hpp>
+// After the core, which it needs.
+#include <taskflow/algorithm/for_each.hpp>
+
+#include "engines/peer_engine.hpp"
+
+namespace chika::bench {
+namespace {
+
+class Taskflow {
+public:
+    static constexpr PeerFeatures kFeatures{};
+
+    explicit Taskflow(uint32_t threads) : m_executor(threads) {}
+
+    // Other threads can only block, and would have to be woken after every run, so a worker plays the main thread.
+    void Host(bool /*topLevelLoops*/, const std::function<void()>& measure) {
+        std::exception_ptr error;
+        const auto host = [&] {
+            tf::TaskGroup detached = m_executor.task_group();
+            m_detached = &detached;
+            try {
+                measure();
+            } catch (...) {
+                error = std::current_exception();
+            }
+            detached.corun();
+        };
+        m_executor.async(host).get();
+        if (error) std::rethrow_exception(error);
+    }
+
+    template <class Body>
+    void Spawn(uint32_t count, const Body& body) {
+        tf::TaskGroup group = m_executor.task_group();
+        Submit(group, 0, count, body);
+        group.corun();
+    }
+
+    template <class Body>
+    void SpawnFrom(OutsideThreads& outside, uint32_t count, const Body& body) {
+        tf::TaskGroup group = m_executor.task_group();
+        alignas(64) std::atomic<uint32_t> unsubmitted = count;
+        outside.Post(count, [&](uint32_t begin, uint32_t end) {
+            Submit(group, begin, end, body);
+            unsubmitted -= end - begin;
+        });
+        m_executor.corun_until([&] { return unsubmitted == 0; });
+        group.corun();
+    }
+
+    template <class Body>
+    void Loop(uint32_t chunks, bool even, const Body& body) {
+        const auto run = [&body](uint32_t chunk) { body(chunk); };
+        tf::Taskflow flow;
+        if (even) {
+            flow.for_each_index(0U, chunks, 1U, run, tf::StaticPartitioner());
+        } else {
+            flow.for_each_index(0U, chunks, 1U, run);
+        }
+        m_executor.corun(flow);
+    }
+
+    template <class Function>
+    void Root(const Function& function) {
+        function();
+    }
+
+    template <class Spawned, class InPlace>
+    void Fork(const Spawned& spawned, const InPlace& inPlace) {
+        tf::TaskGroup group = m_executor.task_group();
+        group.silent_async(spawned);
+        inPlace();
+        group.corun();
+    }
+
+    template <class Body>
+    void RunGraph(const TaskGraph& graph, const Body& body) {
+        tf::Taskflow flow;
+        Build(flow, graph, body);
+        m_executor.corun(flow);
+    }
+
+    template <class Body>
+    std::function<void()> Prebuild(const TaskGraph& graph, const Body& body) {
+        const auto flow = std::make_shared<tf::Taskflow>();
+        Build(*flow, graph, body);
+        return [this, flow] { m_executor.corun(*flow); };
+    }
+
+    template <class Body>
+    void Detach(const Body& body, uint32_t task) {
+        m_detached->silent_async([&body, task] { body(task); });
+    }
+
+    void FinishDetached() { m_detached->corun(); }
+
+private:
+    template <class Body>
+    static void Submit(tf::TaskGroup& group, uint32_t begin, uint32_t end, const Body& body) {
+        for (uint32_t task = begin; task < end; ++task) {
+            body.Submitting(task);
+            group.silent_async([&body, task] { body(task); });
+        }
+    }
+
+    template <class Body>
+    static void Build(tf::Taskflow& flow, const TaskGraph& graph, const Body& body) {
+        std::vector<tf::Task> tasks;
+        tasks.reserve(graph.Size());
+        for (uint32_t task = 0; task < graph.Size(); ++task) {
+            tf::Task& added = tasks.emplace_back(flow.emplace([&body, task] { body(task); }));
+            for (const uint32_t before : graph.PrerequisitesOf(task)) tasks[before].precede(added);
+        }
+    }
+
+    tf::Executor m_executor;
+    tf::TaskGroup* m_detached = nullptr;
+};
+
+}  // namespace
+
+EngineKind TaskflowKind() {
+    return PeerKind<Taskflow>("taskflow", fmt::format("Taskflow {}.{}", TF_MAJOR_VERSION, TF_MINOR_VERSION));
+}
+
+}  // namespace chika::bench

@@ -1,0 +1,127 @@
+// oneTBB: task groups, parallel_for, parallel_invoke and dependence graphs.
+#include <fmt/format.h>
+#include <oneapi/tbb/flow_graph.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_invoke.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+#include <oneapi/tbb/version.h>
+
+#include "engines/peer_engine.hpp"
+
+namespace chika::bench {
+namespace {
+
+class FlowGraph {
+public:
+    template <class Body>
+    FlowGraph(const TaskGraph& graph, const Body& body) : m_roots(graph.Roots()) {
+        m_nodes.reserve(graph.Size());
+        for (uint32_t task = 0; task < graph.Size(); ++task) {
+            auto& node = m_nodes.emplace_back(m_graph, [&body, task](tbb::flow::continue_msg) { body(task); });
+            for (const uint32_t before : graph.PrerequisitesOf(task)) tbb::flow::make_edge(m_nodes[before], node);
+        }
+    }
+
+    void Run() {
+        for (const uint32_t root : m_roots) m_nodes[root].try_put({});
+        m_graph.wait_for_all();
+    }
+
+private:
+    std::span<const uint32_t> m_roots;
+    tbb::flow::graph m_graph;
+    std::vector<tbb::flow::continue_node<tbb::flow::continue_msg>> m_nodes;
+};
+
+class Tbb {
+public:
+    // An arena with no worker gets one as soon as a task is enqueued.
+    static constexpr PeerFeatures kFeatures{.threadsForOutsideJobs = 2};
+
+    explicit Tbb(uint32_t threads)
+        : m_limit(tbb::global_control::max_allowed_parallelism, threads), m_arena(static_cast<int>(threads)) {}
+    // After a failed verification, tasks may still be under way.
+    ~Tbb() noexcept { FinishDetached(); }
+
+    void Host(bool /*topLevelLoops*/, const std::function<void()>& measure) { m_arena.execute(measure); }
+
+    template <class Body>
+    void Spawn(uint32_t count, const Body& body) {
+        tbb::task_group group;
+        for (uint32_t task = 0; task < count; ++task) {
+            body.Submitting(task);
+            group.run([&body, task] { body(task); });
+        }
+        group.wait();
+    }
+
+    template <class Body>
+    void SpawnFrom(OutsideThreads& outside, uint32_t count, const Body& body) {
+        tbb::task_group group;
+        // Keeps the group open until the last job is in.
+        tbb::task_handle last = group.defer([] {});
+        std::atomic<uint32_t> unsubmitted = count;
+        outside.Post(count, [&](uint32_t begin, uint32_t end) {
+            for (uint32_t task = begin; task < end; ++task) {
+                body.Submitting(task);
+                m_arena.enqueue(group.defer([&body, task] { body(task); }));
+            }
+            if ((unsubmitted -= end - begin) == 0) m_arena.enqueue(tbb::task_handle(std::move(last)));
+        });
+        group.wait();
+    }
+
+    template <class Body>
+    void Loop(uint32_t chunks, bool even, const Body& body) {
+        const auto run = [&body](const tbb::blocked_range<uint32_t>& range) {
+            for (uint32_t chunk = range.begin(); chunk < range.end(); ++chunk) body(chunk);
+        };
+        const tbb::blocked_range<uint32_t> all(0, chunks);
+        if (even) return tbb::parallel_for(all, run, tbb::static_partitioner());
+        tbb::parallel_for(all, run);
+    }
+
+    template <class Function>
+    void Root(const Function& function) {
+        function();
+    }
+
+    template <class Spawned, class InPlace>
+    void Fork(const Spawned& spawned, const InPlace& inPlace) {
+        tbb::parallel_invoke(spawned, inPlace);
+    }
+
+    template <class Body>
+    void RunGraph(const TaskGraph& graph, const Body& body) {
+        FlowGraph(graph, body).Run();
+    }
+
+    template <class Body>
+    std::function<void()> Prebuild(const TaskGraph& graph, const Body& body) {
+        return [built = std::make_shared<FlowGraph>(graph, body)] { built->Run(); };
+    }
+
+    template <class Body>
+    void Detach(const Body& body, uint32_t task) {
+        m_detached.run([&body, task] { body(task); });
+    }
+
+    void FinishDetached() {
+        m_arena.execute([this] { m_detached.wait(); });
+    }
+
+private:
+    tbb::global_control m_limit;
+    tbb::task_arena m_arena;
+    tbb::task_group m_detached;
+};
+
+}  // namespace
+
+EngineKind TbbKind() {
+    return PeerKind<Tbb>("tbb", fmt::format("oneTBB {}.{}", TBB_VERSION_MAJOR, TBB_VERSION_MINOR));
+}
+
+}  // namespace chika::bench

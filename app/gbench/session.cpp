@@ -1,0 +1,91 @@
+#include "gbench/session.hpp"
+
+#include <fmt/format.h>
+
+#include "engines/registry.hpp"
+#include "gbench/gbench.hpp"
+#include "measure/machine.hpp"
+#include "measure/steady.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+// Google Benchmark's own state is global too.
+struct Session {
+    std::string currentName;
+    std::unique_ptr<Fixture> current;
+    bool failed = false;
+} session;
+
+class FixtureBenchmark final : public benchmark::internal::Benchmark {
+public:
+    FixtureBenchmark(const std::string& name, std::function<std::unique_ptr<Fixture>()> create)
+        : Benchmark(name.c_str()), m_name(name), m_create(std::move(create)) {}
+
+    void Run(benchmark::State& state) override {
+        try {
+            if (session.current == nullptr || session.currentName != m_name) {
+                session.current.reset();
+                session.current = m_create();
+                session.currentName = m_name;
+            }
+            session.current->Measure(state);
+        } catch (const std::exception& error) {
+            session.current.reset();
+            session.failed = true;
+            state.SkipWithError(error.what());
+        }
+    }
+
+private:
+    std::string m_name;
+    std::function<std::unique_ptr<Fixture>()> m_create;
+};
+
+}  // namespace
+
+benchmark::internal::Benchmark& Register(const std::string& name, std::function<std::unique_ptr<Fixture>()> create) {
+    auto* added = benchmark::internal::RegisterBenchmarkInternal(new FixtureBenchmark(name, std::move(create)));
+    return *added->MeasureProcessCPUTime()->Unit(benchmark::kMicrosecond);
+}
+
+void StartGbench(std::span<const std::string> flags) {
+    // It keeps a pointer to the program's name.
+    static std::vector<std::string> words{"chikajobs-bench"};
+    words.insert(words.end(), flags.begin(), flags.end());
+    std::vector<char*> arguments;
+    arguments.reserve(words.size());
+    for (std::string& word : words) arguments.push_back(word.data());
+    int count = static_cast<int>(arguments.size());
+    // On a bad value it calls this, and would then exit with status 0.
+    const auto refuse = [] { throw InputError("a --benchmark_ flag has a value that Google Benchmark does not take"); };
+    benchmark::Initialize(&count, arguments.data(), refuse);
+    if (count > 1) {
+        throw InputError(fmt::format("unknown option {}; Google Benchmark's are written as --benchmark_filter=REGEX",
+                                     Quoted(arguments[1])));
+    }
+    constexpr std::string_view kOut = "--benchmark_out=";
+    for (const std::string& flag : flags) {
+        if (flag.starts_with(kOut)) CheckWritable(flag.substr(kOut.size()));
+    }
+}
+
+bool RunGbench(const GbenchSettings& settings) {
+    benchmark::AddCustomContext("chikajobs", Describe(ThisBuild()));
+    benchmark::AddCustomContext("machine", Describe(ThisMachine()));
+    for (const std::string& engine : settings.engines) {
+        const std::string& library = FindEngine(engine).library;
+        if (!library.empty()) benchmark::AddCustomContext(engine, library);
+    }
+    KeepFreedMemory();
+    const size_t matched = benchmark::RunSpecifiedBenchmarks();
+    session.current.reset();
+    benchmark::Shutdown();
+    if (matched == 0) throw InputError("no benchmark is left to run; --benchmark_list_tests shows their names");
+    return !session.failed;
+}
+
+}  // namespace chika::bench

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "micro/shapes.hpp"
+
+namespace chika::bench {
+
+// The shapes, written once for every scheduler. engines/scheduler.hpp says what a Scheduler offers.
+template <class Scheduler>
+class MicroOn final : public Micro {
+public:
+    MicroOn(const ShapeTasks& tasks, uint32_t threads) : m_tasks(tasks), m_scheduler(threads) {}
+
+    void Host(const std::function<void()>& measure) override {
+        m_scheduler.Host(m_tasks.GetShape().kind == ShapeKind::Loop, measure);
+    }
+
+    void Run() override {
+        const Shape& shape = m_tasks.GetShape();
+        switch (shape.kind) {
+            case ShapeKind::ForkJoin: return m_scheduler.Root([this] { Fibonacci(kFibonacciArgument, 0); });
+            case ShapeKind::Burst: return m_scheduler.Spawn(shape.tasks, m_tasks);
+            case ShapeKind::Graph: return m_scheduler.RunGraph(m_tasks.Graph(), m_tasks);
+            case ShapeKind::PrebuiltGraph:
+                if (!m_prebuilt) m_prebuilt = m_scheduler.Prebuild(m_tasks.Graph(), m_tasks);
+                return m_prebuilt();
+            case ShapeKind::Loop: return m_scheduler.Loop(shape.tasks, true, m_tasks);
+            case ShapeKind::LoneJob: return m_scheduler.Detach(m_tasks, 0);
+        }
+    }
+
+    void FinishLoneJob() override { m_scheduler.FinishDetached(); }
+
+private:
+    // How many tasks fib(n) spawns.
+    static constexpr auto kForks = [] {
+        std::array<uint32_t, kFibonacciArgument + 1> forks{};
+        for (size_t n = 2; n < forks.size(); ++n) forks[n] = 1 + forks[n - 1] + forks[n - 2];
+        return forks;
+    }();
+
+    struct Call {
+        uint32_t n, task, result;
+    };
+
+    // Its tasks are numbered from `task`. Two captured pointers fit in any library's task without an allocation.
+    uint32_t Fibonacci(uint32_t n, uint32_t task) {
+        if (n < 2) return n;
+        Call first{n - 1, task, 0};
+        uint32_t second = 0;
+        m_scheduler.Fork(
+            [this, &first] {
+                m_tasks(first.task);
+                first.result = Fibonacci(first.n, first.task + 1);
+            },
+            [&] { second = Fibonacci(n - 2, task + 1 + kForks[n - 1]); });
+        return first.result + second;
+    }
+
+    const ShapeTasks& m_tasks;
+    alignas(128) Scheduler m_scheduler;
+    std::function<void()> m_prebuilt;
+};
+
+}  // namespace chika::bench

@@ -1,0 +1,50 @@
+#include "micro/shapes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+#include "work/workload.hpp"
+
+namespace chika::bench {
+
+ShapeTasks::ShapeTasks(const Shape& shape, const Calibration& calibration)
+    : m_iterations(AmountFor(Kernel::Compute, shape.workNs, calibration)), m_shape(shape) {
+    if (shape.kind != ShapeKind::Graph && shape.kind != ShapeKind::PrebuiltGraph) return;
+    std::vector<uint32_t> prerequisites;
+    for (uint32_t task = 0; task < shape.tasks; ++task) {
+        prerequisites.clear();
+        if (task >= shape.width) {
+            const uint32_t above = task - shape.width;
+            const uint32_t column = task % shape.width;
+            if (column > 0) prerequisites.push_back(above - 1);
+            prerequisites.push_back(above);
+            if (column + 1 < shape.width) prerequisites.push_back(above + 1);
+        }
+        m_graph.Add(prerequisites);
+    }
+}
+
+void ShapeTasks::Watch(const std::function<void()>& run, const std::function<void(uint32_t task)>& watcher) {
+    m_watcher = &watcher;
+    run();
+    m_watcher = nullptr;
+}
+
+void ShapeTasks::Verify(const std::function<void()>& run) {
+    std::vector<std::atomic<uint32_t>> runs(m_shape.tasks);
+    std::atomic<bool> early = false;
+    Watch(run, [&](uint32_t task) {
+        const auto hasNotRun = [&](uint32_t other) { return runs[other] == 0; };
+        if (m_graph.HasEdges() && std::ranges::any_of(m_graph.PrerequisitesOf(task), hasNotRun)) early = true;
+        ++runs[task];
+    });
+    for (uint32_t task = 0; task < m_shape.tasks; ++task) {
+        if (runs[task] == 1) continue;
+        throw VerificationError(fmt::format("task {} ran {}", task, Counted(runs[task], "time")));
+    }
+    if (early) throw VerificationError("a task started before its prerequisites had ended");
+}
+
+}  // namespace chika::bench

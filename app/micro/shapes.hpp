@@ -1,0 +1,80 @@
+// The microbenchmarks' workloads. Unlike a scenario's tasks, these leave no record while they are timed, so an empty
+// job is empty. One more run, of the same code, keeps a record and is verified.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "work/kernels.hpp"
+#include "work/task_graph.hpp"
+
+namespace chika::bench {
+
+enum class ShapeKind { ForkJoin, Burst, Graph, PrebuiltGraph, Loop, LoneJob };
+
+struct Shape {
+    std::string_view name;
+    ShapeKind kind;
+    uint32_t tasks;
+    double workNs = 0;   // of each task
+    uint32_t width = 1;  // of a graph, in which a task follows the three nearest of the row before
+};
+
+inline constexpr uint32_t kFibonacciArgument = 25;
+
+inline constexpr Shape kShapes[] = {
+    {"fork-join", ShapeKind::ForkJoin, 121'392},  // the calls of fib(25) that fork
+    {"burst", ShapeKind::Burst, 30'000},
+    {"chain", ShapeKind::Graph, 20'000},
+    {"stencil", ShapeKind::Graph, 16'000, 0, 16},
+    {"prebuilt-stencil", ShapeKind::PrebuiltGraph, 16'000, 0, 16},
+    {"small-loop", ShapeKind::Loop, 4096 / 128, 4700.0 / (4096 / 128.0)},
+    {"small-jobs", ShapeKind::Burst, 128, 1000},
+};
+
+// For the benchmarks of a pool at rest.
+inline constexpr Shape kLoneJob{"lone-job", ShapeKind::LoneJob, 1};
+
+// The body of a shape's tasks. Every thread reads it, so it has its cache lines to itself.
+class alignas(128) ShapeTasks {
+public:
+    ShapeTasks(const Shape& shape, const Calibration& calibration);
+
+    void operator()(uint32_t task) const {
+        if (m_iterations > 0) RunKernel(Kernel::Compute, m_iterations);
+        if (m_watcher != nullptr) [[unlikely]]
+            (*m_watcher)(task);
+    }
+    void Submitting(uint32_t /*task*/) const {}
+
+    const Shape& GetShape() const { return m_shape; }
+    const TaskGraph& Graph() const { return m_graph; }
+
+    // Has each task of `run` call `watcher` as it ends.
+    void Watch(const std::function<void()>& run, const std::function<void(uint32_t task)>& watcher);
+    // Throws VerificationError unless `run` runs each task once, after its prerequisites.
+    void Verify(const std::function<void()>& run);
+
+private:
+    uint64_t m_iterations;
+    const std::function<void(uint32_t)>* m_watcher = nullptr;
+    Shape m_shape;
+    TaskGraph m_graph;
+};
+
+// A shape on one scheduler.
+class Micro {
+public:
+    virtual ~Micro() = default;
+
+    // As Engine::Host: the other functions are called from inside `measure`.
+    virtual void Host(const std::function<void()>& measure) = 0;
+    // Runs every task. A lone job is only handed over, for another thread to run.
+    virtual void Run() = 0;
+    virtual void FinishLoneJob() = 0;
+};
+
+}  // namespace chika::bench
