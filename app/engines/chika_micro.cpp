@@ -19,7 +19,7 @@ public:
         if (!m_jobs.Initialize(info)) throw InputError("the job system cannot start with these threads");
     }
 
-    void Host(bool /*topLevelLoops*/, const std::function<void()>& measure) { measure(); }
+    void Host(bool /*detaches*/, const std::function<void()>& measure) { measure(); }
 
     template <class Body>
     void Spawn(uint32_t count, const Body& body) {

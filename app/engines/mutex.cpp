@@ -53,7 +53,7 @@ public:
     // After a failed verification, tasks may still be under way.
     ~MutexScheduler() { FinishDetached(); }
 
-    void Host(bool /*topLevelLoops*/, const std::function<void()>& measure) { measure(); }
+    void Host(bool /*detaches*/, const std::function<void()>& measure) { measure(); }
 
     template <class Body>
     void Spawn(uint32_t count, const Body& body) {

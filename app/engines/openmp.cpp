@@ -16,9 +16,9 @@ public:
     // Or its threads would spin on while the next engine is timed.
     ~OpenMp() { omp_pause_resource_all(omp_pause_soft); }
 
-    // Tasks are quickest in one region that stays open. A worksharing loop needs a region of its own.
-    void Host(bool topLevelLoops, const std::function<void()>& measure) {
-        if (topLevelLoops) return measure();
+    // A region for each step is quickest, but a detached task needs one that stays open.
+    void Host(bool detaches, const std::function<void()>& measure) {
+        if (!detaches) return measure();
         std::exception_ptr error;
         Root([&] {
             try {

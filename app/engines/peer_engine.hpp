@@ -23,7 +23,7 @@ public:
           m_outside(OutsideThreadsFor(m_plan)) {}
 
     void Host(const std::function<void()>& measure) override {
-        m_scheduler.Host(m_layout.topLevelLoops, [&] {
+        m_scheduler.Host(!m_layout.background.empty(), [&] {
             for (uint32_t step = 0; step < m_plan.steps.size(); ++step) Prebuild(step);
             measure();
         });

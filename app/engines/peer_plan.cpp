@@ -50,7 +50,6 @@ PeerLayout LayOutForPeer(const Plan& plan, const PeerFeatures& features, uint32_
     RefuseWhatPeerLacks(plan, features, threads);
     PeerLayout layout;
     std::vector<uint32_t> positions(plan.steps.size());
-    bool hasLoops = false;
     for (uint32_t index = 0; index < plan.steps.size(); ++index) {
         const Step& settings = plan.steps[index].settings;
         layout.graphs.push_back(GraphOf(plan, plan.steps[index]));
@@ -58,7 +57,6 @@ PeerLayout LayOutForPeer(const Plan& plan, const PeerFeatures& features, uint32_
             layout.background.push_back(index);
             continue;
         }
-        hasLoops |= settings.type == StepType::ParallelFor;
         if (!layout.foreground.empty()) {
             layout.inSequence &= std::ranges::count(settings.after, layout.foreground.back()) > 0;
         }
@@ -68,7 +66,6 @@ PeerLayout LayOutForPeer(const Plan& plan, const PeerFeatures& features, uint32_
         layout.order.Add(after);
         layout.foreground.push_back(index);
     }
-    layout.topLevelLoops = hasLoops && layout.inSequence && layout.background.empty();
     return layout;
 }
 

@@ -20,7 +20,6 @@ struct PeerLayout {
     std::vector<uint32_t> background;
     TaskGraph order;                // among the foreground steps
     bool inSequence = true;         // each of them is after the one before
-    bool topLevelLoops = false;     // a loop starts with nothing else under way
     std::vector<TaskGraph> graphs;  // for each step, among its own vertices
 };
 

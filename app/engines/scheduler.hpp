@@ -4,7 +4,7 @@
 // tasks have ended, and may be called from a task.
 //
 //     Scheduler(threads)               threads that run tasks, the caller of the rest included
-//     Host(topLevelLoops, measure)     calls `measure` where the rest is quickest; says if it will call Loop itself
+//     Host(detaches, measure)          calls `measure` where the rest is quickest; says if it will call Detach
 //     Spawn(count, body)               a task each, submitted one by one, each just after body.Submitting(task)
 //     SpawnFrom(outside, count, body)  the same, submitted by outside threads
 //     Loop(chunks, even, body)         the library's parallel loop; `even` if all chunks cost the same

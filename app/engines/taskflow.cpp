@@ -17,7 +17,7 @@ public:
     explicit Taskflow(uint32_t threads) : m_executor(threads) {}
 
     // Other threads can only block, and would have to be woken after every run, so a worker plays the main thread.
-    void Host(bool /*topLevelLoops*/, const std::function<void()>& measure) {
+    void Host(bool /*detaches*/, const std::function<void()>& measure) {
         std::exception_ptr error;
         const auto host = [&] {
             tf::TaskGroup detached = m_executor.task_group();
@@ -53,14 +53,9 @@ public:
     }
 
     template <class Body>
-    void Loop(uint32_t chunks, bool even, const Body& body) {
-        const auto run = [&body](uint32_t chunk) { body(chunk); };
+    void Loop(uint32_t chunks, bool /*even*/, const Body& body) {
         tf::Taskflow flow;
-        if (even) {
-            flow.for_each_index(0U, chunks, 1U, run, tf::StaticPartitioner());
-        } else {
-            flow.for_each_index(0U, chunks, 1U, run);
-        }
+        flow.for_each_index(0U, chunks, 1U, [&body](uint32_t chunk) { body(chunk); });
         m_executor.corun(flow);
     }
 

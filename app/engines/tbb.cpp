@@ -45,7 +45,7 @@ public:
     // After a failed verification, tasks may still be under way.
     ~Tbb() noexcept { FinishDetached(); }
 
-    void Host(bool /*topLevelLoops*/, const std::function<void()>& measure) { m_arena.execute(measure); }
+    void Host(bool /*detaches*/, const std::function<void()>& measure) { m_arena.execute(measure); }
 
     template <class Body>
     void Spawn(uint32_t count, const Body& body) {
@@ -70,7 +70,8 @@ public:
             }
             if ((unsubmitted -= end - begin) == 0) m_arena.enqueue(tbb::task_handle(std::move(last)));
         });
-        group.wait();
+        // A wait inside a task takes no enqueued tasks unless it enters the arena anew.
+        m_arena.execute([&] { group.wait(); });
     }
 
     template <class Body>
@@ -79,7 +80,8 @@ public:
             for (uint32_t chunk = range.begin(); chunk < range.end(); ++chunk) body(chunk);
         };
         const tbb::blocked_range<uint32_t> all(0, chunks);
-        if (even) return tbb::parallel_for(all, run, tbb::static_partitioner());
+        constexpr uint32_t kFewChunks = 32;
+        if (even && chunks <= kFewChunks) return tbb::parallel_for(all, run, tbb::static_partitioner());
         tbb::parallel_for(all, run);
     }
 

@@ -14,7 +14,7 @@ public:
     MicroOn(const ShapeTasks& tasks, uint32_t threads) : m_tasks(tasks), m_scheduler(threads) {}
 
     void Host(const std::function<void()>& measure) override {
-        m_scheduler.Host(m_tasks.GetShape().kind == ShapeKind::Loop, measure);
+        m_scheduler.Host(m_tasks.GetShape().kind == ShapeKind::LoneJob, measure);
     }
 
     void Run() override {
