@@ -2,6 +2,9 @@ cmake_minimum_required(VERSION 3.25)
 project(Consumer CXX)
 enable_testing()
 
+# Windows looks for a DLL beside the program.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 # As on a machine that has a compiler and no package at all.
 set(CMAKE_FIND_ROOT_PATH ${PROJECT_BINARY_DIR}/nothing)
 foreach(kind INCLUDE LIBRARY PACKAGE)

@@ -1,6 +1,11 @@
 #include "exception_state.hpp"
 #include "fiber.hpp"
 
+// GCC 12 takes GetCurrentFiber's read at a small offset in the thread's block for one through a null pointer.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#endif
+
 #include <windows.h>
 
 #include <cstdlib>
@@ -42,6 +47,7 @@ void Fiber::Switch(Fiber& from, Fiber& to) noexcept {
     State& source = *from.m_state;
     const bool converts = source.entry == nullptr && IsThreadAFiber() == FALSE;
     if (source.entry == nullptr) source.handle = converts ? ConvertThreadToFiber(nullptr) : GetCurrentFiber();
+    if (source.handle == nullptr) std::abort();
     source.exceptions.SwapFor(to.m_state->exceptions);
     SwitchToFiber(to.m_state->handle);
     // The program's own thread is left as it was found.

@@ -1,0 +1,13 @@
+// What the operating system says of the calling thread.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace chika::jobs::test {
+
+std::string ThisThreadsName();
+std::vector<uint32_t> ThisThreadsCpus();
+
+}  // namespace chika::jobs::test
