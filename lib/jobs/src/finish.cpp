@@ -47,6 +47,7 @@ public:
     CHIKA_INLINE void CountOff(JobHandle job, uint32_t count, Outcome outcome) {
         Slot& slot = m_runtime.slots[job.index];
         StartState seen(0);
+        platform::PrefetchForWrite(&slot);  // or the line comes twice, once to read and once to write
         if (!slot.start.CountOff(job.generation, count, outcome, seen)) return;
 
         // If the job has been cancelled meanwhile these may be another's traits, but then Replace fails.

@@ -64,7 +64,7 @@ public:
 private:
     static constexpr uint32_t kPrefetchDistance = 8;
 
-    static void Prefetch(const Slot& slot) {
+    CHIKA_INLINE static void Prefetch(const Slot& slot) {
         platform::PrefetchForWrite(&slot.start);
         platform::PrefetchForWrite(&slot.family);
     }

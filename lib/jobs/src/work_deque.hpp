@@ -12,7 +12,7 @@ namespace chika::jobs::detail {
 //
 // It never loses an entry, but it may hand one out twice, because Pop's plain store can undo a steal. That is harmless,
 // since a job is claimed through its own state word, and it spares Pop a fence and lets a thief take a whole batch with
-// one compare-and-swap. The tag changes with every push, so a thief's swap fails if a cell that it read was rewritten.
+// one compare-and-swap. The tag counts pushes, so a thief can tell whether a cell that it read was rewritten.
 template <class S>
 class BasicWorkDeque {
 public:
@@ -50,7 +50,7 @@ public:
         m_knownHead = Head(m_anchor.load(kAcquire));
         if (Distance(m_knownHead, m_tail) + entries.size() > m_mask + 1) return false;
         for (size_t i = entries.size(); i-- > 0;) m_cells[m_tail++ & m_mask].store(entries[i], kRelease);
-        m_anchor.fetch_add(kTagOne + kTailOne * entries.size(), kSeqCst);
+        m_anchor.fetch_add((kTagOne + kTailOne) * entries.size(), kSeqCst);
         return true;
     }
 
@@ -82,9 +82,12 @@ public:
             const auto count = std::min((Size(anchor) + 1) / 2, static_cast<uint32_t>(out.size()));
             if (count == 0) return 0;
             for (uint32_t i = 0; i < count; ++i) out[i] = m_cells[(Head(anchor) + i) & m_mask].load(kRelaxed);
-            const uint64_t next = (anchor & ~uint64_t{0xFFFF}) | static_cast<uint16_t>(Head(anchor) + count);
-            // The release pairs with the owner's reads of the head: it may now rewrite those cells.
-            if (m_anchor.compare_exchange_strong(anchor, next, kAcqRel, kAcquire)) return count;
+            // A busy owner moves the anchor faster than a batch can be copied, so the copy is kept while it holds.
+            for (const uint64_t copiedAt = anchor; KeptOldest(count, copiedAt, anchor);) {
+                const uint64_t next = (anchor & ~uint64_t{0xFFFF}) | static_cast<uint16_t>(Head(anchor) + count);
+                // The release pairs with the owner's reads of the head: it may now rewrite those cells.
+                if (m_anchor.compare_exchange_strong(anchor, next, kAcqRel, kAcquire)) return count;
+            }
         }
     }
 
@@ -106,6 +109,16 @@ private:
     static uint16_t Head(uint64_t anchor) { return static_cast<uint16_t>(anchor); }
     static uint32_t Distance(uint16_t from, uint16_t to) { return static_cast<uint16_t>(to - from); }
     static uint32_t Size(uint64_t anchor) { return Distance(Head(anchor), static_cast<uint16_t>(anchor >> 16)); }
+
+    // Whether the oldest `count` entries cannot have been touched between two anchors, whatever the order of the pushes
+    // and pops. The bound on pushes rules out a head that has gone all the way round.
+    static bool KeptOldest(uint32_t count, uint64_t before, uint64_t after) {
+        constexpr auto kPush = static_cast<int64_t>((kTagOne + kTailOne) / kTailOne);
+        const int64_t rise = static_cast<int64_t>(after - before) / static_cast<int64_t>(kTailOne);
+        const int64_t pushes = (rise + kPush - 1) / kPush;
+        const int64_t pops = pushes * kPush - rise;
+        return Head(before) == Head(after) && rise > -kPush && pushes < kMaximumCapacity / 2 && pops + count <= Size(before);
+    }
 
     Cell* m_cells;
     uint32_t m_mask;

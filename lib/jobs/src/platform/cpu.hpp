@@ -30,7 +30,8 @@ inline void Pause() {
 #endif
 }
 
-inline void PrefetchForWrite([[maybe_unused]] const void* address) {
+// GCC deletes a call to a function that only prefetches, so this and its wrappers must be CHIKA_INLINE.
+CHIKA_INLINE void PrefetchForWrite([[maybe_unused]] const void* address) {
 #if defined(_M_X64) && defined(_MSC_VER)
     _m_prefetchw(address);
 #elif defined(__GNUC__)
