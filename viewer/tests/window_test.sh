@@ -26,12 +26,14 @@ expect() {
 # The pixel of a time in microseconds.
 x_of() { echo $((is[left] + ($1 * 1000 - is[from]) * (is[right] - is[left]) / (is[to] - is[from]))); }
 point() { xdotool mousemove --window "$window" "$(x_of "$1")" "${2:-${is[rowY]}}"; }
+# enter KEY TEXT: types into the field that the key opens.
+enter() { xdotool key "$1" type "$2" && xdotool key Return; }
 
 expect "it starts empty" 'is[runs] == 0'
 window=$(xdotool search --name '^ChikaJobs$')
 xdotool windowfocus --sync "$window"
 
-xdotool key ctrl+o type $'level.json\n'
+enter ctrl+o level.json
 expect "Ctrl+O opens a file" 'is[runs] == 1 && is[labels] == 8 && !is[typing]'
 whole=$((is[to] - is[from]))
 
@@ -64,7 +66,7 @@ expect "a drag measures, and the table follows" 'is[range] > 245000 && is[range]
 xdotool key Escape
 expect "Esc clears the range" 'is[range] == 0 && is[names] == 5'
 
-xdotool type $'/textur\n'
+enter slash textur
 expect "/ searches, and its letters are no shortcuts" 'is[matches] == 1 && is[tab] == 3 && !is[typing]' texture
 
 xdotool key space
@@ -75,11 +77,11 @@ point 500 "${is[rulerY]}"
 xdotool click 1 key Right
 expect "the ruler seeks, and Right steps to the next event" 'is[playhead] == 600000'
 
-xdotool key ctrl+shift+o type $'other.json\n'
+enter ctrl+shift+o other.json
 expect "Ctrl+Shift+O compares" 'is[runs] == 2 && is[tab] == 4 && is[names] == 6 && is[to] > 1200000'
 [[ $(xdotool getwindowname "$window") == 'level.json vs other.json - ChikaJobs' ]]
 
-xdotool key ctrl+o type $'../window_test.sh\n'
+enter ctrl+o ../window_test.sh
 expect "a bad file keeps what was open" 'is[failed] && is[runs] == 2' texture
 xdotool key F5
 expect "F5 reloads" '!is[failed] && is[runs] == 2' ''

@@ -83,7 +83,7 @@ TEST_F(ViewerWorkspace, ReloadReadsTheFileAgain) {
     std::ofstream(path) << "[]";
     Do(Command::Reload);
     std::filesystem::remove(path);
-    EXPECT_THAT(workspace.error, HasSubstr("holds no jobs"));
+    EXPECT_THAT(workspace.error, HasSubstr("holds no slices"));
     EXPECT_EQ(view.sides[0].run->LabelOf(0), "after");
 }
 

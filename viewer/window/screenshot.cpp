@@ -1,11 +1,7 @@
 #include "window/screenshot.hpp"
 
 #include <GLFW/glfw3.h>
-
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#define STB_IMAGE_WRITE_STATIC
-#define STBI_WRITE_NO_STDIO
-#include <stb_image_write.h>
+#include <png.h>
 
 #include <stdexcept>
 #include <vector>
@@ -16,6 +12,22 @@ namespace {
 template <class Function>
 Function GlFunction(const char* name) {
     return reinterpret_cast<Function>(glfwGetProcAddress(name));
+}
+
+// From rows of RGB, the bottom one first.
+std::string EncodePng(const std::vector<unsigned char>& pixels, int width, int height) {
+    png_image image{};
+    image.version = PNG_IMAGE_VERSION;
+    image.width = width;
+    image.height = height;
+    image.format = PNG_FORMAT_RGB;
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    std::string png(size, 0);
+    if (png_image_write_to_memory(&image, png.data(), &size, 0, pixels.data(), -width * 3, nullptr) == 0) {
+        throw std::runtime_error(std::string("the picture cannot be encoded: ") + image.message);
+    }
+    png.resize(size);
+    return png;
 }
 
 }  // namespace
@@ -41,14 +53,7 @@ std::string RasteriseToPng(const Window& window) {
     glReadPixels(0, 0, width, height, GL_RGB, GL_UNSIGNED_BYTE, pixels.data());
     GlFunction<PFNGLDELETEFRAMEBUFFERSPROC>("glDeleteFramebuffers")(1, &framebuffer);
     glDeleteTextures(1, &texture);
-
-    std::string png;
-    const auto append = [](void* to, void* bytes, int count) {
-        static_cast<std::string*>(to)->append(static_cast<const char*>(bytes), count);
-    };
-    stbi_flip_vertically_on_write(1);
-    if (stbi_write_png_to_func(append, &png, width, height, 3, pixels.data(), width * 3) == 0) throw std::bad_alloc();
-    return png;
+    return EncodePng(pixels, width, height);
 }
 
 }  // namespace chika::viewer
