@@ -71,7 +71,15 @@ Layer DrawSpeedups(const View& view, Rect rect, float em) {
             const float top = view.SideCount() == 2 ? plot.top + em * 1.1F * static_cast<float>(side) : at.y - margin;
             const std::string figure = FormatFixed(points[index].speedup, points[index].speedup < 9.95 ? 1 : 0);
             const Rect column{at.x - width / 2, top, at.x + width / 2, top + em * 1.2F};
-            layer.labels.push_back({column, layer.Keep(figure), colour, Align::Centre});
+            // A figure steps aside where the curve would climb through it.
+            const bool climbs =
+                view.SideCount() == 1 && index + 1 < points.size() &&
+                (points[index + 1].speedup - points[index].speedup) / best * plot.Height() > width * 0.7F;
+            const float aside = climbs ? em * 0.5F : 0;
+            layer.labels.push_back({{column.left - aside, top, column.right - aside, column.bottom},
+                                    layer.Keep(figure),
+                                    colour,
+                                    Align::Centre});
             if (side > 0) continue;
             layer.labels.push_back({{column.left, plot.bottom, column.right, rect.bottom},
                                     layer.Keep(std::to_string(points[index].threads)),

@@ -10,9 +10,10 @@ struct Density {
     float gaugeEms;
 };
 
-// The timeline takes the first of these that fits, or else the last.
-constexpr Density kDensities[] = {
-    {0, 0, 0.25F, 2.4F}, {0.1F, 8, 0.25F, 2.2F}, {0.4F, 8, 0.25F, 2}, {1, 8, 0.25F, 1.75F}, {1, 3, 0.2F, 1.2F}};
+// The timeline takes the first of these that fits. If none does it scrolls anyway, so the last spares more rows.
+constexpr Density kDensities[] = {{0, 0, 0.25F, 2.4F},  {0.1F, 8, 0.25F, 2.2F},  {0.4F, 8, 0.25F, 2},
+                                  {1, 8, 0.25F, 1.75F}, {2.5F, 8, 0.25F, 1.75F}, {2.5F, 3, 0.2F, 1.2F},
+                                  {6, 8, 0.2F, 1.2F},   {6, 3, 0.2F, 1.2F},      {1, 3, 0.2F, 1.2F}};
 
 float RulerHeight(float em) {
     return std::round(em * 1.6F);
@@ -68,8 +69,10 @@ std::vector<Band> ListBands(const View& view, const Density& density, double nsP
 
 }  // namespace
 
-float GutterWidth(float em) {
-    return std::round(em * 10);
+float GutterWidth(const View& view, float em) {
+    const size_t letters =
+        std::max(view.sides[0].run->longestLaneLabel, view.sides[view.SideCount() - 1].run->longestLaneLabel);
+    return std::round(em * std::clamp(static_cast<float>(letters) * 0.53F + 2, 10.0F, 17.0F));
 }
 
 float NaturalHeight(const View& view, float em) {
@@ -83,7 +86,7 @@ float NaturalHeight(const View& view, float em) {
 Layout::Layout(const View& view, Rect whole, float fontHeight)
     : em(fontHeight),
       area(whole),
-      ruler{area.left + GutterWidth(em), area.top, std::max(area.right, area.left + GutterWidth(em) + 1),
+      ruler{area.left + GutterWidth(view, em), area.top, std::max(area.right, area.left + GutterWidth(view, em) + 1),
             area.top + RulerHeight(em)},
       plot{ruler.left, ruler.bottom, ruler.right, std::max(area.bottom, ruler.bottom + 1)},
       shown(view.axis.Shown()),
@@ -103,7 +106,7 @@ Layout::Layout(const View& view, Rect whole, float fontHeight)
             fullRows += static_cast<float>(band.fullRows);
         }
         evenShare = std::floor((plot.Height() - fixedHeight) / std::max(fullRows, 1.0F));
-        if (evenShare >= em * 1.3F) break;
+        if (evenShare >= em * 1.2F) break;
     }
     thinHeight = std::round(em * density->thinRowEms);
     rowHeight = std::clamp(evenShare, std::round(em * 1.1F), RoomiestRow(em));

@@ -58,7 +58,7 @@ struct Layout {
 
 // The height in which every row would fit at any zoom.
 float NaturalHeight(const View& view, float em);
-float GutterWidth(float em);
+float GutterWidth(const View& view, float em);
 
 // Keeps the view's scroll position within the lanes, and meets its request to show the selection.
 void SettleScroll(View& view, const Layout& layout);

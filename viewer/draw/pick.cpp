@@ -1,15 +1,18 @@
 #include "draw/pick.hpp"
 
+#include <functional>
+
 namespace chika::viewer {
 namespace {
 
-// Of the things that touch the range, merged.
-template <class Tree>
-std::optional<typename Tree::Node> Gather(const Tree& tree, TimeRange range) {
+// Of the things that touch the range and are `wanted`, merged.
+template <class Tree, class Wanted>
+std::optional<typename Tree::Node> Gather(const Tree& tree, TimeRange range, Wanted wanted) {
     using Node = typename Tree::Node;
     std::optional<Node> all;
     const auto isWithin = [&](const Node& node) { return range.Contains(node.startNs) && range.Contains(node.endNs); };
     tree.WalkUntil(range, isWithin, [&](const Node& node) {
+        if (!wanted(node)) return true;
         if (all) {
             all->Append(node);
         } else {
@@ -23,17 +26,20 @@ std::optional<typename Tree::Node> Gather(const Tree& tree, TimeRange range) {
 // A slice that is wide enough to aim at wins only where it is; the others get a few pixels' grace.
 std::optional<Cluster> PickInRow(const Row& row, const Layout& layout, size_t side, float x) {
     const int64_t timeNs = layout.TimesBetween(side, x, x).startNs;
-    const std::optional<Cluster> near = Gather(row.tree, layout.TimesBetween(side, x - 2, x + 2));
-    if (near && near->state >= SliceState::Cancelled && near->sliceNs < layout.nsPerPixel * 3) return near;
-    const std::optional<Cluster> under = Gather(row.tree, {timeNs + 1, timeNs});
-    return under && under->sliceNs >= layout.nsPerPixel * 3 ? under : near;
+    const TimeRange near = layout.TimesBetween(side, x - 2, x + 2);
+    const auto isWide = [&](const Cluster& each) { return each.sliceNs >= layout.nsPerPixel * 3; };
+    const std::optional<Cluster> narrow = Gather(row.tree, near, std::not_fn(isWide));
+    if (narrow && narrow->state >= SliceState::Cancelled) return narrow;
+    if (const std::optional<Cluster> under = Gather(row.tree, {timeNs + 1, timeNs}, isWide)) return under;
+    return narrow ? narrow : Gather(row.tree, near, isWide);
 }
 
 void PickInLane(const Run& run, const Layout& layout, Point point, Picked& picked) {
     const Band& lane = *picked.band;
     if (point.y < lane.top + layout.markHeight) {
         const float reach = layout.markHeight;
-        picked.marks = Gather(run.marks[lane.thread], layout.TimesBetween(lane.side, point.x - reach, point.x + reach));
+        picked.marks = Gather(run.marks[lane.thread], layout.TimesBetween(lane.side, point.x - reach, point.x + reach),
+                              [](const Mark&) { return true; });
         return;
     }
     const std::vector<Row>& rows = run.rows[lane.thread];

@@ -67,7 +67,7 @@ void DrawRuler(const View& view, const Layout& layout, TimelinePicture& picture)
         picture.backdrop.boxes.push_back({{left, plot.top, right, plot.bottom}, Faded(colours::kAccent, 0.07F)});
         cursors.boxes.push_back({{left, plot.top - 3, right, plot.top}, colours::kAccent});
         for (const float x : {left, right}) {
-            cursors.boxes.push_back({{x, plot.top, x + 1, plot.bottom}, Faded(colours::kAccent, 0.7F)});
+            picture.overlay.boxes.push_back({{x, plot.top, x + 1, plot.bottom}, Faded(colours::kAccent, 0.7F)});
         }
         const float middle = (std::max(left, plot.left) + std::min(right, plot.right)) / 2;
         const bool covered = showsPlayhead && std::abs(middle - playheadX) < layout.em * 6;

@@ -95,11 +95,12 @@ Layer DrawOverview(const View& view, Rect rect) {
         const auto columns = active.Columns(whole.startNs - offsetNs, nsPerPixel, static_cast<size_t>(rect.Width()));
         const Colour colour = view.SideCount() == 2 ? colours::kSides[index] : colours::kQuietText;
         DrawGauge(columns, active.Peak(), {rect.left, top + 2, rect.right, top + height}, Faded(colour, 0.6F), layer);
-        const std::vector<int64_t>& failures = side.run->failures;
+        const std::vector<Failure>& failures = side.run->failures;
         for (auto failure = failures.begin(); failure != failures.end();) {
-            const float x = xOf(static_cast<double>(*failure) + offsetNs);
+            const float x = xOf(static_cast<double>(failure->timeNs) + offsetNs);
             layer.boxes.push_back({{x - 1, top, x + 2, top + height}, colours::kFailed});
-            failure = std::upper_bound(failure, failures.end(), *failure + static_cast<int64_t>(nsPerPixel * 3));
+            failure = std::ranges::upper_bound(
+                failure, failures.end(), failure->timeNs + static_cast<int64_t>(nsPerPixel * 3), {}, &Failure::timeNs);
         }
     }
     const Interval shown = view.axis.Shown();

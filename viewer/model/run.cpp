@@ -39,9 +39,10 @@ void AddLanes(Run& run) {
         const bool used = !threads[index].rows.empty() || run.replay.QueueOf(index).WasUsed();
         if (used || threads[index].role != ThreadRole::Other) run.lanes.push_back(index);
     }
-    std::ranges::stable_sort(run.lanes, {}, [&](ThreadIndex index) {
-        return std::pair(threads[index].role != ThreadRole::Main, threads[index].role != ThreadRole::Worker);
-    });
+    std::ranges::stable_sort(run.lanes, [&](ThreadIndex a, ThreadIndex b) { return run.LaneIsAbove(a, b); });
+    for (const ThreadIndex lane : run.lanes) {
+        run.longestLaneLabel = std::max(run.longestLaneLabel, run.threadLabels[lane].size());
+    }
     std::vector<SliceIndex> all(run.trace.slices.size());
     std::iota(all.begin(), all.end(), 0);
     run.states = StatesOfSlices(run.trace);
@@ -59,11 +60,11 @@ void AddMarks(Run& run) {
         const bool failed = job.outcome == JobOutcome::Failed;
         if (job.lastSlice == kNone || (!failed && job.outcome != JobOutcome::Cancelled)) continue;
         const Slice& last = trace.slices[job.lastSlice];
-        if (failed) run.failures.push_back(last.endNs);
+        if (failed) run.failures.push_back({last.endNs, index});
         marks[last.thread].push_back(
             {last.endNs, last.endNs, 1, index, kNone, failed ? Mark::Failed : Mark::Cancelled});
     }
-    std::ranges::sort(run.failures);
+    std::ranges::stable_sort(run.failures, {}, &Failure::timeNs);
     for (std::vector<Mark>& each : marks) {
         std::ranges::stable_sort(each, {}, &Mark::startNs);
         run.marks.emplace_back(std::move(each));
@@ -89,6 +90,20 @@ Run::Run(Trace recorded, std::filesystem::path file)
     AddLanes(*this);
     AddMarks(*this);
     AddFrames(*this);
+}
+
+std::span<const Failure> Run::FailuresIn(TimeRange range) const {
+    const auto first = std::ranges::lower_bound(failures, range.startNs, {}, &Failure::timeNs);
+    return {first, std::ranges::upper_bound(first, failures.end(), range.endNs, {}, &Failure::timeNs)};
+}
+
+bool Run::LaneIsAbove(ThreadIndex first, ThreadIndex second) const {
+    const auto rank = [&](ThreadIndex thread) {
+        const ThreadRole role = trace.threads[thread].role;
+        const std::string_view name = role == ThreadRole::Worker ? threadLabels[thread] : std::string_view();
+        return std::tuple(role != ThreadRole::Main, role != ThreadRole::Worker, name.size(), name);
+    };
+    return rank(first) < rank(second);
 }
 
 }  // namespace chika::viewer

@@ -24,6 +24,11 @@ struct Mark {
     }
 };
 
+struct Failure {
+    int64_t timeNs;  // when the job stopped
+    JobIndex job;
+};
+
 // A trace with all that makes it quick to draw. It never changes, so jobs may read it while the main thread draws.
 struct Run {
     explicit Run(Trace recorded, std::filesystem::path file = {});
@@ -31,6 +36,9 @@ struct Run {
     Run& operator=(const Run&) = delete;
 
     std::string_view LabelOf(JobIndex job) const { return labels[trace.jobs[job].name]; }
+    std::span<const Failure> FailuresIn(TimeRange range) const;
+    // The main thread, the workers by number, and then the others.
+    bool LaneIsAbove(ThreadIndex first, ThreadIndex second) const;
 
     Trace trace;
     std::filesystem::path path;
@@ -39,6 +47,7 @@ struct Run {
     std::string title;
     std::vector<std::string> labels;  // for each name
     std::vector<std::string> threadLabels;
+    size_t longestLaneLabel = 0;     // in bytes
     std::vector<std::string> notes;  // what was skipped, and what the trace cannot tell
     std::string characters;          // each one beyond ASCII in any of those, for the font
 
@@ -47,7 +56,7 @@ struct Run {
     std::vector<SliceState> states;
     SliceRows rows;
     std::vector<SummaryTree<std::vector<Mark>>> marks;  // for each thread
-    std::vector<int64_t> failures;                      // when each failed job stopped, in order
+    std::vector<Failure> failures;                      // by time
     std::vector<TimeRange> frames;
     Gauge frameTimes;
     int64_t medianFrameNs = 0;

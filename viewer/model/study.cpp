@@ -28,6 +28,9 @@ Study::Study(const Extent& extent)
       advice(Advise(extent.run->trace, findings.analysis)),
       path(*extent.run, SlicesOn(findings.analysis.criticalPath)) {
     for (Advice& each : advice) each.evidence = LabelFor(each.evidence);
+    std::ranges::stable_sort(findings.analysis.threads, [&](const ThreadTimes& a, const ThreadTimes& b) {
+        return extent.run->LaneIsAbove(a.thread, b.thread);
+    });
 }
 
 std::vector<SpeedupPoint> PredictSpeedups(const Extent& extent) {
@@ -35,8 +38,8 @@ std::vector<SpeedupPoint> PredictSpeedups(const Extent& extent) {
     const std::vector<Prediction> predictions = Predict(extent.run->trace, kThreadCounts, {.range = extent.range});
     std::vector<SpeedupPoint> points;
     for (const Prediction& each : predictions) {
-        if (each.wallNs == 0) return {};
-        points.push_back({each.threads, static_cast<double>(predictions[0].wallNs) / static_cast<double>(each.wallNs)});
+        if (each.busyNs == 0) return {};
+        points.push_back({each.threads, static_cast<double>(predictions[0].busyNs) / static_cast<double>(each.busyNs)});
     }
     return points;
 }

@@ -32,7 +32,7 @@ struct SpeedupPoint {
     double speedup;
 };
 
-// At 1, 2, 4 ... 64 threads. Empty if the extent holds no work.
+// At 1, 2, 4 ... 64 threads, leaving out the pauses between frames. Empty if the extent holds no work.
 std::vector<SpeedupPoint> PredictSpeedups(const Extent& extent);
 
 }  // namespace chika::viewer

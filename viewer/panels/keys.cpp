@@ -32,7 +32,7 @@ void ShowKeyGroup(std::string_view title, KeyRows rows) {
     for (const auto& [keys, meaning] : rows) {
         Text(keys);
         ImGui::SameLine();
-        ImGui::SetCursorPosX(left + Em() * 10);
+        ImGui::SetCursorPosX(left + Em() * 11.5F);
         Text(meaning, colours::kQuietText);
     }
     ImGui::NewLine();

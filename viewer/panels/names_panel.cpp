@@ -85,7 +85,7 @@ void ShowHeadlines(const View& view) {
             FittedText(text, colour, Align::Right);
         }
     };
-    add("Wall", &Analysis::wallNs);
+    add("Time", &Analysis::busyNs);
     add("Work", &Analysis::workNs);
     add("Path", &Analysis::criticalPathNs);
     ImGui::EndTable();
@@ -130,7 +130,7 @@ void NamesPanel::DrawTable(View& view) {
         ImGui::TableSetupColumn(each.title,
                                 ImGuiTableColumnFlags_WidthFixed | ImGuiTableColumnFlags_PreferSortDescending |
                                     (each.sortsAtFirst ? ImGuiTableColumnFlags_DefaultSort : 0),
-                                Em() * 4.5F);
+                                Em() * 4.8F);
     }
     HeaderRow(1, static_cast<int>(columns.size()));
 

@@ -13,7 +13,7 @@ constexpr ImGuiWindowFlags kFixedPane = ImGuiWindowFlags_NoTitleBar | ImGuiWindo
                                         ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus |
                                         ImGuiWindowFlags_NoFocusOnAppearing;
 constexpr ImGuiWindowFlags kUnscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
-// ImGui gives a field the keyboard two frames after it is asked to, and says so in the third.
+// ImGui gives a field the keyboard two frames after it is asked to, and says so in the third. Leaving is as slow.
 constexpr int kFramesToFocus = 4;
 
 void BeginPane(const char* id, Rect rect, ImGuiWindowFlags flags, bool padded = true) {
@@ -77,6 +77,7 @@ std::string Screen::Texts() const {
 }
 
 void Screen::Press(std::string_view key, double amount) {
+    if (TakesText() && (key == "Enter" || key == "Esc")) m_focusFrames = kFramesToFocus;
     if (key == "Ctrl+Q") {
         m_quits = true;
     } else if (key == "Ctrl++" || key == "Ctrl+-" || key == "Ctrl+0") {
@@ -174,7 +175,7 @@ void Screen::DrawWelcome() {
 void Screen::DrawKeyList() {
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
-    ImGui::SetNextWindowSize({std::min(Em() * 54, screen.x * 0.96F), std::min(Em() * 27, screen.y * 0.96F)});
+    ImGui::SetNextWindowSize({std::min(Em() * 57, screen.x * 0.96F), std::min(Em() * 27, screen.y * 0.96F)});
     ImGui::PushStyleColor(ImGuiCol_WindowBg, colours::kRaised);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {Em(), Em() * 0.7F});
     ImGui::Begin("Keys", &m_listsKeys,

@@ -19,7 +19,7 @@ public:
 
     // Keys are for a text field or a dialog, not shortcuts.
     bool TakesText() const;
-    // A text field is about to get the keyboard, and would lose what is typed now.
+    // A text field is about to get or give up the keyboard, so what is typed now would be lost.
     bool IsFocusing() const { return m_focusFrames > 0; }
     bool WantsToQuit() const { return m_quits; }
     float TextScale() const { return m_textScale; }

@@ -16,13 +16,20 @@ void ShowFigures(const View& view) {
             FittedText(figure(view.sides[side].study->findings.analysis), colour, Align::Right);
         }
     };
-    add("Wall time", [](const Analysis& each) { return FormatDuration(each.wallNs); });
+    add("Time", [](const Analysis& each) { return FormatDuration(each.busyNs); });
+    const Analysis& first = view.sides[0].study->findings.analysis;
+    const Analysis& last = view.sides[view.SideCount() - 1].study->findings.analysis;
+    if (first.wallNs != first.busyNs || last.wallNs != last.busyNs) {
+        add("With pauses", [](const Analysis& each) { return FormatDuration(each.wallNs); });
+    }
     add("Work", [](const Analysis& each) { return FormatDuration(each.workNs); });
     add("Critical path", [](const Analysis& each) { return FormatDuration(each.criticalPathNs); });
     add("Parallelism", [](const Analysis& each) { return FormatFixed(each.Parallelism(), 2); });
-    add("Jobs", [](const Analysis& each) { return FormatCount(each.jobs); });
+    add("Jobs run", [](const Analysis& each) { return FormatCount(each.jobs); });
     if (!view.sides[0].run->trace.fromProfiler) return;
-    add("With chunks", [](const Analysis& each) { return FormatCount(each.tasks); });
+    if (first.tasks != first.jobs || last.tasks != last.jobs) {
+        add("With chunks", [](const Analysis& each) { return FormatCount(each.tasks); });
+    }
     add("Steals", [](const Analysis& each) { return FormatCount(each.steals); });
     add("Queue wait p50", [](const Analysis& each) { return FormatDuration(each.queueWait.p50Ns); });
     add("Queue wait p99", [](const Analysis& each) { return FormatDuration(each.queueWait.p99Ns); });
@@ -72,10 +79,27 @@ void ShowFrameFindings(const Run& run, const FrameAnalysis& frame) {
     }
 }
 
-void ShowFindings(const View& view, size_t side) {
+void ShowFailures(View& view, size_t side, TimeRange range) {
+    constexpr size_t kMostListed = 4;
+    const Run& run = *view.sides[side].run;
+    const std::span<const Failure> failures = run.FailuresIn(range);
+    if (failures.empty()) return;
+    Heading(FormatCount(failures.size(), "job") + " failed" + (failures.size() > kMostListed ? ", first these" : ""),
+            colours::kFailed);
+    for (const Failure& failure : failures.first(std::min(failures.size(), kMostListed))) {
+        JobLink(view, side, failure.job);
+        const auto error = run.trace.errors.find(failure.job);
+        if (error == run.trace.errors.end()) continue;
+        ImGui::SameLine();
+        FittedText(run.labels[error->second], colours::kQuietText);
+    }
+}
+
+void ShowFindings(View& view, size_t side) {
     const Run& run = *view.sides[side].run;
     const Study& study = *view.sides[side].study;
     if (view.SideCount() == 2) Heading(std::string(kSideLetters[side]) + "   " + run.title, colours::kSides[side]);
+    ShowFailures(view, side, study.findings.analysis.range);
     if (study.ofFrame) ShowFrameFindings(run, study.findings);
     if (run.trace.fromProfiler) {
         Heading("Advice");

@@ -13,12 +13,12 @@ constexpr float kFrameStripEms = 2.3F;
 constexpr float kOverviewEms = 1.4F;
 
 // Writes in the gutter, and returns the rest.
-Rect ReserveStrip(const char* id, float ems, std::initializer_list<std::string_view> captions) {
+Rect ReserveStrip(const View& view, const char* id, float ems, std::initializer_list<std::string_view> captions) {
     Rect rect = Reserve(id, Em() * ems);
     Layer gutter;
     gutter.clip = rect;
     const float height = rect.Height() / static_cast<float>(captions.size());
-    Rect line{rect.left + Em() * 0.5F, rect.top, rect.left + GutterWidth(Em()), rect.top + height};
+    Rect line{rect.left + Em() * 0.5F, rect.top, rect.left + GutterWidth(view, Em()), rect.top + height};
     for (const std::string_view caption : captions) {
         gutter.labels.push_back({line, caption, colours::kQuietText});
         line = {line.left, line.bottom, line.right, line.bottom + height};
@@ -30,7 +30,7 @@ Rect ReserveStrip(const char* id, float ems, std::initializer_list<std::string_v
 
 void ShowFrameStrip(View& view) {
     const Run& run = *view.sides[0].run;
-    const Rect rect = ReserveStrip("frames", kFrameStripEms,
+    const Rect rect = ReserveStrip(view, "frames", kFrameStripEms,
                                    {FormatCount(run.frames.size(), "frame"),
                                     "slowest " + FormatDuration(run.frames[run.worstFrame].DurationNs())});
     if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
@@ -44,7 +44,8 @@ void ShowFrameStrip(View& view) {
 }
 
 void ShowOverview(View& view) {
-    const Rect rect = ReserveStrip("overview", kOverviewEms, {"all " + FormatDuration(view.Bounds().DurationNs())});
+    const Rect rect =
+        ReserveStrip(view, "overview", kOverviewEms, {"all " + FormatDuration(view.Bounds().DurationNs())});
     if (ImGui::IsItemActive()) {
         const float x = ImGui::GetMousePos().x;
         const float pressedX = ImGui::GetIO().MouseClickedPos[0].x;

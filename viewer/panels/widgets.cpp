@@ -90,10 +90,21 @@ void Text(std::string_view text, Colour colour) {
     ImGui::PopStyleColor();
 }
 
+// ImGui's own wrapping would break "1.18 ms" after the point.
 void WrappedText(std::string_view text, Colour colour) {
-    ImGui::PushTextWrapPos(0);
-    Text(text, colour);
-    ImGui::PopTextWrapPos();
+    const float room = std::max(ImGui::GetContentRegionAvail().x, Em() * 2);
+    ImGui::BeginGroup();
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
+    do {
+        size_t length = std::max<size_t>(Measure(text, room).first.size(), 1);
+        if (const size_t space = text.rfind(' ', length); length < text.size() && space != std::string_view::npos) {
+            length = space + 1;
+        }
+        Text(text.substr(0, length), colour);
+        text.remove_prefix(std::min(length, text.size()));
+    } while (!text.empty());
+    ImGui::PopStyleVar();
+    ImGui::EndGroup();
 }
 
 void FittedText(std::string_view text, Colour colour, Align align) {
@@ -151,13 +162,14 @@ void HeaderRow(int firstFigures, int lastFigures) {
     ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
     for (int column = 0; column < ImGui::TableGetColumnCount(); ++column) {
         ImGui::TableNextColumn();
-        const char* title = ImGui::TableGetColumnName();
-        if (column >= firstFigures && column <= lastFigures) {
-            const float arrow = (ImGui::TableGetColumnFlags() & ImGuiTableColumnFlags_IsSorted) != 0 ? Em() * 1.2F : 0;
-            const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(title).x - arrow - 1;
-            ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::floor(std::max(spare, 0.0F)));
-        }
-        ImGui::TableHeader(title);
+        // Painted here, since ImGui sets titles left and shortens them for an arrow that may not be there.
+        const bool sorted = (ImGui::TableGetColumnFlags() & ImGuiTableColumnFlags_IsSorted) != 0;
+        const Rect line = NextLine(ImGui::GetContentRegionAvail().x - (sorted ? Em() * 1.2F : 0));
+        ImGui::PushID(column);
+        ImGui::TableHeader("");
+        ImGui::PopID();
+        const Align align = column >= firstFigures && column <= lastFigures ? Align::Right : Align::Left;
+        PaintLabel(*ImGui::GetWindowDrawList(), {line, ImGui::TableGetColumnName(), colours::kText, align});
     }
 }
 

@@ -148,6 +148,13 @@ TEST(ViewerDrawing, OneSlowFrameAmongThousandsIsSeenAndCanBeClicked) {
     EXPECT_EQ(FrameAt(view, rect, 15, 763), 7654U);
 }
 
+TEST(ViewerDrawing, WorkersAreInOrderOfTheirNumbers) {
+    Trace trace = MakeUpTrace(10'000);
+    trace.threads[1].name = "Worker 10";
+    std::swap(trace.threads[2].name, trace.threads[3].name);
+    EXPECT_THAT(chika::viewer::Run(std::move(trace)).lanes, ElementsAre(0, 3, 2, 4, 5, 6, 7, 1));
+}
+
 TEST(ViewerDrawing, ScrollsToASelectionDeepInAStack) {
     std::string json = "[";
     for (int depth = 0; depth < 300; ++depth) {

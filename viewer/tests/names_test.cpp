@@ -35,6 +35,22 @@ TEST(ViewerNames, TheHistogramHoldsTheRunsThatTheTableCounts) {
     }
 }
 
+TEST(ViewerSummary, TheSpeedupLeavesOutThePausesBetweenFrames) {
+    Trace trace = MakeUpTrace(10'000);
+    trace.frameEnds = {trace.activity.endNs};
+    trace.frameMarks.push_back(trace.durationNs = trace.activity.endNs *= 100);
+    const RunPointer run = std::make_shared<const chika::viewer::Run>(std::move(trace));
+    EXPECT_GT(PredictSpeedups({run, run->trace.activity, std::nullopt}).at(3).speedup, 4);
+}
+
+TEST(ViewerSummary, ListsTheFailuresInTheRange) {
+    const RunPointer run = Sample();
+    ASSERT_EQ(run->FailuresIn({0, 400 * kUs}).size(), 1U);
+    EXPECT_EQ(run->LabelOf(run->FailuresIn({0, 400 * kUs})[0].job), "texture");
+    EXPECT_EQ(run->FailuresIn({0, 399 * kUs}).size(), 0U);
+    EXPECT_EQ(run->FailuresIn({401 * kUs, 1000 * kUs}).size(), 0U);
+}
+
 TEST(ViewerText, TimesTellNeighboursApart) {
     EXPECT_EQ(FormatTime(1.5e6, 5e5, 4e6), "1.5 ms");
     EXPECT_EQ(FormatTime(2e9 + 120, 20, 2e9), "2.00000012 s");

@@ -26,8 +26,8 @@ expect() {
 # The pixel of a time in microseconds.
 x_of() { echo $((is[left] + ($1 * 1000 - is[from]) * (is[right] - is[left]) / (is[to] - is[from]))); }
 point() { xdotool mousemove --window "$window" "$(x_of "$1")" "${2:-${is[rowY]}}"; }
-# enter KEY TEXT: types into the field that the key opens.
-enter() { xdotool key "$1" type "$2" && xdotool key Return; }
+# enter KEY TEXT [KEY...]: types into the field that the first key opens, and presses the others straight after.
+enter() { xdotool key "$1" type "$2" && xdotool key --delay 0 Return "${@:3}"; }
 
 expect "it starts empty" 'is[runs] == 0'
 window=$(xdotool search --name '^ChikaJobs$')
@@ -81,10 +81,14 @@ enter ctrl+shift+o other.json
 expect "Ctrl+Shift+O compares" 'is[runs] == 2 && is[tab] == 4 && is[names] == 6 && is[to] > 1200000'
 [[ $(xdotool getwindowname "$window") == 'level.json vs other.json - ChikaJobs' ]]
 
-enter ctrl+o ../window_test.sh
-expect "a bad file keeps what was open" 'is[failed] && is[runs] == 2' texture
+enter ctrl+o ../window_test.sh 1
+expect "a bad file keeps what was open, and no key is lost" 'is[failed] && is[runs] == 2 && is[tab] == 1' texture
 xdotool key F5
 expect "F5 reloads" '!is[failed] && is[runs] == 2' ''
+
+gutter=${is[left]}
+xdotool key ctrl+minus
+expect "smaller text is still painted" "is[left] < $gutter && is[painted]"
 
 xdotool key ctrl+q
 wait "$pid"

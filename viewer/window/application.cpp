@@ -82,11 +82,11 @@ void Application::RunUntilClosed(std::function<void()> onOpened, bool printsStat
         }
         BuildFrame(playedAlready ? seconds : 0, input.MouseState());
         m_window.Rasterise();
-        glfwSwapBuffers(m_window.Handle());
 
         changes |= view.IsMoving() || m_workspace.IsBusy() || m_screen.IsFocusing() || input.IsActive();
         framesDue = changes ? kFramesToSettle : framesDue - 1;
         if (printsState && (framesDue == 0 || view.playback.IsPlaying())) std::cout << DescribeState() << std::endl;
+        glfwSwapBuffers(m_window.Handle());
     }
 }
 
@@ -104,7 +104,8 @@ std::string Application::DescribeState() const {
          << " range=" << (view.Range() ? view.Range()->DurationNs() : 0) << " matches=" << view.MatchCount()
          << " playing=" << view.playback.IsPlaying() << " playhead=" << view.playback.NowNs()
          << " tab=" << static_cast<int>(view.tab) + 1 << " names=" << (view.names ? view.names->size() : 0)
-         << " typing=" << m_screen.TakesText() << " failed=" << !m_workspace.error.empty();
+         << " typing=" << m_screen.TakesText() << " failed=" << !m_workspace.error.empty()
+         << " painted=" << m_window.IsPainted();
     return line.str();
 }
 

@@ -42,7 +42,10 @@ void LoadFonts(std::span<const FontFile> files, float size, [[maybe_unused]] std
     if (files.empty()) atlas.AddFontDefault(&config);
 #if !CHIKA_IMGUI_LOADS_GLYPHS
     atlas.Build();
-    ImGui_ImplOpenGL3_DestroyDeviceObjects();
+    // Only the texture: the backend would take new vertex buffers to be as large as the old, and draw nothing.
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui_ImplOpenGL3_DestroyFontsTexture();
+    ImGui_ImplOpenGL3_CreateFontsTexture();
 #endif
 }
 

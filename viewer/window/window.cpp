@@ -99,4 +99,10 @@ void Window::Rasterise() const {
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
+bool Window::IsPainted() const {
+    Colour pixel = 0;
+    glReadPixels(0, Pixels().height - 1, 1, 1, GL_RGBA, GL_UNSIGNED_INT_8_8_8_8_REV, &pixel);
+    return Faded(pixel, 0) == Faded(colours::kRaised, 0);
+}
+
 }  // namespace chika::viewer

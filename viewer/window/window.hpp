@@ -28,6 +28,8 @@ public:
     WindowSize Pixels() const;
     // Paints what ImGui has built into the bound framebuffer.
     void Rasterise() const;
+    // Whether that has covered the top left pixel, as the menu bar does.
+    bool IsPainted() const;
 
 private:
     GLFWwindow* m_handle = nullptr;
