@@ -29,6 +29,8 @@ if(CHIKA_BUILD_TESTS)
             cli/tests/analyze_test.cpp
             cli/tests/check_test.cpp
             cli/tests/commands_test.cpp
+            cli/tests/gbench_test.cpp
+            cli/tests/interface_test.cpp
             cli/tests/sweeps_test.cpp
             engines/tests/engines_test.cpp
             measure/tests/measure_test.cpp
@@ -39,6 +41,7 @@ if(CHIKA_BUILD_TESTS)
             scenario/tests/reading_test.cpp
             scenario/tests/workflow_test.cpp
             support/tests/support_test.cpp
+            work/tests/queue_waits_test.cpp
             work/tests/verification_test.cpp
         LINK bench_cli bench_report chika::profiler)
     target_compile_definitions(bench_tests PRIVATE

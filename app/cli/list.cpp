@@ -26,7 +26,9 @@ ExitStatus List() {
 }  // namespace
 
 Command AddList(CLI::App& program) {
-    return {program.add_subcommand("list", "List the shipped scenarios"), List};
+    CLI::App& parser = *program.add_subcommand("list", "List the shipped scenarios");
+    parser.footer("Example:\n  chikajobs-bench list");
+    return {&parser, List};
 }
 
 }  // namespace chika::bench

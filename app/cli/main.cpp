@@ -21,6 +21,7 @@ ExitStatus Dispatch(int argc, char** argv) {
     CLI::App program("Runs workloads on a job system, and says how they went.", "chikajobs-bench");
     program.set_version_flag("--version", "chikajobs-bench " + ThisBuild().version);
     program.require_subcommand(0, 1);
+    program.footer("Example:\n  chikajobs-bench run game-frame --trace frame.json");
     const Command commands[] = {
         AddRun(program),  //
         AddValidate(program), AddList(program),   AddImport(program), AddAnalyze(program), AddCheck(program),

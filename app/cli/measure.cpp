@@ -15,7 +15,9 @@ ExitStatus Measure() {
 }  // namespace
 
 Command AddMeasure(CLI::App& program) {
-    return {program.add_subcommand("measure", "For programs: time the one case that stdin asks for"), Measure};
+    CLI::App& parser = *program.add_subcommand("measure", "For programs: time the one case that stdin asks for");
+    parser.footer("Example:\n  chikajobs-bench measure <request-and-scenario.txt");
+    return {&parser, Measure};
 }
 
 }  // namespace chika::bench

@@ -158,6 +158,7 @@ Command AddRun(CLI::App& program) {
     parser.add_option("--shard", options->shard, "Run part I of N; `report` merges the parts")->type_name("I/N");
     parser.add_option("--out", options->out, "Write the results as JSON; - is stdout")->type_name("FILE");
     parser.add_option("--trace", options->trace, "Write a timeline of each case; .gz compresses")->type_name("FILE");
+    parser.footer("Example:\n  chikajobs-bench run grain-sweep --threads 1,2 --engine all --out results.json");
     return {&parser, [options] { return Run(*options); }};
 }
 

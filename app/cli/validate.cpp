@@ -46,6 +46,7 @@ Command AddValidate(CLI::App& program) {
     const auto scenarios = std::make_shared<std::vector<std::string>>();
     CLI::App& parser = *program.add_subcommand("validate", "Check scenarios without running them");
     AddScenarios(parser, *scenarios)->required();
+    parser.footer("Example:\n  chikajobs-bench validate my-scenarios/");
     return {&parser, [scenarios] { return Validate(*scenarios); }};
 }
 

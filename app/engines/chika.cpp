@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "engines/chika_graph.hpp"
 #include "engines/chika_setup.hpp"
 #include "engines/outside_threads.hpp"
 #include "engines/registry.hpp"
@@ -37,6 +38,7 @@ public:
             const Step& settings = step.settings;
             const bool outside = settings.from == BurstSource::Outside;
             m_outside.push_back(outside ? std::make_unique<OutsideThreads>(settings.submitters) : nullptr);
+            m_prebuilt.push_back(settings.prebuilt ? std::make_unique<PrebuiltStep>(workload, step, m_names) : nullptr);
             if (settings.background) backgroundStarts += StartCount(settings, m_plan.frames);
         }
         m_frame.bursts.reserve(m_plan.steps.size());
@@ -48,10 +50,12 @@ public:
 
     void RunFrame(uint32_t frame) override {
         for (const PlanStep& step : m_plan.steps) {
-            if (step.StartsIn(frame)) {
-                StartStep(frame, step);
+            if (!step.StartsIn(frame)) {
+                SetHandles(step, {});
+            } else if (step.settings.prebuilt) {
+                StartPrebuilt(frame, step);
             } else {
-                std::fill(m_handles.begin() + step.firstVertex, m_handles.begin() + step.endVertex, JobHandle{});
+                StartStep(frame, step);
             }
         }
         Finish(m_frame);
@@ -68,6 +72,20 @@ public:
     }
 
 private:
+    void SetHandles(const PlanStep& step, JobHandle job) {
+        std::fill(m_handles.begin() + step.firstVertex, m_handles.begin() + step.endVertex, job);
+    }
+
+    void StartPrebuilt(uint32_t frame, const PlanStep& step) {
+        PrebuiltStep& graph = *m_prebuilt[m_plan.vertices[step.firstVertex].step];
+        m_after.clear();
+        for (const uint32_t prerequisite : graph.Entry()) m_after.push_back(m_handles[prerequisite]);
+        const JobHandle run = graph.Run(m_jobs, frame, m_after);
+        if (!run.IsValid()) throw jobs::JobRefusedError();
+        m_frame.jobs.push_back(run);
+        SetHandles(step, run);
+    }
+
     // A handle is given up as soon as its last dependent is scheduled, since waiting for the step's ends covers it.
     // With failures it does not: a job can be cancelled while some of its prerequisites still run.
     void StartStep(uint32_t frame, const PlanStep& step) {
@@ -186,6 +204,7 @@ private:
                 }
                 counter.Signal();
             };
+            m_workload.NoteSubmission(frame, index, task);
             // Verification reports a refused job as lost.
             if (!m_jobs.Schedule(name, job, options).IsValid()) counter.Signal();
         }
@@ -213,6 +232,7 @@ private:
     Workload& m_workload;
     const Plan& m_plan;
     std::vector<uint32_t> m_names;
+    std::vector<std::unique_ptr<PrebuiltStep>> m_prebuilt;  // for each step; destroyed after the system has drained
     jobs::JobSystem m_jobs;
     std::vector<std::unique_ptr<OutsideThreads>> m_outside;  // for each step
 

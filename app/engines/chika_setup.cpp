@@ -15,6 +15,7 @@ uint64_t JobsAtOnce(const Plan& plan, uint32_t threads) {
         const Step& settings = step.settings;
         const uint64_t starts = settings.background ? StartCount(settings, plan.frames) : 1;
         total += starts * (step.endVertex - step.firstVertex);
+        if (settings.prebuilt) total += 1 + threads;
         if (settings.type == StepType::Burst) total += starts * (step.tasks + 1);
         // A path from the root to a leaf for each stack, running or parked. Past that, a fork runs in place.
         constexpr uint64_t kStacksForEachThread = 16;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <chika/profiler.hpp>
 #include <chrono>
 #include <thread>
 
@@ -54,6 +55,13 @@ void TimeShape(benchmark::State& state, Micro& micro, ShapeTasks& tasks) {
     for (const double end = NowNs() + kWakingNs; tasks.GetShape().workNs > 0 && NowNs() < end;) micro.Run();
     for ([[maybe_unused]] auto iteration : state) micro.Run();
     state.SetItemsProcessed(state.iterations() * tasks.GetShape().tasks);
+}
+
+void TimeRecorded(benchmark::State& state, Micro& micro, ShapeTasks& tasks) {
+    profiler::StartCapture({.ring = true});
+    micro.Run();  // touches the buffers
+    TimeShape(state, micro, tasks);
+    profiler::StopCapture();
 }
 
 // The caller keeps its core, as a main thread with more to do would, so a worker has to take the job.
@@ -136,6 +144,10 @@ void RegisterEngine(const EngineKind& engine, uint32_t threads, const Shape& sha
     };
     if (shape.kind != ShapeKind::LoneJob) {
         if (shape.kind != ShapeKind::PrebuiltGraph || engine.prebuildsGraphs) add(shape.name, TimeShape).UseRealTime();
+        if (engine.name == kChikaEngine &&
+            (shape.name == "fork-join" || shape.name == "burst" || shape.name == "chain")) {
+            add(fmt::format("recorded-{}", shape.name), TimeRecorded).UseRealTime();
+        }
     } else if (threads > 1) {
         // A fixed count: the pauses are not in the time by which Google Benchmark would choose one.
         add("wake", TimeWaking).UseManualTime()->Iterations(100);

@@ -31,7 +31,7 @@ struct Point {
     double TimeoutNs(const Effort& effort, double slackNs = 60e9) const {
         constexpr double kSlowTaskNs = 20e3;
         const double repetitionNs = size.workNs + pacedNs + (size.tasks + size.dependencies + 50) * kSlowTaskNs;
-        return slackNs + 10 * (effort.warmUpNs + effort.measureNs + repetitionNs * (effort.repetitions + 4));
+        return slackNs + 10 * (effort.warmUpNs + effort.measureNs + repetitionNs * (effort.repetitions + 6));
     }
 };
 

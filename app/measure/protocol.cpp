@@ -36,6 +36,7 @@ std::string WriteRequest(const Request& request) {
     WriteCalibration(json.Key("calibration"), request.calibration);
     json.Key("warmUpNs").Number(request.effort.warmUpNs).Key("measureNs").Number(request.effort.measureNs);
     json.Key("repetitions").Number(request.effort.repetitions);
+    if (request.effort.queueWaits) json.Key("queueWaits").Bool(true);
     std::string text = json.End().Take();
     text += request.scenarioText;
     return text;
@@ -58,6 +59,7 @@ Request ReadRequest(std::string_view text) {
     request.effort.warmUpNs = root.At("warmUpNs").AsNumber();
     request.effort.measureNs = root.At("measureNs").AsNumber();
     request.effort.repetitions = static_cast<uint32_t>(root.At("repetitions").AsCount(0, kMaxRepetitions));
+    if (const auto waits = root.Find("queueWaits")) request.effort.queueWaits = waits->AsBool();
     return request;
 }
 
@@ -68,6 +70,7 @@ std::string WriteResponse(const Response& response) {
     WriteWorkDone(json, response.work);
     json.Key("wallNs").Numbers(response.wallNs).Key("cpuNs").Numbers(response.cpuNs);
     json.Key("busyNs").Numbers(response.busyNs).Key("frameNs").Numbers(response.frameNs);
+    if (response.queueWaitNs) WritePercentiles(json.Key("queueWaitNs"), *response.queueWaitNs);
     WriteStatistics(json.Key("statistics"), response.statistics);
     return json.End().Take();
 }
@@ -90,6 +93,7 @@ Response ReadResponse(std::string_view text) {
     response.cpuNs = ReadTimes(root.At("cpuNs"));
     response.busyNs = ReadTimes(root.At("busyNs"));
     response.frameNs = ReadTimes(root.At("frameNs"));
+    if (const auto waits = root.Find("queueWaitNs")) response.queueWaitNs = ReadPercentiles(*waits);
     response.statistics = ReadStatistics(root.At("statistics"));
     if (response.wallNs.empty()) root.At("wallNs").Fail("there are no samples");
     return response;

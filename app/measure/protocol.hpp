@@ -20,6 +20,7 @@ struct Effort {
     double warmUpNs = 20e6;    // at least one repetition in any case
     uint32_t repetitions = 0;  // the samples to take, or 0 for as many as fit in `measureNs`
     double measureNs = 40e6;
+    bool queueWaits = false;  // measured after the samples, in repetitions of their own
 };
 
 struct Request {
@@ -50,6 +51,7 @@ struct Response {
     std::vector<double> cpuNs;
     std::vector<double> busyNs;   // paced scenarios only
     std::vector<double> frameNs;  // of every timed frame, if the scenario has frames
+    std::optional<Percentiles> queueWaitNs;
     Statistics statistics;
 
     static Response Without(ResponseStatus status, std::string message);

@@ -78,6 +78,22 @@ private:
     CpuClock m_cpuClock;
 };
 
+std::optional<Percentiles> MeasureQueueWaits(Workload& workload, Engine& engine) {
+    constexpr double kDurationNs = 10e6;
+    const auto waits = std::make_shared<QueueWaits>(workload.GetPlan());
+    if (!waits->FollowsAnyFrame()) return std::nullopt;
+    std::vector<double> waitsNs;
+    for (const double end = NowNs() + kDurationNs; waitsNs.empty() || NowNs() < end;) {
+        // Workers may have fallen asleep meanwhile. In a paced run they do anyway.
+        if (workload.GetPlan().framePeriodNs == 0) RunRepetition(workload, engine);
+        workload.ReportWaitsTo(waits);
+        RunRepetition(workload, engine);
+        workload.ReportWaitsTo(nullptr);
+        waits->MoveTo(waitsNs);
+    }
+    return Percentiles::Of(waitsNs);
+}
+
 }  // namespace
 
 RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<double>* frameNs) {
@@ -93,6 +109,7 @@ RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<do
     double nextStart = beginning;
     for (uint32_t frame = 0; frame < plan.frames; ++frame) {
         if (marked) profiler::FrameMark();
+        workload.BeginFrame(frame);
         const double start = NowNs();
         engine.RunFrame(frame);
         const double end = NowNs();
@@ -132,6 +149,7 @@ Response TakeSamples(Workload& workload, Engine& engine, const Effort& effort) {
         const double start = NowNs();
         while (!HasEnough(effort, response.wallNs.size(), NowNs() - start)) sampler.AddSample(response);
         response.work = workload.Done();
+        if (effort.queueWaits) response.queueWaitNs = MeasureQueueWaits(workload, engine);
     });
     return response;
 }

@@ -7,7 +7,6 @@
 #include "measure/child.hpp"
 #include "measure/cpu_clock.hpp"
 #include "measure/interrupt.hpp"
-#include "results/summary.hpp"
 #include "support/error.hpp"
 
 namespace chika::bench {
@@ -71,6 +70,7 @@ void Record(Contender& contender, const Response& response) {
     Case& measured = contender.measured;
     measured.work = response.work;
     measured.statistics = response.statistics;
+    if (response.queueWaitNs) measured.queueWaitNs = response.queueWaitNs;
     AddSamples(measured, response);
     contender.frameNs.insert(contender.frameNs.end(), response.frameNs.begin(), response.frameNs.end());
 }
@@ -87,11 +87,7 @@ void Conclude(Contest& contest, std::vector<Case>& cases) {
                 Withdraw(contender, CaseStatus::Failed, "verification failed: its work differs from the serial run's");
             }
         }
-        if (auto& frames = measured.frameNs) {
-            frames->p50 = Median(contender.frameNs);
-            frames->p99 = Quantile(contender.frameNs, 0.99);
-            frames->max = Quantile(contender.frameNs, 1);
-        }
+        if (auto& frames = measured.frameNs) frames = {Percentiles::Of(contender.frameNs), frames->p99ByProcess};
         if (contender.reported) cases.push_back(std::move(measured));
     }
 }
@@ -134,8 +130,9 @@ private:
         m_hooks.progress(m_turnsDone++ / m_turns, measured);
         if (measured.status != CaseStatus::Ok) return;
         const Point& point = *contest.point;
-        const Request request =
+        Request request =
             point.RequestFor(measured.engine, measured.threads, m_settings.calibration, m_settings.effort);
+        request.effort.queueWaits = measured.engine != kSerialEngine && measured.wallNs.samples.empty();
         const double start = NowNs();
         Record(contender, m_hooks.ask(request, point.TimeoutNs(request.effort)));
         contest.elapsedNs += NowNs() - start;

@@ -20,8 +20,8 @@ std::string CsvNumber(std::optional<double> number) {
 
 CsvRow FixedFields(const Case& measured) {
     const auto median = [](const Series& series) { return series.samples.empty() ? "" : CsvNumber(series.Median()); };
-    const auto frame = [&](double FrameTimes::* time) {
-        return measured.frameNs ? CsvNumber(*measured.frameNs.*time) : "";
+    const auto point = [](const auto& times, double Percentiles::* time) {
+        return times ? CsvNumber(*times.*time) : "";
     };
     const auto ifTimed = [&](double number) { return measured.status == CaseStatus::Ok ? CsvNumber(number) : ""; };
     return {{"scenario", measured.scenario},
@@ -36,9 +36,12 @@ CsvRow FixedFields(const Case& measured) {
             {"speedup", CsvNumber(measured.Speedup())},
             {"efficiency", CsvNumber(measured.Efficiency())},
             {"overheadPerTaskNs", CsvNumber(measured.OverheadPerTaskNs())},
-            {"frameP50Ns", frame(&FrameTimes::p50)},
-            {"frameP99Ns", frame(&FrameTimes::p99)},
-            {"frameMaxNs", frame(&FrameTimes::max)},
+            {"frameP50Ns", point(measured.frameNs, &Percentiles::p50)},
+            {"frameP99Ns", point(measured.frameNs, &Percentiles::p99)},
+            {"frameMaxNs", point(measured.frameNs, &Percentiles::max)},
+            {"queueWaitP50Ns", point(measured.queueWaitNs, &Percentiles::p50)},
+            {"queueWaitP99Ns", point(measured.queueWaitNs, &Percentiles::p99)},
+            {"queueWaitMaxNs", point(measured.queueWaitNs, &Percentiles::max)},
             {"message", fmt::format("{}{}", measured.message, fmt::join(measured.unmet, "; "))}};
 }
 

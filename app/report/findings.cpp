@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "report/break_even.hpp"
 #include "results/summary.hpp"
 #include "support/duration.hpp"
 #include "support/text.hpp"
@@ -31,10 +32,6 @@ std::string Setting(const Case& measured, std::span<const std::string> swept, st
     return text + measured.engine;
 }
 
-const Case& Fastest(const CaseList& cases) {
-    return **std::ranges::min_element(cases, {}, [](const Case* measured) { return measured->TimeNs().Median(); });
-}
-
 // Too close to tell apart: within 2%, or the middle halves of their samples overlap.
 bool IsTied(const Case& other, const Case& best) {
     return other.TimeNs().Median() <= best.TimeNs().Median() * (1 + kAlwaysTied) ||
@@ -50,21 +47,37 @@ bool AskForSameWork(const CaseList& cases) {
     });
 }
 
-void FindBestValues(const CaseList& cases, std::span<const std::string> swept, const std::string& name,
+std::string BestValue(const CaseList& rivals, const std::string& name, std::string_view setting) {
+    const Case& best = Fastest(rivals);
+    std::vector<std::string> tied;
+    for (const Case* other : rivals) {
+        if (other != &best && IsTied(*other, best)) tied.push_back(ValueOf(*other, name));
+    }
+    return fmt::format("Best {} for {}: {} ({}){}{}.", name, setting, ValueOf(best, name),
+                       FormatDuration(best.TimeNs().Median()), tied.empty() ? "" : ", tied with ",
+                       fmt::join(tied, ", "));
+}
+
+std::string DescribeBreakEven(const BreakEven& found, std::string_view setting) {
+    constexpr std::string_view kForms[] = {"tasks of {}", "tasks under {}, the smallest tried",
+                                           "not reached by tasks of {}, the largest tried"};
+    return fmt::format(
+        "Break-even (50% efficiency) for {}: {}.", setting,
+        fmt::format(fmt::runtime(kForms[static_cast<size_t>(found.kind)]), FormatDuration(found.taskNs)));
+}
+
+void JudgeParameter(const CaseList& cases, std::span<const std::string> swept, const std::string& name,
                     std::vector<std::string>& findings) {
     const auto rest = [&](const Case& measured) {
         return fmt::format("{} on {}", Setting(measured, swept, name), Counted(measured.threads, "thread"));
     };
     for (const CaseList& rivals : GroupBy(cases, rest)) {
-        if (rivals.size() < 2 || rivals.front()->engine == "serial" || !AskForSameWork(rivals)) continue;
-        const Case& best = Fastest(rivals);
-        std::vector<std::string> tied;
-        for (const Case* other : rivals) {
-            if (other != &best && IsTied(*other, best)) tied.push_back(ValueOf(*other, name));
+        if (rivals.size() < 2 || rivals.front()->engine == "serial") continue;
+        if (AskForSameWork(rivals)) {
+            findings.push_back(BestValue(rivals, name, rest(*rivals.front())));
+        } else if (const auto found = FindBreakEven(rivals)) {
+            findings.push_back(DescribeBreakEven(*found, rest(*rivals.front())));
         }
-        findings.push_back(fmt::format("Best {} for {}: {} ({}){}{}.", name, rest(best), ValueOf(best, name),
-                                       FormatDuration(best.TimeNs().Median()), tied.empty() ? "" : ", tied with ",
-                                       fmt::join(tied, ", ")));
     }
 }
 
@@ -100,6 +113,10 @@ std::vector<CaseList> GroupBy(const CaseList& cases, const std::function<std::st
     return groups;
 }
 
+const Case& Fastest(const CaseList& cases) {
+    return **std::ranges::min_element(cases, {}, [](const Case* measured) { return measured->TimeNs().Median(); });
+}
+
 std::vector<CaseList> GroupByScenario(std::span<const Case> cases) {
     CaseList all;
     for (const Case& measured : cases) all.push_back(&measured);
@@ -121,7 +138,7 @@ std::vector<std::string> Findings(const CaseList& cases) {
     if (timed.empty()) return {};
     const std::vector<std::string> swept = SweptParameters(timed);
     std::vector<std::string> findings;
-    for (const std::string& name : swept) FindBestValues(timed, swept, name, findings);
+    for (const std::string& name : swept) JudgeParameter(timed, swept, name, findings);
     FindFewestThreads(timed, swept, findings);
     return findings;
 }

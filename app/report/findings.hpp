@@ -16,11 +16,14 @@ std::vector<CaseList> GroupByScenario(std::span<const Case> cases);
 // The same for any key.
 std::vector<CaseList> GroupBy(const CaseList& cases, const std::function<std::string(const Case&)>& keyOf);
 
+const Case& Fastest(const CaseList& cases);
+
 // The names of the parameters whose value differs between the cases.
 std::vector<std::string> SweptParameters(const CaseList& cases);
 
 // For one scenario: the best value of each swept parameter that leaves the total work alone, such as a grain, with the
-// values tied with it; and the fewest threads that come within 5% of the best time.
+// values tied with it; the break-even of each that changes the size of tasks; and the fewest threads that come within
+// 5% of the best time.
 std::vector<std::string> Findings(const CaseList& cases);
 
 // Reasons to doubt the results, each with what to do about it.

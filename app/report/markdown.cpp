@@ -44,8 +44,8 @@ std::string RenderMarkdown(const Results& results, const std::vector<std::string
     text += MarkdownWarnings(warnings);
     for (const CaseList& cases : GroupByScenario(results.cases)) {
         const Section section = Tabulate(cases);
-        text += fmt::format("\n### {}\n{}{}", EscapeMarkdown(section.title), MarkdownTable(section.table),
-                            MarkdownNotes(section.notes));
+        text += fmt::format("\n### {}\n{}{}{}", EscapeMarkdown(section.title), MarkdownTable(section.table),
+                            section.details ? MarkdownTable(*section.details) : "", MarkdownNotes(section.notes));
     }
     return text;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "report/findings.hpp"
 #include "report/text_table.hpp"
@@ -29,9 +30,9 @@ std::string SpreadCell(const Case& c) {
     return c.TimeNs().samples.size() > 1 ? fmt::format("{:.1f}%", 100 * Spread(c.TimeNs().samples)) : "";
 }
 
-std::string QueueWaitCell(const Case& c) {
-    const double started = Counter(c, "localPops") + Counter(c, "injectionPops") + Counter(c, "successfulSteals");
-    return started > 0 ? FormatDuration(Counter(c, "queueWaitNanoseconds") / started) : "";
+template <auto kTimes, auto kPoint>
+std::string PercentileCell(const Case& c) {
+    return c.*kTimes ? FormatDuration(*(c.*kTimes).*kPoint) : "";
 }
 
 struct Column {
@@ -39,7 +40,7 @@ struct Column {
     std::string (*cell)(const Case&);
 };
 
-constexpr Column kColumns[] = {
+constexpr Column kTimeColumns[] = {
     {"tasks", [](const Case& c) { return FormatCount(c.work.tasks); }},
     {"median", [](const Case& c) { return FormatDuration(c.TimeNs().Median()); }},
     {"spread", SpreadCell},
@@ -47,13 +48,19 @@ constexpr Column kColumns[] = {
     {"efficiency", [](const Case& c) { return c.Efficiency() ? fmt::format("{:.0f}%", 100 * *c.Efficiency()) : ""; }},
     {"overhead/task", [](const Case& c) { return DurationIf(c.OverheadPerTaskNs()); }},
     {"CPU", [](const Case& c) { return c.cpuNs.samples.empty() ? "" : FormatDuration(c.cpuNs.Median()); }},
-    {"frame p50", [](const Case& c) { return c.frameNs ? FormatDuration(c.frameNs->p50) : ""; }},
-    {"frame p99", [](const Case& c) { return c.frameNs ? FormatDuration(c.frameNs->p99) : ""; }},
+};
+
+constexpr Column kDetailColumns[] = {
+    {"frame p50", PercentileCell<&Case::frameNs, &Percentiles::p50>},
+    {"frame p99", PercentileCell<&Case::frameNs, &Percentiles::p99>},
+    {"frame worst", PercentileCell<&Case::frameNs, &Percentiles::max>},
+    {"wait p50", PercentileCell<&Case::queueWaitNs, &Percentiles::p50>},
+    {"wait p99", PercentileCell<&Case::queueWaitNs, &Percentiles::p99>},
+    {"wait worst", PercentileCell<&Case::queueWaitNs, &Percentiles::max>},
     {"jobs", [](const Case& c) { return CountIfAny(Counter(c, "submittedJobs")); }},
     {"steals", [](const Case& c) { return CountIfAny(Counter(c, "successfulSteals")); }},
     {"failed", [](const Case& c) { return CountIfAny(Counter(c, "failedJobs")); }},
     {"cancelled", [](const Case& c) { return CountIfAny(Counter(c, "cancelledJobs")); }},
-    {"queue wait", QueueWaitCell},
 };
 
 std::string Title(const Case& first, std::span<const std::string> swept) {
@@ -62,7 +69,17 @@ std::string Title(const Case& first, std::span<const std::string> swept) {
     return fixed.empty() ? first.scenario : fmt::format("{} ({})", first.scenario, Describe(fixed));
 }
 
-std::vector<std::string> Row(const Case& measured, std::span<const std::string> swept) {
+TextTable TableOf(std::span<const std::string> swept, std::span<const Column> columns) {
+    TextTable table;
+    for (const std::string& name : swept) table.AddColumn(name);
+    table.AddColumn("engine", TextTable::Align::Left);
+    table.AddColumn("threads");
+    for (const Column& column : columns) table.AddColumn(column.heading);
+    return table;
+}
+
+std::vector<std::string> Row(const Case& measured, std::span<const std::string> swept,
+                             std::span<const Column> columns) {
     std::vector<std::string> cells;
     for (const std::string& name : swept) {
         const auto parameter = std::ranges::find(measured.parameters, name, &Parameter::name);
@@ -70,36 +87,54 @@ std::vector<std::string> Row(const Case& measured, std::span<const std::string> 
     }
     cells.push_back(measured.engine);
     cells.push_back(std::to_string(measured.threads));
-    if (measured.status == CaseStatus::Ok) {
-        for (const Column& column : kColumns) cells.push_back(column.cell(measured));
-    } else {
-        cells.emplace_back();
-        cells.emplace_back(measured.status == CaseStatus::Failed ? "FAILED" : "skipped");
-    }
+    for (const Column& column : columns)
+        cells.push_back(measured.status == CaseStatus::Ok ? column.cell(measured) : "");
     return cells;
+}
+
+// Each time over that of the fastest engine at the same parameters and threads, where there are several.
+std::map<const Case*, std::string> RatiosToBest(CaseList cases) {
+    std::erase_if(cases, [](const Case* c) { return c->status != CaseStatus::Ok || c->engine == "serial"; });
+    const auto setting = [](const Case& c) { return fmt::format("{} {}", Describe(c.parameters), c.threads); };
+    std::map<const Case*, std::string> ratios;
+    for (const CaseList& rivals : GroupBy(cases, setting)) {
+        const double bestNs = Fastest(rivals).TimeNs().Median();
+        if (rivals.size() < 2 || bestNs <= 0) continue;
+        for (const Case* c : rivals) ratios[c] = fmt::format("{:.2f}", c->TimeNs().Median() / bestNs);
+    }
+    return ratios;
+}
+
+bool HasDetails(const Case* measured) {
+    return measured->frameNs || measured->queueWaitNs || !measured->statistics.empty();
 }
 
 }  // namespace
 
 Section Tabulate(const CaseList& cases) {
     const std::vector<std::string> swept = SweptParameters(cases);
-    TextTable table;
-    for (const std::string& name : swept) table.AddColumn(name);
-    table.AddColumn("engine", TextTable::Align::Left);
-    table.AddColumn("threads");
-    for (const Column& column : kColumns) table.AddColumn(std::string(column.heading));
+    Section section{Title(*cases.front(), swept), TableOf(swept, kTimeColumns), Findings(cases)};
+    section.table.AddColumn("/ best");
+    if (std::ranges::any_of(cases, HasDetails)) section.details = TableOf(swept, kDetailColumns);
+    std::map<const Case*, std::string> ratios = RatiosToBest(cases);
 
-    std::vector<std::string> notes = Findings(cases);
+    std::vector<std::string>& notes = section.notes;
     if (std::ranges::any_of(cases, &Case::IsPaced)) {
         notes.emplace_back(
             "The median and the speedup leave out the pauses between frames, and any background work in them.");
     }
     for (const Case* measured : cases) {
-        table.AddRow(Row(*measured, swept));
+        std::vector<std::string> cells = Row(*measured, swept, kTimeColumns);
+        const size_t medianColumn = swept.size() + 3;
+        if (measured->status != CaseStatus::Ok)
+            cells[medianColumn] = measured->status == CaseStatus::Failed ? "FAILED" : "skipped";
+        cells.push_back(ratios[measured]);
+        section.table.AddRow(std::move(cells));
+        if (section.details) section.details->AddRow(Row(*measured, swept, kDetailColumns));
         if (measured->status != CaseStatus::Ok) notes.push_back(measured->Label() + ": " + measured->message);
         for (const std::string& unmet : measured->unmet) notes.push_back(measured->Label() + ": FAILED: " + unmet);
     }
-    return {Title(*cases.front(), swept), std::move(table), std::move(notes)};
+    return section;
 }
 
 std::string RenderTable(const Results& results) {

@@ -52,6 +52,7 @@ std::string TextTable::Render() const {
 
 std::string Section::Render() const {
     std::string text = Printable(title) + '\n' + table.Render();
+    if (details) text += '\n' + details->Render();
     for (const std::string& note : notes) text += "  " + Printable(note) + '\n';
     return text;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,7 @@ struct Section {
     std::string title;
     TextTable table;
     std::vector<std::string> notes;
+    std::optional<TextTable> details{};  // more about the same rows
 
     // For a terminal.
     std::string Render() const;

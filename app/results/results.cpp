@@ -40,6 +40,10 @@ std::vector<double> Series::ProcessMedians() const {
     return medians;
 }
 
+Percentiles Percentiles::Of(const std::vector<double>& samples) {
+    return {bench::Median(samples), Quantile(samples, 0.99), Quantile(samples, 1)};
+}
+
 std::optional<double> Case::Speedup() const {
     const double median = TimeNs().Median();
     if (!serialNs || median <= 0) return std::nullopt;

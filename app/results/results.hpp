@@ -66,10 +66,16 @@ struct Series {
     bool operator==(const Series&) const = default;
 };
 
-struct FrameTimes {
+struct Percentiles {
     double p50 = 0;
     double p99 = 0;
     double max = 0;
+
+    static Percentiles Of(const std::vector<double>& samples);
+    bool operator==(const Percentiles&) const = default;
+};
+
+struct FrameTimes : Percentiles {
     std::vector<double> p99ByProcess;
 
     bool operator==(const FrameTimes&) const = default;
@@ -96,6 +102,7 @@ struct Case {
     Series cpuNs;
     Series busyNs;  // paced scenarios only: the wall time without the pauses
     std::optional<FrameTimes> frameNs;
+    std::optional<Percentiles> queueWaitNs;
     std::optional<double> serialNs;  // the median of TimeNs() on the serial engine
     Statistics statistics;
     std::vector<std::string> unmet;          // the scenario's expectations that it missed

@@ -52,15 +52,21 @@ Series ReadSeries(JsonValue object) {
     return series;
 }
 
+// Leaves the object open.
+JsonWriter& BeginPercentiles(JsonWriter& json, const Percentiles& times) {
+    return json.BeginObject(kOneLine).Key("p50").Number(times.p50).Key("p99").Number(times.p99).Key("max").Number(
+        times.max);
+}
+
 void WriteMeasurements(JsonWriter& json, const Case& measured) {
     WriteWorkDone(json, measured.work);
     WriteSeries(json, "wallNs", measured.wallNs);
     WriteSeries(json, "cpuNs", measured.cpuNs);
     WriteSeries(json, "busyNs", measured.busyNs);
     if (const auto& frames = measured.frameNs) {
-        json.Key("frameNs").BeginObject(kOneLine).Key("p50").Number(frames->p50).Key("p99").Number(frames->p99);
-        json.Key("max").Number(frames->max).Key("p99ByProcess").Numbers(frames->p99ByProcess).End();
+        BeginPercentiles(json.Key("frameNs"), *frames).Key("p99ByProcess").Numbers(frames->p99ByProcess).End();
     }
+    if (measured.queueWaitNs) WritePercentiles(json.Key("queueWaitNs"), *measured.queueWaitNs);
     const auto writeIfKnown = [&](std::string_view key, std::optional<double> value) {
         if (value) json.Key(key).Number(*value);
     };
@@ -83,9 +89,10 @@ void ReadMeasurements(JsonValue object, Case& measured) {
     if (const auto cpu = object.Find("cpuNs")) measured.cpuNs = ReadSeries(*cpu);
     if (const auto busy = object.Find("busyNs")) measured.busyNs = ReadSeries(*busy);
     if (const auto frames = object.Find("frameNs")) {
-        measured.frameNs = {ReadTime(frames->At("p50")), ReadTime(frames->At("p99")), ReadTime(frames->At("max")), {}};
+        measured.frameNs = {ReadPercentiles(*frames), {}};
         if (const auto each = frames->Find("p99ByProcess")) measured.frameNs->p99ByProcess = ReadTimes(*each);
     }
+    if (const auto waits = object.Find("queueWaitNs")) measured.queueWaitNs = ReadPercentiles(*waits);
     if (const auto serial = object.Find("serialNs")) {
         measured.serialNs = ReadTime(*serial);
     } else if (const auto speedup = object.Find("speedup")) {
@@ -180,6 +187,14 @@ void WriteCalibration(JsonWriter& json, const Calibration& calibration) {
 
 Calibration ReadCalibration(JsonValue object) {
     return {TimeOr(object, "computeNs"), TimeOr(object, "memoryNs")};
+}
+
+void WritePercentiles(JsonWriter& json, const Percentiles& times) {
+    BeginPercentiles(json, times).End();
+}
+
+Percentiles ReadPercentiles(JsonValue object) {
+    return {ReadTime(object.At("p50")), ReadTime(object.At("p99")), ReadTime(object.At("max"))};
 }
 
 void WriteStatistics(JsonWriter& json, const Statistics& statistics) {

@@ -19,6 +19,8 @@ Results ReadResults(std::string_view text, std::string_view source);
 // The parts that the measuring protocol shares.
 void WriteCalibration(JsonWriter& json, const Calibration& calibration);
 Calibration ReadCalibration(JsonValue object);
+void WritePercentiles(JsonWriter& json, const Percentiles& times);
+Percentiles ReadPercentiles(JsonValue object);
 void WriteStatistics(JsonWriter& json, const Statistics& statistics);
 Statistics ReadStatistics(JsonValue object);
 // As members of the object that is open.

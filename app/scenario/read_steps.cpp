@@ -114,6 +114,11 @@ void ReadPattern(Fields& fields, Step& step, std::string_view owner) {
 }
 
 void ReadDag(Fields& fields, Step& step) {
+    if (const auto prebuilt = fields.Find("prebuilt")) {
+        step.prebuilt = prebuilt->AsBool();
+        if (step.prebuilt && step.background)
+            prebuilt->Fail("a prebuilt graph runs once at a time, so not in the background");
+    }
     std::string owner = "a dag that has \"nodes\"";
     if (const auto nodes = fields.Find("nodes")) {
         ReadNodes(*nodes, fields.GetBindings(), step);

@@ -16,9 +16,9 @@ inline constexpr std::string_view kScenarioKeys[] = {"steps",      "version", "n
 inline constexpr std::string_view kSchedulerKeys[] = {
     "workerCount", "jobCapacity", "pinWorkers", "stackSize", "maxStacks", "maxLowPriorityWorkers", "measureTimes"};
 inline constexpr std::string_view kStepKeys[] = {
-    "id",     "type",       "name",   "work",    "after", "target", "priority",   "failurePolicy",
-    "fail",   "background", "every",  "count",   "grain", "from",   "submitters", "depth",
-    "fanout", "width",      "degree", "pattern", "nodes"};
+    "id",     "type",       "name",   "work",    "after", "target",  "priority",   "failurePolicy",
+    "fail",   "background", "every",  "count",   "grain", "from",    "submitters", "depth",
+    "fanout", "width",      "degree", "pattern", "nodes", "prebuilt"};
 inline constexpr std::string_view kNodeKeys[] = {"id",     "work",     "after",         "name",
                                                  "target", "priority", "failurePolicy", "fail"};
 inline constexpr std::string_view kWorkKeys[] = {"time", "kernel", "distribution", "spread"};

@@ -46,6 +46,7 @@ void WriteTask(JsonWriter& json, const Item& item, const std::vector<Item>& sibl
 }
 
 void WriteDag(JsonWriter& json, const Step& step) {
+    if (step.prebuilt) json.Key("prebuilt").Bool(true);
     if (step.pattern) {
         json.Key("pattern").String(WordFor(*step.pattern));
         json.Key("width").Number(step.width).Key("depth").Number(step.depth);

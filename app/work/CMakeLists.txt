@@ -1,4 +1,4 @@
-chika_module(bench_work calibration.cpp costs.cpp expected.cpp kernels.cpp plan.cpp workload.cpp)
+chika_module(bench_work calibration.cpp costs.cpp expected.cpp kernels.cpp plan.cpp queue_waits.cpp workload.cpp)
 target_link_libraries(bench_work PUBLIC bench_scenario bench_results)
 # An iteration must cost the same in every build that shares a calibration, and fused multiply-adds would make the
 # random costs depend on the processor.

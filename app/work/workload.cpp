@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "support/text.hpp"
@@ -13,6 +14,10 @@ namespace {
 
 // The engine under test provides all ordering. The atomics only keep a faulty one from being undefined behaviour.
 constexpr auto kRelaxed = std::memory_order_relaxed;
+
+double ClockNs() {
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 uint64_t NextWorkloadId() {
     static std::atomic<uint64_t> last = 0;
@@ -110,7 +115,7 @@ inline uint64_t Workload::ReadInput(uint32_t frame, const Vertex& vertex) const 
     return input;
 }
 
-void Workload::RunJob(uint32_t frame, uint32_t vertex) {
+[[gnu::always_inline]] inline void Workload::DoJob(uint32_t frame, uint32_t vertex) {
     const Vertex& job = m_plan.vertices[vertex];
     const uint64_t token = VertexToken(job, frame, ReadInput(frame, job));
     if (job.amount > 0) RunKernel(job.kernel, job.amount);
@@ -124,7 +129,7 @@ void Workload::RunJob(uint32_t frame, uint32_t vertex) {
         throw PlannedFailure();
 }
 
-void Workload::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
+[[gnu::always_inline]] inline void Workload::DoTask(uint32_t frame, uint32_t vertex, uint32_t task) {
     const Vertex& group = m_plan.vertices[vertex];
     LaneTally& tally = OwnTally(frame, group);
     if (tally.runs.load(kRelaxed) == 0 || task >= group.plainTasks) [[unlikely]] {
@@ -133,6 +138,29 @@ void Workload::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
     }
     if (group.amount > 0) RunKernel(group.kernel, group.amount);
     tally.Add(1, TaskToken(tally.groupToken, task));
+}
+
+void Workload::RunJob(uint32_t frame, uint32_t vertex) {
+    m_waits == nullptr ? DoJob(frame, vertex) : RunStamped(frame, vertex, 0);
+}
+
+void Workload::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
+    m_waits == nullptr ? DoTask(frame, vertex, task) : RunStamped(frame, vertex, task);
+}
+
+void Workload::Stamp(uint32_t frame, uint32_t vertex, uint32_t task, double QueueWaits::Times::* moment) {
+    if (QueueWaits::Times* times = m_waits->Of(frame, vertex, task)) times->*moment = ClockNs();
+}
+
+[[gnu::noinline]] void Workload::RunStamped(uint32_t frame, uint32_t vertex, uint32_t task) {
+    Stamp(frame, vertex, task, &QueueWaits::Times::started);
+    try {
+        m_plan.vertices[vertex].IsGroup() ? DoTask(frame, vertex, task) : DoJob(frame, vertex);
+    } catch (const PlannedFailure&) {
+        Stamp(frame, vertex, task, &QueueWaits::Times::ended);
+        throw;
+    }
+    Stamp(frame, vertex, task, &QueueWaits::Times::ended);
 }
 
 [[gnu::noinline]] void Workload::RunAnyTask(uint32_t frame, const Vertex& group, uint32_t task, LaneTally& tally) {
@@ -155,6 +183,10 @@ void Workload::BeginRepetition() {
             tally.sum.store(0, kRelaxed);
         }
     }
+}
+
+void Workload::BeginFrame(uint32_t frame) {
+    if (m_waits != nullptr) m_waits->BeginFrame(frame, ClockNs());
 }
 
 [[gnu::noinline]] Tally Workload::Total(uint32_t frame, uint32_t step) const {

@@ -6,12 +6,14 @@
 #include <atomic>
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <stdexcept>
 #include <thread>
 #include <vector>
 
 #include "work/expected.hpp"
 #include "work/plan.hpp"
+#include "work/queue_waits.hpp"
 
 namespace chika::bench {
 
@@ -41,10 +43,17 @@ public:
     // A chunk of a loop, a leaf of a fork-join or a job of a burst, numbered from 0.
     void RunTask(uint32_t frame, uint32_t vertex, uint32_t task);
     // Just before a job of a burst is handed to the scheduler.
-    void NoteSubmission(uint32_t /*frame*/, uint32_t /*vertex*/, uint32_t /*task*/) {}
+    void NoteSubmission(uint32_t frame, uint32_t vertex, uint32_t task) {
+        if (m_waits != nullptr) [[unlikely]] {
+            Stamp(frame, vertex, task, &QueueWaits::Times::submitted);
+        }
+    }
 
     // For whoever drives the engine, outside the timing. Both checks throw VerificationError.
     void BeginRepetition();
+    void BeginFrame(uint32_t frame);
+    // Between repetitions. Until it is given null, every task reads the clock, which is too slow for a timed run.
+    void ReportWaitsTo(std::shared_ptr<QueueWaits> waits) { m_waits = std::move(waits); }
     // That all but the background steps of the frame have ended.
     void VerifyFrame(uint32_t frame) const;
     void VerifyRepetition() const;
@@ -77,8 +86,12 @@ private:
 
     void AssignMailboxes();
     Lane& AddLane();
+    void DoJob(uint32_t frame, uint32_t vertex);
+    void DoTask(uint32_t frame, uint32_t vertex, uint32_t task);
     // The rare cases, kept out of the few instructions that every task runs.
     void MeetThread(const Vertex& vertex);
+    void Stamp(uint32_t frame, uint32_t vertex, uint32_t task, double QueueWaits::Times::* moment);
+    void RunStamped(uint32_t frame, uint32_t vertex, uint32_t task);
     void RunAnyTask(uint32_t frame, const Vertex& group, uint32_t task, LaneTally& tally);
     LaneTally& OwnTally(uint32_t frame, const Vertex& vertex);
     uint64_t ReadInput(uint32_t frame, const Vertex& vertex) const;
@@ -88,6 +101,7 @@ private:
     const Plan m_plan;
     const Expected m_expected;
     const uint64_t m_id;
+    std::shared_ptr<QueueWaits> m_waits;  // owned, as tasks may outlast a failed verification
     const size_t m_stepCount = m_plan.steps.size();
     const std::thread::id m_mainThread = std::this_thread::get_id();
     std::vector<Address> m_addresses;

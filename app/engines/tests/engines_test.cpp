@@ -10,10 +10,10 @@ namespace chika::bench {
 namespace {
 
 // Verified, as every run is.
-Response RunOn(std::string_view engineName, uint32_t threads, const Scenario& scenario) {
+Response RunOn(std::string_view engineName, uint32_t threads, const Scenario& scenario, bool queueWaits = false) {
     Workload workload(MakePlan(scenario, {2, 4}));
     const auto engine = FindEngine(engineName).create(workload, threads);
-    return TakeSamples(workload, *engine, {.warmUpNs = 0, .repetitions = 1});
+    return TakeSamples(workload, *engine, {.warmUpNs = 0, .repetitions = 1, .queueWaits = queueWaits});
 }
 
 double CounterOf(const Response& response, std::string_view name) {
@@ -59,6 +59,7 @@ Scenario RandomScenario(uint64_t seed) {
         for (uint32_t earlier = 0; earlier < i; ++earlier) {
             if (random.Below(2) == 0) step.after.push_back(earlier);
         }
+        step.prebuilt = step.type == StepType::Dag && seed % 4 == 0;
         // Half keep to what every scheduler has.
         if (seed % 2 == 0) continue;
         step.traits = {static_cast<Target>(rarely(3)), static_cast<Priority>((1 + rarely(3)) % 3),
@@ -86,6 +87,28 @@ TEST(Engines, DoTheSameWorkAsVersion1Did) {
     EXPECT_EQ(work.workNs, 36324);
     EXPECT_EQ(work.checksum, "a7c61e3840d3f803");
     ExpectEnginesAgree(scenario, {1, 2, 3, 17});
+}
+
+TEST(Engines, RunAPrebuiltGraphInEveryFrameOrSayWhyNot) {
+    const Scenario scenario = ReadScenario(R"({"frames": 3, "steps": [{"id": "a", "type": "job"},
+        {"id": "b", "type": "dag", "pattern": "stencil", "width": 4, "depth": 5, "prebuilt": true, "after": "a"},
+        {"type": "burst", "count": 3, "after": "b"}]})");
+    for (const EngineKind& kind : Engines()) {
+        if (kind.name == "openmp") {
+            EXPECT_THROW(RunOn(kind.name, 2, scenario), Unsupported);
+        } else {
+            EXPECT_EQ(RunOn(kind.name, 2, scenario).work.tasks, 3U * 24) << kind.name;
+        }
+    }
+}
+
+// On one thread, one of two jobs that are ready together must wait for the other.
+TEST(Engines, MeasureQueueWaits) {
+    const Scenario scenario = ReadScenario(R"({"steps": [
+        {"type": "dag", "nodes": [{"id": "a"}, {"id": "b"}], "work": {"time": "2ms", "kernel": "sleep"}}]})");
+    for (const EngineKind& kind : Engines()) {
+        EXPECT_GE(RunOn(kind.name, 1, scenario, true).queueWaitNs.value().max, 2e6) << kind.name;
+    }
 }
 
 TEST(ChikaEngine, ReportsTheStatisticsOfOneRepetition) {

@@ -75,8 +75,9 @@ std::string RenderHtml(const Results& results, const std::vector<std::string>& w
                              std::ranges::any_of(cases, WentWrong) ? " class=\"bad\"" : "",
                              EscapeMarkup(cases.front()->scenario));
         sections +=
-            fmt::format("<section id=\"s{}\">\n<h2>{}</h2>\n{}{}{}</section>\n", scenarios, EscapeMarkup(section.title),
-                        HtmlList("notes", section.notes), HtmlTable(section.table, cases), ChartScenario(cases));
+            fmt::format("<section id=\"s{}\">\n<h2>{}</h2>\n{}{}{}{}</section>\n", scenarios,
+                        EscapeMarkup(section.title), HtmlList("notes", section.notes), HtmlTable(section.table, cases),
+                        ChartScenario(cases), section.details ? HtmlTable(*section.details, cases) : "");
     }
     return fmt::format(
         kPage, fmt::arg("style", kPageStyle),

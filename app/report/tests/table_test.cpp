@@ -30,12 +30,30 @@ TEST(Findings, NameTheBestGrainAndThoseTiedWithIt) {
 }
 
 TEST(Findings, DoNotRankValuesThatChangeTheWork) {
-    EXPECT_THAT(FindingsOf({GrainCase(1, 2, {500}), GrainCase(2, 2, {900}, 2000)}), IsEmpty());
+    EXPECT_THAT(FindingsOf({GrainCase(1, 2, {500}), GrainCase(2, 2, {900}, 1200)}), IsEmpty());
 }
 
 TEST(Findings, NameTheFewestThreadsThatComeNearTheBest) {
     EXPECT_THAT(FindingsOf({GrainCase(1, 2, {530}), GrainCase(1, 4, {520}), GrainCase(1, 8, {500})}),
                 ElementsAre("Fewest threads within 5% of the best for chika: 4."));
+}
+
+// With `costNs` of overhead for each task, efficiency is 50% where a task takes twice that.
+std::vector<Case> WorkSweep(std::initializer_list<int> sizesNs, double costNs) {
+    std::vector<Case> cases;
+    for (const int sizeNs : sizesNs) {
+        Case& measured = cases.emplace_back(GrainCase(sizeNs, 2, {10 * (sizeNs + costNs) / 2}, 10.0 * sizeNs));
+        measured.serialNs = 10.0 * sizeNs;
+    }
+    return cases;
+}
+
+TEST(Findings, InterpolateTheBreakEvenOrSayThatTheSweepMissedIt) {
+    const std::string start = "Break-even (50% efficiency) for chika on 2 threads: ";
+    EXPECT_THAT(FindingsOf(WorkSweep({1000, 10, 50, 9000}, 200)), ElementsAre(start + "tasks of 400 ns."));
+    EXPECT_THAT(FindingsOf(WorkSweep({300, 900}, 200)), ElementsAre(start + "tasks under 500 ns, the smallest tried."));
+    EXPECT_THAT(FindingsOf(WorkSweep({10, 50}, 200)),
+                ElementsAre(start + "not reached by tasks of 250 ns, the largest tried."));
 }
 
 TEST(Warnings, NameEachDoubtAndNothingElse) {
@@ -56,6 +74,21 @@ TEST(Table, ShowsTheFiguresAndKeepsNamesAsText) {
               "a\\x1b[2J (grain=1)\n"
               "  engine  threads  tasks  median  spread  speedup  efficiency  overhead/task\n"
               "  chika         2     10  625 ns    2.0%    1.60x         80%        25.0 ns\n");
+}
+
+TEST(Table, ComparesEnginesAndShowsLatenciesBeneath) {
+    Results results;
+    results.cases = {GrainCase(1, 2, {625}), GrainCase(1, 2, {1000})};
+    results.cases[1].engine = "tbb";
+    results.cases[1].queueWaitNs = {100, 200, 300};
+    EXPECT_EQ(RenderTable(results),
+              "loop (grain=1)\n"
+              "  engine  threads  tasks   median  speedup  efficiency  overhead/task  / best\n"
+              "  chika         2     10   625 ns    1.60x         80%        25.0 ns    1.00\n"
+              "  tbb           2     10  1.00 us    1.00x         50%         100 ns    1.60\n\n"
+              "  engine  threads  wait p50  wait p99  wait worst\n"
+              "  chika         2\n"
+              "  tbb           2    100 ns    200 ns      300 ns\n");
 }
 
 TEST(Table, AlignsWideLetters) {

@@ -14,6 +14,7 @@ TEST(ResultsFile, Version1ReadsAndSurvivesARoundTrip) {
     EXPECT_EQ(measured.Efficiency(), 0.75);
     EXPECT_EQ(measured.OverheadPerTaskNs(), 50);
     EXPECT_EQ(measured.frameNs->p99, 640);
+    EXPECT_EQ(measured.queueWaitNs, (Percentiles{40, 90, 120}));
     EXPECT_EQ(results.cases.at(1).status, CaseStatus::Failed);
     EXPECT_EQ(ReadResults(WriteResults(results), "again"), results);
 }

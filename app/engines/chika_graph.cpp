@@ -1,0 +1,30 @@
+#include "engines/chika_graph.hpp"
+
+#include "engines/chika_setup.hpp"
+#include "engines/engine.hpp"
+
+namespace chika::bench {
+
+PrebuiltStep::PrebuiltStep(Workload& workload, const PlanStep& step, std::span<const uint32_t> names)
+    : m_workload(workload) {
+    const Plan& plan = workload.GetPlan();
+    if (plan.hasFailures) throw Unsupported("a prebuilt graph fails as a whole, so it cannot skip the right tasks");
+    for (uint32_t index = step.firstVertex; index < step.endVertex; ++index) {
+        const Vertex& vertex = plan.vertices[index];
+        const auto task = [this, index] { m_workload.RunJob(m_frame, index); };
+        const jobs::JobGraph::Node node = m_graph.Add(names[vertex.name], task, OptionsFor(vertex.traits));
+        for (const uint32_t before : plan.PrerequisitesOf(vertex)) {
+            if (before >= step.firstVertex) m_graph.AddDependency({before - step.firstVertex}, node);
+            // All of a step's first tasks wait for the same.
+            if (index == step.firstVertex) m_entry.push_back(before);
+        }
+    }
+    m_graph.Compile();
+}
+
+jobs::JobHandle PrebuiltStep::Run(jobs::JobSystem& system, uint32_t frame, jobs::Prerequisites after) {
+    m_frame = frame;
+    return m_graph.Run(system, after);
+}
+
+}  // namespace chika::bench

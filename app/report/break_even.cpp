@@ -1,0 +1,41 @@
+#include "report/break_even.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace chika::bench {
+namespace {
+
+constexpr double kLeastEfficiency = 0.5;
+
+double StatedTaskNs(const Case* measured) {
+    return measured->work.workNs / static_cast<double>(measured->work.tasks);
+}
+
+double GranularityNs(const Case& measured) {
+    return measured.wallNs.Median() * measured.threads / static_cast<double>(measured.work.tasks);
+}
+
+}  // namespace
+
+std::optional<BreakEven> FindBreakEven(CaseList cases) {
+    if (std::ranges::any_of(cases, [](const Case* each) { return !each->Efficiency() || each->work.tasks == 0; })) {
+        return std::nullopt;
+    }
+    std::ranges::sort(cases, {}, StatedTaskNs);
+    if (StatedTaskNs(cases.back()) <= 1.5 * StatedTaskNs(cases.front())) return std::nullopt;
+
+    // From the large end, so that a lucky small case does not count: every larger task must keep it too.
+    const auto fallsShort = [](const Case* each) { return *each->Efficiency() < kLeastEfficiency; };
+    const auto last = std::find_if(cases.rbegin(), cases.rend(), fallsShort);
+    if (last == cases.rend()) return BreakEven{BreakEven::Kind::BelowTheSweep, GranularityNs(*cases.front())};
+    if (last == cases.rbegin()) return BreakEven{BreakEven::Kind::AboveTheSweep, GranularityNs(*cases.back())};
+
+    // Work is granularity x efficiency, so a fixed cost for each task makes efficiency linear in 1 / granularity.
+    const Case& small = **last;
+    const Case& large = **std::prev(last);
+    const double part = (kLeastEfficiency - *small.Efficiency()) / (*large.Efficiency() - *small.Efficiency());
+    return BreakEven{BreakEven::Kind::Found, 1 / std::lerp(1 / GranularityNs(small), 1 / GranularityNs(large), part)};
+}
+
+}  // namespace chika::bench
