@@ -19,8 +19,8 @@ struct Pump;
 struct Runtime;
 
 inline constexpr uint32_t kEdgeBlockSize = 1024;
-using EdgeArena = RingArena<Edge, kEdgeBlockSize, EndState::kEdgeLimit>;
-using RangeArena = RingArena<ChunkRange, 16, 1U << 21>;
+using EdgeArena = RingArena<Edge, kEdgeBlockSize>;
+using RangeArena = RingArena<ChunkRange, 16>;
 
 enum class Role : uint8_t { Main, Worker, Outside };
 
@@ -31,6 +31,15 @@ struct Frame {
     Traits traits;
     uint32_t depth;
     uint64_t waitedTicks = 0;
+};
+
+// A timed job's last act may be to leave one of these, which runs once its slice in a trace has ended.
+class Epilogue {
+public:
+    virtual void Run() noexcept = 0;
+
+protected:
+    ~Epilogue() = default;
 };
 
 // What one thread needs in order to use the scheduler. The main thread and each worker have their own; an outside
@@ -66,15 +75,18 @@ struct alignas(kFalseSharingRange) Context {
 
     uint32_t jobsUntilFairTurn = 0;
     uint32_t fairTurns = 0;
+    uint32_t resumes = 0;
     uint32_t nextVictim = 0;
     uint32_t nextUnattended = 0;
     StealPacer pacer;
     uint64_t heldBackSince = 0;
+    uint64_t completedWhenHeldBack = 0;
     bool holdsLowToken = false;
 
     Stack home;
     Stack* stack = &home;
     std::vector<Stack*> spares;
+    Epilogue* epilogue = nullptr;
     Entry handoff = 0;  // for the next spare stack to run first
     ParkedList parked;
     Pump* pump = nullptr;

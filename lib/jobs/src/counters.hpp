@@ -11,6 +11,7 @@ namespace chika::jobs::detail {
 enum class Count : uint8_t {
     Submitted,
     Completed,
+    Retracted,  // counted as Completed too soon. Lowering that count could let a reader see one end twice
     Cancelled,
     Failed,
     LocalPops,

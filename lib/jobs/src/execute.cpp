@@ -45,6 +45,10 @@ Outcome CallObserved(Context& context, Slot& slot, Traits traits, uint32_t queue
     now = Ticks();
     if (context.IsCapturing()) RecordAt(now, EventKind::Complete, job, slot.Name());
     NoteExecution(context, frame, now - start);
+    if (Epilogue* epilogue = std::exchange(context.epilogue, nullptr)) {
+        epilogue->Run();
+        now = Ticks();
+    }
     return outcome;
 }
 

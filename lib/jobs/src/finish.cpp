@@ -75,11 +75,17 @@ public:
         return true;
     }
 
+    // Also before a parent is left, whose destructor may wait for these jobs. None that a prerequisite's end has
+    // skipped has a parent, so this nests only once.
+    CHIKA_INLINE void EndSkipped() {
+        if (m_skipped != nullptr) [[unlikely]] {
+            EndEachSkipped();
+        }
+    }
+
     // The last step. Gives a dependent to run next only if the caller is the scheduling loop.
     CHIKA_INLINE Slot* Settle() {
-        if (m_skipped != nullptr) [[unlikely]] {
-            EndSkipped();
-        }
+        EndSkipped();
         if (m_successor == nullptr) return nullptr;
         if (HasUrgentWork(m_context) || m_context.jobsUntilFairTurn == 0 || m_context.pump != nullptr ||
             m_context.isolation != nullptr) {
@@ -129,7 +135,7 @@ private:
         m_runtime.failures.OfferIfCreated(slot, dependent.generation, error);
     }
 
-    CHIKA_NOINLINE void EndSkipped() {
+    CHIKA_NOINLINE void EndEachSkipped() {
         while (m_skipped != nullptr) {
             Slot& slot = *std::exchange(m_skipped, m_skipped->nextToEnd);
             const Outcome outcome = slot.start.Load().Prerequisites();
@@ -149,6 +155,7 @@ private:
         for (std::optional<Outcome> outcome = firstOutcome; outcome; outcome = slot->family.Leave()) {
             slot = Publish(*slot, *outcome);
             if (slot == nullptr) return;
+            EndSkipped();
         }
     }
 
@@ -232,7 +239,10 @@ Slot* FinishInFull(Context& context, Slot& slot, Outcome outcome, bool fromLoop)
 Slot* SpreadCompletion(Context& context, uint32_t firstEdge, Slot* parent, bool fromLoop) noexcept {
     Aftermath aftermath(context, fromLoop);
     aftermath.Tell(firstEdge, Outcome::Completed, nullptr);
-    if (parent != nullptr && !(fromLoop && TryOwe(context, *parent))) aftermath.Leave(*parent, 1);
+    if (parent != nullptr && !(fromLoop && TryOwe(context, *parent))) {
+        aftermath.EndSkipped();
+        aftermath.Leave(*parent, 1);
+    }
     return aftermath.Settle();
 }
 

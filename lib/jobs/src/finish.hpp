@@ -58,7 +58,7 @@ CHIKA_INLINE bool TryCompletePlainly(Context& context, Slot& slot, Traits traits
     context.counters.Add(Count::Completed);
     while (!slot.end.TryClose(seen, Outcome::Completed)) [[unlikely]] {
         if (!seen.HasChildren()) continue;
-        context.counters.Subtract(Count::Completed);
+        context.counters.Add(Count::Retracted);
         return false;
     }
     if (seen.IsDetached()) slots.Recycle(context.freeSlots, slot);

@@ -109,26 +109,13 @@ private:
     std::exception_ptr m_error;
 };
 
-class Carrier {
+class Carrier final : Epilogue {
 public:
     Carrier(GraphData& graph, uint32_t ready) : m_graph(&graph), m_ready(ready) {}
     Carrier(Carrier&& other) noexcept : m_graph(std::exchange(other.m_graph, nullptr)), m_ready(other.m_ready) {}
 
-    // This runs after the job's slice in the trace has ended, so no successor appears to start early.
     ~Carrier() {
-        if (m_graph == nullptr) return;
-        if (!m_releasesLater) {
-            m_graph->interrupted = true;
-            return;
-        }
-        const Visit context(Access::GateOf(*m_graph->jobs));
-        NodeRunner runner(*context, *m_graph, std::nullopt);
-        runner.ReleaseSuccessors(m_ready & ~kTainted, (m_ready & kTainted) != 0);
-        if (const std::exception_ptr error = runner.Finish()) {
-            Slot& run = context->runtime.slots[m_graph->run.index];
-            context->runtime.failures.Offer(run, error);
-            run.family.Report(Outcome::Failed);
-        }
+        if (m_graph != nullptr) m_graph->interrupted = true;
     }
 
     void operator()() {
@@ -138,8 +125,8 @@ public:
         NodeRunner runner(*context, graph, graph.labels[node].traits);
         const bool tainted = runner.Call(m_ready);
         context->pacer.EndProbe();  // the size of a node is what matters, not of all that follow it here
-        m_releasesLater = context->IsCapturing();
-        if (m_releasesLater) {
+        if (context->IsCapturing() && context->frame->traits.Weight() != 0) {
+            context->epilogue = this;
             graph.ranAs[node] = Pack(graph.jobs->CurrentJob());
             m_ready = node | (tainted ? kTainted : 0);
         } else {
@@ -150,9 +137,21 @@ public:
     }
 
 private:
+    // During a capture, so that no successor appears to start before this node's slice has ended.
+    void Run() noexcept override {
+        GraphData& graph = *std::exchange(m_graph, nullptr);
+        const Visit context(Access::GateOf(*graph.jobs));
+        NodeRunner runner(*context, graph, std::nullopt);
+        runner.ReleaseSuccessors(m_ready & ~kTainted, (m_ready & kTainted) != 0);
+        if (const std::exception_ptr error = runner.Finish()) {
+            Slot& run = context->runtime.slots[graph.run.index];
+            context->runtime.failures.Offer(run, error);
+            run.family.Report(Outcome::Failed);
+        }
+    }
+
     GraphData* m_graph;  // null when there is nothing left to do
     uint32_t m_ready;
-    bool m_releasesLater = false;
 };
 
 bool SpawnCarrier(Context& context, GraphData& graph, uint32_t ready) {

@@ -1,6 +1,7 @@
 #include "isolation.hpp"
 
 #include "execute.hpp"
+#include "pump.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -126,6 +127,7 @@ void Nap(Isolation& isolation) {
 }  // namespace
 
 Isolation::Isolation(Context& owner) : context(owner), outer(owner.isolation), id(++owner.isolationsBegun) {
+    RequeueDeferredJobs(owner);
     owner.isolation = this;
 }
 

@@ -180,9 +180,13 @@ JobHandle JobSystem::CurrentJob() const {
 bool JobSystem::IsCancellationRequested() const {
     const Visit context(*m_gate);
     if (!context) return false;
-    const Slot* slot = context->frame->slot;
-    return context->runtime.phase.load(detail::kRelaxed) == detail::Phase::Cancelling ||
-           (slot != nullptr && slot->start.Load().IsAskedToStop());
+    const detail::Runtime& runtime = context->runtime;
+    // A task that has resumed, and a graph's node, run as children of the job whose handle the user has.
+    for (const Slot* slot = context->frame->slot; slot != nullptr;) {
+        if (slot->start.Load().IsAskedToStop()) return true;
+        slot = slot->GetTraits().HasParent() ? &runtime.slots[slot->parent.load(detail::kRelaxed)] : nullptr;
+    }
+    return runtime.phase.load(detail::kRelaxed) == detail::Phase::Cancelling;
 }
 
 size_t JobSystem::PumpMainThreadJobs(size_t maximumJobs) {

@@ -111,9 +111,11 @@ private:
 
     [[nodiscard]] bool ShouldGiveUp() const {
         if (m_frame.traits.IsOrdinary()) return HasUrgentWork(m_context);
-        if (m_frame.traits.Priority() == JobPriority::Low &&
-            Ticks() - m_startedAt > m_context.runtime.TicksIn(kLowLoopTurnNanoseconds)) {
-            return true;
+        if (m_frame.traits.Priority() == JobPriority::Low) {
+            // With no workers the order must not depend on the clock.
+            const Runtime& runtime = m_context.runtime;
+            if (runtime.workerCount == 0 || Ticks() - m_startedAt > runtime.TicksIn(kLowLoopTurnNanoseconds))
+                return true;
         }
         // The urgent work might be this loop's own entries.
         const bool isUrgent = (LaneFor(m_frame.traits) & m_context.highLanes) != 0;

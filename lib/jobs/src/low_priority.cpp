@@ -2,11 +2,15 @@
 
 #include "observe.hpp"
 
+#include <algorithm>
+
 namespace chika::jobs::detail {
 namespace {
 
-// Queued main-thread jobs count as progress only this long, since one that reschedules itself is always queued.
-constexpr uint64_t kPumpPatienceNanoseconds = 1'000'000'000;
+// Other work counts as progress only for so long, since a job may reschedule itself until a Low one has run. A few long
+// jobs are waited out.
+constexpr uint64_t kPatienceNanoseconds = 1'000'000'000;
+constexpr uint64_t kPatienceJobs = 16;
 
 bool HasLowJobs(const Runtime& runtime) {
     return (runtime.shared.NonEmpty() & kLowLane) != 0;
@@ -20,22 +24,27 @@ bool HasFreeToken(const Runtime& runtime) {
     return runtime.lowTokensHeld.load(kSeqCst) < runtime.settings.maxLowPriorityWorkers;
 }
 
+bool OthersAreAtWork(const Context& context) {
+    const Runtime& runtime = context.runtime;
+    const auto isAtWork = [&](const auto& other) { return other.get() != &context && !other->idle.load(kRelaxed); };
+    return !runtime.Main().idle.load(kRelaxed) || std::ranges::any_of(runtime.Workers(), isAtWork);
+}
+
 bool MustHoldBack(Context& context) {
     const Runtime& runtime = context.runtime;
-    if (IsWilling(context)) {
-        context.heldBackSince = 0;
-        return false;
+    if (IsWilling(context)) return false;
+    const auto canTakeOver = [](const auto& other) { return other->idle.load(kRelaxed) && IsWilling(*other); };
+    if (std::ranges::any_of(runtime.Workers(), canTakeOver)) return true;
+    const bool othersAreAtWork = OthersAreAtWork(context);
+    if (!othersAreAtWork && (runtime.shared.NonEmpty() & kMainLanes) == 0) return false;
+
+    const uint64_t completed = runtime.Sum(Count::Completed);
+    if (context.heldBackSince == 0) {
+        context.heldBackSince = Ticks();
+        context.completedWhenHeldBack = completed;
     }
-    if (!runtime.Main().idle.load(kRelaxed)) return true;
-    for (const auto& other : runtime.Workers()) {
-        if (other.get() != &context && (!other->idle.load(kRelaxed) || IsWilling(*other))) return true;
-    }
-    if ((runtime.shared.NonEmpty() & kMainLanes) == 0) {
-        context.heldBackSince = 0;
-        return false;
-    }
-    if (context.heldBackSince == 0) context.heldBackSince = Ticks();
-    return Ticks() - context.heldBackSince < runtime.TicksIn(kPumpPatienceNanoseconds);
+    if (Ticks() - context.heldBackSince < runtime.TicksIn(kPatienceNanoseconds)) return true;
+    return othersAreAtWork && completed - context.completedWhenHeldBack < kPatienceJobs;
 }
 
 bool TakeLowToken(Context& context) {

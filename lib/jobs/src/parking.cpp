@@ -31,6 +31,14 @@ Stack& TakeSpare(Context& context) {
     return *stack;
 }
 
+// A Low job may be running in place for a more urgent one beneath it.
+bool HoldsUrgentJob(const Frame& top) {
+    for (const Frame* frame = &top; frame->slot != nullptr; frame = frame->below) {
+        if (frame->traits.Priority() != JobPriority::Low) return true;
+    }
+    return false;
+}
+
 // Not inlined, so that no thread-local address outlives one use of the stack: the next may be on another thread.
 CHIKA_NOINLINE void ServeOnce(Stack& stack) {
     Context& context = *stack.user;
@@ -60,11 +68,12 @@ void ServeOnSpareStack(Context& context) noexcept {
 
 void Park(Context& context, Waiter& waiter) noexcept {
     context.counters.Add(Count::Parks);
-    const uint32_t urgent = context.frame->traits.Priority() != JobPriority::Low || waiter.isolationId != 0 ? 1 : 0;
+    const uint32_t urgent = HoldsUrgentJob(*context.frame) || waiter.isolationId != 0 ? 1 : 0;
     context.urgentParked.store(context.urgentParked.load(kRelaxed) + urgent, kRelaxed);
     context.parked.Add(waiter);
     ServeOnSpareStack(context);
     context.parked.Remove(waiter);
+    if (urgent != 0) context.heldBackSince = 0;
     context.urgentParked.store(context.urgentParked.load(kRelaxed) - urgent, kRelaxed);
 }
 

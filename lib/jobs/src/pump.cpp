@@ -15,11 +15,22 @@ struct Pump {
     Stack* caller = nullptr;
     uint32_t epoch = 0;
     size_t ran = 0;
+    size_t freeResumes = 0;  // of stacks that parked during this pump
     // Scheduled during this pump. They wait for the next, or a job that reschedules itself would never let it end.
     std::vector<Entry> later{};
 };
 
 namespace {
+
+bool IsDuring(const Pump& pump, uint32_t epoch) {
+    return static_cast<int32_t>(epoch - pump.epoch) >= 0;
+}
+
+// Stacks that keep waking each other would otherwise never let the pump end.
+bool HasFreeResume(const Pump& pump) {
+    constexpr size_t kResumesForEachJob = 1024;
+    return pump.freeResumes < kResumesForEachJob * pump.ran;
+}
 
 Entry TakeEntryToPump(Context& context, const Pump& pump) {
     Runtime& runtime = context.runtime;
@@ -65,7 +76,12 @@ size_t RunPump(Context& context, Pump pump) {
 
 }  // namespace
 
+void RequeueDeferredJobs(Context& context) {
+    if (context.pump != nullptr) PutBack(context, std::exchange(context.pump->later, {}));
+}
+
 size_t PumpJobs(Context& context, size_t maximumJobs) noexcept {
+    RequeueDeferredJobs(context);
     if (context.runtime.workerCount != 0 && !HasMainThreadWork(context)) return 0;
     return RunPump(context, {maximumJobs});
 }
@@ -79,15 +95,18 @@ Stack* StepPump(Context& context) {
     Pump& pump = *context.pump;
     if (pump.ran >= pump.limit) return pump.caller;
     // If the thread's own stack is waiting, this pump was called by a job, and has to return to that first.
-    if (Waiter* waiter = context.woken.TakeFirst([&](const Waiter& each) { return each.stack != &context.home; })) {
-        if (waiter->pumpEpoch != pump.epoch) ++pump.ran;
+    const auto mayResume = [&](const Waiter& each) {
+        return each.stack != &context.home && (!IsDuring(pump, each.pumpEpoch) || HasFreeResume(pump));
+    };
+    if (Waiter* waiter = context.woken.TakeFirst(mayResume)) {
+        ++(IsDuring(pump, waiter->pumpEpoch) ? pump.freeResumes : pump.ran);
         return waiter->stack;
     }
     const Entry entry = TakeEntryToPump(context, pump);
     if (entry == 0) return pump.caller;
     if (IsStale(runtime, entry)) return nullptr;
     const uint32_t epoch = runtime.slots[JobOf(runtime, entry).index].pumpEpoch.load(kRelaxed);
-    if (static_cast<int32_t>(epoch - pump.epoch) >= 0) {
+    if (IsDuring(pump, epoch)) {
         pump.later.push_back(entry);
     } else {
         // Counted first: if the job parks, the pump may be over before it ends.

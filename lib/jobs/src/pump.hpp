@@ -17,6 +17,9 @@ size_t PumpJobs(Context& context, size_t maximumJobs) noexcept;
 // Resumes woken stacks, and runs main-thread jobs for as long as `awaited` is unfinished.
 void PumpBeforeWaiting(Context& context, JobHandle awaited) noexcept;
 
+// Puts back what the pump under way has kept for the next, which a nested pump or an isolated wait may need.
+void RequeueDeferredJobs(Context& context);
+
 // One turn of the loop. Null if it is to go on.
 Stack* StepPump(Context& context);
 

@@ -16,7 +16,7 @@ namespace chika::jobs::detail {
 //
 // Each thread goes round its own ring of blocks and takes the next vacant record. Freeing is then one store, and the
 // records of a graph stay in address order however it was run, which lets the processor prefetch them.
-template <class T, uint32_t kBlockSize, uint32_t kIdLimit>
+template <class T, uint32_t kBlockSize>
 class RingArena {
 public:
     struct Item {
@@ -67,7 +67,7 @@ public:
         std::vector<uint32_t> m_blocks;
     };
 
-    RingArena() = default;
+    explicit RingArena(uint32_t idLimit) : m_blockLimit(idLimit / kBlockSize), m_table(m_blockLimit) {}
     RingArena(const RingArena&) = delete;
     RingArena& operator=(const RingArena&) = delete;
     ~RingArena() {
@@ -77,18 +77,17 @@ public:
     T& operator[](uint32_t id) const { return m_table[id / kBlockSize].load(kAcquire)[id % kBlockSize]; }
 
 private:
-    static constexpr uint32_t kBlockLimit = kIdLimit / kBlockSize;
-
     uint32_t AddBlock() {
         uint32_t block = m_blockCount.load(kRelaxed);
         do {
-            if (block == kBlockLimit) throw std::bad_alloc();
+            if (block == m_blockLimit) throw std::bad_alloc();
         } while (!m_blockCount.compare_exchange_weak(block, block + 1, kRelaxed, kRelaxed));
         m_table[block].store(new T[kBlockSize](), kRelease);
         return block;
     }
 
-    platform::ZeroedArray<Atomic<T*>> m_table{kBlockLimit};
+    uint32_t m_blockLimit;
+    platform::ZeroedArray<Atomic<T*>> m_table;
     Atomic<uint32_t> m_blockCount{1};
 };
 

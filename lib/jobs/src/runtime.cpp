@@ -45,6 +45,9 @@ Runtime::Runtime(JobSystemCreateInfo createInfo, Tuning testSettings, uint32_t f
       settings(std::move(createInfo)),
       tuning(std::move(testSettings)),
       dequeCells(size_t{ContextCount(settings)} * tuning.dequeCapacity),
+      edges(EndState::kEdgeLimit),
+      // Each loop has a range, and a ring doubles when it is half full.
+      ranges((1U << 21) + 4 * settings.jobCapacity),
       slots(settings.jobCapacity, ContextCount(settings), firstGeneration),
       shared([this](Entry entry) { return IsStale(*this, entry); }),
       sleepers(1 + workerCount),

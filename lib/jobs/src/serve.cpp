@@ -10,14 +10,21 @@
 namespace chika::jobs::detail {
 namespace {
 
-// The main thread's own stack goes first, so that its Wait returns as soon as it can.
-Stack& TakeWokenStack(Context& context) {
-    Waiter* waiter = nullptr;
-    if (context.role == Role::Main) {
-        waiter = context.woken.TakeFirst([&](const Waiter& each) { return each.stack == &context.home; });
+// Stacks that keep waking each other would otherwise starve every queued job.
+constexpr uint32_t kResumesForEachQueuedJob = 32;
+
+// Null if it was a queued job's turn.
+Stack* TakeWokenStack(Context& context) {
+    // The main thread's own stack goes first, so that its Wait returns as soon as it can.
+    const auto isHome = [&](const Waiter& each) { return each.stack == &context.home; };
+    if (const Waiter* home = context.role == Role::Main ? context.woken.TakeFirst(isHome) : nullptr) return home->stack;
+    if (++context.resumes % kResumesForEachQueuedJob != 0) {
+        return context.woken.TakeFirst([](const Waiter&) { return true; })->stack;
     }
-    if (waiter == nullptr) waiter = context.woken.TakeFirst([](const Waiter&) { return true; });
-    return *waiter->stack;
+    Entry entry = TakeNearbyEntry(context);
+    if (entry == 0) entry = StealEntry(context);
+    if (entry != 0) RunEntry(context, entry, Taking::Singly);
+    return nullptr;
 }
 
 // Anything but running the next job from the deque. Null if the loop is to go on.
@@ -29,12 +36,13 @@ CHIKA_NOINLINE Stack* StepAside(Context& context) {
     if (context.isolation != nullptr || context.pump != nullptr || !context.woken.IsEmpty()) {
         ReturnLowToken(context);
         if (context.isolation != nullptr) return StepIsolated(context);
-        return context.pump != nullptr ? StepPump(context) : &TakeWokenStack(context);
+        return context.pump != nullptr ? StepPump(context) : TakeWokenStack(context);
     }
     if (ShutdownLetsGo(context)) {
         ReturnLowToken(context);
         return &context.home;
     }
+    if (context.role == Role::Main && !context.deque.IsEmpty()) return nullptr;  // made ready by CancelPending just now
     const Found found = Search(context);
     // The token is kept from one Low job to the next, or each would wake another worker for nothing.
     if (!found.isLow) ReturnLowToken(context);

@@ -10,13 +10,16 @@ bool EverythingHasEnded(const Runtime& runtime) {
     const uint64_t ended = runtime.Sum(Count::Completed) + runtime.Sum(Count::Failed) + runtime.Sum(Count::Cancelled) +
                            runtime.Sum(Count::CountersClosed);
     if (runtime.failuresBeingReported.load(kSeqCst) != 0) return false;
-    return ended == runtime.Sum(Count::Submitted) + runtime.Sum(Count::CountersOpened);
+    return ended == runtime.Sum(Count::Submitted) + runtime.Sum(Count::CountersOpened) + runtime.Sum(Count::Retracted);
 }
 
 void CancelUnstarted(Context& context) {
     SlotPool& slots = context.runtime.slots;
     for (const Slot& slot : slots.Used()) {
-        CancelJob(context, {slots.IndexOf(slot), slot.start.Load().Generation()}, false);
+        const StartState start = slot.start.Load();
+        // Only a task's resumption has both prerequisites and a parent. They may be using its frame, so they end first.
+        if (start.Is(start.Generation(), StartState::kCreated) && slot.GetTraits().HasParent()) continue;
+        CancelJob(context, {slots.IndexOf(slot), start.Generation()}, false);
     }
 }
 

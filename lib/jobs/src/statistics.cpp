@@ -18,7 +18,8 @@ uint64_t NanosecondsOf(uint64_t ticks) {
 JobSystemStatistics ReadStatistics(const Runtime& runtime) {
     JobSystemStatistics statistics;
     // Later stages are read first, so that a snapshot in mid-run never shows more ended than submitted.
-    statistics.completedJobs = runtime.Sum(Count::Completed);
+    const uint64_t retracted = runtime.Sum(Count::Retracted);
+    statistics.completedJobs = runtime.Sum(Count::Completed) - retracted;
     statistics.failedJobs = runtime.Sum(Count::Failed);
     statistics.cancelledJobs = runtime.Sum(Count::Cancelled);
     statistics.localPops = runtime.Sum(Count::LocalPops);

@@ -74,7 +74,7 @@ CHIKA_INLINE void WaitFor(Context& context, JobHandle job) {
         if (slot.end.TryClose(untouched, Outcome::Completed)) [[likely]] {
             return;
         }
-        context.counters.Subtract(Count::Completed);
+        context.counters.Add(Count::Retracted);
     }
     FinishAndWait(context, slot, job, outcome);
 }

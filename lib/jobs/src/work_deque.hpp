@@ -117,7 +117,8 @@ private:
         const int64_t rise = static_cast<int64_t>(after - before) / static_cast<int64_t>(kTailOne);
         const int64_t pushes = (rise + kPush - 1) / kPush;
         const int64_t pops = pushes * kPush - rise;
-        return Head(before) == Head(after) && rise > -kPush && pushes < kMaximumCapacity / 2 && pops + count <= Size(before);
+        return Head(before) == Head(after) && rise > -kPush && pushes < kMaximumCapacity / 2 &&
+               pops + count <= Size(before);
     }
 
     Cell* m_cells;

@@ -47,6 +47,19 @@ TEST_P(Jobs, AGraphRunsInOrderEveryFrameAlsoWhileCaptured) {
     EXPECT_EQ(jobs.GetStatistics().completedJobs, 5010U);
 }
 
+TEST_P(Jobs, ASuccessorDoesNotWaitForANodesChildrenWhileCaptured) {
+    JobCounter signal(jobs, 1);
+    JobGraph graph;
+    const auto first = graph.Add("First", [&] {
+        EXPECT_TRUE(
+            jobs.ScheduleChild(jobs.CurrentJob(), "Child", [&] { jobs.Wait(signal); }, {.detached = true}).IsValid());
+    });
+    graph.AddDependency(first, graph.Add("Second", [&] { signal.Signal(); }));
+    profiler::StartCapture();
+    Finish(graph.Run(jobs));
+    profiler::StopCapture();
+}
+
 TEST_P(AtEachCount, AGraphRunsInAPoolOfOne) {
     Start(GetParam(), {.jobCapacity = 1, .onPoolFull = [](std::string_view, uint32_t) {}});
     CheckedGraph checked(jobs, 500, false);

@@ -88,6 +88,27 @@ TEST_P(Jobs, AMainThreadJobCanPump) {
     EXPECT_EQ(inner, 1);
 }
 
+TEST_P(Jobs, ANestedPumpOrAnIsolatedWaitReachesWhatThePumpKeptForTheNext) {
+    for (const bool isolated : {false, true}) {
+        JobHandle kept;
+        const JobOptions urgent{.target = JobTarget::MainThread, .priority = JobPriority::High};
+        Spawn([&] { kept = jobs.Schedule("Kept", Nothing, urgent); }, {JobTarget::MainThread});
+        Spawn(
+            [&] {
+                if (!isolated) {
+                    EXPECT_EQ(jobs.PumpMainThreadJobs(), 1U);
+                    return;
+                }
+                const JobHandle after = jobs.ScheduleAfter({kept}, "After", Nothing);
+                jobs.WaitIsolated(after);
+                jobs.Release(after);
+            },
+            {JobTarget::MainThread});
+        jobs.PumpMainThreadJobs();
+        Finish(kept);
+    }
+}
+
 TEST_F(JobsTest, TheMainThreadHelpsButNotWithWorkerOnlyOrLowJobs) {
     Start(1);
     Latch gate;

@@ -70,6 +70,14 @@ TEST_P(AtEachCount, ALoopTakesOneSlotAndARefusedOneRunsNothing) {
     EXPECT_EQ(jobs.GetStatistics().completedJobs, 1U);
 }
 
+TEST_F(JobsTest, AsManyLoopsFitAsJobs) {
+    constexpr uint32_t kLoops = Scaled(1'100'000, 1000);
+    Start(0, {.jobCapacity = kLoops});
+    for (uint32_t i = 0; i < kLoops; ++i) {
+        ASSERT_TRUE(ParallelFor(jobs, 1, 1, "Loop", [](ParallelForRange) {}, {.detached = true}).IsValid());
+    }
+}
+
 TEST_P(Jobs, ALoopReturnsAtOnceAndObeysPrerequisitesAndTargets) {
     JobCounter gate(jobs, 1);
     int chunks = 0;

@@ -54,7 +54,9 @@ TEST_F(JobsTest, AWorkerWithAParkedJobLeavesLowJobsWhileOthersCanProgress) {
     Start(2);
     Latch gate;
     const JobHandle running = OccupyWorker(gate);
-    const JobHandle high = jobs.Schedule("High", [&] { jobs.Wait(running); }, kHigh);
+    // What parks is a Low job that the High one runs in place.
+    const JobHandle high =
+        jobs.Schedule("High", [&] { Finish(jobs.Schedule("Inner", [&] { jobs.Wait(running); }, kLow)); }, kHigh);
     AwaitParks(1);
     const JobHandle low = jobs.Schedule("Low", [&] { SpinUntil([&] { return jobs.IsComplete(high); }); }, kLow);
     // Each of these makes the worker go through its whole search.
@@ -84,6 +86,42 @@ TEST_P(WithWorkers, LowJobsRunWhenEveryWorkerIsWaitingForThem) {
     AwaitParks(all.size());
     all.push_back(jobs.Schedule("Low", [&] { signal.Signal(); }, kLow));
     for (const JobHandle job : all) FinishWithoutHelp(job);
+}
+
+TEST_F(JobsTest, AWorkerStopsLeavingLowJobsWhenAJobReschedulesItselfUntilTheyHaveRun) {
+    Start(1);
+    std::atomic<bool> ticking = false;
+    std::atomic<bool> done = false;
+    const std::function<void()> tick = [&] {
+        ticking = true;
+        if (!done) Spawn(std::cref(tick), {JobTarget::MainThread});
+    };
+    const JobHandle waiter = jobs.Schedule(
+        "Waiter",
+        [&] {
+            SpinUntil([&] { return ticking.load(); });
+            Finish(jobs.ScheduleAfter({Spawn(Nothing, kLow)}, "After", Nothing));
+            done = true;
+        },
+        JobTarget::WorkerOnly);
+    Spawn(std::cref(tick), {JobTarget::MainThread});
+    Finish(waiter);
+    jobs.Shutdown();
+}
+
+TEST_F(JobsTest, WithNoWorkersLowLoopsTakeTurnsByChunksAndNotByTheClock) {
+    Start(0);
+    std::string order;
+    const JobHandle loop = ParallelFor(
+        jobs, 2, 1, "Low",
+        [&](ParallelForRange) {
+            order += 'L';
+            Spawn([&] { order += 'n'; }, kNormal);
+        },
+        kLow);
+    Finish({jobs.ScheduleAfter({loop}, "After", Nothing), loop});
+    jobs.Shutdown();
+    EXPECT_EQ(order, "LnLn");
 }
 
 TEST_F(JobsTest, ASettingCapsTheWorkersThatRunLowJobs) {

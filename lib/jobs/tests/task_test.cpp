@@ -128,7 +128,23 @@ TEST_P(Jobs, CancelPendingDestroysEveryFrame) {
     EXPECT_EQ(held.use_count(), 1);
 }
 
-TEST_F(JobsTest, CancelPendingKeepsAFrameUntilTheJobThatItAwaitsHasEnded) {
+// CancelPending sweeps the slots in order, and a new thread's come after all that have been used.
+class Sweep : public JobsTest {
+protected:
+    void CancelPending() {
+        std::optional<JobCounter> last;
+        OnAnotherThread([&] { m_last = detail::Pack(last.emplace(jobs, 1)); });
+        jobs.Shutdown(JobShutdownPolicy::CancelPending);
+    }
+    void SpinUntilSwept() {
+        SpinUntil([&] { return jobs.IsComplete(detail::Unpack(m_last)); });
+    }
+
+private:
+    std::atomic<uint64_t> m_last = 0;
+};
+
+TEST_F(Sweep, KeepsAFrameUntilTheJobThatItAwaitsHasEnded) {
     Start(2);
     Latch running;
     bool frameIsAlive = true;
@@ -137,9 +153,7 @@ TEST_F(JobsTest, CancelPendingKeepsAFrameUntilTheJobThatItAwaitsHasEnded) {
         const std::shared_ptr<bool> local(&frameIsAlive, [](bool* alive) { *alive = false; });
         inner = jobs.Schedule("UsesFrame", [&] {
             running.CountDown();
-            // Cancel reaches this job only from the resumption that CancelPending has cancelled.
-            const detail::Visit context(detail::Access::GateOf(jobs));
-            SpinUntil([&] { return context->frame->slot->start.Load().IsAskedToStop(); });
+            SpinUntilSwept();
             EXPECT_TRUE(frameIsAlive);
         });
         co_await inner;
@@ -147,8 +161,47 @@ TEST_F(JobsTest, CancelPendingKeepsAFrameUntilTheJobThatItAwaitsHasEnded) {
     StartTask(jobs, task()).Detach();
     running.Wait();
     SpinUntil([&] { return jobs.GetStatistics().submittedJobs == 3; });
-    jobs.Shutdown(JobShutdownPolicy::CancelPending);
+    CancelPending();
     EXPECT_FALSE(frameIsAlive);
+}
+
+TEST_F(Sweep, TakesNoStackForASuspendedTask) {
+    Start(2);
+    const JobHandle load = Spawn([&] { SpinUntilSwept(); });
+    SpinUntil([&] { return jobs.GetState(load) == JobState::Running; });
+    for (int i = 0; i < 50; ++i) StartTask(jobs, HoldWhileAwaiting(nullptr, load)).Detach();
+    SpinUntil([&] { return jobs.GetStatistics().submittedJobs == 101; });
+    CancelPending();
+    EXPECT_EQ(jobs.GetStatistics().parkedWaits, 0U);
+}
+
+TEST_F(JobsTest, CancelPendingEndsAChildsDependentsBeforeTheFrameThatWaitsForThem) {
+    Start(0);
+    const JobCounter never(jobs, 1);
+    const JobHandle early = jobs.Schedule("Early", Nothing);
+    jobs.Wait(early);
+    const auto task = [&]() -> Task<> {
+        const JobHandle child = jobs.ScheduleChild(jobs.CurrentJob(), "Child", Nothing, {.priority = JobPriority::Low});
+        const ScopedJob dependent(jobs, jobs.ScheduleAfter({child}, "Dependent", Nothing));
+        jobs.Release(early);  // so that the sweep reaches the resumption before the child
+        co_await never;
+    };
+    StartTask(jobs, task()).Detach();
+    jobs.PumpMainThreadJobs(1);
+    jobs.Shutdown(JobShutdownPolicy::CancelPending);
+    EXPECT_EQ(jobs.GetStatistics().cancelledJobs, 4U);
+}
+
+TEST_P(Jobs, AResumedTaskSeesThatItIsCancelled) {
+    JobHandle handle;
+    const auto task = [&]() -> Task<bool> {
+        handle = jobs.CurrentJob();
+        co_await ResumeOnWorker();
+        const bool before = jobs.IsCancellationRequested();
+        jobs.Cancel(handle);
+        co_return !before && jobs.IsCancellationRequested();
+    };
+    EXPECT_TRUE(SyncWait(jobs, task()));
 }
 
 TEST_P(Jobs, DrainFinishesTasksAndTheirValuesOutliveIt) {

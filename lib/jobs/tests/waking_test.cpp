@@ -128,6 +128,47 @@ TEST_P(AtEachCount, AJobThatReschedulesItselfStarvesNoOther) {
 }
 
 // What the threads do, rather than how much time they use: asleep in the kernel, with no time-out, they cost nothing.
+// Two jobs on one thread that wake each other in turn, until they are stopped.
+class Rally : public JobsTest {
+protected:
+    void Begin(JobTarget target) {
+        Start(1);
+        for (const int side : {0, 1}) Spawn([this, side] { Play(side); }, {target});
+    }
+
+    void Play(int side) {
+        const auto serve = [&] {
+            if (JobCounter* other = std::exchange(m_turns[1 - side], nullptr)) other->Signal();
+        };
+        while (!stop) {
+            JobCounter mine(jobs, 1);
+            m_turns[side] = &mine;
+            serve();
+            jobs.Wait(mine);
+        }
+        serve();
+    }
+
+    std::atomic<bool> stop = false;
+
+private:
+    JobCounter* m_turns[2] = {};
+};
+
+TEST_F(Rally, StarvesNoQueuedJob) {
+    Begin(JobTarget::WorkerOnly);
+    AwaitParks(10);
+    FinishWithoutHelp(jobs.Schedule("Stop", [&] { stop = true; }));
+    jobs.Shutdown();
+}
+
+TEST_F(Rally, LetsAPumpReturn) {
+    Begin(JobTarget::MainThread);
+    EXPECT_EQ(jobs.PumpMainThreadJobs(), 2U);
+    stop = true;
+    jobs.Shutdown();
+}
+
 TEST_P(WithWorkers, IdleWorkersAndAWaitingMainThreadSleep) {
     AwaitSleep();
     EXPECT_EQ(jobs.GetStatistics().activeWorkers, 0U);

@@ -151,7 +151,7 @@ public:
     [[nodiscard]] JobState GetState(JobHandle handle) const;
     // Invalid outside a job.
     [[nodiscard]] JobHandle CurrentJob() const;
-    // For a running job to poll: true once Cancel was called on it, or CancelPending has begun.
+    // For a running job to poll: true once Cancel was called on it or an ancestor, or CancelPending has begun.
     [[nodiscard]] bool IsCancellationRequested() const;
 
     // Runs the main-thread jobs that were scheduled before this call and are ready, and returns how many. With no
