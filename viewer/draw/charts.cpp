@@ -75,7 +75,7 @@ Layer DrawSpeedups(const View& view, Rect rect, float em) {
             const bool climbs =
                 view.SideCount() == 1 && index + 1 < points.size() &&
                 (points[index + 1].speedup - points[index].speedup) / best * plot.Height() > width * 0.7F;
-            const float aside = climbs ? em * 0.5F : 0;
+            const float aside = climbs ? std::clamp((width - em * 1.5F) / 2, 0.0F, em * 0.5F) : 0;
             layer.labels.push_back({{column.left - aside, top, column.right - aside, column.bottom},
                                     layer.Keep(figure),
                                     colour,

@@ -23,7 +23,6 @@ void LoadFonts(std::span<const FontFile> files, float size, [[maybe_unused]] std
     config.SizePixels = size;
 #if CHIKA_IMGUI_LOADS_GLYPHS
     while (!atlas.Fonts.empty()) atlas.RemoveFont(atlas.Fonts.back());
-    ImGui::GetStyle().FontSizeBase = size;
 #else
     atlas.Clear();
     std::vector<ImWchar> ranges{0x20, 0xFF};
@@ -40,7 +39,10 @@ void LoadFonts(std::span<const FontFile> files, float size, [[maybe_unused]] std
         config.MergeMode = true;
     }
     if (files.empty()) atlas.AddFontDefault(&config);
-#if !CHIKA_IMGUI_LOADS_GLYPHS
+#if CHIKA_IMGUI_LOADS_GLYPHS
+    // Last, since adding or removing a font brings back the size of the frame before.
+    ImGui::GetStyle().FontSizeBase = size;
+#else
     atlas.Build();
     // Only the texture: the backend would take new vertex buffers to be as large as the old, and draw nothing.
     ImGui_ImplOpenGL3_NewFrame();
