@@ -17,10 +17,8 @@ namespace {
 
 using jobs::JobHandle;
 
-// Every job of a burst reads this, so it has a cache line to itself.
-struct alignas(64) BurstCounter : jobs::JobCounter {
-    using JobCounter::JobCounter;
-};
+// Signalled as the jobs are submitted. They are its children, so it ends when they all have.
+using BurstCounter = jobs::JobCounter;
 
 // What a frame, or the background, still has to wait for.
 struct Outstanding {
@@ -36,11 +34,15 @@ public:
         size_t backgroundStarts = 0;
         for (const PlanStep& step : m_plan.steps) {
             const Step& settings = step.settings;
+            m_order.push_back(&step);
             const bool outside = settings.from == BurstSource::Outside;
             m_outside.push_back(outside ? std::make_unique<OutsideThreads>(settings.submitters) : nullptr);
             m_prebuilt.push_back(settings.prebuilt ? std::make_unique<PrebuiltStep>(workload, step, m_names) : nullptr);
             if (settings.background) backgroundStarts += StartCount(settings, m_plan.frames);
         }
+        // As on the peers: a thread takes its own newest job first, and that should be the frame's.
+        std::ranges::stable_partition(
+            m_order, [](const PlanStep* step) { return step->settings.background && step->settings.after.empty(); });
         m_frame.bursts.reserve(m_plan.steps.size());
         m_background.bursts.reserve(backgroundStarts);
         if (!m_jobs.Initialize(CreateInfoFor(m_plan, threads))) {
@@ -49,7 +51,8 @@ public:
     }
 
     void RunFrame(uint32_t frame) override {
-        for (const PlanStep& step : m_plan.steps) {
+        for (const PlanStep* next : m_order) {
+            const PlanStep& step = *next;
             if (!step.StartsIn(frame)) {
                 SetHandles(step, {});
             } else if (step.settings.prebuilt) {
@@ -64,7 +67,7 @@ public:
     void FinishBackground() override { Finish(m_background); }
 
     Statistics ReadStatistics() override {
-        // The last job of a burst may have signalled its end and not yet returned.
+        // A burst's failing job may have signalled its end and not yet returned.
         for (;; std::this_thread::yield()) {
             const jobs::JobSystemStatistics now = m_jobs.GetStatistics();
             if (now.submittedJobs == now.completedJobs + now.failedJobs + now.cancelledJobs) return Totals(now);
@@ -194,20 +197,28 @@ private:
         const uint32_t name = m_names[vertex.name];
         jobs::JobOptions options = OptionsFor(vertex.traits);
         options.detached = true;
-        for (uint32_t task = begin; task < end; ++task) {
-            const auto job = [workload = &m_workload, &counter, frame, index, task] {
-                try {
-                    workload->RunTask(frame, index, task);
-                } catch (const PlannedFailure&) {
-                    counter.Signal();
-                    throw;
-                }
-                counter.Signal();
-            };
+        const bool endsInFailure = vertex.traits.fail && end == m_plan.steps[vertex.step].tasks && begin < end;
+        const uint32_t children = end - begin - (endsInFailure ? 1 : 0);
+        const JobHandle parent = counter.Handle();
+        for (uint32_t task = begin; task < begin + children; ++task) {
+            const auto job = [workload = &m_workload, frame, index, task] { workload->RunTask(frame, index, task); };
             m_workload.NoteSubmission(frame, index, task);
-            // Verification reports a refused job as lost.
-            if (!m_jobs.Schedule(name, job, options).IsValid()) counter.Signal();
+            (void)m_jobs.ScheduleChild(parent, name, job, options);  // verification reports a refused job as lost
         }
+        if (children != 0) counter.Signal(children);
+        if (!endsInFailure) return;
+
+        // A child's failure would reach the burst's dependents.
+        const auto failing = [workload = &m_workload, &counter, frame, index, task = end - 1] {
+            try {
+                workload->RunTask(frame, index, task);
+            } catch (const PlannedFailure&) {
+                counter.Signal();
+                throw;
+            }
+        };
+        m_workload.NoteSubmission(frame, index, end - 1);
+        if (!m_jobs.Schedule(name, failing, options).IsValid()) counter.Signal();
     }
 
     // Newest first: by the time that one has ended most others have, so the main thread is seldom woken twice.
@@ -232,6 +243,7 @@ private:
     Workload& m_workload;
     const Plan& m_plan;
     std::vector<uint32_t> m_names;
+    std::vector<const PlanStep*> m_order;
     std::vector<std::unique_ptr<PrebuiltStep>> m_prebuilt;  // for each step; destroyed after the system has drained
     jobs::JobSystem m_jobs;
     std::vector<std::unique_ptr<OutsideThreads>> m_outside;  // for each step

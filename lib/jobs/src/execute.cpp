@@ -41,7 +41,7 @@ Outcome CallObserved(Context& context, Slot& slot, Traits traits, uint32_t queue
     NoteClaim(context, slot, traits, queue, start);
     if (context.IsCapturing()) RecordAt(start, EventKind::Start, job, slot.Name());
     Frame frame = FrameFor(context, slot, traits);
-    const Outcome outcome = Call(context, frame, nullptr);
+    const Outcome outcome = Call(context, frame);
     now = Ticks();
     if (context.IsCapturing()) RecordAt(now, EventKind::Complete, job, slot.Name());
     NoteExecution(context, frame, now - start);

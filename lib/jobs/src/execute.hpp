@@ -12,12 +12,12 @@ void KeepCurrentException(Context& context, Slot& slot) noexcept;
 // clock, and comes back as the time of the end.
 Outcome CallObserved(Context& context, Slot& slot, Traits traits, uint32_t queue, uint64_t& now) noexcept;
 
-CHIKA_INLINE Outcome Call(Context& context, Frame& frame, const ParallelForRange* chunk) noexcept {
+CHIKA_INLINE Outcome Call(Context& context, Frame& frame) noexcept {
     Slot& slot = *frame.slot;
     Outcome outcome = Outcome::Completed;
     context.frame = &frame;
     try {
-        slot.ops->invoke(slot.callable, chunk);
+        slot.ops->invoke(slot.callable, nullptr);
     } catch (...) {
         KeepCurrentException(context, slot);
         outcome = Outcome::Failed;
@@ -36,7 +36,7 @@ CHIKA_INLINE Outcome CallClaimed(Context& context, Slot& slot, Traits traits, ui
         return CallObserved(context, slot, traits, queue, now);
     }
     Frame frame = FrameFor(context, slot, traits);
-    return Call(context, frame, nullptr);
+    return Call(context, frame);
 }
 
 // Ends a job that ran in place. True if it is known to have completed.

@@ -2,6 +2,7 @@
 
 #include <chika/jobs/parallel_reduce.hpp>
 
+#include "batch_sizer.hpp"
 #include "gate.hpp"
 #include "submit.hpp"
 
@@ -46,20 +47,25 @@ Span SplitOff(ChunkRange& range, uint32_t& left) {
     }
 }
 
+// Every frame of a loop is one of these.
+struct LoopFrame : Frame {
+    Entry range;
+    Span batch{0, 0};  // taken from the front of the range, and not yet started
+};
+
 // One thread's part in a loop, from the moment that it owns a range.
 class Participant {
 public:
     Participant(Context& context, Slot& slot, Entry own, Taking taking)
         : m_context(context),
           m_slot(slot),
-          m_ownEntry(own),
           m_own(RangeOf(context.runtime, own)),
-          m_frame(FrameFor(context, slot, slot.GetTraits())),
+          m_frame{FrameFor(context, slot, slot.GetTraits()), own},
           m_mayGiveUp(taking != Taking::InPlace && context.pump == nullptr) {}
 
     // So that idle threads, or this one if a chunk parks, can reach the chunks beyond the next.
     void Invite() {
-        if (Remaining() > 1) Push(m_context, m_ownEntry, m_frame.traits);
+        if (Remaining() > 1) Push(m_context, m_frame.range, m_frame.traits);
     }
 
     void Run(Entry victim) {
@@ -73,7 +79,7 @@ public:
         if (!keptRange) {
             // The owner's pin stays, for the next owner.
             m_own.orphaned.store(true, kRelease);
-            Push(m_context, m_ownEntry, m_frame.traits);
+            Push(m_context, m_frame.range, m_frame.traits);
         } else if (m_own.pins.Leave()) {
             LeaveFamily(m_context, m_slot, 1);
         }
@@ -87,22 +93,45 @@ private:
         for (uint64_t bits = m_own.span.load(kRelaxed); Span::From(bits).Size() != 0;) {
             const Span span = Span::From(bits);
             const bool abandoned = m_slot.family.AnyFailed();
-            const Span rest{abandoned ? span.end : span.next + 1, span.end};
+            const bool recorded = m_context.IsCapturing();
+            const Span rest{abandoned ? span.end : span.next + (recorded ? 1 : BatchSize(span.Size())), span.end};
             if (!m_own.span.compare_exchange_weak(bits, rest.Bits(), kRelaxed, kRelaxed)) continue;
             if (abandoned) break;
-            RunChunk(span.next);
+            if (recorded) RecordChunk(EventKind::Start, span.next);
+            RunBatch({span.next, rest.next});
+            if (recorded) RecordChunk(EventKind::Complete, span.next);
             if (m_mayGiveUp && ShouldGiveUp() && Remaining() != 0) return false;
-            bits = rest.Bits();
+            bits = m_own.span.load(kRelaxed);
         }
         return true;
     }
 
-    CHIKA_INLINE void RunChunk(uint32_t index) {
-        const ParallelForRange chunk = ChunkAt(index, m_own.count, m_own.grain);
-        if (m_context.IsCapturing()) RecordChunk(EventKind::Start, index);
-        m_slot.family.Report(Call(m_context, m_frame, &chunk));
-        if (m_context.IsCapturing()) RecordChunk(EventKind::Complete, index);
-        ++m_chunksRun;
+    // With no workers a batch is not timed, so it could keep urgent work waiting for long.
+    CHIKA_INLINE uint32_t BatchSize(uint32_t remaining) {
+        const Runtime& runtime = m_context.runtime;
+        return runtime.workerCount == 0 && m_mayGiveUp ? 1 : m_sizer.Next(runtime, remaining);
+    }
+
+    // A chunk that parks shortens the batch.
+    CHIKA_INLINE void RunBatch(Span chunks) {
+        Span& batch = m_frame.batch = chunks;
+        const auto invoke = m_slot.ops->invoke;
+        void* callable = m_slot.callable;
+        const uint32_t count = m_own.count;
+        const uint32_t grain = m_own.grain;
+        m_context.frame = &m_frame;
+        try {
+            for (uint32_t index = chunks.next; index != batch.end; ++index) {
+                const ParallelForRange chunk = ChunkAt(index, count, grain);
+                batch.next = index + 1;
+                invoke(callable, &chunk);
+            }
+        } catch (...) {
+            KeepCurrentException(m_context, m_slot);
+            m_slot.family.Report(Outcome::Failed);
+        }
+        m_context.frame = m_frame.below;
+        m_chunksRun += batch.next - chunks.next;
     }
 
     void RecordChunk(EventKind kind, uint32_t index) const {
@@ -124,7 +153,7 @@ private:
 
     // Looks only at the ranges that it knows, so the cost does not grow with the threads. Stealing finds the others.
     bool Refill(Entry entry) {
-        if (entry == 0 || entry == m_ownEntry) return false;
+        if (entry == 0 || entry == m_frame.range) return false;
         ChunkRange& other = RangeOf(m_context.runtime, entry);
         if (Span::From(other.span.load(kRelaxed)).Size() == 0) return false;
         if (!other.pins.TryJoin(Unpack(entry).generation)) return false;
@@ -138,9 +167,9 @@ private:
 
     Context& m_context;
     Slot& m_slot;
-    Entry m_ownEntry;
     ChunkRange& m_own;
-    Frame m_frame;
+    LoopFrame m_frame;
+    BatchSizer m_sizer;
     bool m_mayGiveUp;
     uint64_t m_startedAt = 0;
     uint64_t m_chunksRun = 0;
@@ -175,6 +204,18 @@ Entry SplitIntoNewRange(Context& context, Slot& slot, Entry entry, Taking taking
 }
 
 }  // namespace
+
+void ReturnBatches(Context& context) noexcept {
+    for (Frame* frame = context.frame; frame->slot != nullptr; frame = frame->below) {
+        if (frame->traits.Kind() != JobKind::Loop) continue;
+        auto& loop = static_cast<LoopFrame&>(*frame);
+        if (loop.batch.Size() == 0) continue;
+        // Only the owner moves the front, so it is still where the batch ends.
+        RangeOf(context.runtime, loop.range).span.fetch_sub(loop.batch.Size(), kRelaxed);
+        loop.batch.end = loop.batch.next;
+        Push(context, loop.range, loop.traits);
+    }
+}
 
 bool RunRange(Context& context, Entry entry, Taking taking) noexcept {
     ChunkRange& range = RangeOf(context.runtime, entry);

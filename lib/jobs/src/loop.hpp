@@ -9,4 +9,7 @@ namespace chika::jobs::detail {
 // range had nothing for this thread.
 bool RunRange(Context& context, Entry entry, Taking taking) noexcept;
 
+// Before a stack is left: puts the chunks that its loops have claimed, but not started, back within reach.
+void ReturnBatches(Context& context) noexcept;
+
 }  // namespace chika::jobs::detail

@@ -1,6 +1,7 @@
 #include "parking.hpp"
 
 #include "finish.hpp"
+#include "loop.hpp"
 #include "low_priority.hpp"
 #include "messages.hpp"
 #include "serve.hpp"
@@ -58,6 +59,7 @@ CHIKA_NOINLINE void ServeOnce(Stack& stack) {
 void ServeOnSpareStack(Context& context) noexcept {
     // The job on this stack is a sibling of those owed for, so this cannot end their parent.
     RepayParent(context);
+    ReturnBatches(context);
     const bool heldLowToken = context.holdsLowToken;
     ReturnLowToken(context);
     Frame* frame = context.frame;

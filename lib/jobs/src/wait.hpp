@@ -67,7 +67,7 @@ CHIKA_INLINE void WaitFor(Context& context, JobHandle job) {
     DropEntry(context, job);
     context.counters.Add(Count::LocalPops);
     Frame frame = FrameFor(context, slot, traits);
-    const Outcome outcome = Call(context, frame, nullptr);
+    const Outcome outcome = Call(context, frame);
     if (outcome == Outcome::Completed) [[likely]] {
         context.counters.Add(Count::Completed);
         EndState untouched = EndState::Open(job.generation, false);

@@ -122,6 +122,21 @@ TEST_P(Jobs, ChunksCanWaitForEachOther) {
     EXPECT_EQ(jobs.GetStatistics().executedChunks, 200U);
 }
 
+// Chunks this small are claimed in batches.
+TEST_P(Jobs, ATinyChunkCanWaitForTheNextOne) {
+    constexpr uint32_t kChunks = 20'000;
+    constexpr uint32_t kEvery = 1001;
+    std::vector<JobCounter> signals;
+    for (uint32_t i = 0; i < kChunks; i += kEvery) signals.emplace_back(jobs, 1);
+    std::vector<int> runs(kChunks);
+    Finish(ParallelFor(jobs, kChunks, 1, "Tiny", [&](ParallelForRange range) {
+        ++runs[range.begin];
+        if (range.begin % kEvery == 500) jobs.Wait(signals[range.begin / kEvery]);
+        if (range.begin % kEvery == 501) signals[range.begin / kEvery].Signal();
+    }));
+    EXPECT_THAT(runs, testing::Each(1));
+}
+
 TEST_P(Jobs, LoopsNest) {
     const auto inner = [&](ParallelForRange) {
         return ParallelReduce(
