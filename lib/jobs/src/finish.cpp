@@ -23,7 +23,12 @@ public:
         }
     }
 
+    // Repays in the same step whatever this thread owes the job.
     void Leave(Slot& slot, uint32_t shares) {
+        if (m_context.owedParent == &slot) {
+            m_context.owedParent = nullptr;
+            shares += std::exchange(m_context.owedShares, 0);
+        }
         if (const auto outcome = slot.family.Leave(shares)) Conclude(slot, *outcome);
     }
 

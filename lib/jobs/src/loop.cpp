@@ -155,6 +155,9 @@ private:
     bool Refill(Entry entry) {
         if (entry == 0 || entry == m_frame.range) return false;
         ChunkRange& other = RangeOf(m_context.runtime, entry);
+        // Both lines are about to be written: one if there is more to take, the other if not.
+        platform::PrefetchForWrite(&other);
+        platform::PrefetchForWrite(&m_slot.family);
         if (Span::From(other.span.load(kRelaxed)).Size() == 0) return false;
         if (!other.pins.TryJoin(Unpack(entry).generation)) return false;
         uint32_t left = 0;
@@ -192,12 +195,16 @@ bool EnsureStarted(Context& context, Slot& slot, JobHandle loop) {
 // A new range of this thread's own, with half of the pinned one; 0 if that is empty.
 Entry SplitIntoNewRange(Context& context, Slot& slot, Entry entry, Taking taking) {
     ChunkRange& victim = RangeOf(context.runtime, entry);
+    // The owner takes the range's line back for each chunk, so all that is needed of it is done at once.
+    const JobHandle loop = Unpack(victim.loop.load(kRelaxed));
+    const uint32_t count = victim.count;
+    const uint32_t grain = victim.grain;
     uint32_t left = 0;
     const Span half = SplitOff(victim, left);
     if (half.Size() == 0) return 0;
+    platform::PrefetchForRead(&slot.ops);
     slot.family.Join();
-    const Entry own = FillRange(context.ranges.Take(context.runtime.ranges), Unpack(victim.loop.load(kRelaxed)), half,
-                                victim.count, victim.grain, false);
+    const Entry own = FillRange(context.ranges.Take(context.runtime.ranges), loop, half, count, grain, false);
     slot.range.store(own, kRelease);
     if (left != 0 && taking != Taking::InPlace) Push(context, entry, slot.GetTraits());
     return own;
@@ -219,13 +226,16 @@ void ReturnBatches(Context& context) noexcept {
 
 bool RunRange(Context& context, Entry entry, Taking taking) noexcept {
     ChunkRange& range = RangeOf(context.runtime, entry);
+    platform::PrefetchForWrite(&range);
     if (!range.pins.TryJoin(Unpack(entry).generation)) return false;
     const JobHandle loop = Unpack(range.loop.load(kRelaxed));
     Slot& slot = context.runtime.slots[loop.index];
 
     Entry own = 0;
-    if (EnsureStarted(context, slot, loop)) {
-        const bool adopts = range.orphaned.load(kRelaxed) && range.orphaned.exchange(false, kAcqRel);
+    // Whoever owns a range has started the loop, and this acquires what it saw.
+    const bool orphaned = range.orphaned.load(kAcquire);
+    if (!orphaned || EnsureStarted(context, slot, loop)) {
+        const bool adopts = orphaned && range.orphaned.exchange(false, kAcqRel);
         own = adopts ? entry : SplitIntoNewRange(context, slot, entry, taking);
     }
     if (range.pins.Leave()) LeaveFamily(context, slot, 1);

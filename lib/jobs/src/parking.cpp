@@ -57,7 +57,7 @@ CHIKA_NOINLINE void ServeOnce(Stack& stack) {
 }  // namespace
 
 void ServeOnSpareStack(Context& context) noexcept {
-    // The job on this stack is a sibling of those owed for, so this cannot end their parent.
+    // The job on this stack is the parent that is owed, or its child, so this cannot end that parent.
     RepayParent(context);
     ReturnBatches(context);
     const bool heldLowToken = context.holdsLowToken;

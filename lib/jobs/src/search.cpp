@@ -78,7 +78,7 @@ private:
         for (uint64_t now = start; now < sleepAt; now = Ticks()) {
             if (now < yieldAt) {
                 PauseUntil(now + m_runtime.TicksIn(poll));
-                poll = std::min(2 * poll, kLongestPollNanoseconds);
+                poll = std::min(poll + poll / 8, kLongestPollNanoseconds);
             } else {
                 std::this_thread::yield();
             }

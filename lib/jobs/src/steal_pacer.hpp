@@ -39,7 +39,8 @@ public:
             m_nextVisit = now + m_absence;
         } else {
             m_absence /= 2;
-            m_nextVisit = m_stolenAt + TicksIn(kIntervalNanoseconds);
+            m_nextVisit = m_stolenAt +
+                          TicksIn(m_isFullBatch || m_firstJobWasTiny ? kIntervalNanoseconds : kIntervalNanoseconds / 2);
         }
         m_stolenAt = 0;
         return m_nextVisit;

@@ -9,6 +9,8 @@
 namespace chika::jobs::detail {
 namespace {
 
+constexpr uint32_t kSpareShares = 63;
+
 enum class LinkResult { Linked, Ended, Stale };
 
 CHIKA_NOINLINE LinkResult TakeOverFailure(Runtime& runtime, Draft job, Slot& failed, uint32_t generation) {
@@ -101,8 +103,17 @@ CHIKA_INLINE bool JoinFamily(Context& context, Slot& parent, uint32_t generation
         --context.owedShares;  // a sibling's share passes to the new child
         return true;
     }
+    // A job that makes its own children takes shares for the next few too, and owes them meanwhile.
+    const bool takesSpares = context.frame->slot == &parent && context.frame->traits.Kind() == JobKind::Plain &&
+                             (context.owedParent == nullptr || context.owedParent == &parent);
+    const uint32_t spares = takesSpares ? kSpareShares : 0;
     // If the second step fails, the parent is ending without looking at its family.
-    return parent.family.TryJoin(generation) && parent.end.AdmitChildren(generation);
+    if (!parent.family.TryJoin(generation, 1 + spares) || !parent.end.AdmitChildren(generation)) return false;
+    if (takesSpares) {
+        context.owedParent = &parent;
+        context.owedShares += spares;
+    }
+    return true;
 }
 
 // Makes a reserved slot a child, and gives the parent. Null, with the slot recycled and the refusal counted, if the
@@ -225,6 +236,7 @@ JobHandle CommitChild(Reservation place, const CallableOps& ops, Label label, Jo
     Slot& slot = Slot::Around(place.callable);
     const Slot* parentSlot = Adopt(context, slot, parent, label);
     if (parentSlot == nullptr) return kRefused;
+    platform::PrefetchForWrite(context.deque.CellAhead());  // children come in runs, and a thief has read that line
     if (context.pump == nullptr) return Commit(place, ops, label);
     const Draft job = Open(context, slot, ops, Complete(context, label));
     SharePump(context, job, *parentSlot);

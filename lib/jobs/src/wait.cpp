@@ -64,9 +64,12 @@ Entry EntryToHelp(const Context& context, const Slot& slot, JobHandle job) {
 void WatchBriefly(Context& context, const Slot& slot, JobHandle job) {
     if (context.runtime.oversubscribed || !slot.start.Load().Is(job.generation, StartState::kClaimed)) return;
     const bool isLoop = slot.GetTraits().Kind() == JobKind::Loop;
-    if (!isLoop && (slot.end.Load().HasChildren() || !context.deque.IsEmpty())) return;
+    if (!isLoop && !context.deque.IsEmpty()) return;
+    const auto isWorthWatching = [&](EndState end) {
+        return end.IsUnfinished(job.generation) && (isLoop || !end.HasChildren());
+    };
     const uint64_t deadline = Ticks() + context.runtime.TicksIn(kWatchNanoseconds);
-    while (slot.end.Load().IsUnfinished(job.generation) && Ticks() < deadline) platform::Pause();
+    while (isWorthWatching(slot.end.Load()) && Ticks() < deadline) platform::Pause();
 }
 
 void ParkUntilEnded(Context& context, Slot& slot, JobHandle job, Entry handoff) {

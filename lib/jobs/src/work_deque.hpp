@@ -45,6 +45,9 @@ public:
         m_knownHead = Head(m_anchor.fetch_add(kTagOne + kTailOne, kSeqCst));
     }
 
+    // Owner only. For prefetching.
+    [[nodiscard]] const Cell* CellAhead() const { return &m_cells[(m_tail + 16U) & m_mask]; }
+
     // Owner only. The first entry will be popped first.
     [[nodiscard]] bool PushBatch(std::span<const uint64_t> entries) {
         m_knownHead = Head(m_anchor.load(kAcquire));

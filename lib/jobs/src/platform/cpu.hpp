@@ -39,4 +39,12 @@ CHIKA_INLINE void PrefetchForWrite([[maybe_unused]] const void* address) {
 #endif
 }
 
+CHIKA_INLINE void PrefetchForRead([[maybe_unused]] const void* address) {
+#if defined(_M_X64) && defined(_MSC_VER)
+    _m_prefetch(const_cast<void*>(address));
+#elif defined(__GNUC__)
+    __builtin_prefetch(address, 0);
+#endif
+}
+
 }  // namespace chika::jobs::platform
