@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <chika/trace/replay.hpp>
+#include <chika/trace/detail/replay.hpp>
 #include <cmath>
 #include <filesystem>
 

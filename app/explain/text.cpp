@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <chika/trace/text.hpp>
+#include <chika/trace/detail/text.hpp>
 #include <map>
 #include <ranges>
 

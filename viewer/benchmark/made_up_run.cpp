@@ -1,6 +1,6 @@
 #include "made_up_run.hpp"
 
-#include <chika/trace/assemble.hpp>
+#include <chika/trace/detail/assemble.hpp>
 
 #include <cmath>
 #include <random>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chika/trace/text.hpp>
+#include <chika/trace/detail/text.hpp>
 
 #include <filesystem>
 

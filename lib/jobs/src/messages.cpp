@@ -1,6 +1,6 @@
 #include "messages.hpp"
 
-#include <chika/profiler/names.hpp>
+#include <chika/profiler/detail/names.hpp>
 
 #include <cstdio>
 #include <cstdlib>

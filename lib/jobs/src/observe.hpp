@@ -1,7 +1,7 @@
 // Clock reads and profiler events, for the few jobs that are timed and for all of them during a capture.
 #pragma once
 
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 
 #include "runtime.hpp"
 

@@ -1,6 +1,6 @@
 #include "runtime.hpp"
 
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 
 #include "parking.hpp"
 #include "queues.hpp"

@@ -1,6 +1,6 @@
 #include "statistics.hpp"
 
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 
 #include "runtime.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 
 #include <algorithm>
 #include <cstdint>

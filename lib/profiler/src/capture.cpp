@@ -1,6 +1,6 @@
 // The side of the thread that starts, stops and copies a capture.
 #include <chika/profiler/capture.hpp>
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 
 #include "immortal.hpp"
 #include "recording_state.hpp"

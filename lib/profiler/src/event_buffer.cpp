@@ -1,6 +1,6 @@
 #include "event_buffer.hpp"
 
-#include <chika/profiler/names.hpp>
+#include <chika/profiler/detail/names.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
-#include <chika/profiler/names.hpp>
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/names.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 
 #include "immortal.hpp"
 #include "string_table.hpp"

@@ -1,6 +1,6 @@
 // The side of the threads that record.
-#include <chika/profiler/names.hpp>
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/names.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 #include <chika/profiler/scope.hpp>
 
 #include "immortal.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chika/profiler/names.hpp>
+#include <chika/profiler/detail/names.hpp>
 
 #include <array>
 #include <atomic>

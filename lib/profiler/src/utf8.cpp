@@ -1,4 +1,4 @@
-#include <chika/profiler/utf8.hpp>
+#include <chika/profiler/detail/utf8.hpp>
 
 #include <cstdint>
 

@@ -1,6 +1,6 @@
 #include <chika/profiler.hpp>
-#include <chika/profiler/names.hpp>
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/names.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include <chika/profiler/names.hpp>
+#include <chika/profiler/detail/names.hpp>
 
 #include "../src/string_table.hpp"
 

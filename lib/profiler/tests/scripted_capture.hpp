@@ -2,7 +2,7 @@
 #pragma once
 
 #include <chika/profiler.hpp>
-#include <chika/profiler/names.hpp>
+#include <chika/profiler/detail/names.hpp>
 
 #include <algorithm>
 #include <sstream>

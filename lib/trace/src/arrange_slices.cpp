@@ -1,6 +1,6 @@
-#include <chika/trace/assemble.hpp>
+#include <chika/trace/detail/assemble.hpp>
 
-#include <chika/trace/text.hpp>
+#include <chika/trace/detail/text.hpp>
 
 #include <tuple>
 

@@ -1,4 +1,4 @@
-#include <chika/trace/assemble.hpp>
+#include <chika/trace/detail/assemble.hpp>
 
 namespace chika::trace::detail {
 namespace {

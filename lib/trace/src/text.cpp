@@ -1,4 +1,4 @@
-#include <chika/trace/text.hpp>
+#include <chika/trace/detail/text.hpp>
 
 #include <charconv>
 #include <cmath>

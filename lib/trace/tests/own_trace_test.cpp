@@ -1,4 +1,4 @@
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 
 #include "scripted_trace.hpp"
 

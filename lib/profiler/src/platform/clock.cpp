@@ -1,6 +1,6 @@
 #include "platform/clock.hpp"
 
-#include <chika/profiler/recorder.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 
 namespace chika::profiler::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include "writer/json_output.hpp"
 
-#include <chika/profiler/utf8.hpp>
+#include <chika/profiler/detail/utf8.hpp>
 
 namespace chika::profiler::detail {
 

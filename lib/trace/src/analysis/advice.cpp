@@ -1,6 +1,6 @@
 // docs/analysis.md states these rules for users.
 #include <chika/trace/advice.hpp>
-#include <chika/trace/text.hpp>
+#include <chika/trace/detail/text.hpp>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include <chika/trace/analysis.hpp>
+#include <chika/trace/detail/text.hpp>
 #include <chika/trace/predict.hpp>
-#include <chika/trace/text.hpp>
 
 #include "graph/progress.hpp"
 #include "graph/ready_queues.hpp"

@@ -1,6 +1,6 @@
 #include <chika/trace/analysis.hpp>
+#include <chika/trace/detail/replay.hpp>
 #include <chika/trace/frames.hpp>
-#include <chika/trace/replay.hpp>
 
 #include "graph/progress.hpp"
 

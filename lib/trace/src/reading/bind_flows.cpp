@@ -1,6 +1,6 @@
 #include "reading/draft.hpp"
 
-#include <chika/trace/text.hpp>
+#include <chika/trace/detail/text.hpp>
 
 #include <tuple>
 

@@ -1,6 +1,6 @@
 #include "reading/catalog.hpp"
 
-#include <chika/profiler/utf8.hpp>
+#include <chika/profiler/detail/utf8.hpp>
 
 namespace chika::trace::detail {
 

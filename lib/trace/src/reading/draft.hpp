@@ -1,7 +1,7 @@
 // A trace while it is being read: in the file's order and on the file's clock.
 #pragma once
 
-#include <chika/trace/assemble.hpp>
+#include <chika/trace/detail/assemble.hpp>
 
 namespace chika::trace::detail {
 

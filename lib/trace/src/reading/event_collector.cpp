@@ -1,6 +1,6 @@
 #include "reading/event_collector.hpp"
 
-#include <chika/trace/text.hpp>
+#include <chika/trace/detail/text.hpp>
 
 #include "reading/decimal.hpp"
 

@@ -1,6 +1,6 @@
 #include <chika/trace/read.hpp>
 
-#include <chika/profiler/utf8.hpp>
+#include <chika/profiler/detail/utf8.hpp>
 
 #include "reading/decimal.hpp"
 #include "reading/event_collector.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chika/jobs/detail/compiler.hpp>
-#include <chika/profiler/names.hpp>
+#include <chika/profiler/detail/names.hpp>
 
 #include <atomic>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chika/profiler/events.hpp>
+#include <chika/profiler/detail/events.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <chika/profiler/capture.hpp>
-#include <chika/profiler/events.hpp>
+#include <chika/profiler/detail/events.hpp>
 
 #include <atomic>
 #include <cstdint>
