@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <forward_list>
 #include <string>
 #include <vector>
 
@@ -68,7 +68,7 @@ struct Layer {
     Layer& operator=(Layer&&) = default;
 
     // For a label whose text is not a run's own.
-    std::string_view Keep(std::string text) { return texts.emplace_back(std::move(text)); }
+    std::string_view Keep(std::string text) { return texts.emplace_front(std::move(text)); }
 
     void Outline(Rect rect, Colour colour, float thickness) {
         boxes.push_back({{rect.left, rect.top, rect.right, rect.top + thickness}, colour});
@@ -83,7 +83,7 @@ struct Layer {
     std::vector<Line> lines;
     std::vector<Triangle> triangles;
     std::vector<Dot> dots;
-    std::deque<std::string> texts;
+    std::forward_list<std::string> texts;
 };
 
 }  // namespace chika::viewer

@@ -19,9 +19,9 @@ struct Band {
     float bottom = 0;
 };
 
-// Where everything on the timeline goes. `em` is the height of the font.
+// Where everything on the timeline goes.
 struct Layout {
-    Layout(const View& view, Rect area, float em);
+    Layout(const View& view, Rect whole, float fontHeight);
 
     float X(double axisNs) const;
     float X(size_t side, int64_t runNs) const { return X(static_cast<double>(runNs + offsetsNs[side])); }
@@ -40,7 +40,7 @@ struct Layout {
     // Empty if everything fits.
     Rect ScrollThumb() const;
 
-    float em;
+    float em;  // the height of the font
     Rect area;
     Rect ruler;
     Rect plot;  // the gutter with the names is to its left

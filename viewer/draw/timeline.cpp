@@ -41,8 +41,8 @@ void DrawFramesBand(const View& view, const Layout& layout, const Band& band, Ti
             picture.backdrop.boxes.push_back({{left, band.top, left + 1, lanesBottom}, colours::kRule});
         }
         const std::string digits = std::to_string(number);
-        const std::string length = FormatDuration(frame->DurationNs());
-        for (std::string text : {"Frame " + digits + ": " + length, digits + ": " + length, digits}) {
+        const std::string timed = std::string(digits).append(": ").append(FormatDuration(frame->DurationNs()));
+        for (std::string text : {"Frame " + timed, timed, digits}) {
             if (WidthOfFigures(text, layout.em) > rect.Width()) continue;
             picture.slices.labels.push_back(
                 {rect, picture.slices.Keep(std::move(text)), colours::kText, Align::Centre});
@@ -119,7 +119,7 @@ void DrawGauge(std::span<const Gauge::Column> columns, float fullScale, Rect rec
     const auto drawLevels = [&](float Gauge::Column::* level, Colour shade) {
         const auto heightAt = [&](size_t index) {
             const float height = columns[index].*level * pixelsPerUnit;
-            return height <= 0 ? 0 : std::max(static_cast<int>(height + 0.5F), 1);
+            return height <= 0 ? 0 : std::max(static_cast<int>(std::lrint(height)), 1);
         };
         for (size_t first = 0, end = 0; first < columns.size(); first = end) {
             const int height = heightAt(first);

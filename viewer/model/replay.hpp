@@ -47,7 +47,7 @@ enum class Direction : int8_t { Back = -1, Forward = 1 };
 // Suspended: it has started, but is parked, between chunks, or has children left.
 enum class JobPhase : uint8_t { NotScheduled, Blocked, Queued, Running, Suspended, Ended };
 
-JobPhase PhaseAt(const Trace& trace, JobIndex job, int64_t timeNs);
+JobPhase PhaseAt(const Trace& trace, JobIndex index, int64_t timeNs);
 // The innermost slice that has begun and has not ended, or kNone.
 SliceIndex SliceRunningAt(const Trace& trace, ThreadIndex thread, int64_t timeNs);
 

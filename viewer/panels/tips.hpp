@@ -13,7 +13,7 @@ public:
     Tip& operator=(const Tip&) = delete;
 };
 
-void ShowJobTip(const View& view, size_t side, JobIndex job);
+void ShowJobTip(const View& view, size_t side, JobIndex index);
 void ShowFrameTip(const View& view, size_t side, size_t frame);
 void ShowTimelineTip(const View& view, const Picked& picked);
 

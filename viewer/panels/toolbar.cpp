@@ -155,9 +155,10 @@ void Toolbar::DrawSearch(Workspace& workspace) {
     if (ImGui::InputTextWithHint("##search", "Search by name  ( / )", &view.search,
                                  ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll)) {
         Perform(workspace, Command::NextMatch);
+    } else if (before.empty() && ImGui::IsItemDeactivated()) {
+        // ImGui answers Esc by bringing back the text that the field had before.
+        view.search.clear();
     }
-    // ImGui answers Esc by bringing back the text that the field had before.
-    if (before.empty() && ImGui::IsItemDeactivated()) view.search.clear();
 }
 
 std::string_view Toolbar::Draw(Workspace& workspace) {

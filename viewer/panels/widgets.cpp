@@ -14,7 +14,7 @@ std::pair<std::string_view, float> Measure(std::string_view text, float room) {
     if (text.empty()) return {text, 0};
     const char* rest = nullptr;
     const float width = ImGui::GetFont()->CalcTextSizeA(Em(), room, 0, text.data(), text.data() + text.size(), &rest).x;
-    return {{text.data(), rest}, width};
+    return {text.substr(0, rest - text.data()), width};
 }
 
 void PaintLabel(ImDrawList& list, const Layer::Label& label) {

@@ -26,7 +26,7 @@ void Hint(std::string_view text);
 void Swatch(Colour colour);
 
 // A job's name, which selects the job when clicked.
-void JobLink(View& view, size_t side, JobIndex job);
+void JobLink(View& view, size_t sideIndex, JobIndex index);
 float JobLinkWidth(const View& view, size_t side, JobIndex job);
 
 // A table's titles, with those of the columns of figures set right, like the figures.

@@ -49,7 +49,7 @@ public:
     Extents GetExtents() const;
 
     const Selection& Selected() const { return m_selection; }
-    void SelectSlice(size_t side, SliceIndex slice);
+    void SelectSlice(size_t side, SliceIndex index);
     void SelectJob(size_t side, JobIndex job);
     void Deselect() { Select({}); }
     // On the axis: all chunks and stretches of a job.

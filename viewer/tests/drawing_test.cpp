@@ -8,7 +8,7 @@ namespace {
 
 std::vector<std::string_view> TextsOf(const Layer& layer) {
     std::vector<std::string_view> texts;
-    for (const Layer::Label& label : layer.labels) texts.push_back(label.text);
+    std::ranges::transform(layer.labels, std::back_inserter(texts), &Layer::Label::text);
     return texts;
 }
 

@@ -5,7 +5,7 @@ set -euo pipefail
 samples=$(cd "$(dirname "$0")/samples" && pwd)
 coproc viewer { cd "$samples" && exec "$1" --size 1280x720 --internal-print-state; }
 pid=$!
-trap 'kill "$pid" 2>/dev/null || true' EXIT
+trap 'kill -KILL "$pid" 2>/dev/null || true' EXIT
 exec {states}<&"${viewer[0]}"
 declare -A is
 
@@ -27,7 +27,13 @@ expect() {
 x_of() { echo $((is[left] + ($1 * 1000 - is[from]) * (is[right] - is[left]) / (is[to] - is[from]))); }
 point() { xdotool mousemove --window "$window" "$(x_of "$1")" "${2:-${is[rowY]}}"; }
 # enter KEY TEXT [KEY...]: types into the field that the first key opens, and presses the others straight after.
-enter() { xdotool key "$1" type "$2" && xdotool key --delay 0 Return "${@:3}"; }
+# The viewer is stopped meanwhile, so it gets them all at once, as it does after a slow frame.
+enter() {
+    kill -STOP "$pid"
+    xdotool key "$1" type "$2"
+    xdotool key Return "${@:3}"
+    kill -CONT "$pid"
+}
 
 expect "it starts empty" 'is[runs] == 0'
 window=$(xdotool search --name '^ChikaJobs$')

@@ -85,7 +85,8 @@ void Application::RunUntilClosed(std::function<void()> onOpened, bool printsStat
 
         changes |= view.IsMoving() || m_workspace.IsBusy() || m_screen.IsFocusing() || input.IsActive();
         framesDue = changes ? kFramesToSettle : framesDue - 1;
-        if (printsState && (framesDue == 0 || view.playback.IsPlaying())) std::cout << DescribeState() << std::endl;
+        if (printsState && (framesDue == 0 || view.playback.IsPlaying()))
+            std::cout << DescribeState() << '\n' << std::flush;
         glfwSwapBuffers(m_window.Handle());
     }
 }
