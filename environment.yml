@@ -1,0 +1,29 @@
+# Everything that the build and the tests need, from conda-forge. docs/building.md says how to use it.
+name: chikajobs
+channels:
+  - conda-forge
+dependencies:
+  - cxx-compiler
+  - cmake>=3.25
+  - ninja
+  - pkg-config
+  - git
+  - zlib
+  # chikajobs-bench
+  - cli11
+  - nlohmann_json
+  - fmt
+  - libboost-headers
+  - benchmark
+  - tbb-devel
+  - taskflow>=4
+  # chikajobs-viewer
+  - imgui
+  - glfw
+  - libgl-devel
+  - fontconfig
+  - libpng
+  # the tests
+  - gtest
+  - gmock
+  - jsonschema
