@@ -11,6 +11,7 @@ struct RowStyle {
     float opacity = 1;
     bool labelled = true;
     bool underlined = false;
+    double finestPixels = kFinestPixels;
 };
 
 class RowDrawing {
@@ -28,7 +29,7 @@ public:
 
     void Draw(const Row& row) {
         if (m_row.bottom < m_layout.plot.top || m_row.top > m_layout.plot.bottom) return;
-        const auto finestNs = static_cast<int64_t>(m_layout.nsPerPixel * kFinestPixels);
+        const auto finestNs = static_cast<int64_t>(m_layout.nsPerPixel * m_style.finestPixels);
         Cluster pending;
         row.tree.Walk(m_layout.ShownOf(m_sideIndex), finestNs, [&](const Cluster& cluster) {
             if (pending.count != 0 && cluster.endNs - pending.startNs <= finestNs) {
@@ -158,7 +159,9 @@ void DrawLane(const View& view, const Layout& layout, const Band& lane, Timeline
             RowDrawing(view, layout, lane, depth, style, layer).Draw(rows[lane.thread][depth]);
         }
     };
-    draw(side.run->rows, {.opacity = path != nullptr || matches != nullptr ? 0.28F : 1.0F}, picture.slices);
+    // What is dimmed needs less detail, which pays for drawing the highlights over it.
+    constexpr RowStyle kDimmed{.opacity = 0.28F, .finestPixels = kFinestPixels * 3};
+    draw(side.run->rows, path != nullptr || matches != nullptr ? kDimmed : RowStyle{}, picture.slices);
     if (matches != nullptr) draw(matches->rows, {}, picture.highlights);
     // While a search lights its matches, the path keeps only its outline.
     if (path != nullptr) {

@@ -41,6 +41,8 @@ struct RowSlices {
 
     size_t size() const { return indices.size(); }
     Cluster operator[](size_t place) const {
+        // Rows are read in order, and their slices lie too far apart for the processor to foresee.
+        if (place + 8 < indices.size()) __builtin_prefetch(&slices[indices[place + 8]]);
         const SliceIndex index = indices[place];
         const Slice& slice = slices[index];
         const auto lengthNs = static_cast<float>(slice.DurationNs());

@@ -113,8 +113,8 @@ void ShowTimelineTip(const View& view, const Picked& picked) {
     if (picked.peak) {
         const Tip tip;
         const auto peak = static_cast<uint64_t>(*picked.peak);
-        Text("At most " + FormatCount(peak, picked.band->kind == Band::QueueDepth ? "queued job" : "active thread") +
-             " here");
+        const std::string what = picked.band->kind == Band::QueueDepth ? "queued job" : "active thread";
+        Text((peak == 0 ? "No " + what : "At most " + FormatCount(peak, what)) + " here");
     }
 }
 
