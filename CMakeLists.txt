@@ -20,6 +20,7 @@ if(CHIKA_BUILD_TESTS)
     enable_testing()
     find_package(GTest REQUIRED)
     include(GoogleTest)
+    add_subdirectory(tests/tsan)
 endif()
 
 include(cmake/viewer_packages.cmake)
