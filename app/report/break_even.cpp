@@ -25,6 +25,9 @@ std::optional<BreakEven> FindBreakEven(CaseList cases) {
     std::ranges::sort(cases, {}, StatedTaskNs);
     if (StatedTaskNs(cases.back()) <= 1.5 * StatedTaskNs(cases.front())) return std::nullopt;
 
+    // Then the sweep changes something else, such as a serial part.
+    if (*cases.back()->Efficiency() < 0.9 * *cases.front()->Efficiency()) return std::nullopt;
+
     // From the large end, so that a lucky small case does not count: every larger task must keep it too.
     const auto fallsShort = [](const Case* each) { return *each->Efficiency() < kLeastEfficiency; };
     const auto last = std::find_if(cases.rbegin(), cases.rend(), fallsShort);

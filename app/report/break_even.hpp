@@ -14,7 +14,7 @@ struct BreakEven {
     double taskNs;  // wall time x threads / tasks; outside the sweep, that of the nearest case
 };
 
-// Of cases on one engine and thread count. Empty unless their tasks differ in size and all have an efficiency.
+// Of cases on one engine and thread count. Empty unless their tasks differ in size, and efficiency rises with that.
 std::optional<BreakEven> FindBreakEven(CaseList cases);
 
 }  // namespace chika::bench

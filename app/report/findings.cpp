@@ -81,22 +81,28 @@ void JudgeParameter(const CaseList& cases, std::span<const std::string> swept, c
     }
 }
 
-std::string FewestThreads(const CaseList& rivals, std::string_view setting) {
+uint32_t FewestThreads(const CaseList& rivals) {
     const double bestNs = Fastest(rivals).TimeNs().Median();
     uint32_t fewest = UINT32_MAX;
     for (const Case* other : rivals) {
         if (other->TimeNs().Median() <= bestNs * (1 + kNearlyBest)) fewest = std::min(fewest, other->threads);
     }
-    return fmt::format("Fewest threads within 5% of the best for {}: {}.", setting, fewest);
+    return fewest;
 }
 
 // Where every swept value does the same work, the question is asked once, with each thread count at its best value.
 void FindFewestThreads(const CaseList& cases, std::span<const std::string> swept, std::vector<std::string>& findings) {
     if (AskForSameWork(cases)) swept = {};
     const auto setting = [&](const Case& measured) { return Setting(measured, swept); };
+    std::vector<std::pair<std::string, uint32_t>> answers;
     for (const CaseList& rivals : GroupBy(cases, setting)) {
         const auto differs = [&](const Case* other) { return other->threads != rivals.front()->threads; };
-        if (std::ranges::any_of(rivals, differs)) findings.push_back(FewestThreads(rivals, setting(*rivals.front())));
+        if (std::ranges::any_of(rivals, differs)) answers.emplace_back(setting(*rivals.front()), FewestThreads(rivals));
+    }
+    const auto agrees = [&](const auto& answer) { return answer.second == answers.front().second; };
+    if (answers.size() > 1 && std::ranges::all_of(answers, agrees)) answers = {{"every case", answers.front().second}};
+    for (const auto& [what, threads] : answers) {
+        findings.push_back(fmt::format("Fewest threads within 5% of the best for {}: {}.", what, threads));
     }
 }
 

@@ -29,7 +29,7 @@ nav a:hover { border-color: var(--soft) }
 nav a.bad, .bad { color: var(--bad) }
 .warnings { padding: 10px 16px 10px 32px; border-radius: 8px; background: var(--warning) }
 .notes { margin: 0 0 12px; padding-left: 20px }
-.table { max-height: 520px; margin-bottom: 16px; overflow: auto }
+.table { max-height: 520px; margin: 16px 0; overflow: auto }
 table { width: 100%; border-collapse: collapse; font-size: 13.5px; white-space: nowrap }
 th, td { padding: 4px 12px; text-align: right }
 th { position: sticky; top: 0; padding-block: 8px; background: var(--card); color: var(--soft); font-weight: 600 }

@@ -56,6 +56,12 @@ TEST(Findings, InterpolateTheBreakEvenOrSayThatTheSweepMissedIt) {
                 ElementsAre(start + "not reached by tasks of 250 ns, the largest tried."));
 }
 
+TEST(Findings, NameNoBreakEvenWhereMoreWorkLowersEfficiencyAndSayOneAnswerOnce) {
+    std::vector<Case> cases = {GrainCase(1, 2, {500}), GrainCase(2, 2, {1500}, 2000), GrainCase(1, 1, {1000}),
+                               GrainCase(2, 1, {2000}, 2000)};
+    EXPECT_THAT(FindingsOf(cases), ElementsAre("Fewest threads within 5% of the best for every case: 2."));
+}
+
 TEST(Warnings, NameEachDoubtAndNothingElse) {
     Results results;
     results.machine.cpus = 2;
