@@ -3,7 +3,7 @@ name: chikajobs
 channels:
   - conda-forge
 dependencies:
-  - cxx-compiler
+  - gxx_linux-64
   - cmake>=3.25
   - ninja
   - pkg-config
@@ -21,6 +21,7 @@ dependencies:
   - imgui
   - glfw
   - libgl-devel
+  - libvulkan-headers
   - fontconfig
   - libpng
   # the tests

@@ -1,6 +1,7 @@
 #include "duel/command_duel.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 
 #include <algorithm>

@@ -154,7 +154,6 @@ void ExceedStackLimit() {
 }
 
 TEST(StackLimitDeathTest, AbortsAndNamesTheSetting) {
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
     EXPECT_DEATH(ExceedStackLimit(), "maxStacks");
 }
 

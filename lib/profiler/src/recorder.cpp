@@ -31,7 +31,8 @@ constinit thread_local ThisThread t_thread;
 struct RetireOnExit {
     ~RetireOnExit() {
         t_thread.captureNumber = kNoCapture;
-        Immortal<ThreadRegistry>().Retire(std::exchange(t_thread.log, nullptr), IsCapturing());
+        t_thread.log = nullptr;
+        Immortal<ThreadRegistry>().Retire(IsCapturing());
     }
 };
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <thread>
 
 namespace chika::profiler::detail {
 
@@ -20,6 +21,7 @@ public:
     ThreadLog(uint32_t id, const CaptureSetup& setup);
 
     uint32_t Id() const { return m_id; }
+    bool IsThisThreads() const { return m_thread == std::this_thread::get_id(); }
 
     // Any thread. Makes `setup` the current capture, and gets a known thread's buffer ready for it.
     void Prepare(const CaptureSetup& setup);
@@ -41,6 +43,7 @@ private:
     void PrepareBuffer();
 
     const uint32_t m_id;
+    const std::thread::id m_thread = std::this_thread::get_id();
     const uint64_t m_bornTicks;
     mutable std::mutex m_mutex;
     std::string m_name;

@@ -9,11 +9,12 @@ ThreadLog* ThreadRegistry::Register() {
     return m_living.emplace_back(std::make_shared<ThreadLog>(++m_lastId, m_setup)).get();
 }
 
-void ThreadRegistry::Retire(ThreadLog* log, bool capturing) noexcept {
+void ThreadRegistry::Retire(bool capturing) noexcept {
     const std::lock_guard lock(m_mutex);
-    log->Exit();
-    const auto found = std::find_if(m_living.begin(), m_living.end(), [&](auto& each) { return each.get() == log; });
-    const BufferContents& remains = log->Remains();
+    const auto found = std::ranges::find_if(m_living, &ThreadLog::IsThisThreads);
+    if (found == m_living.end()) return;
+    (*found)->Exit();
+    const BufferContents& remains = (*found)->Remains();
     if (capturing || !remains.events.empty() || remains.dropped != 0) {
         m_exitedEvents += remains.events.size();
         m_exited.push_back(*found);

@@ -13,8 +13,9 @@ namespace chika::profiler::detail {
 class ThreadRegistry {
 public:
     ThreadLog* Register();
-    // Destroys the log, unless the capture needs it.
-    void Retire(ThreadLog* log, bool capturing) noexcept;
+    // Destroys the calling thread's log, unless the capture needs it. It is found by the thread's id, since MinGW frees
+    // thread-local storage before it runs the destructors.
+    void Retire(bool capturing) noexcept;
 
     // Forgets the last capture, and returns the number of the new one. Not during AddTo.
     uint64_t Prepare(const CaptureOptions& options);

@@ -1,3 +1,4 @@
+#include <chika/trace/frames.hpp>
 #include <chika/trace/predict.hpp>
 
 #include "scripted_trace.hpp"
@@ -63,6 +64,16 @@ TEST(Predict, TheMainThreadsOwnTimeStaysAndPacedFramesKeepTheirPeriod) {
     EXPECT_NEAR(prediction.frameNs, 6'000'000, 100);
     EXPECT_NEAR(prediction.busyNs, 18'000'000, 100);
     EXPECT_NEAR(prediction.wallNs, 38'000'000, 100);
+}
+
+TEST(Predict, AFrameEndsWithoutTheBackgroundJobsThatRanInIt) {
+    ScriptedCapture capture;
+    capture.At(0, Frame).Submit(1, 1, "background").Submit(2, 2, "update").Run(10, 5000, 1, "background");
+    capture.At(5000, WaitBegin, 2).Run(5000, 6000, 2, "update").At(6000, WaitEnd, 2).At(6000, FrameEnd);
+    const Trace trace = ReadText(capture.Json());
+    const uint32_t threads[] = {4};
+    EXPECT_NEAR(Predict(trace, threads, {.costs = kFree, .range = Frames(trace).at(0)}).at(0).busyNs, 1'010'000,
+                10'000);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <chika/trace/analysis.hpp>
 #include <chika/trace/detail/text.hpp>
+#include <chika/trace/frames.hpp>
 #include <chika/trace/predict.hpp>
 
 #include "graph/progress.hpp"
@@ -190,14 +191,18 @@ void ApplySpeedup(const Trace& trace, const Speedup& speedup, WorkGraph& graph) 
 
 std::vector<Prediction> Predict(const Trace& trace, std::span<const uint32_t> threadCounts,
                                 const PredictOptions& options) {
-    detail::WorkGraph graph = detail::BuildWorkGraph(trace, options.range.value_or(DefaultRange(trace)));
+    const TimeRange range = options.range.value_or(DefaultRange(trace));
+    const bool isOneFrame = std::ranges::count(Frames(trace), range) != 0;
+    detail::WorkGraph graph = detail::BuildWorkGraph(trace, range);
     for (const Speedup& speedup : options.speedups) detail::ApplySpeedup(trace, speedup, graph);
     std::vector<Prediction> predictions;
     for (const uint32_t threads : threadCounts) {
         if (threads == 0 || threads > kMaximumPredictedThreads) {
             throw TraceError("a prediction needs from 1 to " + detail::FormatCount(kMaximumPredictedThreads, "thread"));
         }
-        predictions.push_back(detail::Simulation(trace, graph, threads, options.costs).Run());
+        Prediction& added = predictions.emplace_back(detail::Simulation(trace, graph, threads, options.costs).Run());
+        // Background jobs may outlast the frame.
+        if (isOneFrame && added.frameNs != 0) added.wallNs = added.busyNs = added.frameNs;
     }
     return predictions;
 }
