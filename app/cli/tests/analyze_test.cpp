@@ -21,7 +21,8 @@ std::string ThreeFrames() {
         const auto number = [&](int job) { return std::to_string(frame * 3 + job); };
         const auto job = [&](const std::string& name, int index, int time, int duration, const std::string& more) {
             event(R"("ph":"X","cat":"job","name":")" + name + R"(","dur":)" + std::to_string(duration) +
-                      R"(,"args":{"submitted":)" + std::to_string(start) + R"(,"job":)" + number(index) + more + '}',
+                      R"(,"args":{"submittedOn":1,"submitted":)" + std::to_string(start) + R"(,"job":)" +
+                      number(index) + more + '}',
                   time);
         };
         event(R"("ph":"i","cat":"frame","name":"Frame")", 0);

@@ -69,6 +69,12 @@ private:
         const Slice& slice = m_trace.slices[index];
         if (slice.kind == SliceKind::Wait) ++m_openWaits;
         if (slice.kind != SliceKind::Job) return;
+        // On a coarse clock, what came just before the job has the time of its start.
+        for (; !m_actions.empty() && m_actions[0].timeNs <= slice.startNs; m_actions = m_actions.subspan(1)) {
+            const Action& action = m_actions[0];
+            if (action.job != kNone && m_trace.jobs[action.job].scheduledBy == slice.job) break;
+            Do(action.what, action.job);
+        }
         if (m_trace.jobs[slice.job].kind == JobKind::Counter) {
             m_graph.takesPart[slice.job] = true;
             return Do(Step::Then::Submit, slice.job);
