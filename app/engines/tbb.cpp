@@ -68,7 +68,7 @@ public:
                 body.Submitting(task);
                 m_arena.enqueue(group.defer([&body, task] { body(task); }));
             }
-            if ((unsubmitted -= end - begin) == 0) m_arena.enqueue(tbb::task_handle(std::move(last)));
+            if (unsubmitted.fetch_sub(end - begin) == end - begin) m_arena.enqueue(tbb::task_handle(std::move(last)));
         });
         // A wait inside a task takes no enqueued tasks unless it enters the arena anew.
         m_arena.execute([&] { group.wait(); });

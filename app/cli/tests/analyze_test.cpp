@@ -22,7 +22,7 @@ std::string ThreeFrames() {
         const auto job = [&](const std::string& name, int index, int time, int duration, const std::string& more) {
             event(R"("ph":"X","cat":"job","name":")" + name + R"(","dur":)" + std::to_string(duration) +
                       R"(,"args":{"submittedOn":1,"submitted":)" + std::to_string(start) + R"(,"job":)" +
-                      number(index) + more + '}',
+                      number(index).append(more).append("}"),
                   time);
         };
         event(R"("ph":"i","cat":"frame","name":"Frame")", 0);

@@ -202,7 +202,7 @@ Entry SplitIntoNewRange(Context& context, Slot& slot, Entry entry, Taking taking
     uint32_t left = 0;
     const Span half = SplitOff(victim, left);
     if (half.Size() == 0) return 0;
-    platform::PrefetchForRead(&slot.ops);
+    platform::PrefetchForRead(slot.callable);
     slot.family.Join();
     const Entry own = FillRange(context.ranges.Take(context.runtime.ranges), loop, half, count, grain, false);
     slot.range.store(own, kRelease);

@@ -17,6 +17,6 @@ void Park(Context& context, Waiter& waiter) noexcept;
 void WakeWaiter(uint64_t address, Outcome outcome, const std::exception_ptr* error) noexcept;
 
 // Where every spare stack begins.
-void RunSpareStack(void* stack) noexcept;
+void RunSpareStack(void* address) noexcept;
 
 }  // namespace chika::jobs::detail

@@ -8,7 +8,7 @@ std::string ThisThreadsName() {
     using Describe = HRESULT(WINAPI*)(HANDLE, PWSTR*);
     const auto address = GetProcAddress(GetModuleHandleW(L"kernel32.dll"), "GetThreadDescription");
     PWSTR wide = nullptr;
-    if (FAILED(reinterpret_cast<Describe>(reinterpret_cast<void*>(address))(GetCurrentThread(), &wide))) return {};
+    if (FAILED(reinterpret_cast<Describe>(reinterpret_cast<void (*)()>(address))(GetCurrentThread(), &wide))) return {};
     char name[64] = {};
     WideCharToMultiByte(CP_UTF8, 0, wide, -1, name, sizeof name, nullptr, nullptr);
     LocalFree(wide);

@@ -1,6 +1,7 @@
 #include <chika/trace/trace.hpp>
 
 #include <numeric>
+#include <ranges>
 
 namespace chika::trace {
 
@@ -9,7 +10,7 @@ IndexLists::IndexLists(size_t owners, std::span<const Pair> pairs) : m_items(pai
     m_starts.resize(owners + 1);
     for (const auto& [owner, item] : pairs) ++m_starts[owner];
     std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
-    for (auto pair = pairs.rbegin(); pair != pairs.rend(); ++pair) m_items[--m_starts[pair->first]] = pair->second;
+    for (const auto& [owner, item] : std::views::reverse(pairs)) m_items[--m_starts[owner]] = item;
 }
 
 int64_t Trace::QueueWaitNs(const Job& job) const {

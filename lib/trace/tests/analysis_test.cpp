@@ -8,6 +8,7 @@ namespace {
 // Each step as "name microseconds".
 std::vector<std::string> PathOf(const Trace& trace, const Analysis& analysis) {
     std::vector<std::string> path;
+    path.reserve(analysis.criticalPath.size());
     for (const PathStep& step : analysis.criticalPath) {
         path.push_back(trace.names[step.name] + " " + std::to_string((step.workNs + 500) / 1000));
     }

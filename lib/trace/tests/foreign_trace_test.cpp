@@ -10,6 +10,7 @@ namespace {
 // Each slice as "name start..end", indented by its depth.
 std::vector<std::string> Outline(const Trace& trace) {
     std::vector<std::string> lines;
+    lines.reserve(trace.slices.size());
     for (const Slice& slice : trace.slices) {
         lines.push_back(std::string(slice.depth, ' ') + trace.names[slice.name] + " " + std::to_string(slice.startNs) +
                         ".." + std::to_string(slice.endNs));

@@ -66,6 +66,7 @@ TEST(RealCapture, KeepsDependenciesChildrenParkedWaitsFailuresAndLoops) {
         EXPECT_EQ(analysis.jobs, 5U);
         EXPECT_EQ(analysis.tasks, 11U);
         std::vector<std::string> path;
+        path.reserve(analysis.criticalPath.size());
         for (const PathStep& step : analysis.criticalPath) path.push_back(trace.names[step.name]);
         EXPECT_THAT(path, testing::IsSupersetOf({"load", "skin", "upload"}));
     }
@@ -78,7 +79,9 @@ TEST(RealCapture, ASlowFrameInALongRingIsFoundAndItsCauseNamed) {
     const auto runFrame = [&](Clock::time_point routeEnd) {
         profiler::FrameMark();
         const JobHandle cull = jobs::ParallelFor(system, 64, 8, "cull", [](jobs::ParallelForRange) {});
-        const JobHandle route = system.Schedule("route", [routeEnd] { while (Clock::now() < routeEnd); });
+        const JobHandle route = system.Schedule("route", [routeEnd] {
+            while (Clock::now() < routeEnd) continue;
+        });
         const JobHandle draw = system.ScheduleAfter({cull, route}, "draw", [] {});
         system.Wait(draw);
         for (const JobHandle each : {cull, route, draw}) system.Detach(each);

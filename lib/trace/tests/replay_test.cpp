@@ -23,6 +23,7 @@ std::vector<std::string> ReplayOf(const ScriptedCapture& capture) {
     std::vector<std::string> lines;
     for (const ReplayNode& node : nodes) {
         std::vector<std::string> after;
+        after.reserve(node.after.size());
         for (const uint32_t before : node.after) after.push_back(describe(nodes[before]));
         std::sort(after.begin(), after.end());
         std::string& line = lines.emplace_back(describe(node));

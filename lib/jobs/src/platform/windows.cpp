@@ -57,7 +57,7 @@ void NameThread(const std::string& name) {
     std::wstring wide(name.size() + 1, L'\0');
     MultiByteToWideChar(CP_UTF8, 0, name.c_str(), -1, wide.data(), static_cast<int>(wide.size()));
     if (address != nullptr)
-        reinterpret_cast<Describe>(reinterpret_cast<void*>(address))(GetCurrentThread(), wide.c_str());
+        reinterpret_cast<Describe>(reinterpret_cast<void (*)()>(address))(GetCurrentThread(), wide.c_str());
 }
 
 uint32_t CpuQuota() {

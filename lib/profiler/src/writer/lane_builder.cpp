@@ -2,6 +2,7 @@
 #include "writer/timeline.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace chika::profiler::detail {
 namespace {
@@ -154,8 +155,8 @@ private:
 
     void CutOffWhatIsOpen() {
         for (std::vector<OpenSlice>* stack : {m_stack, &m_stacks[0]}) {
-            for (auto open = stack->rbegin(); open != stack->rend(); ++open) {
-                if (open->running) EndStretch(*open).cutEnd = true;
+            for (auto& open : std::views::reverse(*stack)) {
+                if (open.running) EndStretch(open).cutEnd = true;
             }
         }
     }
@@ -168,8 +169,8 @@ private:
     }
 
     JobNumber RunningJob() const {
-        for (auto open = m_stack->rbegin(); open != m_stack->rend(); ++open) {
-            if (open->opening.closer == EventKind::Complete) return m_items[open->item].job;
+        for (const auto& open : std::views::reverse(*m_stack)) {
+            if (open.opening.closer == EventKind::Complete) return m_items[open.item].job;
         }
         return 0;
     }

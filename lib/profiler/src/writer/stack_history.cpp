@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace chika::profiler::detail {
 namespace {
@@ -62,8 +63,8 @@ StackHistory ReconstructHistory(std::span<const Event> events) {
     StackHistory history;
     history.firstStack = IdentifyFirstStack(TallyStacks(events, StackHistory::kUnknownStack));
     for (const auto& [id, stack] : TallyStacks(events, history.firstStack)) {
-        for (auto event = stack.unmatched.rbegin(); event != stack.unmatched.rend(); ++event) {
-            history.alreadyOpen[id].push_back({event->kind, event->name, event->job});
+        for (const auto& event : std::views::reverse(stack.unmatched)) {
+            history.alreadyOpen[id].push_back({event.kind, event.name, event.job});
         }
     }
     return history;

@@ -62,6 +62,7 @@ std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range) {
         detail::TallyNames(trace, thread, range, tallies);
     }
     std::vector<NameTimes> names;
+    names.reserve(tallies.size());
     for (auto& [name, tally] : tallies) {
         names.push_back({name, tally.totalNs, tally.ownNs, PercentilesOf(std::move(tally.runsNs))});
     }

@@ -59,7 +59,8 @@ bool Progress::BreakCycle() {
 }
 
 void Progress::OpenGate(JobIndex job) {
-    if (!m_graph.takesPart[job] || m_jobs[job].gates == 0 || --m_jobs[job].gates != 0) return;
+    if (!m_graph.takesPart[job] || m_jobs[job].gates == 0) return;
+    if (--m_jobs[job].gates != 0) return;
     m_listener.OnReady(job);
     m_endedParts.push_back(job);
 }

@@ -18,9 +18,9 @@ public:
 
     ReadyQueues(const Trace& trace, const WorkGraph& graph, uint32_t poolSize, size_t threads);
 
-    void Push(JobIndex job, uint32_t thread);
+    void Push(JobIndex index, uint32_t thread);
     // A task of that job, if one is queued and the thread may run it.
-    TaskIndex Claim(JobIndex job, uint32_t thread);
+    TaskIndex Claim(JobIndex index, uint32_t thread);
     Taken Take(uint32_t thread);
 
     uint64_t TasksForMain() const { return m_tasksForMain; }

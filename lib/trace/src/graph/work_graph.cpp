@@ -24,12 +24,13 @@ std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange r
     const auto add = [&](ThreadIndex thread, Action action) {
         if (thread != kNone && range.Contains(action.timeNs)) actions[thread].push_back(action);
     };
+    // In the order that settles ties.
+    for (const int64_t timeNs : trace.frameEnds) add(trace.frameThread, {timeNs, Step::Then::EndFrame});
+    for (const int64_t timeNs : trace.frameMarks) add(trace.frameThread, {timeNs, Step::Then::BeginFrame});
     for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
         const Job& job = trace.jobs[index];
         if (job.kind != JobKind::Counter) add(job.submitThread, {job.submitNs, Step::Then::Submit, index});
     }
-    for (const int64_t timeNs : trace.frameEnds) add(trace.frameThread, {timeNs, Step::Then::EndFrame});
-    for (const int64_t timeNs : trace.frameMarks) add(trace.frameThread, {timeNs, Step::Then::BeginFrame});
     for (std::vector<Action>& list : actions) {
         std::stable_sort(list.begin(), list.end(),
                          [](const Action& a, const Action& b) { return a.timeNs < b.timeNs; });

@@ -177,6 +177,7 @@ Task<std::vector<detail::ValueOf<T>>> WhenAll(std::vector<Task<T>> tasks) {
     const detail::Strand& strand = co_await detail::CurrentStrand{};
     std::vector<StartedTask<T>> started;
     std::vector<JobHandle> handles;
+    handles.reserve(tasks.size());
     for (Task<T>& task : tasks) {
         handles.push_back(started.emplace_back(*strand.jobs, std::move(task), strand.name).Handle());
     }
