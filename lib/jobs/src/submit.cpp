@@ -187,7 +187,7 @@ uint32_t NextWeight(Context& context) {
     return 1;
 }
 
-JobHandle LaunchAfter(Context& context, const Draft& job, Entry entry, Prerequisites prerequisites) {
+JobHandle LaunchAfter(Context& context, Draft job, Entry entry, Prerequisites prerequisites) {
     if (prerequisites.empty()) return Launch(context, job, entry);
     if (context.IsCapturing()) NoteHeld(context, job, prerequisites);
     // Too many to count are refused as a stale one is.

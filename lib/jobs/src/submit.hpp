@@ -102,7 +102,7 @@ CHIKA_INLINE JobHandle Launch(Context& context, const Draft& job, Entry entry) {
 }
 
 // Refuses, and gives the slot back, if a prerequisite is stale.
-JobHandle LaunchAfter(Context& context, const Draft& job, Entry entry, Prerequisites prerequisites);
+JobHandle LaunchAfter(Context& context, Draft job, Entry entry, Prerequisites prerequisites);
 
 JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
                       Label label);

@@ -62,12 +62,14 @@ public:
 
     void Append(const PackedEvent& event) noexcept {
         const uint64_t count = m_count.load(std::memory_order_relaxed);
-        if (m_next == m_end && m_ring) m_next = m_slots.get();
-        if (m_next != m_end) {
-            PackedEvent& slot = *m_next++;
-            std::atomic_ref(slot.ticksAndKind).store(event.ticksAndKind, std::memory_order_release);
-            std::atomic_ref(slot.job).store(event.job, std::memory_order_release);
-            std::atomic_ref(slot.valueAndName).store(event.valueAndName, std::memory_order_release);
+        PackedEvent* slot = m_next;
+        if (slot == m_end) [[unlikely]]
+            slot = m_ring ? m_slots.get() : nullptr;
+        if (slot != nullptr) [[likely]] {
+            m_next = slot + 1;
+            std::atomic_ref(slot->ticksAndKind).store(event.ticksAndKind, std::memory_order_release);
+            std::atomic_ref(slot->job).store(event.job, std::memory_order_release);
+            std::atomic_ref(slot->valueAndName).store(event.valueAndName, std::memory_order_release);
         }
         m_count.store(count + 1, std::memory_order_release);
     }

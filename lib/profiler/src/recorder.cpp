@@ -45,10 +45,6 @@ ThreadLog* ThisThreadsLog() {
     return t_thread.log;
 }
 
-void AppendEvent(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
-    t_thread.buffer->Append(PackedEvent::Pack(kind, ticks, job, name, value));
-}
-
 // Out of line, so that Record saves no registers.
 #ifdef __GNUC__
 [[gnu::noinline]]
@@ -63,7 +59,7 @@ void JoinCaptureAndAppend(uint64_t ticks, EventKind kind, uint64_t job, uint32_t
         return;
     }
     t_thread.captureNumber = t_thread.buffer != nullptr ? number : kNoCapture;
-    if (t_thread.buffer != nullptr) AppendEvent(ticks, kind, job, name, value);
+    if (t_thread.buffer != nullptr) t_thread.buffer->Append(PackedEvent::Pack(kind, ticks, job, name, value));
 }
 
 }  // namespace
@@ -77,8 +73,8 @@ void Record(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcep
 }
 
 void RecordAt(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
-    if (t_thread.captureNumber == g_recording.captureNumber.load(std::memory_order_relaxed)) {
-        AppendEvent(ticks, kind, job, name, value);
+    if (t_thread.captureNumber == g_recording.captureNumber.load(std::memory_order_relaxed)) [[likely]] {
+        t_thread.buffer->Append(PackedEvent::Pack(kind, ticks, job, name, value));
     } else {
         JoinCaptureAndAppend(ticks, kind, job, name, value);
     }
