@@ -6,7 +6,7 @@ dependencies:
   - gxx_linux-64
   - cmake>=3.25
   - ninja
-  - pkg-config
+  - pkgconf
   - git
   - zlib
   # chikajobs-bench

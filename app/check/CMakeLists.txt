@@ -1,5 +1,7 @@
-find_package(Boost REQUIRED)
+# Only headers are needed, and they may come without a CMake package.
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
 chika_module(bench_check
     change.cpp comparison.cpp google_benchmark.cpp pairs.cpp reading.cpp stored.cpp trace_readings.cpp)
-target_link_libraries(bench_check PUBLIC bench_results PRIVATE Boost::headers chika::trace)
+target_link_libraries(bench_check PUBLIC bench_results PRIVATE chika::trace)
+target_include_directories(bench_check SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})

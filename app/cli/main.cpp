@@ -17,10 +17,16 @@ void RefuseUnknownCommand(std::string_view word, std::span<const Command> comman
     throw InputError("unknown command " + Quoted(word) + Suggest(word, names));
 }
 
+// Newer releases of CLI11 would wrap the examples as if they were prose.
+void KeepFootersAsWritten(auto& formatter) {
+    if constexpr (requires { formatter.enable_footer_formatting(false); }) formatter.enable_footer_formatting(false);
+}
+
 ExitStatus Dispatch(int argc, char** argv) {
     CLI::App program("Runs workloads on a job system, and says how they went.", "chikajobs-bench");
     program.set_version_flag("--version", "chikajobs-bench " + ThisBuild().version);
     program.require_subcommand(0, 1);
+    KeepFootersAsWritten(*program.get_formatter());
     program.footer("Example:\n  chikajobs-bench run game-frame --trace frame.json");
     const Command commands[] = {
         AddRun(program),  //

@@ -1,6 +1,7 @@
 // The processes behind `check`: two sides take turns until the rule in check/pairs.hpp has its answer.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string_view>

@@ -69,8 +69,7 @@ public:
     void Root(const Function& function) {
         if (omp_get_level() > 0) return function();
 #pragma omp parallel num_threads(m_threads)
-#pragma omp master
-        function();
+        if (omp_get_thread_num() == 0) function();  // `master` is deprecated, and GCC 11 lacks `masked`
     }
 
     template <class Spawned, class InPlace>

@@ -137,7 +137,7 @@ private:
 };
 
 void RegisterEngine(const EngineKind& engine, uint32_t threads, const Shape& shape, const Calibration& calibration) {
-    const auto add = [&](std::string_view name, MicroFixture::Timing timing) -> benchmark::internal::Benchmark& {
+    const auto add = [&](std::string_view name, MicroFixture::Timing timing) -> Registered& {
         return Register(fmt::format("{}/{}/threads:{}", name, engine.name, threads), [=, &shape, &engine] {
             return std::make_unique<MicroFixture>(shape, engine, threads, calibration, timing);
         });

@@ -20,35 +20,25 @@ struct Session {
     bool failed = false;
 } session;
 
-class FixtureBenchmark final : public benchmark::internal::Benchmark {
-public:
-    FixtureBenchmark(const std::string& name, std::function<std::unique_ptr<Fixture>()> create)
-        : Benchmark(name.c_str()), m_name(name), m_create(std::move(create)) {}
-
-    void Run(benchmark::State& state) override {
-        try {
-            if (session.current == nullptr || session.currentName != m_name) {
-                session.current.reset();
-                session.current = m_create();
-                session.currentName = m_name;
-            }
-            session.current->Measure(state);
-        } catch (const std::exception& error) {
+void Measure(benchmark::State& state, const std::string& name, const FixtureFactory& create) {
+    try {
+        if (session.current == nullptr || session.currentName != name) {
             session.current.reset();
-            session.failed = true;
-            state.SkipWithError(error.what());
+            session.current = create();
+            session.currentName = name;
         }
+        session.current->Measure(state);
+    } catch (const std::exception& error) {
+        session.current.reset();
+        session.failed = true;
+        state.SkipWithError(error.what());
     }
-
-private:
-    std::string m_name;
-    std::function<std::unique_ptr<Fixture>()> m_create;
-};
+}
 
 }  // namespace
 
-benchmark::internal::Benchmark& Register(const std::string& name, std::function<std::unique_ptr<Fixture>()> create) {
-    auto* added = benchmark::internal::RegisterBenchmarkInternal(new FixtureBenchmark(name, std::move(create)));
+Registered& Register(const std::string& name, const FixtureFactory& create) {
+    Registered* added = benchmark::RegisterBenchmark(name.c_str(), Measure, name, create);
     return *added->MeasureProcessCPUTime()->Unit(benchmark::kMicrosecond);
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <type_traits>
 
 namespace chika::bench {
 
@@ -16,7 +17,11 @@ public:
     virtual void Measure(benchmark::State& state) = 0;
 };
 
+using FixtureFactory = std::function<std::unique_ptr<Fixture>()>;
+// The class's namespace differs between releases of Google Benchmark.
+using Registered = std::remove_pointer_t<decltype(benchmark::RegisterBenchmark("", +[](benchmark::State&) {}))>;
+
 // It reports the process's CPU time. An exception fails it.
-benchmark::internal::Benchmark& Register(const std::string& name, std::function<std::unique_ptr<Fixture>()> create);
+Registered& Register(const std::string& name, const FixtureFactory& create);
 
 }  // namespace chika::bench

@@ -39,7 +39,7 @@ TEST_F(Commands, RunTakesProcessesAndAStoredCalibration) {
 
 TEST_F(Commands, RefuseBadUsageWithStatus2) {
     const std::pair<const char*, const char*> kCases[] = {
-        {"", "Usage"},
+        {"", "chikajobs-bench [OPTIONS]"},
         {"rnu", "did you mean 'run'?"},
         {"run", "SCENARIO is required"},
         {"run loop.json --frobnicate", "--frobnicate"},

@@ -32,7 +32,8 @@ TEST_F(Interface, EachCommandHasExactlyItsFlagsAndAnExample) {
         {"measure", ""},
     };
     for (const auto& [command, flags] : commands) {
-        const Ran ran = Bench(command + " --help | tee help | sed -n 's/^  \\(--[a-z-]*\\).*/ \\1/p' | tr -d '\\n'");
+        const Ran ran =
+            Bench(command + " --help | tee help | sed -n 's/^ \\{2,10\\}\\(--[a-z-]*\\).*/ \\1/p' | tr -d '\\n'");
         EXPECT_EQ(ran.out, flags) << command;
         EXPECT_THAT(ReadFile(m_folder / "help"),
                     AllOf(HasSubstr("\nExample"), HasSubstr("  chikajobs-bench " + command)));

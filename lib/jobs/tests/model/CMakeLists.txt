@@ -1,5 +1,7 @@
 find_path(RELACY_INCLUDE_DIR relacy/relacy.hpp)
-if(NOT RELACY_INCLUDE_DIR)
+# A compiler with a sysroot of its own, as conda's has, cannot use the system's copy.
+if(NOT RELACY_INCLUDE_DIR OR (RELACY_INCLUDE_DIR STREQUAL /usr/include
+                              AND NOT /usr/include IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES))
     message(STATUS "Relacy was not found, so the model checks are left out")
     return()
 endif()
