@@ -18,6 +18,7 @@ public:
     }
 
 private:
+    // With fewer, timing the chunks costs all that batches save, and an untimed batch may hold back a heavy chunk.
     static constexpr uint32_t kLeastRemaining = 64;
     static constexpr uint32_t kLeastBatchesLeft = 16;
     static constexpr uint32_t kLargest = 64;
