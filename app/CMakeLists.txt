@@ -10,7 +10,7 @@ add_subdirectory(micro)
 add_subdirectory(engines)
 add_subdirectory(measure)
 add_subdirectory(gbench)
-add_subdirectory(duel)
+add_subdirectory(sides)
 add_subdirectory(report)
 add_subdirectory(explain)
 add_subdirectory(cli)
@@ -31,12 +31,15 @@ if(CHIKA_BUILD_TESTS)
             cli/tests/commands_test.cpp
             cli/tests/gbench_test.cpp
             cli/tests/interface_test.cpp
+            cli/tests/interrupt_test.cpp
             cli/tests/sweeps_test.cpp
             engines/tests/engines_test.cpp
             measure/tests/measure_test.cpp
+            measure/tests/rounds_test.cpp
             measure/tests/tracing_test.cpp
             report/tests/outputs_test.cpp
             report/tests/table_test.cpp
+            report/tests/views_test.cpp
             results/tests/results_test.cpp
             scenario/tests/reading_test.cpp
             scenario/tests/workflow_test.cpp

@@ -16,12 +16,6 @@ double RiskAtOneEnd(size_t cases) {
     return (1 - kConfidence) / 2 / static_cast<double>(cases);
 }
 
-// A time of zero is a clock that did not tick.
-double LogTime(double nanoseconds) {
-    constexpr double kPicosecond = 1e-3;
-    return std::log(std::max(nanoseconds, kPicosecond));
-}
-
 struct TrimmedMean {
     double mean = 0;
     double variance = 0;  // of the mean
@@ -53,10 +47,19 @@ double HalfWidth(const TrimmedMean& a, const TrimmedMean& b, double risk) {
     const double shareOfB = b.variance / variance;
     const double degreesOfFreedom =
         1 / (shareOfA * shareOfA / a.degreesOfFreedom + shareOfB * shareOfB / b.degreesOfFreedom);
-    return -quantile(boost::math::students_t(degreesOfFreedom), risk) * std::sqrt(variance);
+    return StudentBound(degreesOfFreedom, risk) * std::sqrt(variance);
 }
 
 }  // namespace
+
+double LogTime(double nanoseconds) {
+    constexpr double kPicosecond = 1e-3;
+    return std::log(std::max(nanoseconds, kPicosecond));
+}
+
+double StudentBound(double degreesOfFreedom, double risk) {
+    return -quantile(boost::math::students_t(degreesOfFreedom), risk);
+}
 
 PairedChange::PairedChange(size_t cases) : m_risk(RiskAtOneEnd(cases)) {}
 
@@ -91,6 +94,23 @@ size_t PairedChange::LeastPairs(size_t cases) {
     PairedChange trial(cases);
     while (trial.m_rank == 0) trial.Add(1, 1);
     return trial.m_logRatios.size();
+}
+
+Change ChangeOverRounds(std::span<const double> ratios) {
+    const TrimmedMean logRatio = TrimmedMeanOfLogs(ratios);
+    Change change{std::expm1(logRatio.mean), std::nullopt};
+    if (logRatio.degreesOfFreedom > 0) {
+        const double halfWidth =
+            StudentBound(logRatio.degreesOfFreedom, RiskAtOneEnd(1)) * std::sqrt(logRatio.variance);
+        change.interval = {std::expm1(logRatio.mean - halfWidth), std::expm1(logRatio.mean + halfWidth)};
+    }
+    return change;
+}
+
+std::vector<double> RatiosByRound(std::span<const double> baselineNs, std::span<const double> candidateNs) {
+    std::vector<double> ratios(std::min(baselineNs.size(), candidateNs.size()));
+    for (size_t i = 0; i < ratios.size(); ++i) ratios[i] = std::exp(LogTime(candidateNs[i]) - LogTime(baselineNs[i]));
+    return ratios;
 }
 
 Change UnpairedChange(std::span<const double> baselineNs, std::span<const double> candidateNs, size_t cases) {

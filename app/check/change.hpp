@@ -22,6 +22,11 @@ struct Change {
     std::optional<Interval> interval;  // not set: too few samples to bound it
 };
 
+// Finite also for a time of zero, which is a clock that did not tick.
+double LogTime(double nanoseconds);
+// What Student's t exceeds with a chance of `risk`.
+double StudentBound(double degreesOfFreedom, double risk);
+
 // The median ratio over pairs of runs, with an interval that may be looked at after every pair.
 //
 // Whatever the noise, a pair's ratio falls below the true median as often as a coin falls heads. So the k-th smallest
@@ -48,6 +53,12 @@ private:
     size_t m_rank = 0;                // k
     std::vector<double> m_logRatios;  // sorted
 };
+
+// For runs that took turns in rounds, looked at once: the geometric mean of the rounds' ratios with a fifth trimmed
+// from each end, so that a disturbed round counts for little, and Tukey and McLaughlin's interval. Needs one ratio.
+Change ChangeOverRounds(std::span<const double> ratios);
+// One for each round that both sides took part in.
+std::vector<double> RatiosByRound(std::span<const double> baselineNs, std::span<const double> candidateNs);
 
 // For runs that were not paired, looked at once: Yuen's trimmed-mean interval on log times. It needs two samples a
 // side, and from five on it ignores outliers.

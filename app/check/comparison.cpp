@@ -1,6 +1,9 @@
 #include "check/comparison.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "results/summary.hpp"
 
 namespace chika::bench {
 
@@ -10,6 +13,10 @@ Verdict Decide(const Change& change, double threshold) {
     if (low > threshold) return Verdict::Slower;
     if (high < -threshold) return Verdict::Faster;
     return low >= -threshold && high <= threshold ? Verdict::Unchanged : Verdict::Inconclusive;
+}
+
+double ThresholdFor(const Finding& finding, double threshold, double minChangeNs) {
+    return std::max(threshold, minChangeNs / std::exp(LogTime(Median(finding.baselineNs))));
 }
 
 size_t Comparison::Count(Verdict verdict) const {

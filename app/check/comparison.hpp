@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "check/change.hpp"
+#include "support/name_pattern.hpp"
 
 namespace chika::bench {
 
@@ -54,11 +55,16 @@ struct Finding {
     std::vector<double> candidateNs{};
 };
 
+// The threshold for a case that has samples.
+double ThresholdFor(const Finding& finding, double threshold, double minChangeNs);
+
 struct Comparison {
     std::string baseline;
     std::string candidate;
     Metric metric = Metric::Wall;
     double threshold = 0.05;
+    double minChangeNs = 0;  // raises the threshold of a case for which it is the larger change
+    NamePattern only;
     bool strict = false;  // an inconclusive case does not pass
     bool interrupted = false;
     std::vector<std::string> warnings;

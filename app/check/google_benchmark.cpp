@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
-#include "results/summary.hpp"
 #include "support/duration.hpp"
 #include "support/text.hpp"
 
@@ -44,6 +44,32 @@ void AddRun(Reading& reading, JsonValue run, Metric metric) {
     }
 }
 
+// Sorted by registration. A newer build may shift every index, so only their order tells namesakes apart.
+using Namesakes = std::map<std::pair<uint64_t, uint64_t>, std::vector<JsonValue>>;
+
+void AddToItsBenchmark(JsonValue run, Namesakes& namesakes) {
+    const auto index = [&](std::string_view key) { return run.Find(key) ? run.At(key).AsCount() : 0; };
+    if (run.Find("family_index")) {
+        namesakes[{index("family_index"), index("per_family_instance_index")}].push_back(run);
+    } else if (namesakes.empty() ||
+               (run.Find("repetition_index") && index("repetition_index") == 0 && !run.Find("aggregate_name"))) {
+        // Older releases write no index, but a benchmark's repetitions one after another.
+        namesakes[{namesakes.size(), 0}].push_back(run);
+    } else {
+        namesakes.rbegin()->second.push_back(run);
+    }
+}
+
+Reading ReadingOfRuns(std::string name, const std::vector<JsonValue>& runs, Metric metric) {
+    Reading reading{std::move(name)};
+    for (const JsonValue run : runs) {
+        if (!run.Find("aggregate_name")) AddRun(reading, run, metric);
+    }
+    // The median is all there is with --benchmark_report_aggregates_only.
+    if (reading.samples.empty() && reading.status == CaseStatus::Ok) AddRun(reading, runs.front(), metric);
+    return reading;
+}
+
 }  // namespace
 
 std::string WithoutNonFinite(std::string_view text) {
@@ -56,21 +82,36 @@ std::string WithoutNonFinite(std::string_view text) {
     return json;
 }
 
-std::vector<Reading> ReadGoogleBenchmark(JsonValue root, Metric metric) {
-    std::vector<Reading> readings;
-    std::map<std::string_view, size_t> positions;
+StoredRun ReadGoogleBenchmark(JsonValue root, Metric metric) {
+    std::vector<std::string_view> names;
+    std::map<std::string_view, Namesakes> benchmarks;
     for (const JsonValue run : root.At("benchmarks").AsArray()) {
-        // The median is all there is with --benchmark_report_aggregates_only, and beside the runs it changes nothing.
         if (TextIn(run, "aggregate_name", "median") != "median") continue;
         const std::string_view name = TextIn(run, "run_name", run.At("name").AsString());
-        const auto [position, added] = positions.emplace(name, readings.size());
-        if (added) readings.push_back({std::string(name)});
-        AddRun(readings[position->second], run, metric);
+        if (!benchmarks.contains(name)) names.push_back(name);
+        AddToItsBenchmark(run, benchmarks[name]);
     }
-    for (Reading& reading : readings) {
-        if (reading.status == CaseStatus::Ok) reading.samples = {Median(reading.samples)};
+
+    StoredRun stored{.readings = {}, .oneProcess = true};
+    for (const std::string_view name : names) {
+        const Namesakes& namesakes = benchmarks[name];
+        size_t number = 0;
+        for (const auto& namesake : namesakes) {
+            // With the count in the name, a namesake that is added cannot be taken for its neighbour.
+            const std::string which =
+                namesakes.size() > 1 ? fmt::format(" ({} of {})", ++number, namesakes.size()) : "";
+            stored.readings.push_back(ReadingOfRuns(std::string(name) + which, namesake.second, metric));
+        }
     }
-    return readings;
+    if (const auto context = root.Find("context"); context && context->Is(JsonKind::Object)) {
+        const auto given = [&](std::string_view key) {
+            const auto value = context->Find(key);
+            return !value ? "" : value->Is(JsonKind::String) ? std::string(value->AsString()) : value->Dump();
+        };
+        stored.origin = {given("label"), given("commit"), given("date")};
+        if (context->Find("num_cpus")) stored.machine = given("num_cpus") + " CPUs";
+    }
+    return stored;
 }
 
 }  // namespace chika::bench

@@ -13,7 +13,7 @@ namespace chika::bench {
 // null.
 std::string WithoutNonFinite(std::string_view text);
 
-// What --benchmark_out writes. A file comes from one process, so a benchmark's repetitions make one sample.
-std::vector<Reading> ReadGoogleBenchmark(JsonValue root, Metric metric);
+// What --benchmark_out writes. Benchmarks that share a name are numbered in the order of their registration.
+StoredRun ReadGoogleBenchmark(JsonValue root, Metric metric);
 
 }  // namespace chika::bench

@@ -40,7 +40,7 @@ std::optional<Finding> FailureOf(const Pair& pair, const std::string& name) {
 // The cases of one series of pairs. Each keeps the first verdict that it reaches.
 class Tally {
 public:
-    Tally(const std::vector<MatchedReadings>& firstPair, const PairPlan& plan) : m_threshold(plan.threshold) {
+    Tally(const std::vector<MatchedReadings>& firstPair, const PairPlan& plan) : m_plan(plan) {
         for (const MatchedReadings& match : firstPair) {
             auto finding = WhyNotComparable(match.baseline, match.candidate);
             if (!finding) m_cases += plan.series;
@@ -64,7 +64,7 @@ public:
                 finding.candidateNs.push_back(Median(match.candidate->samples));
                 open->second.change.Add(finding.baselineNs.back(), finding.candidateNs.back());
                 finding.change = open->second.change.Current();
-                finding.verdict = Decide(*finding.change, m_threshold);
+                finding.verdict = Decide(*finding.change, ThresholdFor(finding, m_plan.threshold, m_plan.minChangeNs));
             }
             if (finding.verdict != Verdict::Inconclusive) m_open.erase(open);
         }
@@ -100,7 +100,7 @@ private:
                            Counted(pairs, "pair"), least, std::ceil(enoughNs / 1e9));
     }
 
-    double m_threshold;
+    const PairPlan& m_plan;
     size_t m_cases = 0;
     std::vector<Finding> m_findings;
     std::map<std::string, OpenCase> m_open;
@@ -125,8 +125,9 @@ std::vector<Finding> SamplePairs(const std::function<Turn(Side)>& run, const Pai
     do {
         const Pair pair = RunPair(run, order.NextFirst());
         if (auto failure = FailureOf(pair, plan.name)) return {std::move(*failure)};
-        const auto matches = Match(pair.baseline.readings, pair.candidate.readings);
+        auto matches = Match(pair.baseline.readings, pair.candidate.readings);
         if (!tally) {
+            KeepOnly(plan.only, matches);
             RequireCommonCase(matches);
             tally.emplace(matches, plan);
         }

@@ -37,10 +37,12 @@ private:
 
 struct PairPlan {
     double threshold = 0.05;
+    double minChangeNs = 0;
     double budgetNs = 0;
     size_t series = 1;  // how many calls of SamplePairs share the risk of a wrong verdict
     uint64_t seed = 0;
     std::string name{};  // for the finding, if a turn fails
+    NamePattern only{};
 };
 
 // The first pair settles which cases there are. Throws InputError if its two turns share none.

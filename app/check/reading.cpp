@@ -39,7 +39,7 @@ Reading ReadingOf(const Case& measured, const Calibration& calibration, Metric m
     return reading;
 }
 
-std::vector<Reading> ReadingsOf(const Results& results, Metric metric, std::string_view source) {
+StoredRun StoredRunOf(const Results& results, std::string_view source, Metric metric) {
     std::vector<Reading> readings;
     std::set<std::string> identities;
     for (const Case& measured : results.cases) {
@@ -48,15 +48,16 @@ std::vector<Reading> ReadingsOf(const Results& results, Metric metric, std::stri
         throw InputError(fmt::format("{}: the case {} is there twice: give each scenario its own name",
                                      Printable(source), Quoted(readings.back().name)));
     }
-    return readings;
+    return {std::move(readings), results.origin, Describe(results.machine), Describe(results.build),
+            results.interrupted};
 }
 
-std::vector<Reading> ReadReadings(std::string_view text, std::string_view source, Metric metric) {
+StoredRun ReadStoredRun(std::string_view text, std::string_view source, Metric metric) {
     const std::string json = WithoutNonFinite(text);
     const JsonDocument document(json, source);
     const JsonValue root = document.Root();
     if (root.Is(JsonKind::Object) && root.Find("benchmarks")) return ReadGoogleBenchmark(root, metric);
-    return ReadingsOf(ReadResults(text, source), metric, source);
+    return StoredRunOf(ReadResults(text, source), source, metric);
 }
 
 std::optional<Finding> WhyNotComparable(const Reading* baseline, const Reading* candidate) {
@@ -88,6 +89,13 @@ std::vector<MatchedReadings> Match(const std::vector<Reading>& baseline, const s
         matches[position->second].baseline = &reading;
     }
     return matches;
+}
+
+void KeepOnly(const NamePattern& pattern, std::vector<MatchedReadings>& matches) {
+    if (matches.empty()) return;
+    const std::string& example = matches.back().Name();
+    std::erase_if(matches, [&](const MatchedReadings& match) { return !pattern.Matches(match.Name()); });
+    if (matches.empty()) pattern.RefuseAsUnmatched(example);
 }
 
 void RequireCommonCase(const std::vector<MatchedReadings>& matches) {

@@ -1,13 +1,12 @@
 // Two runs that were made at different times.
 #pragma once
 
-#include "check/comparison.hpp"
-#include "results/results.hpp"
+#include "check/reading.hpp"
 
 namespace chika::bench {
 
 // Adds findings and warnings to a comparison that has its names, metric and threshold. Throws InputError if the two
 // have no case in common.
-void CompareStored(const Results& baseline, const Results& candidate, Comparison& comparison);
+void CompareStored(const StoredRun& baseline, const StoredRun& candidate, Comparison& comparison);
 
 }  // namespace chika::bench

@@ -2,6 +2,7 @@
 
 #include <chika/trace/read.hpp>
 
+#include <algorithm>
 #include <map>
 
 #include "results/summary.hpp"
@@ -40,6 +41,24 @@ std::map<std::string, double> OwnTimeByName(const trace::Trace& trace, trace::Ti
     return named;
 }
 
+// From its beginning to its end, as a stopwatch there would have it. One inside its namesake is already counted.
+std::map<std::string, double> ScopeTimeByName(const trace::Trace& trace, trace::TimeRange range) {
+    std::map<std::pair<trace::NameIndex, trace::ThreadIndex>, int64_t> countedUntil;
+    std::vector<const trace::Slice*> scopes;
+    for (const trace::Slice& slice : trace.slices) {
+        if (slice.kind == trace::SliceKind::Scope) scopes.push_back(&slice);
+    }
+    std::ranges::sort(scopes, {}, &trace::Slice::startNs);
+    std::map<std::string, double> times;
+    for (const trace::Slice* scope : scopes) {
+        int64_t& until = countedUntil.try_emplace({scope->name, scope->thread}, range.startNs).first->second;
+        const int64_t start = std::max(scope->startNs, until);
+        until = std::max(until, std::min(scope->endNs, range.endNs));
+        if (until > start) times[trace.names[scope->name]] += static_cast<double>(until - start);
+    }
+    return times;
+}
+
 std::vector<Reading> ReadingsOfTrace(const trace::Trace& trace, Metric metric) {
     const std::vector<trace::TimeRange> frames = WholeFrames(trace);
     if (frames.empty() && trace.droppedEvents > 0) {
@@ -61,9 +80,9 @@ std::vector<Reading> ReadingsOfTrace(const trace::Trace& trace, Metric metric) {
     if (metric == Metric::FrameP99) return readings;
 
     const auto range = frames.empty() ? trace.activity : trace::TimeRange{frames.front().startNs, frames.back().endNs};
-    for (const auto& [name, time] : OwnTimeByName(trace, range)) {
-        add("job " + name, time / static_cast<double>(std::max<size_t>(frames.size(), 1)));
-    }
+    const auto count = static_cast<double>(std::max<size_t>(frames.size(), 1));
+    for (const auto& [name, time] : OwnTimeByName(trace, range)) add("job " + name, time / count);
+    for (const auto& [name, time] : ScopeTimeByName(trace, range)) add("scope " + name, time / count);
     return readings;
 }
 

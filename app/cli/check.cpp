@@ -1,20 +1,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <filesystem>
 #include <random>
 
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
 #include "cli/judging.hpp"
-#include "duel/command_duel.hpp"
-#include "duel/scenario_duel.hpp"
 #include "engines/registry.hpp"
-#include "measure/interrupt.hpp"
 #include "measure/machine.hpp"
-#include "measure/process.hpp"
+#include "sides/commands.hpp"
+#include "sides/scenarios.hpp"
 #include "support/duration.hpp"
 #include "support/error.hpp"
+#include "support/platform/interrupt.hpp"
+#include "support/platform/process.hpp"
 #include "support/text.hpp"
 #include "work/calibration.hpp"
 
@@ -25,7 +24,7 @@ struct CheckOptions {
     std::vector<std::string> scenarios, threads, engines, settings;
     BothSides<std::vector<std::string>> ownSettings;
     BothSides<std::string> commands;
-    std::string baseline;
+    std::string baseline, prepare, cleanup;
     std::string budget = "30s";
     std::optional<std::string> timeout;
     JudgingOptions judging;
@@ -54,34 +53,34 @@ BothSides<std::vector<Point>> LoadBothSides(const CheckOptions& options, std::sp
     return {baseline, own.baseline == own.candidate ? baseline : load(own.candidate)};
 }
 
-std::vector<Bout> PlanBouts(const CheckOptions& options, const BothSides<std::vector<Point>>& points) {
+std::vector<CheckedCase> PlanCases(const CheckOptions& options, const BothSides<std::vector<Point>>& points) {
     std::vector<std::string> apart = options.ownSettings.baseline;
     apart.insert(apart.end(), options.ownSettings.candidate.begin(), options.ownSettings.candidate.end());
     std::vector<std::string> engines = ParseEngines(options.engines);
     if (engines.empty()) engines.emplace_back(kChikaEngine);
     const std::vector<uint32_t> threadCounts = ParseThreads(options.threads);
 
-    std::vector<Bout> bouts;
-    for (const auto& pair : MatchPoints(points, ParseSettings(apart))) {
+    std::vector<CheckedCase> cases;
+    const auto matched = MatchPoints(points, ParseSettings(apart));
+    CheckCaseCount(1.0 * matched.size() * engines.size() * std::max<size_t>(threadCounts.size(), 1));
+    for (const auto& pair : matched) {
         for (const std::string& engine : engines) {
             if (threadCounts.empty() || engine == kSerialEngine) {
-                bouts.push_back({pair, engine, std::nullopt});
+                cases.push_back({pair, engine, std::nullopt});
             } else {
-                for (const uint32_t threads : threadCounts) bouts.push_back({pair, engine, threads});
+                for (const uint32_t threads : threadCounts) cases.push_back({pair, engine, threads});
             }
         }
     }
-    return bouts;
+    return cases;
 }
 
-void CheckScenarios(const CheckOptions& options, std::span<const std::string> files, const DuelSettings& settings,
-                    Comparison& comparison) {
+void CheckFiles(const CheckOptions& options, std::span<const std::string> files, const CheckSettings& settings,
+                Comparison& comparison) {
     const BothSides<std::vector<Point>> points = LoadBothSides(options, files);
-    ScenarioDuel duel{{OwnProgram(), OwnProgram()}, PlanBouts(options, points), std::max(ThisMachine().cpus, 2U), {}};
+    ScenarioCheck check{{OwnProgram(), OwnProgram()}, PlanCases(options, points), std::max(ThisMachine().cpus, 2U), {}};
     if (!options.baseline.empty()) {
-        // A file here comes before a program of that name on the PATH.
-        const bool isFile = std::filesystem::exists(options.baseline);
-        duel.programs.baseline = isFile ? std::filesystem::absolute(options.baseline).string() : options.baseline;
+        check.programs.baseline = FindProgram(options.baseline);
     } else if (options.ownSettings.baseline == options.ownSettings.candidate) {
         comparison.warnings.emplace_back("both sides are the same, so this shows only the noise: give a --baseline");
     }
@@ -90,8 +89,8 @@ void CheckScenarios(const CheckOptions& options, std::span<const std::string> fi
         SideName(options.baseline.empty() ? "this build" : options.baseline, options.ownSettings.baseline);
     comparison.candidate = SideName("this build", options.ownSettings.candidate);
 
-    duel.calibration = Calibrate();
-    RunDuel(duel, settings, comparison);
+    check.calibration = Calibrate();
+    CheckScenarios(check, settings, comparison);
 }
 
 void RefuseMixedForms(const CheckOptions& options, std::span<CLI::Option* const> forScenarios) {
@@ -109,9 +108,11 @@ void RefuseMixedForms(const CheckOptions& options, std::span<CLI::Option* const>
 
 ExitStatus Check(const CheckOptions& options) {
     Comparison comparison = options.judging.Begin();
-    DuelSettings settings;
+    CheckSettings settings;
     settings.budgetNs = ParsePeriod("--budget", options.budget);
     if (options.timeout) settings.timeoutNs = ParsePeriod("--timeout", *options.timeout);
+    settings.prepare = options.prepare;
+    settings.cleanup = options.cleanup;
     settings.seed = std::random_device{}();
     const std::vector<std::string> files = FindScenarios(options.scenarios);
     std::vector<std::string> inputs = files;
@@ -125,9 +126,9 @@ ExitStatus Check(const CheckOptions& options) {
         if (files.empty()) {
             comparison.baseline = Quoted(options.commands.baseline);
             comparison.candidate = Quoted(options.commands.candidate);
-            RunDuel(options.commands, settings, comparison);
+            CheckCommands(options.commands, settings, comparison);
         } else {
-            CheckScenarios(options, files, settings, comparison);
+            CheckFiles(options, files, settings, comparison);
         }
     } catch (const Interrupted&) {
         comparison.interrupted = true;
@@ -162,6 +163,9 @@ Command AddCheck(CLI::App& program) {
                                                      "Its rival; both may write results or a trace to $CHIKA_OUT");
     baseline->type_name("CMD")->check(filled);
     candidate->type_name("CMD")->check(filled);
+    parser.add_option("--prepare", options->prepare, "A shell command to run, untimed, before each run of either side")
+        ->type_name("CMD");
+    parser.add_option("--cleanup", options->cleanup, "The same, after each run")->type_name("CMD");
     parser.add_option("--budget", options->budget, "The most time to spend on each case (default: 30s)")
         ->type_name("TIME");
     parser.add_option("--timeout", options->timeout, "When to take one process for hung")->type_name("TIME");

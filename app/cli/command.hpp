@@ -29,6 +29,7 @@ Command AddAnalyze(CLI::App& program);
 Command AddCheck(CLI::App& program);
 Command AddCompare(CLI::App& program);
 Command AddReport(CLI::App& program);
+Command AddMicro(CLI::App& program);
 Command AddGbench(CLI::App& program);
 Command AddMeasure(CLI::App& program);
 

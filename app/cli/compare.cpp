@@ -1,6 +1,5 @@
 #include "check/stored.hpp"
 #include "cli/judging.hpp"
-#include "results/results_json.hpp"
 #include "support/files.hpp"
 
 namespace chika::bench {
@@ -15,8 +14,8 @@ ExitStatus Compare(const CompareOptions& options) {
     Comparison comparison = options.judging.Begin();
     comparison.baseline = options.baseline;
     comparison.candidate = options.candidate;
-    const Results baseline = ReadResults(ReadFile(options.baseline), options.baseline);
-    const Results candidate = ReadResults(ReadFile(options.candidate), options.candidate);
+    const StoredRun baseline = ReadStoredRun(ReadFile(options.baseline), options.baseline, comparison.metric);
+    const StoredRun candidate = ReadStoredRun(ReadFile(options.candidate), options.candidate, comparison.metric);
     const Outputs outputs = options.judging.CheckOutputs(std::vector{options.baseline, options.candidate});
     CompareStored(baseline, candidate, comparison);
     return options.judging.Conclude(comparison, outputs);
@@ -27,7 +26,9 @@ ExitStatus Compare(const CompareOptions& options) {
 Command AddCompare(CLI::App& program) {
     const auto options = std::make_shared<CompareOptions>();
     CLI::App& parser = *program.add_subcommand("compare", "Judge two stored results; `check` is surer");
-    parser.add_option("OLD", options->baseline, "Results from `run --out`")->required()->type_name("");
+    parser.add_option("OLD", options->baseline, "Results from `run --out`, or Google Benchmark's JSON")
+        ->required()
+        ->type_name("");
     parser.add_option("NEW", options->candidate, "The same, with --calibration OLD")->required()->type_name("");
     options->judging.AddTo(parser);
     parser.footer(

@@ -10,12 +10,12 @@
 
 #include "cli/console.hpp"
 #include "engines/registry.hpp"
-#include "measure/process.hpp"
 #include "results/results_json.hpp"
 #include "scenario/scenario_file.hpp"
 #include "scenario/size.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/platform/process.hpp"
 #include "support/text.hpp"
 #include "work/calibration.hpp"
 
@@ -170,11 +170,29 @@ std::vector<std::string> ParseEngines(std::span<const std::string> options) {
     std::vector<std::string> engines;
     for (const std::string& option : options) {
         for (const auto word : Split(option, ',')) {
-            const auto kinds = SameWord(word, "all") ? Engines() : std::span(&FindEngine(word), 1);
-            for (const EngineKind& kind : kinds) AddOnce(engines, std::string(kind.name));
+            const bool peers = SameWord(word, "peers");
+            const auto kinds = peers || SameWord(word, "all") ? Engines() : std::span(&FindEngine(word), 1);
+            for (const EngineKind& kind : kinds) {
+                if (!peers || !kind.library.empty()) AddOnce(engines, std::string(kind.name));
+            }
         }
     }
+    if (engines.empty() && !options.empty()) throw InputError("this build has none of oneTBB, OpenMP and Taskflow");
     return engines;
+}
+
+double ParsePercentage(std::string_view option, std::string_view text) {
+    text = Trim(text);
+    const auto percent = text.ends_with('%') ? ParseNumber(Trim(text.substr(0, text.size() - 1))) : std::nullopt;
+    if (!percent || *percent <= 0) {
+        throw InputError(
+            fmt::format("{} takes a percentage above zero with its sign, as in 5%, not {}", option, Quoted(text)));
+    }
+    return *percent / 100;
+}
+
+std::string FindProgram(const std::string& argument) {
+    return fs::exists(argument) ? fs::absolute(argument).string() : argument;
 }
 
 Calibration CalibrationFrom(const std::string& path) {
@@ -182,6 +200,12 @@ Calibration CalibrationFrom(const std::string& path) {
     const Calibration stored = ReadResults(ReadFile(path), path).calibration;
     if (!IsPlausible(stored)) throw InputError(fmt::format("'{}' holds no usable calibration", path));
     return stored;
+}
+
+size_t FindWord(std::string_view what, std::string_view text, std::span<const std::string_view> words) {
+    const auto word = std::ranges::find_if(words, [&](auto choice) { return SameWord(choice, text); });
+    if (word == words.end()) throw InputError(fmt::format("unknown {} {}{}", what, Quoted(text), Suggest(text, words)));
+    return word - words.begin();
 }
 
 Shard ParseShard(std::string_view text) {

@@ -27,10 +27,20 @@ std::vector<Point> LoadPoints(std::span<const std::string> files, std::span<cons
 uint32_t ParseCount(std::string_view option, std::string_view text, uint32_t most);
 // From options such as "1,2": each value once, in the order given.
 std::vector<uint32_t> ParseThreads(std::span<const std::string> options);
-// The same; "all" stands for every engine in this build.
+// The same; "all" stands for every engine in this build, and "peers" for those of other projects.
 std::vector<std::string> ParseEngines(std::span<const std::string> options);
+// "5%" as 0.05. The sign is required, since a bare 0.5 could be either half a percent or a half.
+double ParsePercentage(std::string_view option, std::string_view text);
+// A file here comes before a program of that name on the PATH.
+std::string FindProgram(const std::string& argument);
 // That of a results file, or with no path a new one.
 Calibration CalibrationFrom(const std::string& path);
+// The position of `text` among `words`. `what` is for the message.
+size_t FindWord(std::string_view what, std::string_view text, std::span<const std::string_view> words);
+template <class Enum>
+Enum ParseWord(std::string_view what, std::string_view text, std::span<const std::string_view> words) {
+    return static_cast<Enum>(FindWord(what, text, words));
+}
 // "2/8"
 Shard ParseShard(std::string_view text);
 

@@ -1,39 +1,22 @@
 #include "cli/judging.hpp"
 
-#include <algorithm>
-
 #include "cli/console.hpp"
+#include "cli/inputs.hpp"
 #include "report/markdown.hpp"
 #include "report/verdicts.hpp"
+#include "support/duration.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
-namespace {
-
-Metric ParseMetric(std::string_view text) {
-    const auto* word = std::ranges::find_if(kMetricWords, [&](auto choice) { return SameWord(choice, text); });
-    if (word == std::end(kMetricWords))
-        throw InputError("unknown metric " + Quoted(text) + Suggest(text, kMetricWords));
-    return static_cast<Metric>(word - kMetricWords);
-}
-
-// A bare 0.5 could be either half a percent or a half.
-double ParseThreshold(std::string_view text) {
-    text = Trim(text);
-    const auto percent = text.ends_with('%') ? ParseNumber(Trim(text.substr(0, text.size() - 1))) : std::nullopt;
-    if (!percent || *percent <= 0) {
-        throw InputError("--threshold takes a percentage above zero with its sign, as in 5%, not " + Quoted(text));
-    }
-    return *percent / 100;
-}
-
-}  // namespace
 
 void JudgingOptions::AddTo(CLI::App& parser) {
     parser.add_option("--metric", metric, "What to judge: wall (default), cpu or frameP99")->type_name("NAME");
     parser.add_option("--threshold", threshold, "The least change that matters (default: 5%)")->type_name("N%");
+    parser.add_option("--min-change", minChange, "A smaller change does not matter, whatever its percentage")
+        ->type_name("TIME");
+    parser.add_option("--only", only, "Judge only the cases whose names match")->type_name("PATTERN");
     parser.add_flag("--strict", strict, "Exit with 3 if a case is inconclusive");
     parser.add_option("--markdown", markdown, "Write the verdicts for a pull request; - is stdout")->type_name("FILE");
     parser.add_option("--junit", junit, "Write them as JUnit XML")->type_name("FILE");
@@ -42,8 +25,14 @@ void JudgingOptions::AddTo(CLI::App& parser) {
 
 Comparison JudgingOptions::Begin() const {
     Comparison comparison;
-    comparison.metric = ParseMetric(metric);
-    comparison.threshold = ParseThreshold(threshold);
+    comparison.metric = ParseWord<Metric>("metric", metric, kMetricWords);
+    comparison.threshold = ParsePercentage("--threshold", threshold);
+    try {
+        comparison.minChangeNs = ParseDuration(minChange);
+    } catch (const InputError& error) {
+        throw InputError(std::string("--min-change: ") + error.what());
+    }
+    comparison.only = NamePattern(only);
     comparison.strict = strict;
     return comparison;
 }

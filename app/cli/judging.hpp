@@ -13,6 +13,8 @@ namespace chika::bench {
 struct JudgingOptions {
     std::string metric = "wall";
     std::string threshold = "5%";
+    std::string minChange = "0";
+    std::string only;
     bool strict = false;
     std::string markdown, junit, out;
 

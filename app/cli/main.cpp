@@ -2,9 +2,10 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "measure/interrupt.hpp"
 #include "measure/machine.hpp"
 #include "support/error.hpp"
+#include "support/platform/interrupt.hpp"
+#include "support/platform/process.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -31,7 +32,7 @@ ExitStatus Dispatch(int argc, char** argv) {
     const Command commands[] = {
         AddRun(program),  //
         AddValidate(program), AddList(program),   AddImport(program), AddAnalyze(program), AddCheck(program),
-        AddCompare(program),  AddReport(program), AddGbench(program), AddMeasure(program),
+        AddCompare(program),  AddReport(program), AddMicro(program),  AddGbench(program),  AddMeasure(program),
     };
 
     if (argc > 1) RefuseUnknownCommand(argv[1], commands);
@@ -54,12 +55,18 @@ ExitStatus Dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace chika::bench;
+    AdoptOrphans();
+    CleanUpOnInterrupt();
+    ExitStatus status = ExitStatus::BadInput;
     try {
-        return static_cast<int>(Dispatch(argc, argv));
+        status = Dispatch(argc, argv);
     } catch (const Interrupted&) {
-        return static_cast<int>(ExitStatus::Interrupted);
+        status = ExitStatus::Interrupted;
+    } catch (const std::bad_alloc&) {
+        SayError("out of memory: the input needs more than this machine, or the limit on this process, allows");
     } catch (const std::exception& error) {
         SayError(error.what());
-        return static_cast<int>(ExitStatus::BadInput);
     }
+    StopChildProcesses();
+    return static_cast<int>(status);
 }

@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
 #include "measure/child.hpp"
-#include "measure/process.hpp"
 #include "support/files.hpp"
+#include "support/platform/process.hpp"
 
 namespace chika::bench {
 namespace {

@@ -1,10 +1,12 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/inputs.hpp"
 #include "cli/outputs.hpp"
 #include "report/csv.hpp"
 #include "report/html/page.hpp"
 #include "report/markdown.hpp"
 #include "report/table.hpp"
+#include "report/views.hpp"
 #include "results/merge.hpp"
 #include "results/results_json.hpp"
 #include "support/files.hpp"
@@ -14,22 +16,36 @@ namespace {
 
 struct ReportOptions {
     std::vector<std::string> files;
-    std::string html, csv, markdown, out;
+    std::string html, csv, markdown, out, view;
+    bool thin = false;
 };
 
 ExitStatus Report(const ReportOptions& options) {
+    const bool hasView = !options.view.empty();
+    const View view = hasView ? ParseWord<View>("view", options.view, kViewWords) : View{};
     std::vector<NamedResults> parts;
     parts.reserve(options.files.size());
     for (const std::string& file : options.files) parts.push_back({file, ReadResults(ReadFile(file), file)});
     const Outputs outputs({options.html, options.csv, options.markdown, options.out}, options.files);
     auto [results, warnings] = Merge(std::move(parts));
     for (std::string& warning : Warnings(results)) warnings.push_back(std::move(warning));
+    if (options.thin) {
+        for (Case& measured : results.cases) {
+            for (Series* series : {&measured.wallNs, &measured.cpuNs, &measured.busyNs})
+                series->KeepOnlyProcessMedians();
+        }
+    }
 
     if (!options.html.empty()) WriteFile(options.html, RenderHtml(results, warnings));
     if (!options.csv.empty()) WriteFile(options.csv, RenderCsv(results));
-    if (!options.markdown.empty()) WriteFile(options.markdown, RenderMarkdown(results, warnings));
+    if (!options.markdown.empty()) {
+        WriteFile(options.markdown,
+                  hasView ? RenderMarkdown(Tabulate(results, view)) : RenderMarkdown(results, warnings));
+    }
     if (!options.out.empty()) WriteFile(options.out, WriteResults(results));
-    if ((options.html + options.csv + options.markdown + options.out).empty()) outputs.Print(RenderTable(results));
+    if ((options.html + options.csv + options.markdown + options.out).empty()) {
+        outputs.Print(hasView ? RenderTable(Tabulate(results, view)) : RenderTable(results));
+    }
     for (const std::string& warning : warnings) SayWarning(warning);
     return ExitStatus::Success;
 }
@@ -44,6 +60,9 @@ Command AddReport(CLI::App& program) {
     parser.add_option("--csv", options->csv, "Write a row for each case")->type_name("FILE");
     parser.add_option("--markdown", options->markdown, "Write the tables as Markdown")->type_name("FILE");
     parser.add_option("--out", options->out, "Write the merged results as JSON")->type_name("FILE");
+    parser.add_flag("--thin", options->thin, "Keep only the median of each process's samples");
+    parser.add_option("--view", options->view, "Other tables, also in Markdown: ratios, summary or load")
+        ->type_name("NAME");
     parser.footer("Example:\n  chikajobs-bench report shard-*.json --html report.html --out merged.json");
     return {&parser, [options] { return Report(*options); }};
 }

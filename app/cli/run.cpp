@@ -5,31 +5,29 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
+#include "cli/measuring.hpp"
 #include "cli/outputs.hpp"
 #include "engines/registry.hpp"
 #include "measure/child.hpp"
 #include "measure/expectations.hpp"
-#include "measure/interrupt.hpp"
-#include "measure/machine.hpp"
+#include "measure/scenario_cases.hpp"
 #include "measure/shard.hpp"
 #include "measure/tracing.hpp"
-#include "measure/turns.hpp"
-#include "report/findings.hpp"
 #include "report/table.hpp"
-#include "results/results_json.hpp"
+#include "report/views.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/platform/interrupt.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
 namespace {
 
-constexpr uint32_t kMaxProcesses = 1000;
-
 struct RunOptions {
     std::vector<std::string> scenarios, threads, engines, settings;
-    std::optional<std::string> repetitions, processes, shard;
-    std::string calibration, out, trace;
+    std::optional<std::string> repetitions, shard;
+    std::string trace;
+    MeasuringOptions measuring;
 };
 
 struct PlannedTrace {
@@ -38,22 +36,20 @@ struct PlannedTrace {
     std::string path;
 };
 
-TurnSettings TurnSettingsFor(const RunOptions& options, const Machine& machine) {
-    TurnSettings settings;
+ScenarioSettings ScenarioSettingsFor(const RunOptions& options, const Machine& machine) {
+    ScenarioSettings settings;
     settings.engines = ParseEngines(options.engines);
     if (settings.engines.empty()) settings.engines.emplace_back(kChikaEngine);
     settings.threads = ParseThreads(options.threads);
     settings.defaultThreads = std::max(machine.cpus, 2U);  // the scheduler's own choice, and the main thread
     if (options.repetitions) {
         settings.effort.repetitions = ParseCount("--repetitions", *options.repetitions, kMaxRepetitions);
-        settings.processes = 1;
     }
-    if (options.processes) settings.processes = ParseCount("--processes", *options.processes, kMaxProcesses);
     return settings;
 }
 
 std::vector<PlannedTrace> PlanTraces(const std::string& path, std::span<const Point> points,
-                                     const TurnSettings& settings) {
+                                     const ScenarioSettings& settings) {
     std::vector<PlannedTrace> traces;
     if (path.empty()) return traces;
     if (std::ranges::count(settings.engines, kChikaEngine) == 0) {
@@ -89,20 +85,12 @@ bool WritePlannedTrace(const PlannedTrace& trace, const Results& results) {
     }
 }
 
-void MeasureWithProgress(std::span<const Point> points, const TurnSettings& settings, Results& results) {
-    const ProgressBar bar;
-    const TurnHooks hooks{
-        .ask = AskSelf,
-        .progress = [&](double done, const Case& next) { bar.Show(done, next.Label()); },
-    };
-    MeasureInTurns(points, settings, hooks, results);
-}
-
 ExitStatus Run(const RunOptions& options) {
-    Results results;
-    results.machine = ThisMachine();
-    results.build = ThisBuild();
-    TurnSettings settings = TurnSettingsFor(options, results.machine);
+    Results results = options.measuring.Begin();
+    ScenarioSettings settings = ScenarioSettingsFor(options, results.machine);
+    // With --repetitions the user asks for just so much work.
+    const RoundSettings usual = options.repetitions ? RoundSettings{.rounds = 1, .attempts = 1} : RoundSettings{};
+    const RoundSettings rounds = options.measuring.Rounds(usual);
     const std::vector<std::string> files = FindScenarios(options.scenarios);
     if (options.shard) results.shard = ParseShard(*options.shard);
     const auto [points, splitsRivals] = TakeShard(LoadPoints(files, ParseSettings(options.settings)), results.shard);
@@ -111,25 +99,20 @@ ExitStatus Run(const RunOptions& options) {
             "to fill so many shards, values that are ranked against each other run in different ones: use identical "
             "machines and one --calibration");
     if (points.empty()) SayWarning("there are more shards than points in the sweep, and this one has none");
+    CheckCaseCount(1.0 * points.size() * settings.engines.size() * std::max<size_t>(settings.threads.size(), 1));
     const std::vector<PlannedTrace> traces = PlanTraces(options.trace, points, settings);
-    std::vector<std::string> paths{options.out};
+    std::vector<std::string> paths{options.measuring.out};
     for (const PlannedTrace& trace : traces) paths.push_back(trace.path);
     const Outputs outputs(paths, files);
 
     CatchInterrupts();
-    results.calibration = settings.calibration = CalibrationFrom(options.calibration);
-    MeasureWithProgress(points, settings, results);
+    results.calibration = settings.calibration = CalibrationFrom(options.measuring.calibration);
+    MeasureWithProgress(ScenarioCases(points, settings, AskSelf), rounds, results);
     const size_t unmet = JudgeExpectations(points, results.cases);
 
-    // An interruption that leaves nothing must not replace an earlier file.
-    if (!options.out.empty() && !(results.interrupted && results.cases.empty())) {
-        WriteFile(options.out, WriteResults(results));
-    }
-    outputs.Print(RenderTable(results));
-    for (const std::string& warning : Warnings(results)) SayWarning(warning);
-
-    const auto failures = std::ranges::count(results.cases, CaseStatus::Failed, &Case::status);
-    if (failures > 0) SayError(Counted(failures, "case") + " failed");
+    std::string tables = RenderTable(results);
+    if (HasRivals(results)) tables += '\n' + RenderTable(Tabulate(results, View::Summary));
+    const size_t failures = options.measuring.Conclude(results, outputs, tables);
     if (unmet > 0) SayError(Counted(unmet, "expectation") + " not met");
     bool passed = failures == 0 && unmet == 0;
     for (const PlannedTrace& trace : traces) {
@@ -152,11 +135,8 @@ Command AddRun(CLI::App& program) {
     AddRepeatable(parser, "--engine", options->engines, "NAME,...", "Schedulers to run on, or all (default: chika)");
     AddRepeatable(parser, "--set", options->settings, "KEY=VALUE,...", "Replace a parameter, or sweep it");
     parser.add_option("--repetitions", options->repetitions, "Samples from each process")->type_name("N");
-    parser.add_option("--processes", options->processes, "Processes for each case")->type_name("N");
-    parser.add_option("--calibration", options->calibration, "Do the same work as these results did")
-        ->type_name("FILE");
     parser.add_option("--shard", options->shard, "Run part I of N; `report` merges the parts")->type_name("I/N");
-    parser.add_option("--out", options->out, "Write the results as JSON; - is stdout")->type_name("FILE");
+    options->measuring.AddTo(parser);
     parser.add_option("--trace", options->trace, "Write a timeline of each case; .gz compresses")->type_name("FILE");
     parser.footer("Example:\n  chikajobs-bench run grain-sweep --threads 1,2 --engine all --out results.json");
     return {&parser, [options] { return Run(*options); }};

@@ -24,6 +24,8 @@ public:
     virtual void FinishBackground() {}
     // The scheduler's running totals, between repetitions. Not timed.
     virtual Statistics ReadStatistics() { return {}; }
+    // A phrase for each feature of the plan that the scheduler lacks, saying what stands in for it.
+    virtual std::vector<std::string> Emulated() const { return {}; }
 };
 
 // From an engine's constructor: the plan needs something that this scheduler lacks, and the case is skipped.

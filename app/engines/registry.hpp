@@ -11,9 +11,6 @@
 
 namespace chika::bench {
 
-inline constexpr std::string_view kChikaEngine = "chika";
-inline constexpr std::string_view kSerialEngine = "serial";
-
 struct EngineKind {
     std::string_view name;
     std::string library;  // with its version, if it is someone else's

@@ -1,7 +1,4 @@
-// No scheduler at all: the tasks in dependency order on the calling thread. Speedups are measured against this.
-#include <algorithm>
-#include <vector>
-
+// No scheduler at all: the work alone, on the calling thread. Speedups are measured against this.
 #include "engines/registry.hpp"
 
 namespace chika::bench {
@@ -9,41 +6,12 @@ namespace {
 
 class SerialEngine final : public Engine {
 public:
-    explicit SerialEngine(Workload& workload)
-        : m_workload(workload), m_plan(workload.GetPlan()), m_failed(m_plan.vertices.size()) {}
+    explicit SerialEngine(Workload& workload) : m_workload(workload) {}
 
-    void RunFrame(uint32_t frame) override {
-        if (m_plan.hasFailures) std::ranges::fill(m_failed, false);
-        for (const PlanStep& step : m_plan.steps) {
-            if (!step.StartsIn(frame)) continue;
-            for (uint32_t index = step.firstVertex; index < step.endVertex; ++index) Run(frame, step, index);
-        }
-    }
+    void RunFrame(uint32_t frame) override { m_workload.RunWithoutTasks(frame); }
 
 private:
-    bool IsSkipped(const Vertex& vertex) const {
-        return m_plan.hasFailures && vertex.traits.failurePolicy != FailurePolicy::RunAnyway &&
-               std::ranges::any_of(m_plan.PrerequisitesOf(vertex), [&](uint32_t index) { return m_failed[index]; });
-    }
-
-    void Run(uint32_t frame, const PlanStep& step, uint32_t index) {
-        const Vertex& vertex = m_plan.vertices[index];
-        try {
-            if (IsSkipped(vertex)) {
-                m_failed[index] = true;
-            } else if (vertex.IsGroup()) {
-                for (uint32_t task = 0; task < step.tasks; ++task) m_workload.RunTask(frame, index, task);
-            } else {
-                m_workload.RunJob(frame, index);
-            }
-        } catch (const PlannedFailure&) {
-            m_failed[index] = vertex.PassesOnFailure();
-        }
-    }
-
     Workload& m_workload;
-    const Plan& m_plan;
-    std::vector<uint8_t> m_failed;
 };
 
 class SerialMicro final : public Micro {

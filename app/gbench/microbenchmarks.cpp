@@ -100,40 +100,19 @@ void TimeTrickle(benchmark::State& state, Micro& micro, ShapeTasks& /*tasks*/) {
     }
 }
 
-// What the machine can give any scheduler just now: the same work on each of several threads, against one.
 class PlainThreads final : public Fixture {
 public:
-    PlainThreads(uint32_t threads, const Calibration& calibration)
-        : m_threads(threads), m_iterations(AmountFor(Kernel::Compute, 2e6, calibration)) {}
+    PlainThreads(uint32_t threads, const Calibration& calibration) : m_threads(threads), m_calibration(calibration) {}
 
     void Measure(benchmark::State& state) override {
         std::vector<double> speedups;
-        for ([[maybe_unused]] auto iteration : state) speedups.push_back(m_threads * Time(1) / Time(m_threads));
+        for ([[maybe_unused]] auto iteration : state) speedups.push_back(PlainThreadSpeedup(m_threads, m_calibration));
         state.counters["speedup"] = Median(speedups);
     }
 
 private:
-    // From when all are running, since starting a thread is not what is asked.
-    double Time(uint32_t threads) const {
-        std::atomic<uint32_t> arrived = 0;
-        std::atomic<uint32_t> finished = 0;
-        const auto meet = [&](std::atomic<uint32_t>& count) {
-            for (++count; count < threads;) std::this_thread::yield();
-            return NowNs();
-        };
-        const auto work = [&] {
-            const double start = meet(arrived);
-            RunKernel(Kernel::Compute, m_iterations);
-            return meet(finished) - start;
-        };
-        std::vector<std::jthread> others;
-        for (uint32_t i = 1; i < threads; ++i) others.emplace_back(work);
-        SpreadThreads();
-        return work();
-    }
-
     uint32_t m_threads;
-    uint64_t m_iterations;
+    Calibration m_calibration;
 };
 
 void RegisterEngine(const EngineKind& engine, uint32_t threads, const Shape& shape, const Calibration& calibration) {

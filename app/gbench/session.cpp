@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "engines/registry.hpp"
 #include "gbench/gbench.hpp"
 #include "measure/machine.hpp"
@@ -18,6 +20,7 @@ struct Session {
     std::string currentName;
     std::unique_ptr<Fixture> current;
     bool failed = false;
+    std::optional<DraftFile> out;
 } session;
 
 void Measure(benchmark::State& state, const std::string& name, const FixtureFactory& create) {
@@ -46,6 +49,11 @@ void StartGbench(std::span<const std::string> flags) {
     // It keeps a pointer to the program's name.
     static std::vector<std::string> words{"chikajobs-bench"};
     words.insert(words.end(), flags.begin(), flags.end());
+    constexpr std::string_view kOut = "--benchmark_out=";
+    for (std::string& word : words) {
+        if (!word.starts_with(kOut)) continue;
+        word = std::string(kOut) + session.out.emplace(word.substr(kOut.size())).Path();
+    }
     std::vector<char*> arguments;
     arguments.reserve(words.size());
     for (std::string& word : words) arguments.push_back(word.data());
@@ -56,10 +64,6 @@ void StartGbench(std::span<const std::string> flags) {
     if (count > 1) {
         throw InputError(fmt::format("unknown option {}; Google Benchmark's are written as --benchmark_filter=REGEX",
                                      Quoted(arguments[1])));
-    }
-    constexpr std::string_view kOut = "--benchmark_out=";
-    for (const std::string& flag : flags) {
-        if (flag.starts_with(kOut)) CheckWritable(flag.substr(kOut.size()));
     }
 }
 
@@ -75,6 +79,9 @@ bool RunGbench(const GbenchSettings& settings) {
     session.current.reset();
     benchmark::Shutdown();
     if (matched == 0) throw InputError("no benchmark is left to run; --benchmark_list_tests shows their names");
+    // It writes nothing when it only lists the benchmarks.
+    std::error_code notAFile;
+    if (session.out && std::filesystem::file_size(session.out->Path(), notAFile) > 0) session.out->Commit();
     return !session.failed;
 }
 

@@ -1,12 +1,12 @@
 #include "measure/child.hpp"
 
 #include "engines/registry.hpp"
-#include "measure/process.hpp"
 #include "measure/repeat.hpp"
 #include "measure/steady.hpp"
 #include "results/summary.hpp"
 #include "scenario/scenario_file.hpp"
 #include "support/error.hpp"
+#include "support/platform/process.hpp"
 
 namespace chika::bench {
 namespace {

@@ -1,11 +1,13 @@
 #include "measure/machine.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include <chika/jobs/create_info.hpp>
 #include <fstream>
 
+#include "support/platform/process.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -22,6 +24,13 @@ Machine ThisMachine() {
         break;
     }
     return machine;
+}
+
+RunOrigin ThisRun(std::string label) {
+    const ProcessResult git =
+        RunProcess(ShellArguments("git rev-parse --verify HEAD"), {.timeoutNs = 10e9, .collectsErrors = true});
+    return {std::move(label), std::string(git.exitStatus == 0 ? Split(Trim(git.output), '\n').back() : ""),
+            fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
 }
 
 Build ThisBuild() {

@@ -68,6 +68,7 @@ std::string WriteResponse(const Response& response) {
     json.Key("status").String(kResponseWords[static_cast<size_t>(response.status)]);
     if (response.status != ResponseStatus::Ok) return json.Key("message").String(response.message).End().Take();
     WriteWorkDone(json, response.work);
+    WriteHowItRan(json, response.amounts, response.emulated);
     json.Key("wallNs").Numbers(response.wallNs).Key("cpuNs").Numbers(response.cpuNs);
     json.Key("busyNs").Numbers(response.busyNs).Key("frameNs").Numbers(response.frameNs);
     if (response.queueWaitNs) WritePercentiles(json.Key("queueWaitNs"), *response.queueWaitNs);
@@ -89,6 +90,7 @@ Response ReadResponse(std::string_view text) {
         return response;
     }
     response.work = ReadWorkDone(root);
+    ReadHowItRan(root, response.amounts, response.emulated);
     response.wallNs = ReadTimes(root.At("wallNs"));
     response.cpuNs = ReadTimes(root.At("cpuNs"));
     response.busyNs = ReadTimes(root.At("busyNs"));

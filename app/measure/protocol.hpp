@@ -46,6 +46,8 @@ struct Response {
     std::string message;
 
     WorkDone work;
+    std::optional<KernelAmounts> amounts;
+    std::vector<std::string> emulated;
     // For each sample, the time of one repetition.
     std::vector<double> wallNs;
     std::vector<double> cpuNs;

@@ -90,6 +90,7 @@ std::optional<Percentiles> MeasureQueueWaits(Workload& workload, Engine& engine)
         RunRepetition(workload, engine);
         workload.ReportWaitsTo(nullptr);
         waits->MoveTo(waitsNs);
+        if (waitsNs.empty()) return std::nullopt;  // the serial engine has no tasks
     }
     return Percentiles::Of(waitsNs);
 }
@@ -149,6 +150,8 @@ Response TakeSamples(Workload& workload, Engine& engine, const Effort& effort) {
         const double start = NowNs();
         while (!HasEnough(effort, response.wallNs.size(), NowNs() - start)) sampler.AddSample(response);
         response.work = workload.Done();
+        response.amounts = workload.Amounts();
+        response.emulated = engine.Emulated();
         if (effort.queueWaits) response.queueWaitNs = MeasureQueueWaits(workload, engine);
     });
     return response;

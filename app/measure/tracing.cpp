@@ -43,7 +43,9 @@ profiler::CaptureSnapshot Capture(const Request& request) {
 uint64_t RecordTrace(const Request& request, const std::string& path) {
     const profiler::CaptureSnapshot snapshot = Capture(request);
     if (path.ends_with(".gz")) {
-        profiler::WriteTrace(snapshot, std::filesystem::path(path));
+        const DraftFile draft(path);
+        profiler::WriteTrace(snapshot, std::filesystem::path(draft.Path()));
+        draft.Commit();
     } else {
         WriteFile(path, [&](std::ostream& stream) { profiler::WriteTrace(snapshot, stream); });
     }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "report/break_even.hpp"
 #include "results/summary.hpp"
@@ -18,6 +19,7 @@ namespace {
 constexpr double kAlwaysTied = 0.02;
 constexpr double kNearlyBest = 0.05;
 constexpr double kNoisySpread = 0.10;
+constexpr double kMostBusyShare = 0.2;  // which a trimmed mean ignores
 
 std::string ValueOf(const Case& measured, std::string_view name) {
     const auto found = std::ranges::find(measured.parameters, name, &Parameter::name);
@@ -150,6 +152,18 @@ std::vector<std::string> Findings(const CaseList& cases) {
     return findings;
 }
 
+std::vector<std::string> NotesOnEmulation(const CaseList& cases) {
+    std::map<std::string_view, std::set<std::string_view>> engines;
+    for (const Case* measured : cases) {
+        for (const std::string& how : measured->emulated) engines[how].insert(measured->engine);
+    }
+    std::vector<std::string> notes;
+    notes.reserve(engines.size());
+    for (const auto& [how, users] : engines)
+        notes.push_back(fmt::format("Emulated on {}: {}.", fmt::join(users, ", "), how));
+    return notes;
+}
+
 std::vector<std::string> Warnings(const Results& results) {
     std::vector<std::string> warnings;
     if (!results.build.optimized) {
@@ -165,6 +179,11 @@ std::vector<std::string> Warnings(const Results& results) {
     if (results.machine.cpus > 0 && mostThreads > results.machine.cpus) {
         warnings.push_back(fmt::format("{} threads are more than the {} available, so they take turns", mostThreads,
                                        Counted(results.machine.cpus, "CPU")));
+    }
+    if (const GuardCounts& guard = results.guard; guard.busyTurns > kMostBusyShare * guard.turns) {
+        warnings.push_back(fmt::format(
+            "a busy machine: {} of {} did not have two free cores; close other programs, or raise --attempts",
+            guard.busyTurns, Counted(guard.turns, "turn")));
     }
     if (!noisy.empty()) {
         warnings.push_back(fmt::format(

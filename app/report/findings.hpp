@@ -26,6 +26,9 @@ std::vector<std::string> SweptParameters(const CaseList& cases);
 // 5% of the best time.
 std::vector<std::string> Findings(const CaseList& cases);
 
+// A sentence for each stand-in for a missing feature, naming the engines that used it.
+std::vector<std::string> NotesOnEmulation(const CaseList& cases);
+
 // Reasons to doubt the results, each with what to do about it.
 std::vector<std::string> Warnings(const Results& results);
 

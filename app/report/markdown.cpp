@@ -50,6 +50,15 @@ std::string RenderMarkdown(const Results& results, const std::vector<std::string
     return text;
 }
 
+std::string RenderMarkdown(const std::vector<Section>& sections) {
+    std::string text;
+    for (const Section& section : sections) {
+        text += fmt::format("\n**{}**\n{}{}", EscapeMarkdown(section.title), MarkdownTable(section.table),
+                            MarkdownNotes(section.notes));
+    }
+    return text;
+}
+
 std::string RenderMarkdown(const Comparison& comparison) {
     const Section section = Tabulate(comparison);
     return fmt::format("## Performance check: {}\n\n{}\n{}{}{}", Headline(comparison), EscapeMarkdown(section.title),

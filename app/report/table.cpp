@@ -134,15 +134,14 @@ Section Tabulate(const CaseList& cases) {
         if (measured->status != CaseStatus::Ok) notes.push_back(measured->Label() + ": " + measured->message);
         for (const std::string& unmet : measured->unmet) notes.push_back(measured->Label() + ": FAILED: " + unmet);
     }
+    for (std::string& note : NotesOnEmulation(cases)) notes.push_back(std::move(note));
     return section;
 }
 
 std::string RenderTable(const Results& results) {
-    std::string text;
-    for (const CaseList& cases : GroupByScenario(results.cases)) {
-        text += (text.empty() ? "" : "\n") + Tabulate(cases).Render();
-    }
-    return text;
+    std::vector<Section> sections;
+    for (const CaseList& cases : GroupByScenario(results.cases)) sections.push_back(Tabulate(cases));
+    return RenderTable(sections);
 }
 
 }  // namespace chika::bench

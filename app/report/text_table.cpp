@@ -57,4 +57,10 @@ std::string Section::Render() const {
     return text;
 }
 
+std::string RenderTable(const std::vector<Section>& sections) {
+    std::string text;
+    for (const Section& section : sections) text += (text.empty() ? "" : "\n") + section.Render();
+    return text;
+}
+
 }  // namespace chika::bench

@@ -41,4 +41,7 @@ struct Section {
     std::string Render() const;
 };
 
+// For a terminal.
+std::string RenderTable(const std::vector<Section>& sections);
+
 }  // namespace chika::bench

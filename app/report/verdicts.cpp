@@ -67,6 +67,19 @@ std::string InOneLine(const Finding& finding) {
     return finding.message.empty() ? text : text + "; " + finding.message;
 }
 
+// Many CI systems show this and not the message.
+std::string JunitText(const Finding& finding, const Comparison& comparison) {
+    std::string text = EscapeMarkup(finding.name + ": " + InOneLine(finding));
+    if (!finding.change) return text;
+    const auto side = [&](const std::string& name, const std::vector<double>& timesNs) {
+        return fmt::format("{}, the median of {}, of {}", FormatDuration(Median(timesNs)), timesNs.size(),
+                           EscapeMarkup(name));
+    };
+    return fmt::format("{}\nbaseline: {}\ncandidate: {}\nthreshold: {:.3g}%", text,
+                       side(comparison.baseline, finding.baselineNs), side(comparison.candidate, finding.candidateNs),
+                       100 * ThresholdFor(finding, comparison.threshold, comparison.minChangeNs));
+}
+
 // Empty for a case that passes.
 std::string_view JunitElement(Verdict verdict, bool strict) {
     switch (verdict) {
@@ -115,10 +128,11 @@ Section Tabulate(const Comparison& comparison) {
     section.title = fmt::format("{} of {} against {}, with a threshold of {:g}%",
                                 kMetricNames[static_cast<size_t>(comparison.metric)], comparison.candidate,
                                 comparison.baseline, 100 * comparison.threshold);
+    if (comparison.minChangeNs > 0) section.title += " and " + FormatDuration(comparison.minChangeNs);
     for (const char* heading : {"verdict", "case"}) section.table.AddColumn(heading, TextTable::Align::Left);
     for (const char* heading : {"baseline", "candidate", "change"}) section.table.AddColumn(heading);
     section.table.AddColumn(fmt::format("{:g}% interval", 100 * kConfidence));
-    section.table.AddColumn("processes");
+    section.table.AddColumn("samples");
     for (const Finding& finding : findings) section.table.AddRow(VerdictRow(finding));
     section.notes = NotesOn(findings);
     return section;
@@ -131,23 +145,29 @@ std::string RenderTable(const Comparison& comparison) {
 std::string RenderJunit(const Comparison& comparison) {
     std::map<std::string_view, size_t> counts;
     std::string cases;
-    const auto add = [&](std::string_view name, std::string_view element, std::string_view text) {
+    double totalSeconds = 0;
+    const auto add = [&](const Finding& finding) {
+        const std::string_view element = JunitElement(finding.verdict, comparison.strict);
+        const double seconds = Median(finding.candidateNs) * 1e-9;
+        const std::string text = JunitText(finding, comparison);
         ++counts[element];
         ++counts["all"];
-        cases += fmt::format("    <testcase classname=\"chikajobs.{}\" name=\"{}\">\n", WordFor(comparison.metric),
-                             EscapeMarkup(name));
-        if (!element.empty()) cases += fmt::format("      <{} message=\"{}\"/>\n", element, EscapeMarkup(text));
-        cases += fmt::format("      <system-out>{}</system-out>\n    </testcase>\n", EscapeMarkup(text));
+        totalSeconds += seconds;
+        cases += fmt::format("    <testcase classname=\"chikajobs.{}\" name=\"{}\" time=\"{:.9f}\">\n",
+                             WordFor(comparison.metric), EscapeMarkup(finding.name), seconds);
+        if (!element.empty()) {
+            cases +=
+                fmt::format("      <{0} message=\"{1}\">{2}</{0}>\n", element, EscapeMarkup(InOneLine(finding)), text);
+        }
+        cases += fmt::format("      <system-out>{}</system-out>\n    </testcase>\n", text);
     };
-    for (const Finding& finding : comparison.findings) {
-        add(finding.name, JunitElement(finding.verdict, comparison.strict), InOneLine(finding));
-    }
-    if (comparison.interrupted) add("the remaining cases", "error", "interrupted");
+    std::ranges::for_each(comparison.findings, add);
+    if (comparison.interrupted) add({"the remaining cases", Verdict::Error, "interrupted"});
     return fmt::format(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-        "  <testsuite name=\"chikajobs\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n"
+        "  <testsuite name=\"chikajobs\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.9f}\">\n"
         "{}  </testsuite>\n</testsuites>\n",
-        counts["all"], counts["failure"], counts["error"], counts["skipped"], cases);
+        counts["all"], counts["failure"], counts["error"], counts["skipped"], totalSeconds, cases);
 }
 
 std::string RenderJson(const Comparison& comparison) {
@@ -156,6 +176,7 @@ std::string RenderJson(const Comparison& comparison) {
     json.Key("outcome").String(WordFor(comparison.Overall()));
     json.Key("baseline").String(comparison.baseline).Key("candidate").String(comparison.candidate);
     json.Key("metric").String(WordFor(comparison.metric)).Key("threshold").Number(comparison.threshold);
+    if (comparison.minChangeNs > 0) json.Key("minChangeNs").Number(comparison.minChangeNs);
     json.Key("confidence").Number(kConfidence).Key("warnings").BeginArray();
     for (const std::string& warning : comparison.warnings) json.String(warning);
     json.End().Key("cases").BeginArray();

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "results/serial_time.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -89,6 +90,12 @@ MergedResults Merge(std::vector<NamedResults> parts) {
     for (size_t i = 1; i < parts.size(); ++i) {
         Results& part = parts[i].results;
         whole.interrupted |= part.interrupted;
+        whole.guard.turns += part.guard.turns;
+        whole.guard.busyTurns += part.guard.busyTurns;
+        whole.guard.discardedTurns += part.guard.discardedTurns;
+        for (const std::string& library : part.libraries) {
+            if (std::ranges::count(whole.libraries, library) == 0) whole.libraries.push_back(library);
+        }
         for (Case& measured : part.cases) {
             if (!measured.calibration && part.calibration != whole.calibration) measured.calibration = part.calibration;
             whole.cases.push_back(std::move(measured));
@@ -97,6 +104,7 @@ MergedResults Merge(std::vector<NamedResults> parts) {
     if (parts.size() > 1) {
         whole.shard = {};
         SortIntoSweeps(whole.cases);
+        ShareSerialTimes(whole.cases);
     }
     if (whole.interrupted) merged.warnings.emplace_back("a run was interrupted, so cases may be missing");
     return merged;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "results/summary.hpp"
@@ -38,6 +39,12 @@ std::vector<double> Series::ProcessMedians() const {
     medians.reserve(byProcess.size());
     for (const auto& process : byProcess) medians.push_back(bench::Median(process.second));
     return medians;
+}
+
+void Series::KeepOnlyProcessMedians() {
+    const std::vector<double> medians = ProcessMedians();
+    *this = {};
+    for (const double median : medians) AddProcess({std::round(median * 100) / 100});
 }
 
 Percentiles Percentiles::Of(const std::vector<double>& samples) {

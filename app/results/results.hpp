@@ -1,6 +1,7 @@
 // What a run measured. docs/results.md describes each field.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -54,6 +55,9 @@ struct WorkDone {
     bool operator==(const WorkDone&) const = default;
 };
 
+// What one repetition really runs of each kernel: iterations of the first two, and nanoseconds of sleep.
+using KernelAmounts = std::array<double, 3>;
+
 // Times of one repetition. Samples from one process are not independent: compare processes, not samples.
 struct Series {
     std::vector<double> samples;
@@ -63,6 +67,7 @@ struct Series {
     void AddProcess(const std::vector<double>& processSamples);
     double Median() const;
     std::vector<double> ProcessMedians() const;
+    void KeepOnlyProcessMedians();
     bool operator==(const Series&) const = default;
 };
 
@@ -81,6 +86,9 @@ struct FrameTimes : Percentiles {
     bool operator==(const FrameTimes&) const = default;
 };
 
+inline constexpr std::string_view kChikaEngine = "chika";
+inline constexpr std::string_view kSerialEngine = "serial";
+
 enum class CaseStatus {
     Ok,
     Skipped,  // the engine lacks something that the scenario uses
@@ -98,12 +106,14 @@ struct Case {
     std::string message;  // why it is not Ok; it then has no measurements
 
     WorkDone work;
+    std::optional<KernelAmounts> amounts;  // not known of microbenchmarks, nor in files of release 1.0
+    std::vector<std::string> emulated;     // how the engine stood in for each feature that it lacks
     Series wallNs;
     Series cpuNs;
     Series busyNs;  // paced scenarios only: the wall time without the pauses
     std::optional<FrameTimes> frameNs;
     std::optional<Percentiles> queueWaitNs;
-    std::optional<double> serialNs;  // the median of TimeNs() on the serial engine
+    std::optional<double> serialNs;  // the median of TimeNs() on the serial engine, for this amount of work
     Statistics statistics;
     std::vector<std::string> unmet;          // the scenario's expectations that it missed
     std::optional<Calibration> calibration;  // in merged results, where it is not that of the file
@@ -134,12 +144,33 @@ struct Shard {
     bool operator==(const Shard&) const = default;
 };
 
+// Tells one run of some cases from another. Each may be empty.
+struct RunOrigin {
+    std::string label;
+    std::string commit;
+    std::string date;  // 2026-01-31T12:00:00Z
+
+    bool operator==(const RunOrigin&) const = default;
+};
+
+// What the guard against a busy machine saw. In a turn, the cases that are compared run once each.
+struct GuardCounts {
+    uint64_t turns = 0;
+    uint64_t busyTurns = 0;  // that were kept all the same
+    uint64_t discardedTurns = 0;
+
+    bool operator==(const GuardCounts&) const = default;
+};
+
 struct Results {
+    RunOrigin origin;
     Machine machine;
     Build build;
     Calibration calibration;
     bool interrupted = false;
     Shard shard;
+    GuardCounts guard;
+    std::vector<std::string> libraries;  // the peers that ran, with their versions
     std::vector<Case> cases;
 
     bool operator==(const Results&) const = default;

@@ -33,9 +33,24 @@ double TimeOr(JsonValue object, std::string_view key) {
     return value ? ReadTime(*value) : 0;
 }
 
+void WriteTexts(JsonWriter& json, std::string_view key, const std::vector<std::string>& texts) {
+    if (texts.empty()) return;
+    json.Key(key).BeginArray();
+    for (const std::string& text : texts) json.String(text);
+    json.End();
+}
+
+std::vector<std::string> TextsOr(JsonValue object, std::string_view key) {
+    std::vector<std::string> texts;
+    if (const auto list = object.Find(key)) {
+        for (const JsonValue text : list->AsArray()) texts.emplace_back(text.AsString());
+    }
+    return texts;
+}
+
 void WriteSeries(JsonWriter& json, std::string_view key, const Series& series) {
     if (series.samples.empty()) return;
-    json.Key(key).BeginObject().Key("median").Number(series.Median()).Key("samples").Numbers(series.samples);
+    json.Key(key).BeginObject(kOneLine).Key("median").Number(series.Median()).Key("samples").Numbers(series.samples);
     json.Key("processes").BeginArray(kOneLine);
     for (const uint32_t process : series.processes) json.Number(process);
     json.End().End();
@@ -60,6 +75,7 @@ JsonWriter& BeginPercentiles(JsonWriter& json, const Percentiles& times) {
 
 void WriteMeasurements(JsonWriter& json, const Case& measured) {
     WriteWorkDone(json, measured.work);
+    WriteHowItRan(json, measured.amounts, measured.emulated);
     WriteSeries(json, "wallNs", measured.wallNs);
     WriteSeries(json, "cpuNs", measured.cpuNs);
     WriteSeries(json, "busyNs", measured.busyNs);
@@ -76,15 +92,12 @@ void WriteMeasurements(JsonWriter& json, const Case& measured) {
     writeIfKnown("overheadPerTaskNs", measured.OverheadPerTaskNs());
     WriteStatistics(json.Key("statistics"), measured.statistics);
     if (measured.calibration) WriteCalibration(json.Key("calibration"), *measured.calibration);
-    if (!measured.unmet.empty()) {
-        json.Key("unmet").BeginArray();
-        for (const std::string& expectation : measured.unmet) json.String(expectation);
-        json.End();
-    }
+    WriteTexts(json, "unmet", measured.unmet);
 }
 
 void ReadMeasurements(JsonValue object, Case& measured) {
     measured.work = ReadWorkDone(object);
+    ReadHowItRan(object, measured.amounts, measured.emulated);
     measured.wallNs = ReadSeries(object.At("wallNs"));
     if (const auto cpu = object.Find("cpuNs")) measured.cpuNs = ReadSeries(*cpu);
     if (const auto busy = object.Find("busyNs")) measured.busyNs = ReadSeries(*busy);
@@ -100,9 +113,7 @@ void ReadMeasurements(JsonValue object, Case& measured) {
     }
     if (const auto statistics = object.Find("statistics")) measured.statistics = ReadStatistics(*statistics);
     if (const auto calibration = object.Find("calibration")) measured.calibration = ReadCalibration(*calibration);
-    if (const auto unmet = object.Find("unmet")) {
-        for (const JsonValue expectation : unmet->AsArray()) measured.unmet.emplace_back(expectation.AsString());
-    }
+    measured.unmet = TextsOr(object, "unmet");
 }
 
 void WriteCase(JsonWriter& json, const Case& measured) {
@@ -139,6 +150,10 @@ Case ReadCase(JsonValue object) {
 std::string WriteResults(const Results& results) {
     JsonWriter json;
     json.BeginObject().Key("format").String(kResultsFormat).Key("version").Number(kResultsVersion);
+    const RunOrigin& origin = results.origin;
+    if (!origin.label.empty()) json.Key("label").String(origin.label);
+    if (!origin.commit.empty()) json.Key("commit").String(origin.commit);
+    if (!origin.date.empty()) json.Key("date").String(origin.date);
     json.Key("machine").BeginObject(kOneLine).Key("cpu").String(results.machine.cpu);
     json.Key("cpus").Number(results.machine.cpus).Key("os").String(results.machine.os).End();
     json.Key("build").BeginObject(kOneLine).Key("version").String(results.build.version);
@@ -150,6 +165,11 @@ std::string WriteResults(const Results& results) {
         json.Key("shard").BeginObject(kOneLine).Key("index").Number(results.shard.index);
         json.Key("count").Number(results.shard.count).End();
     }
+    if (const GuardCounts& guard = results.guard; guard.turns > 0) {
+        json.Key("guard").BeginObject(kOneLine).Key("turns").Number(guard.turns);
+        json.Key("busyTurns").Number(guard.busyTurns).Key("discardedTurns").Number(guard.discardedTurns).End();
+    }
+    WriteTexts(json, "libraries", results.libraries);
     json.Key("cases").BeginArray();
     for (const Case& measured : results.cases) WriteCase(json, measured);
     return json.End().End().Take();
@@ -161,6 +181,11 @@ Results ReadResults(std::string_view text, std::string_view source) {
     ExpectFormat(root, kResultsFormat, kResultsVersion, "a results file");
 
     Results results;
+    results.origin = {TextOr(root, "label"), TextOr(root, "commit"), TextOr(root, "date")};
+    results.libraries = TextsOr(root, "libraries");
+    if (const auto guard = root.Find("guard")) {
+        results.guard = {CountOr(*guard, "turns"), CountOr(*guard, "busyTurns"), CountOr(*guard, "discardedTurns")};
+    }
     if (const auto machine = root.Find("machine")) {
         results.machine = {TextOr(*machine, "cpu"), TextOr(*machine, "os"),
                            static_cast<uint32_t>(CountOr(*machine, "cpus", UINT32_MAX))};
@@ -219,6 +244,21 @@ void WriteWorkDone(JsonWriter& json, const WorkDone& work) {
 WorkDone ReadWorkDone(JsonValue object) {
     return {CountOr(object, "tasks"), CountOr(object, "failedTasks"), CountOr(object, "skippedTasks"),
             TimeOr(object, "workNs"), TextOr(object, "checksum")};
+}
+
+void WriteHowItRan(JsonWriter& json, const std::optional<KernelAmounts>& amounts,
+                   const std::vector<std::string>& emulated) {
+    if (amounts) json.Key("kernelAmounts").Numbers(*amounts);
+    WriteTexts(json, "emulated", emulated);
+}
+
+void ReadHowItRan(JsonValue object, std::optional<KernelAmounts>& amounts, std::vector<std::string>& emulated) {
+    emulated = TextsOr(object, "emulated");
+    const auto list = object.Find("kernelAmounts");
+    if (!list) return;
+    std::vector<double> numbers = ReadTimes(*list);
+    numbers.resize(amounts.emplace().size());
+    std::ranges::copy(numbers, amounts->begin());
 }
 
 std::vector<double> ReadTimes(JsonValue list) {

@@ -26,6 +26,9 @@ Statistics ReadStatistics(JsonValue object);
 // As members of the object that is open.
 void WriteWorkDone(JsonWriter& json, const WorkDone& work);
 WorkDone ReadWorkDone(JsonValue object);
+void WriteHowItRan(JsonWriter& json, const std::optional<KernelAmounts>& amounts,
+                   const std::vector<std::string>& emulated);
+void ReadHowItRan(JsonValue object, std::optional<KernelAmounts>& amounts, std::vector<std::string>& emulated);
 std::vector<double> ReadTimes(JsonValue list);
 
 }  // namespace chika::bench

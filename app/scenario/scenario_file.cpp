@@ -42,7 +42,9 @@ void CheckIsScenario(JsonValue root) {
 
 Sweep ReadSweep(JsonValue parameter) {
     Sweep sweep{std::string(parameter.Key()), {}};
+    std::set<std::string> seen;
     const auto add = [&](JsonValue value) {
+        if (!seen.insert(value.Dump()).second) return;
         sweep.values.push_back(value.Dump());
         if (sweep.name.size() + sweep.values.back().size() <= kMaxParameterBytes) return;
         value.Fail(fmt::format("a parameter is longer than the limit of {} bytes", FormatCount(kMaxParameterBytes)));
@@ -50,7 +52,10 @@ Sweep ReadSweep(JsonValue parameter) {
     if (!parameter.Is(JsonKind::Array)) {
         add(parameter);
     } else {
-        for (const JsonValue value : parameter) add(value);
+        // One more than the limit is enough for Points() to refuse, unless a setting replaces them all.
+        for (auto value = parameter.begin(); value != parameter.end() && seen.size() <= kMaxSweepPoints; ++value) {
+            add(*value);
+        }
     }
     if (sweep.values.empty()) parameter.Fail("a sweep needs at least one value");
     return sweep;
@@ -143,6 +148,11 @@ std::vector<Parameters> ScenarioFile::Points(std::span<const Sweep> settings) co
             if (SameWord(setting.name, sweep.name)) sweep.values = setting.values;
         }
         DropRepeatedValues(sweep);
+        if (sweep.values.size() > kMaxSweepPoints) {
+            FindLoosely(m_document->Root(), "parameters")
+                ->Fail(fmt::format("the values of {} alone are over the limit of {} combinations", Quoted(sweep.name),
+                                   FormatCount(kMaxSweepPoints)));
+        }
         count *= static_cast<double>(sweep.values.size());
     }
     const double limit = std::min<double>(kMaxSweepPoints, kMaxValuesOverSweep / m_document->ValueCount());

@@ -6,6 +6,7 @@
 
 #include "scenario/patterns.hpp"
 #include "support/duration.hpp"
+#include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
@@ -64,6 +65,12 @@ Size SizeOf(const Scenario& scenario) {
         total.workNs += size.workNs * starts;
     }
     return total;
+}
+
+void CheckCaseCount(double cases) {
+    if (cases <= kMaxCases) return;
+    throw InputError(fmt::format("{} cases are over the limit of {}: sweep fewer values, engines or thread counts",
+                                 FormatCount(cases), FormatCount(kMaxCases)));
 }
 
 void CheckLimits(const Scenario& scenario, const JsonValue& place) {

@@ -20,6 +20,7 @@ inline constexpr uint32_t kMaxThreads = 1024;
 inline constexpr uint32_t kMaxSubmitters = 256;  // outside threads, over all bursts
 inline constexpr uint32_t kMaxParameters = 64;
 inline constexpr uint32_t kMaxSweepPoints = 10'000;
+inline constexpr uint32_t kMaxCases = 100'000;  // of one command: combinations times engines times thread counts
 inline constexpr double kMaxRepetitionNs = 3600e9;
 
 // Real numbers, because the sizes that are about to be refused overflow integers.
@@ -38,6 +39,9 @@ Size SizeOf(const Scenario& scenario);
 inline uint32_t StartCount(const Step& step, uint32_t frames) {
     return (frames - 1) / step.every + 1;
 }
+
+// Throws InputError, naming the limit, if one command would have too many.
+void CheckCaseCount(double cases);
 
 // Fails at `place`, naming the limit, if the scenario is over one.
 void CheckLimits(const Scenario& scenario, const JsonValue& place);

@@ -21,51 +21,29 @@ namespace fs = std::filesystem;
     throw InputError(fmt::format("cannot {} '{}': {}", verb, Printable(path), std::strerror(error)));
 }
 
-// Devices and pipes are written in place: a rename would replace them.
-bool IsDevice(const std::string& path) {
-    std::error_code ignored;
-    return fs::is_other(fs::status(path, ignored));
+}  // namespace
+
+DraftFile::DraftFile(std::string path) : m_path(std::move(path)) {
+    if (access(m_path.c_str(), W_OK) != 0 && errno != ENOENT) FailOn("write", m_path, errno);
+    std::error_code error;
+    if (fs::is_other(fs::status(m_path, error))) return;
+    const fs::path destination = fs::weakly_canonical(m_path, error);
+    if (error || m_path.empty()) FailOn("write", m_path, error ? error.value() : ENOENT);
+    if (fs::is_directory(destination, error) || !destination.has_filename()) FailOn("write", m_path, EISDIR);
+    m_destination = destination;
+    m_draft.emplace(destination.parent_path() /
+                    fmt::format(".chikajobs-{}.tmp{}", getpid(), fs::path(m_path).extension().string()));
+    if (!std::ofstream(Path())) FailOn("write", m_path, errno);
 }
 
-// A file beside its destination, removed unless it is committed.
-class Draft {
-public:
-    explicit Draft(const std::string& path) : m_path(path) {
-        std::error_code error;
-        m_destination = fs::weakly_canonical(path, error);
-        if (error || path.empty()) FailOn("write", path, error ? error.value() : ENOENT);
-        if (fs::is_directory(m_destination, error) || !m_destination.has_filename()) FailOn("write", path, EISDIR);
-        if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) FailOn("write", path, errno);
-        m_draft = m_destination.parent_path() / fmt::format(".chikajobs-{}.tmp", getpid());
-        m_stream.open(m_draft, std::ios::binary);
-        if (!m_stream) FailOn("write", path, errno);
-    }
-
-    ~Draft() {
-        std::error_code ignored;
-        fs::remove(m_draft, ignored);
-    }
-
-    std::ostream& Stream() { return m_stream; }
-
-    void Commit() {
-        m_stream.close();
-        if (!m_stream) FailOn("write", m_path, errno);
-        std::error_code error;
-        const fs::file_status old = fs::status(m_destination, error);
-        if (!error) fs::permissions(m_draft, old.permissions(), error);
-        fs::rename(m_draft, m_destination, error);
-        if (error) FailOn("write", m_path, error.value());
-    }
-
-private:
-    std::string m_path;
-    fs::path m_destination;
-    fs::path m_draft;
-    std::ofstream m_stream;
-};
-
-}  // namespace
+void DraftFile::Commit() const {
+    if (!m_draft) return;
+    std::error_code error;
+    const fs::file_status old = fs::status(m_destination, error);
+    if (!error) fs::permissions(Path(), old.permissions(), error);
+    fs::rename(Path(), m_destination, error);
+    if (error) FailOn("write", m_path, error.value());
+}
 
 std::string ReadFile(const std::string& path) {
     std::ifstream file(path, std::ios::binary);
@@ -91,29 +69,21 @@ std::string ReadFile(const std::string& path) {
 }
 
 void CheckWritable(const std::string& path) {
-    if (path == kStandardOutput) return;
-    if (!IsDevice(path)) {
-        const Draft trial(path);
-    } else if (access(path.c_str(), W_OK) != 0) {
-        FailOn("write", path, errno);
-    }
+    if (path != kStandardOutput) const DraftFile trial(path);
 }
 
 void WriteFile(const std::string& path, const std::function<void(std::ostream&)>& write) {
-    const auto writeInPlace = [&](std::ostream& stream) {
-        write(stream);
-        if (!stream.flush()) FailOn("write", path, errno);
-    };
     if (path == kStandardOutput) {
-        writeInPlace(std::cout);
-    } else if (IsDevice(path)) {
-        std::ofstream device(path, std::ios::binary);
-        writeInPlace(device);
-    } else {
-        Draft draft(path);
-        write(draft.Stream());
-        draft.Commit();
+        write(std::cout);
+        if (!std::cout.flush()) FailOn("write", path, errno);
+        return;
     }
+    const DraftFile draft(path);
+    std::ofstream stream(draft.Path(), std::ios::binary);
+    write(stream);
+    stream.close();
+    if (!stream) FailOn("write", path, errno);
+    draft.Commit();
 }
 
 void WriteFile(const std::string& path, std::string_view text) {

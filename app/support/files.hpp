@@ -4,8 +4,11 @@
 #include <cstddef>
 #include <functional>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "support/platform/temporary.hpp"
 
 namespace chika::bench {
 
@@ -17,6 +20,21 @@ std::string ReadFile(const std::string& path);
 
 // Refuses now a path that WriteFile would refuse later. Leaves nothing behind.
 void CheckWritable(const std::string& path);
+
+// For a writer that takes a path: a file with the same extension beside `path`, which replaces that on Commit() and
+// is otherwise removed. A device or a pipe is written in place, as a rename would replace it.
+class DraftFile {
+public:
+    explicit DraftFile(std::string path);
+
+    const std::string& Path() const { return m_draft ? m_draft->Get() : m_path; }
+    void Commit() const;
+
+private:
+    std::string m_path;
+    std::string m_destination;
+    std::optional<TemporaryPath> m_draft;
+};
 
 // Replaces the file in one step, so that it is never seen half written.
 void WriteFile(const std::string& path, const std::function<void(std::ostream&)>& write);

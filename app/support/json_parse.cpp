@@ -31,6 +31,23 @@ struct TellingIterator {
     }
 };
 
+// Without parsing, so that too many are refused before they take any memory. An empty container counts twice.
+size_t CountValues(std::string_view text) {
+    size_t values = 1;
+    for (size_t at = 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (letter == '"') {
+            for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\';
+        } else if (letter == '/') {
+            const bool block = text.substr(at, 2) == "/*";
+            at = std::min(block ? text.find("*/", at + 2) : text.find_first_of("\r\n", at), text.size()) + block;
+        } else {
+            values += letter == ',' || letter == '[' || letter == '{';
+        }
+    }
+    return values;
+}
+
 }  // namespace
 
 class JsonDocument::Builder {
@@ -42,9 +59,9 @@ public:
         // The parser would take a zero byte for the end of the file.
         if (m_text.find('\0') != std::string_view::npos) Fail("this is not UTF-8 text: save the file as UTF-8");
         if (Trim(m_text).empty()) Fail("the file is empty");
-        const size_t separators =
-            std::ranges::count_if(m_text, [](char c) { return c == ',' || c == '[' || c == '{'; });
-        m_document.m_entries.reserve(std::min(separators + 1, kMaxJsonValues));
+        const size_t values = CountValues(m_text);
+        if (values > kMaxJsonValues) Fail("more values than the limit of " + FormatCount(kMaxJsonValues));
+        m_document.m_entries.reserve(values);
         m_document.m_strings.reserve(m_text.size());
         nlohmann::json::sax_parse(TellingIterator{std::to_address(m_text.begin()), &m_lastRead},
                                   TellingIterator{std::to_address(m_text.end()), &m_lastRead}, this,
@@ -106,7 +123,6 @@ private:
 
     Entry& Add(JsonKind kind) {
         auto& entries = m_document.m_entries;
-        if (m_count == kMaxJsonValues) Fail("more values than the limit of " + FormatCount(kMaxJsonValues));
         if (!m_open.empty()) ++entries[m_open.back()].size;
         Entry& entry = entries.emplace_back();
         entry.key = std::exchange(m_key, {});

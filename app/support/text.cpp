@@ -54,8 +54,12 @@ size_t PrintableLength(std::string_view text) {
     const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
     if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
     if (!std::ranges::all_of(text.substr(1, length - 1), IsContinuation)) return 0;
-    const bool control = lead == 0xc2 && static_cast<unsigned char>(text[1]) < 0xa0;
-    return control ? 0 : length;
+    char32_t code = lead & (0x7f >> length);
+    for (const char byte : text.substr(1, length - 1)) code = code << 6 | (byte & 0x3f);
+    // Below these are control characters and overlong forms. XML allows none of the rest either.
+    constexpr char32_t kLeast[] = {0xa0, 0x800, 0x10000};
+    const bool isCharacter = (code < 0xd800 || code > 0xdfff) && code != 0xfffe && code != 0xffff && code <= 0x10ffff;
+    return code >= kLeast[length - 2] && isCharacter ? length : 0;
 }
 
 }  // namespace

@@ -39,6 +39,8 @@ void ExpectStep(const Plan& plan, const PlanStep& step, uint32_t frame, std::vec
             continue;
         }
         const Tally tally = TallyOf(vertex, tasks, VertexToken(vertex, frame, input.token));
+        expected.amounts.back()[static_cast<size_t>(vertex.kernel)] +=
+            vertex.IsGroup() ? step.totalAmount : vertex.amount;
         total.runs += tally.runs;
         total.sum += tally.sum;
         expected.work.failedTasks += vertex.traits.fail;
@@ -53,6 +55,7 @@ Expected WorkOutExpected(const Plan& plan) {
     expected.work.workNs = plan.workNs;
     std::vector<Ending> endings(plan.vertices.size());
     for (uint32_t frame = 0; frame < plan.frames; ++frame) {
+        expected.amounts.emplace_back();
         for (const PlanStep& step : plan.steps) ExpectStep(plan, step, frame, endings, expected);
     }
     return expected;

@@ -34,8 +34,9 @@ struct Tally {
 };
 
 struct Expected {
-    std::vector<Tally> tallies;  // for each step of each frame
-    WorkDone work;               // without the checksum, which comes from a real run
+    std::vector<Tally> tallies;          // for each step of each frame
+    std::vector<KernelAmounts> amounts;  // for each frame, of the tasks that run
+    WorkDone work;                       // without the checksum, which comes from a real run
 };
 
 Expected WorkOutExpected(const Plan& plan);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "scenario/patterns.hpp"
 #include "scenario/size.hpp"
@@ -37,6 +38,7 @@ public:
         m_identity = IdentityOf(m_seed, step.id, position);
         m_stepName = AddName(!step.name.empty() ? step.name : !step.id.empty() ? step.id : WordFor(step.type));
         m_stepWorkNs = 0;
+        m_rounding = {};
 
         PlanStep& planned = m_plan.steps.emplace_back();
         planned.label = step.id.empty() ? fmt::format("step {} ({})", position + 1, Quoted(m_plan.names[m_stepName]))
@@ -52,6 +54,7 @@ public:
             case StepType::Burst: AddGroup(VertexKind::Burst, step, planned.tasks, 1); break;
         }
         planned.endVertex = VertexCount();
+        planned.workNs = m_stepWorkNs;
         m_plan.workNs += std::round(m_stepWorkNs) * StartCount(step, m_plan.frames);
         step.nodes = std::vector<Node>();
         planned.settings = std::move(step);
@@ -105,12 +108,20 @@ private:
         return m_plan.vertices.emplace_back(vertex);
     }
 
+    // Carries the rounding over to the step's next task, or tasks of a few iterations would do too much or too little.
+    uint64_t TakeAmount(Kernel kernel, double costNs) {
+        auto& [spentNs, taken] = m_rounding[static_cast<size_t>(kernel)];
+        spentNs += costNs;
+        const uint64_t before = std::exchange(taken, AmountFor(kernel, spentNs, m_calibration));
+        return taken - before;
+    }
+
     void AddJob(uint64_t identity, uint32_t name, const Work& work, Traits traits, std::span<const uint32_t> after) {
         Random random(identity);
         const double costNs = DrawCost(work, random);
         Vertex& vertex = AddVertex(VertexKind::Job, identity, name, traits, after);
         vertex.kernel = work.kernel;
-        vertex.amount = AmountFor(work.kernel, costNs, m_calibration);
+        vertex.amount = TakeAmount(work.kernel, costNs);
         m_stepWorkNs += costNs;
     }
 
@@ -130,14 +141,19 @@ private:
 
     // Random costs are drawn for each item, so that the total is the same at every grain.
     void AddGroup(VertexKind kind, const Step& step, uint32_t items, uint32_t grain) {
-        const auto amountFor = [&](double timeNs) { return AmountFor(step.work.kernel, timeNs, m_calibration); };
         PlanStep& planned = m_plan.steps.back();
         const uint32_t lastItems = items - (planned.tasks - 1) * grain;
         Vertex& vertex = AddVertex(kind, m_identity, m_stepName, step.traits, {});
         vertex.kernel = step.work.kernel;
         if (step.work.distribution == Distribution::Fixed) {
-            vertex.amount = amountFor(step.work.timeNs * std::min(grain, items));
-            planned.lastAmount = amountFor(step.work.timeNs * lastItems);
+            const uint64_t others = planned.tasks - 1;
+            const uint64_t ofOthers = TakeAmount(vertex.kernel, step.work.timeNs * (items - lastItems));
+            if (others > 0) {
+                vertex.amount = ofOthers / others;
+                vertex.fraction = static_cast<uint32_t>(((ofOthers % others << 32) + others - 1) / others);
+            }
+            planned.lastAmount = TakeAmount(vertex.kernel, step.work.timeNs * lastItems);
+            planned.totalAmount = ofOthers + planned.lastAmount;
             vertex.plainTasks = step.traits.fail ? 0 : planned.tasks - 1;
             m_stepWorkNs = step.work.timeNs * items;
             return;
@@ -149,7 +165,8 @@ private:
             for (uint32_t left = task + 1 == planned.tasks ? lastItems : grain; left > 0; --left) {
                 costNs += DrawCost(step.work, random);
             }
-            planned.amounts[task] = amountFor(costNs);
+            planned.amounts[task] = TakeAmount(vertex.kernel, costNs);
+            planned.totalAmount += planned.amounts[task];
             m_stepWorkNs += costNs;
         }
         planned.lastAmount = planned.amounts.back();
@@ -165,6 +182,7 @@ private:
     uint32_t m_stepName = 0;
     uint32_t m_firstNode = 0;
     double m_stepWorkNs = 0;
+    std::array<std::pair<double, uint64_t>, KernelAmounts().size()> m_rounding{};  // for each kernel
     std::vector<uint32_t> m_entry;
 };
 

@@ -26,6 +26,7 @@ inline constexpr uint32_t kNoVertex = UINT32_MAX;
 struct Vertex {
     uint64_t identity = 0;    // from the seed and the ids, so the order of the file does not matter
     uint64_t amount = 0;      // of the kernel; for a group, that of each task but the last, unless `amounts` has them
+    uint32_t fraction = 0;    // of 2^32: the share of those tasks that run one iteration more
     uint32_t plainTasks = 0;  // a group's leading tasks that run `amount` and do nothing special
     uint32_t firstPrerequisite = 0;
     uint32_t prerequisiteCount = 0;
@@ -37,6 +38,10 @@ struct Vertex {
     VertexKind kind = VertexKind::Job;
     Kernel kernel = Kernel::Compute;
 
+    // Spread evenly, so that the first n tasks run n * fraction / 2^32 iterations more, rounded down.
+    uint64_t AmountOf(uint32_t task) const {
+        return amount + (static_cast<uint32_t>((task + 1) * fraction) < fraction);
+    }
     bool IsGroup() const { return kind >= VertexKind::Loop; }
     // A burst is detached, so nothing hears of its failure.
     bool PassesOnFailure() const { return traits.fail && kind != VertexKind::Burst; }
@@ -47,7 +52,9 @@ struct PlanStep {
     std::string label;
     uint32_t firstVertex = 0;
     uint32_t endVertex = 0;
-    uint32_t tasks = 0;  // in one start
+    uint32_t tasks = 0;        // in one start
+    double workNs = 0;         // the same
+    uint64_t totalAmount = 0;  // of a group
     uint64_t lastAmount = 0;
     std::vector<uint64_t> amounts;  // for each task of a group whose costs are random
 

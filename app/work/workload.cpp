@@ -136,7 +136,7 @@ inline uint64_t Workload::ReadInput(uint32_t frame, const Vertex& vertex) const 
         RunAnyTask(frame, group, task, tally);
         return;
     }
-    if (group.amount > 0) RunKernel(group.kernel, group.amount);
+    if (const uint64_t amount = group.AmountOf(task); amount > 0) RunKernel(group.kernel, amount);
     tally.Add(1, TaskToken(tally.groupToken, task));
 }
 
@@ -146,6 +146,17 @@ void Workload::RunJob(uint32_t frame, uint32_t vertex) {
 
 void Workload::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
     m_waits == nullptr ? DoTask(frame, vertex, task) : RunStamped(frame, vertex, task);
+}
+
+void Workload::RunWithoutTasks(uint32_t frame) {
+    const KernelAmounts& amounts = m_expected.amounts[frame];
+    for (size_t kernel = 0; kernel < amounts.size(); ++kernel) {
+        if (amounts[kernel] > 0) RunKernel(static_cast<Kernel>(kernel), static_cast<uint64_t>(amounts[kernel]));
+    }
+    if (ownLane.workloadId != m_id) ownLane = {m_id, AddLane().tallies.data()};
+    for (size_t i = frame * m_stepCount; i < (frame + 1) * m_stepCount; ++i) {
+        ownLane.tallies[i].Add(m_expected.tallies[i].runs, m_expected.tallies[i].sum);
+    }
 }
 
 void Workload::Stamp(uint32_t frame, uint32_t vertex, uint32_t task, double QueueWaits::Times::* moment) {
@@ -169,7 +180,7 @@ void Workload::Stamp(uint32_t frame, uint32_t vertex, uint32_t task, double Queu
 
     const PlanStep& step = m_plan.steps[group.step];
     const bool last = task + 1 >= step.tasks;
-    const uint64_t amount = last ? step.lastAmount : step.amounts.empty() ? group.amount : step.amounts[task];
+    const uint64_t amount = last ? step.lastAmount : step.amounts.empty() ? group.AmountOf(task) : step.amounts[task];
     if (amount > 0) RunKernel(group.kernel, amount);
     if (last || !LeavesOnlyLastToken(group)) tally.Add(1, TaskToken(tally.groupToken, task));
     if (last && group.traits.fail) throw PlannedFailure();
@@ -224,6 +235,13 @@ void Workload::VerifyRepetition() const {
         throw VerificationError(
             fmt::format("in {}, a main-thread task ran on another thread", m_plan.steps[vertex->step].label));
     }
+}
+
+KernelAmounts Workload::Amounts() const {
+    KernelAmounts total{};
+    for (const KernelAmounts& frame : m_expected.amounts)
+        std::ranges::transform(total, frame, total.begin(), std::plus());
+    return total;
 }
 
 WorkDone Workload::Done() const {

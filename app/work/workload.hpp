@@ -42,6 +42,9 @@ public:
     void RunJob(uint32_t frame, uint32_t vertex);
     // A chunk of a loop, a leaf of a fork-join or a job of a burst, numbered from 0.
     void RunTask(uint32_t frame, uint32_t vertex, uint32_t task);
+    // All that the frame's tasks would run, in one call of each kernel, which takes the same time however the work is
+    // cut up. The frame then counts as verified.
+    void RunWithoutTasks(uint32_t frame);
     // Just before a job of a burst is handed to the scheduler.
     void NoteSubmission(uint32_t frame, uint32_t vertex, uint32_t task) {
         if (m_waits != nullptr) [[unlikely]] {
@@ -59,6 +62,7 @@ public:
     void VerifyRepetition() const;
     // With the checksum of the repetition just run.
     WorkDone Done() const;
+    KernelAmounts Amounts() const;
 
 private:
     struct Lane;

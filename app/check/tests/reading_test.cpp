@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "support/error.hpp"
 
 namespace chika::bench {
@@ -28,17 +30,37 @@ constexpr std::string_view kResultsFile = R"({"format": "chikajobs-results", "ve
    "busyNs": {"samples": [10, 20, 30, 50], "processes": [0, 0, 1, 1]},
    "frameNs": {"p50": 1, "p99": 3, "max": 4, "p99ByProcess": [2, 4]}}]})";
 
-TEST(Readings, GoogleBenchmarkRepetitionsMakeOneSample) {
+std::vector<Reading> ReadReadings(std::string_view text, std::string_view source, Metric metric) {
+    return ReadStoredRun(text, source, metric).readings;
+}
+
+TEST(Readings, GoogleBenchmarkRepetitionsAreTheSamples) {
     const std::vector<Reading> readings = ReadReadings(kGoogleBenchmarkFile, "out.json", Metric::Wall);
     ASSERT_EQ(readings.size(), 4u);
     EXPECT_EQ(readings[0].name, "Sort/8");
-    EXPECT_THAT(readings[0].samples, ElementsAre(2000));
+    EXPECT_THAT(readings[0].samples, ElementsAre(1000, 2000, 9000));
     EXPECT_EQ(readings[1].name, "Find");
     EXPECT_THAT(readings[1].samples, ElementsAre(7));
     EXPECT_EQ(readings[2].status, CaseStatus::Failed);
     EXPECT_EQ(readings[2].message, "no such file");
     EXPECT_EQ(readings[3].status, CaseStatus::Skipped);
-    EXPECT_THAT(ReadReadings(kGoogleBenchmarkFile, "out.json", Metric::Cpu)[0].samples, ElementsAre(5000));
+    EXPECT_THAT(ReadReadings(kGoogleBenchmarkFile, "out.json", Metric::Cpu)[0].samples, ElementsAre(4000, 5000, 6000));
+}
+
+TEST(Readings, BenchmarksThatShareANameStayApart) {
+    const auto read = [](std::string_view text) {
+        std::map<std::string, std::vector<double>> samples;
+        for (const Reading& reading : ReadReadings(text, "out.json", Metric::Wall))
+            samples[reading.name] = reading.samples;
+        return samples;
+    };
+    const decltype(read("")) expected{{"a (1 of 2)", {1, 2}}, {"a (2 of 2)", {30}}};
+    EXPECT_EQ(read(R"({"benchmarks": [{"name": "a", "family_index": 7, "real_time": 30},
+        {"name": "a", "family_index": 4, "real_time": 1}, {"name": "a", "family_index": 4, "real_time": 2}]})"),
+              expected);
+    EXPECT_EQ(read(R"({"benchmarks": [{"name": "a", "repetition_index": 0, "real_time": 1},
+        {"name": "a", "repetition_index": 1, "real_time": 2}, {"name": "a", "repetition_index": 0, "real_time": 30}]})"),
+              expected);
 }
 
 TEST(Readings, ACounterThatIsNoNumberDoesNoHarm) {

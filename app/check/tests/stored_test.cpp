@@ -11,7 +11,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 // Each process repeats itself exactly, which would fool a test that took repetitions for samples.
-Results StoredRun(const std::vector<double>& processTimes, const std::string& scenario = "frame") {
+Results RunOfTimes(const std::vector<double>& processTimes, const std::string& scenario = "frame") {
     Results results;
     results.calibration = {1, 2};
     Case& measured = results.cases.emplace_back();
@@ -23,41 +23,41 @@ Results StoredRun(const std::vector<double>& processTimes, const std::string& sc
 Comparison Compared(const Results& baseline, const Results& candidate) {
     Comparison comparison;
     comparison.baseline = "old.json";
-    CompareStored(baseline, candidate, comparison);
+    CompareStored(StoredRunOf(baseline, "a", Metric::Wall), StoredRunOf(candidate, "b", Metric::Wall), comparison);
     return comparison;
 }
 
 TEST(CompareStored, DecidesFromProcesses) {
-    const Results baseline = StoredRun({100, 101, 99, 100});
-    EXPECT_EQ(Compared(baseline, StoredRun({120, 121, 119})).findings.at(0).verdict, Verdict::Slower);
-    EXPECT_EQ(Compared(baseline, StoredRun({80, 81, 79})).findings.at(0).verdict, Verdict::Faster);
+    const Results baseline = RunOfTimes({100, 101, 99, 100});
+    EXPECT_EQ(Compared(baseline, RunOfTimes({120, 121, 119})).findings.at(0).verdict, Verdict::Slower);
+    EXPECT_EQ(Compared(baseline, RunOfTimes({80, 81, 79})).findings.at(0).verdict, Verdict::Faster);
     EXPECT_EQ(Compared(baseline, baseline).findings.at(0).verdict, Verdict::Unchanged);
-    EXPECT_EQ(Compared(baseline, StoredRun({90, 150, 120})).findings.at(0).verdict, Verdict::Inconclusive);
+    EXPECT_EQ(Compared(baseline, RunOfTimes({90, 150, 120})).findings.at(0).verdict, Verdict::Inconclusive);
 }
 
 TEST(CompareStored, OneProcessIsInconclusive) {
-    const Finding finding = Compared(StoredRun({100, 100}), StoredRun({900})).findings.at(0);
+    const Finding finding = Compared(RunOfTimes({100, 100}), RunOfTimes({900})).findings.at(0);
     EXPECT_EQ(finding.verdict, Verdict::Inconclusive);
     EXPECT_THAT(finding.message, HasSubstr("--processes"));
 }
 
 TEST(CompareStored, DifferentCalibrationsAreInconclusive) {
-    Results candidate = StoredRun({200, 201, 202});
+    Results candidate = RunOfTimes({200, 201, 202});
     candidate.cases[0].calibration = {1.1, 2};
-    const Finding finding = Compared(StoredRun({100, 101, 102}), candidate).findings.at(0);
+    const Finding finding = Compared(RunOfTimes({100, 101, 102}), candidate).findings.at(0);
     EXPECT_EQ(finding.verdict, Verdict::Inconclusive);
     EXPECT_THAT(finding.message, HasSubstr("--calibration old.json"));
 }
 
 TEST(CompareStored, WarnsOfAnotherMachineOrBuild) {
-    Results candidate = StoredRun({1, 1});
+    Results candidate = RunOfTimes({1, 1});
     candidate.machine.cpu = "Other";
     candidate.build.compiler = "Clang";
-    EXPECT_THAT(Compared(StoredRun({1, 1}), candidate).warnings, ElementsAre(HasSubstr("Other"), HasSubstr("Clang")));
+    EXPECT_THAT(Compared(RunOfTimes({1, 1}), candidate).warnings, ElementsAre(HasSubstr("Other"), HasSubstr("Clang")));
 }
 
 TEST(CompareStored, MatchesParametersInAnyOrder) {
-    Results baseline = StoredRun({1, 1});
+    Results baseline = RunOfTimes({1, 1});
     Results candidate = baseline;
     baseline.cases[0].parameters = {{"grain", "8"}, {"cost", "1"}};
     candidate.cases[0].parameters = {{"cost", "1"}, {"grain", "8"}};
@@ -65,10 +65,10 @@ TEST(CompareStored, MatchesParametersInAnyOrder) {
 }
 
 TEST(CompareStored, NamesCasesThatOnlyOneSideHas) {
-    Results baseline = StoredRun({1, 1}, "gone");
-    Results candidate = StoredRun({1, 1}, "added");
+    Results baseline = RunOfTimes({1, 1}, "gone");
+    Results candidate = RunOfTimes({1, 1}, "added");
     EXPECT_THROW(Compared(baseline, candidate), InputError);
-    baseline.cases.push_back(StoredRun({1, 1}).cases[0]);
+    baseline.cases.push_back(RunOfTimes({1, 1}).cases[0]);
     candidate.cases.push_back(baseline.cases.back());
     const Comparison comparison = Compared(baseline, candidate);
     ASSERT_EQ(comparison.findings.size(), 3u);

@@ -37,7 +37,15 @@ TEST(TraceReadings, AJobIsNotChargedForWhatItWaitsFor) {
         .At(20, Event::WaitBegin, 2)
         .Run(30, 70, 2, "inner");
     capture.At(80, Event::WaitEnd, 2).At(90, Event::ScopeEnd, 0, "scope").At(100, Event::Complete, 1);
-    EXPECT_EQ(TimesIn(capture), (Microseconds{{"whole trace", 100}, {"job outer", 40}, {"job inner", 40}}));
+    EXPECT_EQ(TimesIn(capture),
+              (Microseconds{{"whole trace", 100}, {"job outer", 40}, {"job inner", 40}, {"scope scope", 80}}));
+}
+
+TEST(TraceReadings, AScopeInsideItsNamesakeCountsOnce) {
+    ScriptedCapture capture;
+    capture.At(0, Event::Start, 1, "job").At(10, Event::ScopeBegin, 0, "visit").At(20, Event::ScopeBegin, 0, "visit");
+    capture.At(30, Event::ScopeEnd, 0, "visit").At(40, Event::ScopeEnd, 0, "visit").At(100, Event::Complete, 1);
+    EXPECT_EQ(TimesIn(capture).at("scope visit"), 30);
 }
 
 TEST(TraceReadings, LostEventsCannotPassForLessWork) {

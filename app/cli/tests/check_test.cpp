@@ -140,6 +140,73 @@ TEST_F(CheckCommand, ACommandThatFailsShowsItsLastWords) {
     EXPECT_EQ(Bench("check --baseline-command false --candidate-command true").status, 2);
 }
 
+TEST_F(CheckCommand, ACommandThatLeavesProcessesRunningIsAnError) {
+    const Ran ran = Bench("check --baseline-command 'sleep 1000 & echo $! >id' --candidate-command true");
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_THAT(ran.err, HasSubstr("left processes running"));
+    EXPECT_NE(Shell("kill -0 $(cat id)").status, 0);
+    EXPECT_EQ(Bench("check --baseline-command 'sleep 0.01 & wait' --candidate-command true --budget 1us").status, 0);
+}
+
+TEST_F(CheckCommand, PreparesAndCleansUpAroundEachRun) {
+    const std::string hooks = R"( --budget 1us --prepare 'echo "<$CHIKA_SIDE" >>log' --cleanup 'echo ">" >>log')";
+    EXPECT_EQ(Bench("check --baseline-command 'echo a >>log' --candidate-command 'echo b >>log; false'" + hooks).status,
+              1);
+    EXPECT_THAT(Shell("paste -s -d '  \\n' log | sort; rm log").out, "<baseline a >\n<candidate b >\n");
+    EXPECT_EQ(Bench("check s.json" + hooks).status, 0);
+    EXPECT_THAT(Shell("paste -s -d ' \\n' log | sort").out, "<baseline >\n<candidate >\n");
+
+    const Ran ran = Bench("check s.json --prepare 'echo no disk; exit 4' --cleanup 'touch cleaned'");
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_THAT(ran.err, AllOf(HasSubstr("--prepare"), HasSubstr("status 4"), HasSubstr("no disk")));
+    EXPECT_TRUE(std::filesystem::exists(m_folder / "cleaned"));
+}
+
+TEST_F(CheckCommand, AServerFromPrepareLivesUntilTheCheckEnds) {
+    const Ran ran = Bench(R"sh(check --prepare 'sleep 1000 & echo $! >id' --budget 1us \
+                             --baseline-command 'kill -0 $(cat id)' --candidate-command 'kill -0 $(cat id)')sh");
+    EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+    EXPECT_NE(Shell("kill -0 $(cat id)").status, 0);
+}
+
+TEST_F(CheckCommand, AChangeUnderMinChangeDoesNotMatter) {
+    EXPECT_EQ(Commands(Benchmarks(100), Benchmarks(200), "--min-change 101ns --strict").status, 0);
+    EXPECT_EQ(Commands(Benchmarks(100), Benchmarks(200), "--min-change 99ns").status, 1);
+    EXPECT_EQ(Commands(Benchmarks(0), Benchmarks(200), "--min-change 99ns").status, 1);
+    EXPECT_THAT(Commands("", "", "--min-change 5").err, HasSubstr("--min-change: 5 needs a unit"));
+}
+
+TEST_F(CheckCommand, OnlyJudgesTheCasesThatMatch) {
+    EXPECT_EQ(Verdicts(Commands(Benchmarks(100), Benchmarks(200), "--only '^F.nd$' --out -").out), "Find: unchanged; ");
+    const Ran ran = Commands(Benchmarks(100), Benchmarks(200), "--only 'Srot('");
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_THAT(ran.err, HasSubstr("matches no case"));
+    EXPECT_EQ(Verdicts(Bench("check s.json --set n=1,2 --only n=2 --threads 1 --budget 1us --out -").out),
+              "s n=2 w=1us chika 1 thread: inconclusive; ");
+
+    const auto trace = [](int cullUs) {
+        return fmt::format(R"([{{"ph": "X", "pid": 1, "tid": 1, "name": "render", "ts": 0, "dur": 900}},
+                               {{"ph": "X", "pid": 1, "tid": 1, "name": "cull", "ts": 1, "dur": {}}}])",
+                           cullUs);
+    };
+    EXPECT_EQ(Verdicts(Commands(trace(100), trace(150), "--only cull --out -").out), "scope cull: slower; ");
+}
+
+TEST_F(CheckCommand, CompareTakesGoogleBenchmarksFiles) {
+    const auto write = [&](const char* file, std::initializer_list<int> times) {
+        std::string runs;
+        for (const int time : times) runs += fmt::format(R"({{"name": "Sort", "real_time": {}}}, )", time);
+        WriteFile(m_folder / file, R"({"benchmarks": [)" + runs + R"({"name": "Find", "real_time": 5}]})");
+    };
+    write("a", {100, 101, 99, 100});
+    write("b", {120, 121, 119});
+    const Ran ran = Bench("compare a b --out -");
+    EXPECT_EQ(ran.status, 1);
+    EXPECT_EQ(Verdicts(ran.out), "Sort: slower; Find: inconclusive; ");
+    EXPECT_THAT(ran.err, AllOf(HasSubstr("--benchmark_repetitions"), HasSubstr("one process")));
+    EXPECT_EQ(Bench("compare a b --only Sort --min-change 1us --strict").status, 0);
+}
+
 TEST_F(CheckCommand, RefusesBadUsageBeforeItRunsAnything) {
     const std::string commands = "--baseline-command 'touch ran' --candidate-command 'touch ran' ";
     for (const std::string& options :

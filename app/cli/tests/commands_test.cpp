@@ -37,6 +37,25 @@ TEST_F(Commands, RunTakesProcessesAndAStoredCalibration) {
     EXPECT_THAT(results.cases.at(0).wallNs.processes, ElementsAre(0, 1, 2));
 }
 
+TEST_F(Commands, ResultsCarryALabelTheCommitAndTheDate) {
+    const Ran ran = Shell(R"(git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a &&
+        git rev-parse HEAD && "$bench" run loop.json --repetitions 1 --label 'night "7"' --out r.json >/dev/null)");
+    const RunOrigin origin = ReadResults(ReadFile(m_folder / "r.json"), "r.json").origin;
+    EXPECT_EQ(origin.label, "night \"7\"");
+    EXPECT_EQ(origin.commit + '\n', ran.out);
+    EXPECT_THAT(origin.date, testing::MatchesRegex("20..-..-..T..:..:..Z"));
+}
+
+TEST_F(Commands, RefuseTooManyCasesBeforeMakingThem) {
+    EXPECT_THAT(Bench("run loop.json --set grain=$(seq -s, 200) --threads $(seq -s, 1000)").err,
+                HasSubstr("200,000 cases are over the limit"));
+    EXPECT_THAT(Bench("check loop.json --baseline-set grain=$(seq -s, 400) --candidate-set grain=$(seq -s, 400)").err,
+                HasSubstr("160,000 cases are over the limit"));
+    EXPECT_THAT(Shell(R"sh(sed "s/4}/[$(seq -s, 10002)]}/" loop.json >wide.json; "$bench" validate wide.json)sh").err,
+                HasSubstr("'grain' alone are over the limit of 10,000"));
+    EXPECT_EQ(Bench("run wide.json --set grain=2 --repetitions 1").status, 0);
+}
+
 TEST_F(Commands, RefuseBadUsageWithStatus2) {
     const std::pair<const char*, const char*> kCases[] = {
         {"", "chikajobs-bench [OPTIONS]"},

@@ -1,4 +1,5 @@
 #include "cli/tests/program.hpp"
+#include "results/results_json.hpp"
 
 namespace chika::bench {
 namespace {
@@ -24,6 +25,24 @@ TEST_F(Gbench, RunsScenariosAndSaysWhichItSkips) {
     EXPECT_EQ(ran.status, 0) << ran.err;
     EXPECT_THAT(ran.out, AllOf(HasSubstr("/chika/"), Not(HasSubstr("/mutex/"))));
     EXPECT_THAT(ran.err, HasSubstr("skipped priorities"));
+}
+
+TEST_F(Gbench, MicroSetsThisBuildBesideAnother) {
+    WriteFile(m_folder / "old", R"(#!/bin/sh
+        case "$*" in
+            *list_tests*) echo small-jobs/chika/threads:2/real_time ;;
+            *) echo '{"benchmarks": [{"real_time": 1e9, "cpu_time": 1}]}' ;;
+        esac)");
+    const Ran ran = Shell(R"(chmod +x old && "$bench" micro --baseline old --threads 2 --only ^small --processes 2 \
+                             --attempts 1 --out r.json)");
+    ASSERT_EQ(ran.status, 0) << ran.err;
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("small-loop"), HasSubstr("0.00 (0.00 to "), HasSubstr("2 rounds")));
+    const Results results = ReadResults(ReadFile(m_folder / "r.json"), "r.json");
+    EXPECT_EQ(results.cases.at(0).work.tasks, 32U);
+    EXPECT_EQ(results.cases.back().Label(), "small-jobs baseline 2 threads");
+    EXPECT_THAT(results.cases.back().wallNs.samples, ElementsAre(1e12, 1e12));
+    EXPECT_THAT(Bench("micro --only nothing").err, HasSubstr("matches no case"));
+    EXPECT_THAT(Bench("micro --baseline false").err, HasSubstr("lists no such benchmarks"));
 }
 
 TEST_F(Gbench, RefusesBadFlags) {

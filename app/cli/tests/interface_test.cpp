@@ -14,20 +14,22 @@ static_assert(static_cast<int>(ExitStatus::Success) == 0 && static_cast<int>(Exi
 using Interface = Program;
 
 TEST_F(Interface, EachCommandHasExactlyItsFlagsAndAnExample) {
-    const std::string judging = " --metric --threshold --strict --markdown --junit --out";
+    const std::string judging = " --metric --threshold --min-change --only --strict --markdown --junit --out";
+    const std::string measuring = " --processes --within --attempts --calibration --label --out";
     const std::map<std::string, std::string> commands = {
         {"", " --version"},
-        {"run", " --threads --engine --set --repetitions --processes --calibration --shard --out --trace"},
+        {"run", " --threads --engine --set --repetitions --shard" + measuring + " --trace"},
+        {"micro", " --threads --engine --baseline --only --rest" + measuring},
         {"validate", ""},
         {"list", ""},
         {"import", " --out --total-work --frame"},
         {"analyze", " --json --frame --predict --faster --costs"},
         {"check",
          " --baseline --baseline-set --candidate-set --set --threads --engine --baseline-command --candidate-command "
-         "--budget --timeout" +
+         "--prepare --cleanup --budget --timeout" +
              judging},
         {"compare", judging},
-        {"report", " --html --csv --markdown --out"},
+        {"report", " --html --csv --markdown --out --thin --view"},
         {"gbench", " --threads --engine --set --calibration"},
         {"measure", ""},
     };

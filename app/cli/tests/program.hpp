@@ -1,7 +1,7 @@
 #pragma once
 
-#include "measure/process.hpp"
 #include "support/files.hpp"
+#include "support/platform/process.hpp"
 #include "support/tests/testing.hpp"
 
 namespace chika::bench {

@@ -107,7 +107,8 @@ TEST(Engines, MeasureQueueWaits) {
     const Scenario scenario = ReadScenario(R"({"steps": [
         {"type": "dag", "nodes": [{"id": "a"}, {"id": "b"}], "work": {"time": "2ms", "kernel": "sleep"}}]})");
     for (const EngineKind& kind : Engines()) {
-        EXPECT_GE(RunOn(kind.name, 1, scenario, true).queueWaitNs.value().max, 2e6) << kind.name;
+        const auto waits = RunOn(kind.name, 1, scenario, true).queueWaitNs;
+        EXPECT_EQ(waits && waits->max >= 2e6, kind.name != kSerialEngine) << kind.name;
     }
 }
 

@@ -1,11 +1,7 @@
-#include <set>
-
 #include "measure/child.hpp"
-#include "measure/interrupt.hpp"
-#include "measure/process.hpp"
 #include "measure/repeat.hpp"
-#include "measure/turns.hpp"
 #include "scenario/scenario_file.hpp"
+#include "support/platform/process.hpp"
 #include "support/tests/testing.hpp"
 
 namespace chika::bench {
@@ -92,74 +88,6 @@ TEST(Samples, FrameTimesLeaveThePauseOut) {
     EXPECT_GE(times.wallNs, 15e6);
     EXPECT_DOUBLE_EQ(times.busyNs, frameNs[0] + frameNs[1] + frameNs[2]);
     EXPECT_LT(times.busyNs, times.wallNs);
-}
-
-class Turns : public testing::Test {
-protected:
-    // The serial engine takes 100 ns, and the others share that among their threads.
-    static Response Pretend(const Request& request) {
-        Response response;
-        response.wallNs = response.cpuNs = {100.0 / request.threads, 100.0 / request.threads};
-        return response;
-    }
-
-    Results Measure(const std::function<Response(const Request&)>& answer) {
-        Results results;
-        MeasureInTurns({&m_point, 1}, m_settings, {[&](const Request& request, double) { return answer(request); }},
-                       results);
-        return results;
-    }
-
-    Point m_point{std::make_shared<std::string>(), "a.json", "a", {}, {}, {}};
-    TurnSettings m_settings{{"chika"}, {2, 4}, 2, 40, {}, {1.5, 3}};
-};
-
-TEST_F(Turns, ComeInShuffledRoundsWithOneCalibration) {
-    std::string order;
-    const Results results = Measure([&](const Request& request) {
-        EXPECT_EQ(request.calibration, m_settings.calibration);
-        order += std::to_string(request.threads);
-        return Pretend(request);
-    });
-    ASSERT_EQ(order.size(), 120U);
-    std::set<std::string> rounds;
-    for (size_t i = 0; i < order.size(); i += 3) rounds.insert(order.substr(i, 3));
-    EXPECT_GT(rounds.size(), 1U);
-    for (const std::string& round : rounds) EXPECT_THAT(round, testing::UnorderedElementsAre('1', '2', '4'));
-
-    ASSERT_EQ(results.cases.size(), 2U);
-    EXPECT_EQ(results.cases[1].Speedup(), 4);
-    EXPECT_EQ(results.cases[1].wallNs.processes.at(79), 39U);
-}
-
-TEST_F(Turns, OneFailedProcessFailsItsCaseAlone) {
-    int turns = 0;
-    const Results results = Measure([&](const Request& request) {
-        if (request.threads == 4 && ++turns == 3) return Response::Without(ResponseStatus::Failed, "lost a task");
-        return Pretend(request);
-    });
-    EXPECT_EQ(results.cases.at(0).status, CaseStatus::Ok);
-    EXPECT_EQ(results.cases.at(1).status, CaseStatus::Failed);
-    EXPECT_THAT(results.cases[1].wallNs.samples, IsEmpty());
-    EXPECT_EQ(turns, 3);
-}
-
-TEST_F(Turns, AnotherChecksumThanTheSerialOneFails) {
-    const Results results = Measure([](const Request& request) {
-        Response response = Pretend(request);
-        if (request.threads == 2) response.work.checksum = "other";
-        return response;
-    });
-    EXPECT_EQ(results.cases.at(0).status, CaseStatus::Failed);
-}
-
-TEST_F(Turns, AnInterruptionKeepsWhatWasMeasured) {
-    m_settings.engines.emplace_back("serial");
-    int turns = 0;
-    const Results results =
-        Measure([&](const Request& request) { return ++turns > 2 ? throw Interrupted() : Pretend(request); });
-    EXPECT_TRUE(results.interrupted);
-    EXPECT_EQ(results.cases.size(), 2U);
 }
 
 }  // namespace

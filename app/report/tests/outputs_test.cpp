@@ -98,10 +98,10 @@ TEST(Html, DrawsTimesOfZeroAndFailedCases) {
 TEST(Verdicts, TheTableBeginsWithTheGravest) {
     EXPECT_EQ(RenderTable(ComparisonNamed("x")),
               "Wall time of x against x, with a threshold of 5%\n"
-              "  verdict       case    baseline  candidate  change      95% interval  processes\n"
-              "  SLOWER        x         100 ns     125 ns  +25.0%  +12.5% to +50.0%        2+2\n"
+              "  verdict       case    baseline  candidate  change      95% interval  samples\n"
+              "  SLOWER        x         100 ns     125 ns  +25.0%  +12.5% to +50.0%      2+2\n"
               "  INCONCLUSIVE  noisy\n"
-              "  unchanged     steady    100 ns     100 ns   +0.0%    -1.0% to +1.0%        1+1\n"
+              "  unchanged     steady    100 ns     100 ns   +0.0%    -1.0% to +1.0%      1+1\n"
               "  noisy: x\n"
               "FAILED (1 slower, 1 inconclusive, 1 unchanged)\n");
 }
@@ -111,6 +111,21 @@ TEST(Verdicts, JunitFailsAnInconclusiveCaseOnlyIfStrict) {
     EXPECT_THAT(RenderJunit(comparison), HasSubstr(R"(tests="3" failures="1" errors="0" skipped="1")"));
     comparison.strict = true;
     EXPECT_THAT(RenderJunit(comparison), HasSubstr(R"(tests="3" failures="2" errors="0" skipped="0")"));
+}
+
+TEST(Verdicts, JunitHasTimesAndTheTextOfAFailure) {
+    EXPECT_THAT(RenderJunit(ComparisonNamed("x")),
+                AllOf(HasSubstr(R"(name="x" time="0.000000125">)"), HasSubstr(R"(skipped="1" time="0.000000225">)"),
+                      HasSubstr("\">x: slower: +25.0% (+12.5% to +50.0%)\nbaseline: 100 ns, the median of 2, of x\n"
+                                "candidate: 125 ns, the median of 2, of x\nthreshold: 5%</failure>")));
+}
+
+TEST(UsersText, HoldsNoBytesThatXmlForbids) {
+    EXPECT_EQ(EscapeMarkup("\xef\xbf\xbe \xef\xbf\xbf"), R"(\xef\xbf\xbe \xef\xbf\xbf)");
+    EXPECT_EQ(EscapeMarkup("\xed\xa0\x80"), R"(\xed\xa0\x80)");          // a surrogate
+    EXPECT_EQ(EscapeMarkup("\xe0\x80\xbc"), R"(\xe0\x80\xbc)");          // a long form of '<'
+    EXPECT_EQ(EscapeMarkup("\xf4\x90\x80\x80"), R"(\xf4\x90\x80\x80)");  // past the last character
+    EXPECT_EQ(EscapeMarkup("é 帧 🎮"), "é 帧 🎮");
 }
 
 TEST(Verdicts, JsonKeepsTheFormOfVersionOne) {

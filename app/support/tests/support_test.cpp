@@ -85,5 +85,13 @@ TEST(Files, AreWrittenThroughLinksAndToDevices) {
     EXPECT_THAT(RefusalOf([&] { CheckWritable(folder / "."); }), HasSubstr("directory"));
 }
 
+// Were they parsed first, the error would be about the second comma.
+TEST(Json, TooManyValuesAreRefusedBeforeAnyIsStored) {
+    const std::string commas(kMaxJsonValues, ',');
+    EXPECT_THAT(RefusalOf([&] { JsonDocument("[0" + commas + "]", "a.json"); }), HasSubstr("limit of 40,000,000"));
+    EXPECT_THAT(RefusalOf([&] { JsonDocument("[/**/ x \"\\\"" + commas + "\"]", "a.json"); }),
+                HasSubstr("not valid JSON"));
+}
+
 }  // namespace
 }  // namespace chika::bench

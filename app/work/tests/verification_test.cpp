@@ -148,20 +148,25 @@ TEST(Costs, HaveTheStatedMeanAndShape) {
     EXPECT_NEAR(Median(draw(Distribution::Lognormal)), 1000 * std::exp(-0.32), 15);
 }
 
+// An item is one and a half iterations.
 TEST(Costs, AddUpToTheSameAtEveryGrain) {
     const auto total = [](int grain, const char* distribution) {
         const Plan plan =
             MakePlan(ReadScenario(fmt::format(R"({{"steps": [{{"type": "parallelFor", "count": 1000, "grain": {},
-            "work": {{"time": "1us", "distribution": "{}"}}}}]}})",
+            "work": {{"time": "3ns", "distribution": "{}"}}}}]}})",
                                               grain, distribution)),
                      {2, 1});
         const PlanStep& step = plan.steps[0];
-        if (step.amounts.empty()) return (step.tasks - 1) * plan.vertices[0].amount + step.lastAmount;
-        return std::reduce(step.amounts.begin(), step.amounts.end());
+        uint64_t sum = step.lastAmount;
+        for (uint32_t task = 0; task + 1 < step.tasks; ++task) {
+            sum += step.amounts.empty() ? plan.vertices[0].AmountOf(task) : step.amounts[task];
+        }
+        EXPECT_EQ(Workload(plan).Amounts()[0], sum);
+        return sum;
     };
     for (const int grain : {1, 7, 999, 5000}) {
-        EXPECT_EQ(total(grain, "fixed"), 500'000U);
-        EXPECT_NEAR(total(grain, "lognormal"), total(1000, "lognormal"), 50);
+        EXPECT_EQ(total(grain, "fixed"), 1500U);
+        EXPECT_NEAR(total(grain, "lognormal"), total(1000, "lognormal"), 1);
     }
 }
 

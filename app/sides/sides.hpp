@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
-#include "check/comparison.hpp"
+#include "check/pairs.hpp"
 
 namespace chika::bench {
 
@@ -16,15 +17,22 @@ struct BothSides {
     Value candidate;
 };
 
-struct DuelSettings {
+struct CheckSettings {
     double budgetNs = 0;              // for each case
     std::optional<double> timeoutNs;  // for each process; by default it follows from the budget
     uint64_t seed = 0;
+    std::string prepare, cleanup;  // shell commands, or empty
     // Before each process: the part of the whole budget that is gone, and what runs next.
     std::function<void(double done, std::string_view name)> progress = [](double, std::string_view) {};
+
+    double CommandTimeoutNs() const;
 };
 
 // No process is taken for hung before this, however small the budget.
 inline constexpr double kLeastTimeoutNs = 10e9;
+
+// Calls `run` between the prepare and cleanup commands, whose time counts towards the budget alone. The second runs
+// however the first or `run` ends. Throws InputError if either fails.
+Turn RunPrepared(const CheckSettings& settings, Side side, const std::function<Turn()>& run);
 
 }  // namespace chika::bench

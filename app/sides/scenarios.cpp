@@ -1,12 +1,10 @@
-#include "duel/scenario_duel.hpp"
+#include "sides/scenarios.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "check/pairs.hpp"
-#include "engines/registry.hpp"
 #include "measure/child.hpp"
 #include "measure/cpu_clock.hpp"
 #include "support/duration.hpp"
@@ -22,43 +20,43 @@ constexpr Effort kShortEffort{.warmUpNs = 8e6, .repetitions = 0, .measureNs = 16
 // Every build that speaks the protocol can run this.
 constexpr std::string_view kSimplestScenario = R"({"steps": [{"type": "job", "work": "1us"}]})";
 
-class BoutRunner {
+class CaseRunner {
 public:
-    BoutRunner(const ScenarioDuel& duel, const Bout& bout, const DuelSettings& settings, Metric metric)
-        : m_duel(duel), m_bout(bout), m_settings(settings), m_metric(metric), m_blank(BlankCase()) {}
+    CaseRunner(const ScenarioCheck& check, const CheckedCase& checked, const CheckSettings& settings, Metric metric)
+        : m_check(check), m_case(checked), m_settings(settings), m_metric(metric), m_blank(BlankCase()) {}
 
     std::string Name() const { return m_blank.Label(); }
 
     Turn Run(Side side) const {
         const bool isBaseline = side == Side::Baseline;
-        const Point& point = isBaseline ? *m_bout.points.baseline : *m_bout.points.candidate;
-        const std::string& program = isBaseline ? m_duel.programs.baseline : m_duel.programs.candidate;
+        const Point& point = isBaseline ? *m_case.points.baseline : *m_case.points.candidate;
+        const std::string& program = isBaseline ? m_check.programs.baseline : m_check.programs.candidate;
         const double timeoutNs = m_settings.timeoutNs.value_or(point.TimeoutNs(kShortEffort, kLeastTimeoutNs));
 
         const double start = NowNs();
-        const Request request = point.RequestFor(m_bout.engine, ThreadsOf(point), m_duel.calibration, kShortEffort);
+        const Request request = point.RequestFor(m_case.engine, ThreadsOf(point), m_check.calibration, kShortEffort);
         Response response = Ask(program, request, timeoutNs);
         if (response.status == ResponseStatus::Refused) {
-            const Request simplest{kSimplestScenario,  "",       {}, std::string(kSerialEngine), 1,
-                                   m_duel.calibration, {0, 1, 0}};
+            const Request simplest{kSimplestScenario,   "",       {}, std::string(kSerialEngine), 1,
+                                   m_check.calibration, {0, 1, 0}};
             if (isBaseline && Ask(program, simplest, timeoutNs).status == ResponseStatus::Ok) {
                 response.message = "the scenario is too new for it: " + response.message;
             } else {
                 response.status = ResponseStatus::Failed;
             }
         }
-        return {{ReadingOf(CaseFrom(response), m_duel.calibration, m_metric)}, NowNs() - start};
+        return {{ReadingOf(CaseFrom(response), m_check.calibration, m_metric)}, NowNs() - start};
     }
 
 private:
     uint32_t ThreadsOf(const Point& point) const {
-        if (m_bout.engine == kSerialEngine) return 1;
-        return m_bout.threads.value_or(point.threads.value_or(m_duel.defaultThreads));
+        if (m_case.engine == kSerialEngine) return 1;
+        return m_case.threads.value_or(point.threads.value_or(m_check.defaultThreads));
     }
 
     // Named for both sides: "grain=64->128".
     Case BlankCase() const {
-        const auto [baseline, candidate] = m_bout.points;
+        const auto [baseline, candidate] = m_case.points;
         Case blank;
         blank.scenario = candidate->name;
         blank.parameters = candidate->parameters;
@@ -67,7 +65,7 @@ private:
             const Parameter& before = baseline->parameters[i];
             if (shown != before) shown.json = JsonString(before.Text() + "->" + shown.Text());
         }
-        blank.engine = m_bout.engine;
+        blank.engine = m_case.engine;
         blank.threads = ThreadsOf(*candidate);
         return blank;
     }
@@ -80,7 +78,7 @@ private:
             return measured;
         }
         // Under different settings the work may differ. A checksum leaves out the costs, so they are added.
-        if (m_bout.points.baseline->parameters == m_bout.points.candidate->parameters) {
+        if (m_case.points.baseline->parameters == m_case.points.candidate->parameters) {
             const WorkDone& work = response.work;
             measured.work.checksum =
                 fmt::format("{} ({}, {})", work.checksum, Counted(work.tasks, "task"), FormatDuration(work.workNs));
@@ -89,9 +87,9 @@ private:
         return measured;
     }
 
-    const ScenarioDuel& m_duel;
-    const Bout& m_bout;
-    const DuelSettings& m_settings;
+    const ScenarioCheck& m_check;
+    const CheckedCase& m_case;
+    const CheckSettings& m_settings;
     Metric m_metric;
     Case m_blank;
 };
@@ -109,6 +107,9 @@ std::vector<BothSides<const Point*>> MatchPoints(const BothSides<std::vector<Poi
     };
     std::map<std::pair<std::string, std::string>, std::vector<const Point*>> baselines;
     for (const Point& point : points.baseline) baselines[shared(point)].push_back(&point);
+    double count = 0;
+    for (const Point& candidate : points.candidate) count += static_cast<double>(baselines[shared(candidate)].size());
+    CheckCaseCount(count);
     std::vector<BothSides<const Point*>> matched;
     for (const Point& candidate : points.candidate) {
         for (const Point* baseline : baselines[shared(candidate)]) matched.push_back({baseline, &candidate});
@@ -116,17 +117,27 @@ std::vector<BothSides<const Point*>> MatchPoints(const BothSides<std::vector<Poi
     return matched;
 }
 
-void RunDuel(const ScenarioDuel& duel, const DuelSettings& settings, Comparison& comparison) {
+void CheckScenarios(const ScenarioCheck& check, const CheckSettings& settings, Comparison& comparison) {
+    std::vector<CaseRunner> runners;
+    for (const CheckedCase& checked : check.cases) {
+        CaseRunner runner(check, checked, settings, comparison.metric);
+        if (comparison.only.Matches(runner.Name())) runners.push_back(std::move(runner));
+    }
+    if (runners.empty() && !check.cases.empty()) {
+        comparison.only.RefuseAsUnmatched(CaseRunner(check, check.cases.front(), settings, comparison.metric).Name());
+    }
+
     Random seeds(settings.seed);
-    for (size_t i = 0; i < duel.bouts.size(); ++i) {
-        const BoutRunner runner(duel, duel.bouts[i], settings, comparison.metric);
+    for (size_t i = 0; i < runners.size(); ++i) {
         const double start = NowNs();
         const auto run = [&](Side side) {
             const double spent = std::min((NowNs() - start) / settings.budgetNs, 1.0);
-            settings.progress((static_cast<double>(i) + spent) / static_cast<double>(duel.bouts.size()), runner.Name());
-            return runner.Run(side);
+            settings.progress((static_cast<double>(i) + spent) / static_cast<double>(runners.size()),
+                              runners[i].Name());
+            return RunPrepared(settings, side, [&] { return runners[i].Run(side); });
         };
-        const PairPlan plan{comparison.threshold, settings.budgetNs, duel.bouts.size(), seeds.Next()};
+        const PairPlan plan{comparison.threshold, comparison.minChangeNs, settings.budgetNs, runners.size(),
+                            seeds.Next()};
         comparison.findings.push_back(SamplePairs(run, plan).front());
     }
 }

@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "duel/duel.hpp"
 #include "measure/point.hpp"
 #include "scenario/parameters.hpp"
+#include "sides/sides.hpp"
 
 namespace chika::bench {
 
 // One case of a check. It points into the lists that it was matched from.
-struct Bout {
+struct CheckedCase {
     BothSides<const Point*> points;
     std::string engine;
     std::optional<uint32_t> threads;  // not set: as each side's scenario says, or else the default
@@ -21,14 +21,15 @@ struct Bout {
 std::vector<BothSides<const Point*>> MatchPoints(const BothSides<std::vector<Point>>& points,
                                                  std::span<const Sweep> apart);
 
-struct ScenarioDuel {
+struct ScenarioCheck {
     BothSides<std::string> programs;  // each speaks measure/protocol.hpp
-    std::vector<Bout> bouts;
+    std::vector<CheckedCase> cases;
     uint32_t defaultThreads = 1;
     Calibration calibration;
 };
 
-// Adds a finding for each bout. Throws InputError if a program cannot be started, and Interrupted.
-void RunDuel(const ScenarioDuel& duel, const DuelSettings& settings, Comparison& comparison);
+// Adds a finding for each case that the comparison asks for. Throws InputError if a program cannot be started, and
+// Interrupted.
+void CheckScenarios(const ScenarioCheck& check, const CheckSettings& settings, Comparison& comparison);
 
 }  // namespace chika::bench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "measure/point.hpp"
+#include "measure/rounds.hpp"
+
+namespace chika::bench {
+
+struct ScenarioSettings {
+    std::vector<std::string> engines;
+    std::vector<uint32_t> threads;  // empty: what the scenario says, or else `defaultThreads`
+    uint32_t defaultThreads = 1;
+    Effort effort;
+    Calibration calibration;
+};
+
+// The thread counts at which a point runs.
+std::vector<uint32_t> ThreadCounts(const Point& point, const ScenarioSettings& settings);
+
+// A sweep for each file and a group for each point, which always has the serial engine. `ask` runs one process. The
+// groups refer to `points` and `settings`.
+std::vector<GroupSweep> ScenarioCases(std::span<const Point> points, const ScenarioSettings& settings,
+                                      const std::function<Response(const Request&, double timeoutNs)>& ask);
+
+}  // namespace chika::bench

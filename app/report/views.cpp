@@ -1,0 +1,243 @@
+#include "report/views.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "check/change.hpp"
+#include "report/findings.hpp"
+#include "results/summary.hpp"
+#include "support/duration.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+constexpr auto kLeft = TextTable::Align::Left;
+constexpr double kLeastLoss = 0.02;
+
+// The cases that differ only in their engine. The serial one is not among them.
+struct ViewRow {
+    std::string name;
+    CaseList cases;
+
+    const Case* TimedOn(std::string_view engine) const {
+        const auto found = std::ranges::find(cases, engine, &Case::engine);
+        return found != cases.end() && !(*found)->wallNs.samples.empty() ? *found : nullptr;
+    }
+};
+
+std::vector<ViewRow> ViewRowsOf(std::span<const Case> all) {
+    std::set<uint32_t> threadCounts;
+    for (const Case& measured : all) {
+        if (measured.engine != kSerialEngine) threadCounts.insert(measured.threads);
+    }
+    std::vector<ViewRow> rows;
+    for (CaseList& cases : GroupByScenario(all)) {
+        const std::vector<std::string> swept = SweptParameters(cases);
+        const auto nameOf = [&](const Case& measured) {
+            std::string name = measured.scenario;
+            for (const Parameter& value : measured.parameters) {
+                if (std::ranges::count(swept, value.name) > 0) name += ' ' + Describe({value});
+            }
+            return threadCounts.size() > 1 ? name + ' ' + Counted(measured.threads, "thread") : name;
+        };
+        std::erase_if(cases, [](const Case* measured) { return measured->engine == kSerialEngine; });
+        for (const CaseList& rivals : GroupBy(cases, nameOf)) rows.push_back({nameOf(*rivals.front()), rivals});
+    }
+    return rows;
+}
+
+std::vector<std::string> EnginesIn(const std::vector<ViewRow>& rows) {
+    std::vector<std::string> engines;
+    for (const ViewRow& row : rows) {
+        for (const Case* measured : row.cases) {
+            if (std::ranges::count(engines, measured->engine) == 0) engines.push_back(measured->engine);
+        }
+    }
+    return engines;
+}
+
+// Ours, against each other engine that was timed.
+struct Pairing {
+    const ViewRow* row;
+    const Case* ours;
+    const Case* theirs;
+    std::vector<double> ratios = RatiosByRound(theirs->TimeNs().ProcessMedians(), ours->TimeNs().ProcessMedians());
+    Change change = ChangeOverRounds(ratios);
+};
+
+std::vector<Pairing> PairingsIn(std::span<const ViewRow> rows) {
+    std::vector<Pairing> pairings;
+    for (const ViewRow& row : rows) {
+        const Case* ours = row.TimedOn(kChikaEngine);
+        for (const Case* theirs : row.cases) {
+            if (ours && theirs != ours && !theirs->wallNs.samples.empty()) pairings.push_back({&row, ours, theirs});
+        }
+    }
+    return pairings;
+}
+
+std::string TimeCell(const Case* measured) {
+    return measured ? FormatDuration(measured->TimeNs().Median()) : "";
+}
+
+std::string RatioCell(const Change& change) {
+    std::string ratio = fmt::format("{:.2f}", 1 + change.estimate);
+    if (!change.interval) return ratio;
+    return fmt::format("{} ({:.2f} to {:.2f})", ratio, 1 + change.interval->low, 1 + change.interval->high);
+}
+
+Section SectionWith(std::string title, std::initializer_list<std::string_view> left,
+                    const std::vector<std::string>& right) {
+    Section section{std::move(title), {}, {}};
+    for (const std::string_view heading : left) section.table.AddColumn(heading, kLeft);
+    for (const std::string& heading : right) section.table.AddColumn(heading);
+    return section;
+}
+
+Section RatiosOfEachCase(const std::vector<ViewRow>& rows) {
+    const std::vector<std::string> engines = EnginesIn(rows);
+    Section section = SectionWith("The time of a repetition", {"case"}, engines);
+    for (const char* heading : {"ours, a task", "our speedup", "ours / the best other (95%)"})
+        section.table.AddColumn(heading);
+    for (const ViewRow& row : rows) {
+        std::vector cells{row.name};
+        for (const std::string& engine : engines) cells.push_back(TimeCell(row.TimedOn(engine)));
+        if (const Case* ours = row.TimedOn(kChikaEngine)) {
+            cells.push_back(ours->work.tasks > 0 ? FormatDuration(ours->TimeNs().Median() / ours->work.tasks) : "");
+            cells.push_back(ours->Speedup() ? fmt::format("{:.2f}x", *ours->Speedup()) : "");
+        }
+        const std::vector<Pairing> pairings = PairingsIn({&row, 1});
+        const auto best = std::ranges::max_element(pairings, {}, [](auto& each) { return each.change.estimate; });
+        if (best != pairings.end()) cells.push_back(RatioCell(best->change));
+        section.table.AddRow(std::move(cells));
+    }
+    return section;
+}
+
+// The geometric mean of the cases' changes, with the interval that the means of whole rounds give it.
+Change OverallChange(const std::vector<Pairing>& pairings) {
+    const double count = static_cast<double>(pairings.size());
+    double meanLog = 0;
+    std::vector<double> rounds(pairings.front().ratios.size(), 1);
+    for (const Pairing& pairing : pairings) {
+        meanLog += std::log1p(pairing.change.estimate) / count;
+        rounds.resize(std::min(rounds.size(), pairing.ratios.size()));
+        for (size_t i = 0; i < rounds.size(); ++i) rounds[i] *= std::pow(pairing.ratios[i], 1 / count);
+    }
+    Change change = ChangeOverRounds(rounds);
+    const double shift = std::exp(meanLog) / (1 + change.estimate);
+    change.estimate = std::expm1(meanLog);
+    if (auto& interval = change.interval)
+        interval = {(1 + interval->low) * shift - 1, (1 + interval->high) * shift - 1};
+    return change;
+}
+
+std::vector<Section> SummaryOf(const std::vector<ViewRow>& rows) {
+    std::vector<Pairing> pairings = PairingsIn(rows);
+    Section overall =
+        SectionWith("Our time over that of each other engine", {"engine"}, {"cases", "geometric mean (95%)"});
+    for (const std::string& engine : EnginesIn(rows)) {
+        std::vector<Pairing> own = pairings;
+        std::erase_if(own, [&](const Pairing& pairing) { return pairing.theirs->engine != engine; });
+        if (!own.empty()) overall.table.AddRow({engine, FormatCount(own.size()), RatioCell(OverallChange(own))});
+    }
+    if (pairings.empty()) overall.notes.emplace_back("No case was timed both on chika and on another engine.");
+
+    std::erase_if(pairings, [](const Pairing& pairing) { return pairing.change.estimate <= kLeastLoss; });
+    if (pairings.empty()) return {overall};
+    std::ranges::stable_sort(pairings, std::greater(), [](auto& pairing) { return pairing.change.estimate; });
+    Section losses =
+        SectionWith("Where we take over 2% longer", {"case", "than"}, {"ours", "theirs", "ours / theirs (95%)"});
+    for (const Pairing& loss : pairings) {
+        losses.table.AddRow(
+            {loss.row->name, loss.theirs->engine, TimeCell(loss.ours), TimeCell(loss.theirs), RatioCell(loss.change)});
+    }
+    return {overall, losses};
+}
+
+Section LoadOfEachCase(const std::vector<ViewRow>& rows) {
+    const std::vector<std::string> engines = EnginesIn(rows);
+    Section section =
+        SectionWith("CPU time as a share of one core, and waits for a thread", {"case", "figure"}, engines);
+    for (const ViewRow& row : rows) {
+        const auto add = [&](const std::string& figure, const std::function<std::string(const Case&)>& cellOf) {
+            std::vector cells{row.name, figure};
+            for (const std::string& engine : engines)
+                cells.push_back(row.TimedOn(engine) ? cellOf(*row.TimedOn(engine)) : "");
+            if (std::ranges::count(cells, "") < std::ssize(engines)) section.table.AddRow(std::move(cells));
+        };
+        add("CPU", [](const Case& c) {
+            const bool known = !c.cpuNs.samples.empty() && c.wallNs.Median() > 0;
+            return known ? fmt::format("{:.2f}%", 100 * c.cpuNs.Median() / c.wallNs.Median()) : "";
+        });
+        for (const auto& wait : {std::pair("wait p50", &Percentiles::p50),
+                                 {"wait p99", &Percentiles::p99},
+                                 {"wait worst", &Percentiles::max}}) {
+            add(wait.first,
+                [&](const Case& c) { return c.queueWaitNs ? FormatDuration(*c.queueWaitNs.*wait.second) : ""; });
+        }
+    }
+    return section;
+}
+
+void AddNotesOnCases(const std::vector<ViewRow>& rows, std::vector<std::string>& notes) {
+    for (const ViewRow& row : rows) {
+        for (const Case* measured : row.cases) {
+            if (measured->status == CaseStatus::Ok) continue;
+            notes.push_back(fmt::format("{}: {} on {}: {}.", row.name,
+                                        kStatusWords[static_cast<size_t>(measured->status)], measured->engine,
+                                        measured->message));
+        }
+        for (const std::string& note : NotesOnEmulation(row.cases)) notes.push_back(row.name + ": " + note);
+    }
+}
+
+void AddNotesOnMethod(const Results& results, std::vector<std::string>& notes) {
+    std::set<size_t> rounds;
+    for (const Case& measured : results.cases) {
+        if (measured.status == CaseStatus::Ok) rounds.insert(measured.wallNs.ProcessMedians().size());
+    }
+    if (rounds.empty()) return;
+    notes.push_back((rounds.size() > 1 ? fmt::format("{} to ", *rounds.begin()) : "") +
+                    Counted(*rounds.rbegin(), "round") + '.');
+    if (const GuardCounts& guard = results.guard; guard.turns > 0) {
+        notes.back() += fmt::format(" Of {}, {} did not have two free cores; {} more were discarded for that.",
+                                    Counted(guard.turns, "turn"), guard.busyTurns, guard.discardedTurns);
+    }
+    std::vector where{results.origin.date.substr(0, 10), Describe(results.machine), Describe(results.build)};
+    where.insert(where.end(), results.libraries.begin(), results.libraries.end());
+    std::erase(where, "");
+    notes.push_back(fmt::format("{}.", fmt::join(where, "; ")));
+}
+
+}  // namespace
+
+std::vector<Section> Tabulate(const Results& results, View view) {
+    const std::vector<ViewRow> rows = ViewRowsOf(results.cases);
+    std::vector<Section> sections =
+        view == View::Summary ? SummaryOf(rows)
+                              : std::vector{view == View::Ratios ? RatiosOfEachCase(rows) : LoadOfEachCase(rows)};
+    AddNotesOnCases(rows, sections.back().notes);
+    AddNotesOnMethod(results, sections.back().notes);
+    return sections;
+}
+
+bool HasRivals(const Results& results) {
+    return !PairingsIn(ViewRowsOf(results.cases)).empty();
+}
+
+bool RatiosAreWithin(std::span<const Case> cases, double margin) {
+    const std::vector<ViewRow> rows = ViewRowsOf(cases);
+    return std::ranges::all_of(PairingsIn(rows), [&](const Pairing& pairing) {
+        const auto& [estimate, interval] = pairing.change;
+        return interval && (1 + interval->high) <= (1 + estimate) * (1 + margin);
+    });
+}
+
+}  // namespace chika::bench

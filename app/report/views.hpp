@@ -1,0 +1,30 @@
+// Tables that set engines side by side across scenarios.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "report/text_table.hpp"
+#include "results/results.hpp"
+
+namespace chika::bench {
+
+enum class View {
+    Ratios,   // for each case, every engine's time, and ours over the best of the others
+    Summary,  // for each other engine, our ratio over all cases; then where we lose, and what was skipped or emulated
+    Load,     // the CPU time and the queue waits of each engine
+};
+inline constexpr std::string_view kViewWords[] = {"ratios", "summary", "load"};
+
+// The last section's notes say how and where it was measured.
+std::vector<Section> Tabulate(const Results& results, View view);
+
+// Whether some case was timed both on our scheduler and on another.
+bool HasRivals(const Results& results);
+
+// Whether the interval of each of our ratios reaches no further than `margin` from it, either way.
+bool RatiosAreWithin(std::span<const Case> cases, double margin);
+
+}  // namespace chika::bench

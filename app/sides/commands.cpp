@@ -1,0 +1,85 @@
+#include "sides/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "check/trace_readings.hpp"
+#include "measure/cpu_clock.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/platform/process.hpp"
+#include "support/platform/temporary.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+Reading OwnTime(Metric metric, const ProcessResult& result) {
+    if (metric == Metric::Wall) return {"wall time", CaseStatus::Ok, "", {result.wallNs}};
+    if (metric == Metric::Cpu) return {"CPU time", CaseStatus::Ok, "", {result.cpuNs}};
+    return {"frame p99", CaseStatus::Skipped, "the command wrote no trace or results to $CHIKA_OUT"};
+}
+
+void ReadOutFile(const std::string& path, Metric metric, Turn& turn) {
+    try {
+        if (auto traced = ReadTraceReadings(path, metric)) {
+            turn.readings = std::move(*traced);
+        } else {
+            // Unlike those of a trace, these cases ran one after another, and each has a budget.
+            turn.readings = ReadStoredRun(ReadFile(path), "$CHIKA_OUT", metric).readings;
+            turn.budgets = turn.readings.size();
+        }
+    } catch (const InputError& error) {
+        turn.failure = error.what();
+    }
+}
+
+Turn RunCommand(const std::string& command, const std::string& out, Metric metric, double timeoutNs) {
+    std::filesystem::remove_all(out);
+    const double start = NowNs();
+    // What it says is shown only if it fails, since it runs many times.
+    const ProcessResult result = RunProcess(
+        ShellArguments(command), {.timeoutNs = timeoutNs, .environment = {{"CHIKA_OUT", out}}, .collectsErrors = true});
+
+    Turn turn;
+    if (result.exitStatus != 0) {
+        turn.failure = "it " + result.WhyItFailed();
+    } else if (result.leftRunning) {
+        throw InputError(fmt::format(
+            "the command {} left processes running, so it was not timed to its end: {}", Quoted(command),
+            command.find("&>") != std::string::npos ? "/bin/sh may read '&>' as '&', so write '>FILE 2>&1'"
+                                                    : "end it with 'wait', or start a server in --prepare"));
+    } else if (std::filesystem::exists(out) && !std::filesystem::is_empty(out)) {
+        ReadOutFile(out, metric, turn);
+    } else {
+        turn.readings = {OwnTime(metric, result)};
+    }
+    turn.elapsedNs = NowNs() - start;
+    return turn;
+}
+
+}  // namespace
+
+void CheckCommands(const BothSides<std::string>& commands, const CheckSettings& settings, Comparison& comparison) {
+    const TemporaryFile out("out.json");
+    double spentNs = 0;
+    const auto run = [&](Side side) {
+        const std::string& command = side == Side::Baseline ? commands.baseline : commands.candidate;
+        settings.progress(std::min(spentNs / settings.budgetNs, 1.0), command);
+        Turn turn = RunPrepared(settings, side, [&] {
+            return RunCommand(command, out.Path(), comparison.metric, settings.CommandTimeoutNs());
+        });
+        spentNs += turn.CostNs();
+        return turn;
+    };
+    comparison.findings = SamplePairs(run, {.threshold = comparison.threshold,
+                                            .minChangeNs = comparison.minChangeNs,
+                                            .budgetNs = settings.budgetNs,
+                                            .seed = settings.seed,
+                                            .name = "the command",
+                                            .only = comparison.only});
+}
+
+}  // namespace chika::bench

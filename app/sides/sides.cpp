@@ -1,0 +1,45 @@
+#include "sides/sides.hpp"
+
+#include <fmt/format.h>
+
+#include "support/error.hpp"
+#include "support/platform/process.hpp"
+
+namespace chika::bench {
+
+double CheckSettings::CommandTimeoutNs() const {
+    constexpr double kTimeoutInBudgets = 10;
+    return timeoutNs.value_or(std::max(kTimeoutInBudgets * budgetNs, kLeastTimeoutNs));
+}
+
+Turn RunPrepared(const CheckSettings& settings, Side side, const std::function<Turn()>& run) {
+    const std::string sideName = side == Side::Baseline ? "baseline" : "candidate";
+    const auto runUntimed = [&](const std::string& command, bool runsAfterInterrupt) {
+        if (command.empty()) return ProcessResult{"", 0, ""};
+        return RunProcess(ShellArguments(command), {.timeoutNs = settings.CommandTimeoutNs(),
+                                                    .environment = {{"CHIKA_SIDE", sideName}},
+                                                    .collectsErrors = true,
+                                                    .mayLeaveRunning = true,
+                                                    .runsAfterInterrupt = runsAfterInterrupt});
+    };
+    const auto timeOf = [&](std::string_view option, const ProcessResult& result) {
+        if (result.exitStatus == 0) return result.wallNs;
+        throw InputError(fmt::format("{} for the {} {}", option, sideName, result.WhyItFailed()));
+    };
+
+    Turn turn;
+    try {
+        const double prepareNs = timeOf("--prepare", runUntimed(settings.prepare, false));
+        turn = run();
+        turn.elapsedNs += prepareNs;
+    } catch (...) {
+        runUntimed(settings.cleanup, true);
+        throw;
+    }
+    const ProcessResult cleanup = runUntimed(settings.cleanup, true);
+    // After a run that failed there may be nothing to clean up, and its own failure says more.
+    if (turn.failure.empty()) turn.elapsedNs += timeOf("--cleanup", cleanup);
+    return turn;
+}
+
+}  // namespace chika::bench
