@@ -5,6 +5,7 @@ option(CHIKA_BUILD_TRACE "Build chika::trace, which the programs need" ${PROJECT
 option(CHIKA_BUILD_BENCH "Build chikajobs-bench" ${PROJECT_IS_TOP_LEVEL})
 option(CHIKA_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(CHIKA_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+option(CHIKA_PROFILER "Compile recording in" ON)
 option(CHIKA_WERROR "Build with -Wall -Wextra -Werror" OFF)
 set(CHIKA_SANITIZE "" CACHE STRING "Sanitizers for every target, as -fsanitize takes them")
 

@@ -2,6 +2,8 @@
 
 #include <chika/profiler/detail/names.hpp>
 
+#include "failure.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -23,12 +25,19 @@ Event PackedEvent::Unpack(uint64_t startTicks, double nanosecondsPerTick) const 
     return event;
 }
 
-EventBuffer::EventBuffer(const CaptureOptions& options)
+std::shared_ptr<EventBuffer> EventBuffer::Make(const CaptureOptions& options) noexcept {
+    std::shared_ptr<EventBuffer> buffer;
+    if (options.eventsPerThread >= PTRDIFF_MAX / sizeof(PackedEvent) - 1) return nullptr;
+    const bool made = FitsInMemory([&] { buffer = std::make_shared<EventBuffer>(options); });
+    return made && buffer->m_slots ? buffer : nullptr;
+}
+
+EventBuffer::EventBuffer(const CaptureOptions& options) noexcept
     : m_capacity(options.eventsPerThread),
       m_ring(options.ring),
       m_slotCount(m_capacity + (m_ring ? 1 : 0)),
-      m_slots(new PackedEvent[m_slotCount]),
-      m_end(m_slots.get() + m_slotCount),
+      m_slots(new(std::nothrow) PackedEvent[m_slotCount]),
+      m_end(m_slots ? m_slots.get() + m_slotCount : nullptr),
       m_next(m_slots.get()) {}
 
 void EventBuffer::Touch() {
@@ -40,16 +49,21 @@ void EventBuffer::Clear() {
     m_count.store(0, std::memory_order_relaxed);
 }
 
-BufferContents EventBuffer::Copy() const {
+BufferContents EventBuffer::Copy(uint64_t skipped) const {
+    const auto endOfHeld = [&](uint64_t count) { return m_ring ? count : std::min<uint64_t>(count, m_capacity); };
+    const auto firstHeld = [&](uint64_t count) {
+        const uint64_t end = endOfHeld(count);
+        return std::max(end - std::min<uint64_t>(end, m_capacity), std::min(skipped, end));
+    };
+    const auto held = [&](uint64_t count) { return static_cast<size_t>(endOfHeld(count) - firstHeld(count)); };
     // Allocate before the count is read for good: the longer the copy takes, the more of a ring is overwritten.
     BufferContents contents;
-    const auto held = [&](uint64_t count) { return static_cast<size_t>(std::min<uint64_t>(count, m_capacity)); };
-    contents.events.resize(held(m_count.load(std::memory_order_acquire)));
-    const uint64_t count = m_count.load(std::memory_order_acquire);
-    contents.events.resize(held(count));
+    contents.events.resize(held(Recorded()));
+    contents.recorded = Recorded();
+    contents.events.resize(held(contents.recorded));
+    contents.first = firstHeld(contents.recorded);
 
-    const uint64_t first = m_ring ? count - contents.events.size() : 0;
-    auto index = static_cast<size_t>(first % m_slotCount);
+    auto index = static_cast<size_t>(contents.first % m_slotCount);
     for (PackedEvent& event : contents.events) {
         PackedEvent& slot = m_slots[index];
         event = {std::atomic_ref(slot.ticksAndKind).load(std::memory_order_acquire),
@@ -58,11 +72,10 @@ BufferContents EventBuffer::Copy() const {
         if (++index == m_slotCount) index = 0;
     }
     if (m_ring) {
-        const uint64_t countAfter = m_count.load(std::memory_order_acquire);
-        const uint64_t overwritten = std::min<uint64_t>(countAfter - held(countAfter) - first, contents.events.size());
+        const uint64_t overwritten = std::min<uint64_t>(firstHeld(Recorded()) - contents.first, contents.events.size());
         contents.events.erase(contents.events.begin(), contents.events.begin() + static_cast<ptrdiff_t>(overwritten));
+        contents.first += overwritten;
     }
-    contents.dropped = count - contents.events.size();
     return contents;
 }
 

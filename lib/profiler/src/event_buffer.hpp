@@ -9,10 +9,6 @@
 
 namespace chika::profiler::detail {
 
-constexpr bool IsTimed(EventKind kind) {
-    return kind != EventKind::Dependency && kind != EventKind::Parent;
-}
-
 // Only events whose value is small carry a name, so the two share a word.
 struct PackedEvent {
     uint64_t ticksAndKind;
@@ -24,9 +20,10 @@ struct PackedEvent {
 
     static constexpr bool HasName(EventKind kind) {
         using enum EventKind;
-        constexpr auto bit = [](EventKind k) { return 1U << static_cast<unsigned>(k); };
-        constexpr unsigned named = bit(Submit) | bit(SubmitReady) | bit(Start) | bit(Fail) | bit(Cancel) | bit(Signal) |
-                                   bit(ScopeBegin) | bit(ScopeEnd);
+        constexpr auto bit = [](EventKind k) { return uint64_t{1} << static_cast<unsigned>(k); };
+        constexpr uint64_t named = bit(Submit) | bit(SubmitReady) | bit(Start) | bit(Fail) | bit(Cancel) | bit(Signal) |
+                                   bit(ScopeBegin) | bit(ScopeEnd) | bit(Plot) | bit(Read) | bit(Write) |
+                                   bit(LockWaitBegin) | bit(LockWaitEnd) | bit(LockAcquire) | bit(LockRelease);
         return (named & bit(kind)) != 0;
     }
 
@@ -41,7 +38,8 @@ struct PackedEvent {
 
 struct BufferContents {
     std::vector<PackedEvent> events;
-    uint64_t dropped = 0;
+    uint64_t first = 0;     // how many were recorded before the first of these
+    uint64_t recorded = 0;  // in all, dropped ones too
 };
 
 // One thread appends, without a lock or a read-modify-write, while any other copies.
@@ -50,7 +48,9 @@ struct BufferContents {
 // count of at least n afterwards, and can tell which of the events that it copied were overwritten meanwhile.
 class alignas(64) EventBuffer {
 public:
-    explicit EventBuffer(const CaptureOptions& options);
+    // Null if it does not fit in memory.
+    static std::shared_ptr<EventBuffer> Make(const CaptureOptions& options) noexcept;
+    explicit EventBuffer(const CaptureOptions& options) noexcept;
 
     bool Fits(const CaptureOptions& options) const {
         return options.eventsPerThread == m_capacity && options.ring == m_ring;
@@ -74,7 +74,9 @@ public:
         m_count.store(count + 1, std::memory_order_release);
     }
 
-    BufferContents Copy() const;
+    uint64_t Recorded() const { return m_count.load(std::memory_order_acquire); }
+    // What it still holds, but for the first `skipped` that were recorded.
+    BufferContents Copy(uint64_t skipped = 0) const;
 
 private:
     const size_t m_capacity;

@@ -1,5 +1,6 @@
 #include <chika/profiler/detail/names.hpp>
 #include <chika/profiler/detail/recorder.hpp>
+#include <chika/profiler/detail/timeline.hpp>
 
 #include "immortal.hpp"
 #include "string_table.hpp"
@@ -8,14 +9,6 @@
 
 namespace chika::profiler::detail {
 namespace {
-
-struct NameTable : StringTable {
-    NameTable() : StringTable(kMaximumNames, "(unnamed)", "(too many names)") {}
-};
-
-struct TextTable : StringTable {
-    TextTable() : StringTable(16384, "", "(too many different messages)") {}
-};
 
 constexpr int kNameCacheBits = 8;
 thread_local const NameEntry* t_nameCache[1 << kNameCacheBits];
@@ -50,7 +43,13 @@ uint64_t InternText(std::string_view text) noexcept {
     return Immortal<TextTable>().Intern(text.substr(0, 1024)).id;
 }
 
-std::string_view ExceptionText(uint64_t id) noexcept {
+std::string_view NameIn(const CaptureSnapshot& snapshot, uint32_t id) noexcept {
+    if (snapshot.texts.empty()) return NameText(id);
+    return snapshot.texts[id < snapshot.texts.size() ? id : 0];
+}
+
+std::string_view FailureTextIn(const CaptureSnapshot& snapshot, uint64_t id) noexcept {
+    if (!snapshot.texts.empty()) return id == 0 ? std::string_view() : NameIn(snapshot, static_cast<uint32_t>(id));
     const NameEntry& entry = Immortal<TextTable>().At(static_cast<uint32_t>(id));
     return {entry.text, entry.size};
 }

@@ -3,12 +3,12 @@
 #include <chika/profiler/detail/recorder.hpp>
 #include <chika/profiler/scope.hpp>
 
+#include "failure.hpp"
 #include "immortal.hpp"
 #include "platform/clock.hpp"
 #include "recording_state.hpp"
+#include "thread_clock.hpp"
 #include "thread_registry.hpp"
-
-#include <new>
 
 namespace chika::profiler {
 namespace detail {
@@ -23,6 +23,7 @@ constexpr uint64_t kNoCapture = UINT64_MAX;
 struct ThisThread {
     uint64_t captureNumber = kNoCapture;
     EventBuffer* buffer = nullptr;
+    ThreadClock clock;
     ThreadLog* log = nullptr;  // null before the first use and after the exit
     uint32_t id = 0;
 };
@@ -37,29 +38,36 @@ struct RetireOnExit {
 };
 
 ThreadLog* ThisThreadsLog() {
-    if (t_thread.id == 0) {
-        t_thread.log = Immortal<ThreadRegistry>().Register();
+    if (kCanRecord && t_thread.id == 0) {
+        if (!FitsInMemory([] { t_thread.log = Immortal<ThreadRegistry>().Register(); })) return nullptr;
         t_thread.id = t_thread.log->Id();
         thread_local const RetireOnExit retire;
     }
     return t_thread.log;
 }
 
+bool JoinCapture(uint64_t number) noexcept {
+    ThreadLog* log = ThisThreadsLog();
+    const ThreadLog::Joined joined = log != nullptr ? log->Join(number) : ThreadLog::Joined{};
+    t_thread.buffer = joined.buffer;
+    t_thread.captureNumber = joined.buffer != nullptr ? number : kNoCapture;
+    if (joined.buffer != nullptr) t_thread.clock.Start(joined.measuresCpu);
+    return joined.buffer != nullptr;
+}
+
 // Out of line, so that Record saves no registers.
 #ifdef __GNUC__
 [[gnu::noinline]]
 #endif
-void JoinCaptureAndAppend(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
+void PrepareAndAppend(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
     const uint64_t number = g_recording.captureNumber.load(std::memory_order_acquire);
     if (number == 0) return;
-    try {
-        ThreadLog* log = ThisThreadsLog();
-        t_thread.buffer = log != nullptr ? log->Join(number) : nullptr;
-    } catch (const std::bad_alloc&) {
+    if (t_thread.captureNumber == number) {
+        ticks = t_thread.clock.Check(ticks, kind, *t_thread.buffer);
+    } else if (!JoinCapture(number)) {
         return;
     }
-    t_thread.captureNumber = t_thread.buffer != nullptr ? number : kNoCapture;
-    if (t_thread.buffer != nullptr) t_thread.buffer->Append(PackedEvent::Pack(kind, ticks, job, name, value));
+    t_thread.buffer->Append(PackedEvent::Pack(kind, t_thread.clock.Awake(ticks), job, name, value));
 }
 
 }  // namespace
@@ -69,14 +77,17 @@ const std::atomic<bool>& CaptureFlag() noexcept {
 }
 
 void Record(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
-    RecordAt(IsTimed(kind) ? ReadTicks() : 0, kind, job, name, value);
+    if (kCanRecord) RecordAt(IsTimed(kind) ? ReadTicks() : t_thread.clock.LastChecked(), kind, job, name, value);
 }
 
 void RecordAt(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
-    if (t_thread.captureNumber == g_recording.captureNumber.load(std::memory_order_relaxed)) [[likely]] {
-        t_thread.buffer->Append(PackedEvent::Pack(kind, ticks, job, name, value));
+    if (!kCanRecord) return;
+    ThisThread& thread = t_thread;
+    if (thread.captureNumber == g_recording.captureNumber.load(std::memory_order_relaxed) &&
+        !thread.clock.IsCheckDue(ticks, kind)) [[likely]] {
+        thread.buffer->Append(PackedEvent::Pack(kind, thread.clock.Awake(ticks), job, name, value));
     } else {
-        JoinCaptureAndAppend(ticks, kind, job, name, value);
+        PrepareAndAppend(ticks, kind, job, name, value);
     }
 }
 
@@ -104,7 +115,7 @@ Scope::~Scope() {
 }  // namespace detail
 
 bool IsCapturing() noexcept {
-    return detail::g_recording.on.load(std::memory_order_relaxed);
+    return detail::kCanRecord && detail::g_recording.on.load(std::memory_order_relaxed);
 }
 
 void FrameMark() noexcept {

@@ -17,6 +17,7 @@ public:
     void Start();
     void Stop();
     Statistics Totals() const;
+    std::mutex& Mutex() { return m_mutex; }
 
 private:
     struct Source {

@@ -1,6 +1,6 @@
 #include "string_table.hpp"
 
-#include <new>
+#include "failure.hpp"
 
 namespace chika::profiler::detail {
 
@@ -21,11 +21,9 @@ const NameEntry& StringTable::Intern(std::string_view text) noexcept {
     const std::lock_guard lock(m_addMutex);
     if (const Node* node = Find(bucket, text)) return node->entry;
     if (m_count.load(std::memory_order_relaxed) == m_capacity) return Overflow();
-    try {
-        return Add(text).entry;
-    } catch (const std::bad_alloc&) {
-        return Overflow();
-    }
+    const NameEntry* added = &Overflow();
+    FitsInMemory([&] { added = &Add(text).entry; });
+    return *added;
 }
 
 const NameEntry& StringTable::At(uint32_t id) const noexcept {

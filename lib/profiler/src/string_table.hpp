@@ -20,6 +20,7 @@ public:
     const NameEntry& Intern(std::string_view text) noexcept;
     const NameEntry& Overflow() const noexcept { return At(1); }
     const NameEntry& At(uint32_t id) const noexcept;
+    std::mutex& Mutex() { return m_addMutex; }
 
 private:
     struct Node {
@@ -42,7 +43,13 @@ private:
     std::mutex m_addMutex;
 };
 
-// The text behind an id from InternText.
-std::string_view ExceptionText(uint64_t id) noexcept;
+struct NameTable : StringTable {
+    NameTable() : StringTable(kMaximumNames, "(unnamed)", "(too many names)") {}
+};
+
+// The texts of failures.
+struct TextTable : StringTable {
+    TextTable() : StringTable(16384, "", "(too many different messages)") {}
+};
 
 }  // namespace chika::profiler::detail

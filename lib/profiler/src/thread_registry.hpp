@@ -17,14 +17,25 @@ public:
     // thread-local storage before it runs the destructors.
     void Retire(bool capturing) noexcept;
 
-    // Forgets the last capture, and returns the number of the new one. Not during AddTo.
+    // Forgets the last capture, and returns the number of the new one, or 0 if its buffers do not fit in memory. Not
+    // during AddTo.
     uint64_t Prepare(const CaptureOptions& options);
-    void AddTo(CaptureSnapshot& snapshot, uint64_t startTicks, double nanosecondsPerTick) const;
+    // Moves the cursor past all that has been recorded.
+    void SkipRecorded(CaptureCursor& cursor) const;
+    void AddTo(CaptureSnapshot& snapshot, CaptureCursor& cursor) const;
+
+    std::mutex& Mutex() { return m_mutex; }
+    // In a child of fork, with the mutex held.
+    void LeaveOtherThreadsInParent() noexcept;
 
 private:
     // Exited threads share as many events as this many living ones have. Past a limit the oldest thread goes.
     static constexpr uint64_t kBuffersForExited = 64;
     static constexpr size_t kMaximumExited = 4096;
+    // No thread has this id, so a cursor counts the events of forgotten threads under it.
+    static constexpr uint32_t kForgottenThreads = 0;
+
+    std::vector<std::shared_ptr<ThreadLog>> AllLogs() const;
 
     mutable std::mutex m_mutex;
     uint32_t m_lastId = 0;

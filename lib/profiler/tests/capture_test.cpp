@@ -38,7 +38,7 @@ protected:
 
 TEST_F(Capture, HoldsOnlyWhatCameBetweenStartAndStop) {
     RecordJobs(1, 1);
-    StartCapture({.eventsPerThread = 8});
+    StartCapture({.eventsPerThread = 8, .cpuTime = false});
     EXPECT_TRUE(CaptureFlag() && IsCapturing());
     RecordJobs(2, 3);
     StopCapture();
@@ -46,7 +46,7 @@ TEST_F(Capture, HoldsOnlyWhatCameBetweenStartAndStop) {
     RecordJobs(4, 4);
     EXPECT_THAT(JobsIn(Snapshot()), ElementsAre(2, 3));
 
-    StartCapture({.eventsPerThread = 8});
+    StartCapture({.eventsPerThread = 8, .cpuTime = false});
     EXPECT_THAT(JobsIn(Snapshot()), IsEmpty());
     RecordJobs(5, 5);
     EXPECT_THAT(JobsIn(Snapshot()), ElementsAre(5));
@@ -54,7 +54,7 @@ TEST_F(Capture, HoldsOnlyWhatCameBetweenStartAndStop) {
 
 TEST_F(Capture, AFullBufferKeepsTheOldestAndARingTheNewest) {
     for (const bool ring : {false, true}) {
-        StartCapture({.eventsPerThread = 3, .ring = ring});
+        StartCapture({.eventsPerThread = 3, .ring = ring, .cpuTime = false});
         RecordJobs(1, 10);
         const CaptureSnapshot snapshot = Snapshot();
         EXPECT_EQ(JobsIn(snapshot), (ring ? std::vector<uint64_t>{8, 9, 10} : std::vector<uint64_t>{1, 2, 3}));
@@ -63,12 +63,14 @@ TEST_F(Capture, AFullBufferKeepsTheOldestAndARingTheNewest) {
 }
 
 TEST_F(Capture, RefusesAnAbsurdSize) {
-    EXPECT_THROW(StartCapture({.eventsPerThread = 0}), std::invalid_argument);
+    EXPECT_THAT(TryStartCapture({.eventsPerThread = 0}).error, testing::HasSubstr("eventsPerThread"));
+#ifdef __cpp_exceptions
     EXPECT_THROW(StartCapture({.eventsPerThread = SIZE_MAX}), std::invalid_argument);
+#endif
 }
 
 TEST_F(Capture, KeepsTheWidestValuesOfEachField) {
-    StartCapture({.eventsPerThread = 8});
+    StartCapture({.eventsPerThread = 8, .cpuTime = false});
     Record(EventKind::Start, UINT64_MAX, kMaximumNames - 1, uint64_t{1} << 32);
     Record(EventKind::Dependency, 1, 0, UINT64_MAX);
     const std::vector<Event> events = EventsIn(Snapshot());
@@ -80,7 +82,7 @@ TEST_F(Capture, KeepsTheWidestValuesOfEachField) {
 
 TEST_F(Capture, TimesAgreeWithTheSteadyClock) {
     using Clock = std::chrono::steady_clock;
-    StartCapture({.eventsPerThread = 8});
+    StartCapture({.eventsPerThread = 8, .cpuTime = false});
     const auto outerStart = Clock::now();
     FrameMark();
     const auto innerStart = Clock::now();
@@ -97,7 +99,7 @@ TEST_F(Capture, TimesAgreeWithTheSteadyClock) {
 }
 
 TEST_F(Capture, AScopeNameMayDieAtOnce) {
-    StartCapture({.eventsPerThread = 8});
+    StartCapture({.eventsPerThread = 8, .cpuTime = false});
     {
         CHIKA_SCOPE(std::string("a name too long to be stored inline"));
     }
@@ -108,7 +110,7 @@ TEST_F(Capture, AScopeNameMayDieAtOnce) {
 }
 
 TEST_F(Capture, ExitedThreadsKeepTheirEventsWithinABound) {
-    StartCapture({.eventsPerThread = 2});
+    StartCapture({.eventsPerThread = 2, .cpuTime = false});
     for (uint64_t thread = 0; thread < 100; ++thread) {
         std::thread([&] { RecordJobs(2 * thread + 1, 2 * thread + 2); }).join();
     }
@@ -123,7 +125,7 @@ TEST_F(Capture, RecordingFromALateThreadLocalDestructorIsHarmless) {
     struct Late {
         ~Late() { RecordJobs(2, 2); }
     };
-    StartCapture({.eventsPerThread = 8});
+    StartCapture({.eventsPerThread = 8, .cpuTime = false});
     std::thread([] {
         thread_local const Late late;
         RecordJobs(1, 1);
@@ -138,7 +140,7 @@ TEST_F(Capture, SnapshotsAndRestartsNeverSeeATornOrStaleEvent) {
     });
     size_t faults = 0;
     for (size_t round = 0, seen = 0; seen < 200000; ++round) {
-        if (round % 50 == 0) StartCapture({.eventsPerThread = 500 + round / 100 % 2, .ring = true});
+        if (round % 50 == 0) StartCapture({.eventsPerThread = 500 + round / 100 % 2, .ring = true, .cpuTime = false});
         const std::vector<Event> events = EventsIn(Snapshot());
         for (size_t i = 0; i < events.size(); ++i) {
             faults += events[i].value != ~events[i].job || events[i].job != events[0].job + i ? 1 : 0;
@@ -154,7 +156,7 @@ TEST_F(Capture, StatisticsAreTheRiseOverTheCaptureSummedOverSources) {
     uint64_t early = 100;
     uint64_t late = 0;
     AddStatisticsSource(&early, [&] { return Statistics{{"jobs", early}}; });
-    StartCapture({.eventsPerThread = 8});
+    StartCapture({.eventsPerThread = 8, .cpuTime = false});
     AddStatisticsSource(&late, [&] { return Statistics{{"jobs", late}}; });
     early += 3;
     RemoveStatisticsSource(&early);

@@ -50,13 +50,16 @@ public:
 
     ThreadEvents& Thread() { return On(m_thread + 1).snapshot.threads[m_thread]; }
 
-    std::string Json() const {
+    std::string Json() const { return Written(TraceFormat::ChromeJson); }
+    std::string Compact() const { return Written(TraceFormat::Compact); }
+
+private:
+    std::string Written(TraceFormat format) const {
         std::ostringstream text;
-        WriteTrace(snapshot, text);
+        WriteTrace(snapshot, text, format);
         return text.str();
     }
 
-private:
     uint32_t m_thread = 0;
 };
 

@@ -40,10 +40,14 @@ TEST_F(TraceFile, ReplacesAnOldFileAndLeavesNothingElse) {
 }
 
 TEST_F(TraceFile, AFailureNamesTheFile) {
-    EXPECT_THAT([&] { WriteTrace(snapshot, folder / "missing" / "trace.json"); },
-                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("trace.json: No such file")));
+    const std::filesystem::path path = folder / "missing" / "trace.json";
+    EXPECT_THAT(TryWriteTrace(snapshot, path).error, testing::HasSubstr("trace.json: No such file"));
     std::ofstream closed;
+    EXPECT_FALSE(TryWriteTrace(snapshot, closed));
+#ifdef __cpp_exceptions
+    EXPECT_THROW(WriteTrace(snapshot, path), std::runtime_error);
     EXPECT_THROW(WriteTrace(snapshot, closed), std::runtime_error);
+#endif
 }
 
 TEST_F(TraceFile, AGzNameIsGzippedOrRefused) {
@@ -57,8 +61,7 @@ TEST_F(TraceFile, AGzNameIsGzippedOrRefused) {
     EXPECT_TRUE(text == expected.str());
     EXPECT_LT(std::filesystem::file_size(path), text.size() / 4);
 #else
-    EXPECT_THAT([&] { WriteTrace(snapshot, path); },
-                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("without zlib")));
+    EXPECT_THAT(TryWriteTrace(snapshot, path).error, testing::HasSubstr("without zlib"));
     EXPECT_TRUE(std::filesystem::is_empty(folder));
 #endif
 }

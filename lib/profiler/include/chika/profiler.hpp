@@ -1,4 +1,4 @@
-// Records jobs, scopes and frames, and writes them as a Chrome trace. Everything may be called from any thread.
+// Records jobs, scopes and frames, and writes them as a trace. Everything may be called from any thread.
 //
 //     chika::profiler::StartCapture({.ring = true});
 //     while (playing) {
@@ -8,6 +8,8 @@
 //     }
 #pragma once
 
+#include <chika/profiler/annotations.hpp>
 #include <chika/profiler/capture.hpp>
+#include <chika/profiler/lockable.hpp>
 #include <chika/profiler/scope.hpp>
 #include <chika/profiler/write_trace.hpp>

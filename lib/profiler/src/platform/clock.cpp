@@ -2,6 +2,11 @@
 
 #include <chika/profiler/detail/recorder.hpp>
 
+#include "immortal.hpp"
+
+#include <algorithm>
+#include <cmath>
+
 namespace chika::profiler::detail {
 namespace {
 
@@ -26,13 +31,89 @@ ClockPair ReadBothClocks() {
     return best;
 }
 
-const ClockPair& FirstReading() {
-    static const ClockPair first = ReadBothClocks();
-    return first;
+double NanosecondsBetween(const ClockPair& from, const ClockPair& to) {
+    return std::chrono::duration<double, std::nano>(to.time - from.time).count();
 }
 
-// Taken as the program loads, so the rate is measured over time that passes anyway.
-[[maybe_unused]] const ClockPair& g_readingAtLoad = FirstReading();
+double TicksBetween(const ClockPair& from, const ClockPair& to) {
+    return static_cast<double>(static_cast<int64_t>(to.ticks - from.ticks));
+}
+
+// The median of three short spans, since a sleep may fall into one.
+double MeasureRateBriefly() {
+    constexpr double kSpanNs = 70'000;
+    double rates[3];
+    for (double& rate : rates) {
+        const ClockPair from = ReadBothClocks();
+        ClockPair to = ReadBothClocks();
+        while (NanosecondsBetween(from, to) < kSpanNs || to.ticks == from.ticks) to = ReadBothClocks();
+        rate = NanosecondsBetween(from, to) / TicksBetween(from, to);
+    }
+    std::sort(std::begin(rates), std::end(rates));
+    return rates[1];
+}
+
+// Compares the counter with steady_clock each time that it is asked about either.
+class TickClock {
+public:
+    double Rate() {
+        if (const double settled = m_settledRate.load(std::memory_order_relaxed); settled != 0) return settled;
+        const std::lock_guard lock(m_mutex);
+        Compare();
+        return m_rate;
+    }
+
+    struct Reading {
+        uint64_t ticks;
+        uint64_t asleep;
+    };
+
+    Reading Read() {
+        const std::lock_guard lock(m_mutex);
+        Compare();
+        return {m_last.ticks, m_asleep};
+    }
+
+    std::mutex& Mutex() { return m_mutex; }
+
+private:
+    void Compare() {
+        if (m_rate == 0) {
+            m_rate = MeasureRateBriefly();
+            m_last = m_rateFrom = ReadBothClocks();
+        }
+        const ClockPair now = ReadBothClocks();
+        const double elapsedNs = NanosecondsBetween(m_last, now);
+        const double extraNs = TicksBetween(m_last, now) * m_rate - elapsedNs;
+        // A time server may bend steady_clock by 0.05%.
+        if (std::abs(extraNs) > 2 * kAskAboutSleepEveryNs + elapsedNs * 0.002) {
+            m_asleep += static_cast<uint64_t>(std::llround(extraNs / m_rate));
+            m_rateFrom = now;
+        }
+        m_last = now;
+        if (m_settledRate.load(std::memory_order_relaxed) == 0) RefineRate();
+    }
+
+    // A long span gives a better rate, unless it disagrees with the short ones: then it held a short sleep.
+    void RefineRate() {
+        constexpr double kLongSpanNs = 100'000'000;
+        if (NanosecondsBetween(m_rateFrom, m_last) < kLongSpanNs) return;
+        const double rate = NanosecondsBetween(m_rateFrom, m_last) / TicksBetween(m_rateFrom, m_last);
+        if (std::abs(rate - m_rate) < m_rate * 0.003) {
+            m_settledRate.store(m_rate = rate, std::memory_order_relaxed);
+        } else {
+            m_rate = MeasureRateBriefly();
+            m_rateFrom = m_last;
+        }
+    }
+
+    std::mutex m_mutex;
+    std::atomic<double> m_settledRate{0};
+    double m_rate = 0;  // nanoseconds a tick
+    ClockPair m_rateFrom;
+    ClockPair m_last;
+    uint64_t m_asleep = 0;
+};
 
 }  // namespace
 
@@ -41,17 +122,20 @@ uint64_t Ticks() noexcept {
 }
 
 double NanosecondsPerTick() noexcept {
-    using namespace std::chrono_literals;
-    static std::atomic<double> settled{0};
-    if (const double known = settled.load(std::memory_order_relaxed); known != 0) return known;
+    return Immortal<TickClock>().Rate();
+}
 
-    const ClockPair& first = FirstReading();
-    ClockPair now = ReadBothClocks();
-    while (now.time - first.time < 200us || now.ticks == first.ticks) now = ReadBothClocks();
-    const std::chrono::duration<double, std::nano> elapsed = now.time - first.time;
-    const double rate = elapsed.count() / static_cast<double>(now.ticks - first.ticks);
-    if (elapsed > 100ms) settled.store(rate, std::memory_order_relaxed);
-    return rate;
+uint64_t TicksAsleep() noexcept {
+    return Immortal<TickClock>().Read().asleep;
+}
+
+uint64_t AwakeTicks() noexcept {
+    const TickClock::Reading now = Immortal<TickClock>().Read();
+    return now.ticks - now.asleep;
+}
+
+std::mutex& ClockMutex() {
+    return Immortal<TickClock>().Mutex();
 }
 
 }  // namespace chika::profiler::detail

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <mutex>
 
 #if defined(_MSC_VER) && defined(_M_X64)
 #include <intrin.h>
@@ -23,5 +24,16 @@ inline uint64_t ReadTicks() noexcept {
     return static_cast<uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
 #endif
 }
+
+// While the machine sleeps the counter runs on or is reset, and steady_clock stands still. Traces follow steady_clock.
+// Whoever asks this often, and whenever the counter has gone back, learns of each sleep before using a tick after it.
+constexpr int64_t kAskAboutSleepEveryNs = 100'000'000;
+
+// What to take from a reading of the counter, for all the sleeps so far.
+uint64_t TicksAsleep() noexcept;
+// The counter without those.
+uint64_t AwakeTicks() noexcept;
+
+std::mutex& ClockMutex();
 
 }  // namespace chika::profiler::detail

@@ -1,8 +1,6 @@
 #include "writer/item_writer.hpp"
 
-#include "string_table.hpp"
-
-#include <numeric>
+#include <bit>
 
 namespace chika::profiler::detail {
 namespace {
@@ -21,22 +19,9 @@ std::string_view WordAt(std::span<const std::string_view> words, uint64_t value,
 
 }  // namespace
 
-ItemWriter::EdgeIndex::EdgeIndex(const std::vector<Edge>& edges, JobNumber Edge::* end) : m_edges(edges.size()) {
-    for (const Edge& edge : edges) {
-        if (edge.*end + size_t{2} > m_starts.size()) m_starts.resize(edge.*end + size_t{2});
-        ++m_starts[edge.*end];
-    }
-    std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
-    for (auto edge = static_cast<uint32_t>(edges.size()); edge-- > 0;) m_edges[--m_starts[edges[edge].*end]] = edge;
-}
-
-std::span<const uint32_t> ItemWriter::EdgeIndex::Of(JobNumber job) const {
-    if (job + size_t{1} >= m_starts.size()) return {};
-    return std::span(m_edges).subspan(m_starts[job], m_starts[job + 1] - m_starts[job]);
-}
-
-ItemWriter::ItemWriter(const Timeline& timeline, JsonOutput& out)
-    : m_timeline(timeline),
+ItemWriter::ItemWriter(const CaptureSnapshot& snapshot, const Timeline& timeline, JsonOutput& out)
+    : m_snapshot(snapshot),
+      m_timeline(timeline),
       m_out(out),
       m_incoming(timeline.edges, &Edge::consumer),
       m_outgoing(timeline.edges, &Edge::producer) {}
@@ -53,17 +38,55 @@ void ItemWriter::Write(const Item& item, uint32_t thread) {
             return EndSlice();
         case Item::Kind::Sleep: BeginSlice("sleep", R"("Jobs.Sleep")"); return EndSlice();
         case Item::Kind::Scope: BeginSlice("scope", QuotedName(item.name)); return EndSlice();
+        case Item::Kind::LockWait:
+            BeginSlice("lock", QuotedName(item.name));
+            Argument("lock") << item.value;
+            return EndSlice();
         case Item::Kind::Submit: return WriteJobInstant(R"("Jobs.Submit")");
         case Item::Kind::Enqueue: return WriteJobInstant(R"("Jobs.Enqueue")");
         case Item::Kind::Steal: return WriteJobInstant(R"("Jobs.Steal")");
         case Item::Kind::Fail: return WriteJobInstant(R"("Jobs.Fail")");
         case Item::Kind::Cancel: return WriteJobInstant(R"("Jobs.Cancel")");
+        case Item::Kind::CountDown: return WriteJobInstant(R"("Jobs.CountDown")");
         case Item::Kind::Frame:
         case Item::Kind::FrameEnd:
             BeginEvent("i", "frame", item.kind == Item::Kind::Frame ? R"("Frame")" : R"("FrameEnd")");
             m_out << R"(,"s":"g")";
             return EndEvent();
+        case Item::Kind::Blocked:
+        case Item::Kind::Preempted:
+            BeginEvent("i", "cpu", item.kind == Item::Kind::Blocked ? R"("Blocked")" : R"("Preempted")");
+            Argument("lasted") << Microseconds{static_cast<int64_t>(item.value)};
+            return EndEvent();
+        case Item::Kind::Plot:
+            BeginEvent("C", "plot", QuotedName(item.name));
+            Argument("value") << JsonNumber(std::bit_cast<double>(item.value));
+            return EndEvent();
+        case Item::Kind::Note:
+            BeginEvent("i", "note", QuoteJson(m_timeline.notes[static_cast<size_t>(item.value)]));
+            return EndEvent();
+        case Item::Kind::Read:
+        case Item::Kind::Write: return WriteAccess();
+        case Item::Kind::LockAcquire: return WriteLockInstant(R"("acquired")");
+        case Item::Kind::LockRelease: return WriteLockInstant(R"("released")");
     }
+}
+
+void ItemWriter::WriteAccess() {
+    const ItemRange range = m_timeline.accesses[static_cast<size_t>(m_item->value)];
+    BeginEvent("i", m_item->kind == Item::Kind::Write ? "write" : "read", QuotedName(m_item->name));
+    if (range.count != 0) {
+        Argument("begin") << range.begin;
+        Argument("end") << range.begin + range.count;
+    }
+    EndEvent();
+}
+
+void ItemWriter::WriteLockInstant(std::string_view state) {
+    BeginEvent("i", "lock", QuotedName(m_item->name));
+    Argument("lock") << m_item->value;
+    Argument("state") << state;
+    EndEvent();
 }
 
 void ItemWriter::WriteJobSlice() {
@@ -84,15 +107,14 @@ void ItemWriter::WriteJobSlice() {
 void ItemWriter::WriteJobInstant(std::string_view quotedName) {
     const Item& item = *m_item;
     const JobFacts& facts = m_timeline.jobs[item.job];
-    // A job's first slice describes it. Until it has one, its submission does.
-    const bool describes = facts.first == nullptr && facts.submitThread == m_thread && facts.submitNs == item.startNs;
+    const bool describes = facts.IsDescribedBy(item, m_thread);
     if (item.kind == Item::Kind::Submit && !describes) return;
 
     BeginEvent("i", "scheduler", quotedName);
     Argument("job") << item.job;
     if (item.kind == Item::Kind::Enqueue) Argument("queue") << WordAt(kQueueWords, item.value, 0);
     if (item.kind == Item::Kind::Steal) Argument("victim") << item.value;
-    if (item.kind == Item::Kind::Fail) Argument("error") << QuoteJson(ExceptionText(item.value));
+    if (item.kind == Item::Kind::Fail) Argument("error") << QuoteJson(FailureTextIn(m_snapshot, item.value));
     if (describes) {
         Argument("name") << QuotedName(facts.name);
         WriteJobFacts();
@@ -172,7 +194,7 @@ void ItemWriter::EndEvent() {
 
 std::string_view ItemWriter::QuotedName(uint32_t name) {
     if (name >= m_quotedNames.size()) m_quotedNames.resize(name + size_t{1});
-    if (m_quotedNames[name].empty()) m_quotedNames[name] = QuoteJson(NameText(name));
+    if (m_quotedNames[name].empty()) m_quotedNames[name] = QuoteJson(NameIn(m_snapshot, name));
     return m_quotedNames[name];
 }
 

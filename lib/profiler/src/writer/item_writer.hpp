@@ -1,7 +1,8 @@
 #pragma once
 
+#include <chika/profiler/detail/timeline.hpp>
+
 #include "writer/json_output.hpp"
-#include "writer/timeline.hpp"
 
 #include <span>
 
@@ -10,24 +11,15 @@ namespace chika::profiler::detail {
 // Spells slices and instants as trace events, each followed by the ends of flows that belong to it.
 class ItemWriter {
 public:
-    ItemWriter(const Timeline& timeline, JsonOutput& out);
+    ItemWriter(const CaptureSnapshot& snapshot, const Timeline& timeline, JsonOutput& out);
 
     void Write(const Item& item, uint32_t thread);
 
 private:
-    // The edges in order of one of their ends. An edge's place in the timeline's list gives its flow's id.
-    class EdgeIndex {
-    public:
-        EdgeIndex(const std::vector<Edge>& edges, JobNumber Edge::* end);
-        std::span<const uint32_t> Of(JobNumber job) const;
-
-    private:
-        std::vector<uint32_t> m_starts;
-        std::vector<uint32_t> m_edges;
-    };
-
     void WriteJobSlice();
     void WriteJobInstant(std::string_view quotedName);
+    void WriteAccess();
+    void WriteLockInstant(std::string_view state);
     void WriteJobFacts();
     void WriteFlowEnds(std::span<const uint32_t> edges, std::string_view phase);
     void BeginEvent(std::string_view phase, std::string_view category, std::string_view quotedName);
@@ -38,9 +30,10 @@ private:
     bool IsFlow(const Edge& edge) const;
     std::string_view QuotedName(uint32_t name);
 
+    const CaptureSnapshot& m_snapshot;
     const Timeline& m_timeline;
     JsonOutput& m_out;
-    const EdgeIndex m_incoming;
+    const EdgeIndex m_incoming;  // an edge's place in the timeline's list gives its flow's id
     const EdgeIndex m_outgoing;
     std::vector<std::string> m_quotedNames;
     const Item* m_item = nullptr;

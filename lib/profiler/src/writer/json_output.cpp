@@ -2,6 +2,8 @@
 
 #include <chika/profiler/detail/utf8.hpp>
 
+#include <cmath>
+
 namespace chika::profiler::detail {
 
 std::string QuoteJson(std::string_view text) {
@@ -15,6 +17,11 @@ std::string QuoteJson(std::string_view text) {
         }
     }
     return quoted + '"';
+}
+
+std::string JsonNumber(double value) {
+    char text[32];
+    return std::isfinite(value) ? std::string(text, std::to_chars(text, std::end(text), value).ptr) : "null";
 }
 
 JsonOutput& JsonOutput::operator<<(Microseconds time) {

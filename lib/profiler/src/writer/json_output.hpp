@@ -8,11 +8,14 @@
 
 namespace chika::profiler::detail {
 
-// Takes the text a piece at a time, and throws if it cannot.
+// Takes the text a piece at a time.
 using TextSink = std::function<void(std::string_view)>;
 
 // `text` as a JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
 std::string QuoteJson(std::string_view text);
+
+// The shortest text that reads back as `value`, or null.
+std::string JsonNumber(double value);
 
 struct Microseconds {
     int64_t ns;

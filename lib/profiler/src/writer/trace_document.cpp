@@ -2,47 +2,21 @@
 
 #include "writer/item_writer.hpp"
 
-#include <queue>
-
 namespace chika::profiler::detail {
 namespace {
 
 constexpr uint64_t kTraceVersion = 1;
 
 void WriteThreadName(const ThreadEvents& thread, JsonOutput& out) {
-    std::string name = thread.name;
-    if (name.empty()) name = thread.role == ThreadRole::Main ? "Main" : "Thread " + std::to_string(thread.id);
     out << ",\n"
-        << R"({"ph":"M","name":"thread_name","pid":1,"tid":)" << thread.id << R"(,"args":{"name":)" << QuoteJson(name);
+        << R"({"ph":"M","name":"thread_name","pid":1,"tid":)" << thread.id << R"(,"args":{"name":)"
+        << QuoteJson(NameOfThread(thread));
     if (thread.role != ThreadRole::Other) {
         out << R"(,"role":)" << (thread.role == ThreadRole::Main ? R"("main")" : R"("worker")");
     }
     if (thread.bornNs != 0) out << R"(,"born":)" << Microseconds{thread.bornNs};
     if (thread.exitedNs != INT64_MAX) out << R"(,"exited":)" << Microseconds{thread.exitedNs};
     out << "}}";
-}
-
-void WriteItemsByStart(const Timeline& timeline, JsonOutput& out) {
-    struct Cursor {
-        const Item* next;
-        const Item* end;
-        uint32_t thread;
-    };
-    const auto later = [](const Cursor& a, const Cursor& b) {
-        return std::pair(a.next->startNs, a.thread) > std::pair(b.next->startNs, b.thread);
-    };
-    std::priority_queue<Cursor, std::vector<Cursor>, decltype(later)> cursors(later);
-    for (const auto& [thread, items] : timeline.lanes) {
-        if (!items.empty()) cursors.push({items.data(), items.data() + items.size(), thread->id});
-    }
-
-    ItemWriter writer(timeline, out);
-    while (!cursors.empty()) {
-        Cursor cursor = cursors.top();
-        cursors.pop();
-        writer.Write(*cursor.next, cursor.thread);
-        if (++cursor.next != cursor.end) cursors.push(cursor);
-    }
 }
 
 void WriteSummary(const CaptureSnapshot& snapshot, const Timeline& timeline, JsonOutput& out) {
@@ -60,7 +34,7 @@ void WriteSummary(const CaptureSnapshot& snapshot, const Timeline& timeline, Jso
 }  // namespace
 
 void WriteTraceDocument(const CaptureSnapshot& snapshot, const TextSink& sink) {
-    const Timeline timeline = BuildTimeline(snapshot);
+    const Timeline timeline = *BuildTimeline(snapshot);
     JsonOutput out(sink);
     // Perfetto stops at a key that it does not know, so ours comes last. The first event repeats the version, which a
     // file that was cut off would otherwise lose.
@@ -68,7 +42,9 @@ void WriteTraceDocument(const CaptureSnapshot& snapshot, const TextSink& sink) {
         << R"({"ph":"M","name":"process_name","pid":1,"tid":1,"args":{"name":"ChikaJobs","chikajobsVersion":)"
         << kTraceVersion << "}}";
     for (const ThreadEvents& thread : snapshot.threads) WriteThreadName(thread, out);
-    WriteItemsByStart(timeline, out);
+    ItemWriter writer(snapshot, timeline, out);
+    ForEachItemByStart(timeline,
+                       [&](const Item& item, uint32_t lane) { writer.Write(item, snapshot.threads[lane].id); });
     out << "\n],\n";
     WriteSummary(snapshot, timeline, out);
     out << "}\n";

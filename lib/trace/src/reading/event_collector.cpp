@@ -142,6 +142,7 @@ void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
         m_trace.frameThread = ThreadIn(event);
         return;
     }
+    if (event[Field::Category] == "cpu" && m_trace.fromProfiler) return;
     const std::string_view name = event[Field::Name];
     const JobIndex index = name.starts_with("Jobs.") ? JobIn(event, Field::Job) : kNone;
     if (index == kNone) return Skip("instants");

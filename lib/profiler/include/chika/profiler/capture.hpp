@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chika/profiler/detail/can_record.hpp>
 #include <chika/profiler/detail/events.hpp>
 
 #include <cstddef>
@@ -41,6 +42,9 @@ struct CaptureOptions {
     size_t eventsPerThread = size_t{1} << 18;
     // A full ring overwrites its oldest events. Otherwise a full buffer drops the new ones.
     bool ring = false;
+    // On Linux, tells the time in which a thread worked from that in which it was blocked or preempted. It costs each
+    // thread at most one system call in 50 us, and an event for each time that it was off the processor.
+    bool cpuTime = true;
 };
 
 // Named counters, such as "submittedJobs".
@@ -52,16 +56,28 @@ struct CaptureSnapshot {
     uint64_t droppedEvents = 0;
     Statistics statistics;                      // of all job systems, over the capture
     std::vector<detail::ThreadEvents> threads;  // for WriteTrace alone
+    std::vector<std::string> texts;             // the same: the names of one that was read back from bytes
+};
+
+// What the Try forms return in place of throwing. A library built without exceptions ends the program where it would
+// throw, with the message on stderr.
+struct [[nodiscard]] ProfilerResult {
+    std::string error;  // empty on success
+
+    explicit operator bool() const noexcept { return error.empty(); }
 };
 
 // Discards any earlier capture. Throws std::invalid_argument unless eventsPerThread is from 1 to 2^30, and
 // std::bad_alloc if the buffers do not fit in memory; then nothing is being recorded.
 void StartCapture(const CaptureOptions& options = {});
+ProfilerResult TryStartCapture(const CaptureOptions& options = {}) noexcept;
 // What was recorded stays available to Snapshot until the next StartCapture.
 void StopCapture();
 [[nodiscard]] bool IsCapturing() noexcept;
 // Does not interrupt the capture or the threads that record.
 [[nodiscard]] CaptureSnapshot Snapshot();
+// Fails, and leaves `snapshot` as it was, if the copy does not fit in memory.
+ProfilerResult TrySnapshot(CaptureSnapshot& snapshot) noexcept;
 
 // A frame begins, and the one before it ends.
 void FrameMark() noexcept;

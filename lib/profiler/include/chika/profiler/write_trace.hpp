@@ -7,10 +7,17 @@
 
 namespace chika::profiler {
 
-// Writes Chrome Trace Event JSON. Throws std::runtime_error if the stream fails.
-void WriteTrace(const CaptureSnapshot& snapshot, std::ostream& stream);
+enum class TraceFormat : uint8_t { ChromeJson, Compact };
 
-// The same, gzipped if the name ends in ".gz". The file is replaced whole or not at all.
+// Throws std::runtime_error if the stream fails.
+void WriteTrace(const CaptureSnapshot& snapshot, std::ostream& stream);
+void WriteTrace(const CaptureSnapshot& snapshot, std::ostream& stream, TraceFormat format);
+ProfilerResult TryWriteTrace(const CaptureSnapshot& snapshot, std::ostream& stream,
+                             TraceFormat format = TraceFormat::ChromeJson) noexcept;
+
+// A name that ends in ".chika" gets the compact format, and any other Chrome Trace Event JSON. A further ".gz" gzips
+// either. The file is replaced whole or not at all.
 void WriteTrace(const CaptureSnapshot& snapshot, const std::filesystem::path& path);
+ProfilerResult TryWriteTrace(const CaptureSnapshot& snapshot, const std::filesystem::path& path) noexcept;
 
 }  // namespace chika::profiler

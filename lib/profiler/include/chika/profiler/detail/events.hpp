@@ -6,7 +6,7 @@
 namespace chika::profiler::detail {
 
 // `job` is non-zero and unique among the jobs of one capture. The job that spawns, waits or signals is the one open on
-// the recording thread.
+// the recording thread. These numbers are those of .chika files, so a new kind goes last.
 enum class EventKind : uint8_t {
     Submit,       // job, name, value = SubmitValue(). Accepted, but waiting for prerequisites
     SubmitReady,  // the same, and enqueued at once: one clock read serves both
@@ -28,7 +28,32 @@ enum class EventKind : uint8_t {
     ScopeEnd,
     Frame,
     FrameEnd,
+    CountDown,  // job. A counter was signalled, and may not have reached zero yet
+
+    // The profiler records the rest by itself. In them `job` is no job.
+    Blocked,        // value = nanoseconds since the event before in which the thread had given up the processor
+    Preempted,      // the same, when the processor was taken from it
+    Plot,           // name, job = the bits of a double
+    Note,           // value = its size in bytes
+    NoteText,       // untimed, after a note: job and value = its next 16 bytes, the first in the lowest bits
+    Read,           // name, job = the first item, value = the number of items, or 0 for all
+    Write,          // the same
+    LockWaitBegin,  // name, value = the lock's number
+    LockWaitEnd,    // the same for this and the next two
+    LockAcquire,
+    LockRelease,
+    Lost,  // events are missing from the one before until now
 };
+
+constexpr EventKind kLastEventKind = EventKind::Lost;
+
+constexpr bool IsTimed(EventKind kind) {
+    return kind != EventKind::Dependency && kind != EventKind::Parent && kind != EventKind::NoteText;
+}
+
+constexpr bool IsAboutJob(EventKind kind) {
+    return kind <= EventKind::CountDown;
+}
 
 enum class QueueKind : uint8_t { Local, Injection, MainThread, WorkerOnly, High, Low, Direct };
 enum class JobKind : uint8_t { Plain, Loop, Counter };

@@ -15,8 +15,8 @@ struct NameEntry {
 };
 
 // Past either limit a name becomes "(too many names)".
-inline constexpr uint32_t kMaximumNames = 1U << 20;
-inline constexpr size_t kMaximumNameSize = 1024;
+constexpr uint32_t kMaximumNames = 1U << 20;
+constexpr size_t kMaximumNameSize = 1024;
 
 // Takes no lock if the name is known. The empty name is id 0, "(unnamed)".
 const NameEntry& InternEntry(std::string_view name) noexcept;

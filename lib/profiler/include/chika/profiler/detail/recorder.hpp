@@ -11,7 +11,8 @@
 
 namespace chika::profiler::detail {
 
-// True during a capture. The address never changes, and a relaxed load is enough.
+// True during a capture. The address never changes, and a relaxed load is enough. Test kCanRecord first, so that a
+// build without recording has no load.
 const std::atomic<bool>& CaptureFlag() noexcept;
 
 // Appends to the calling thread's buffer. Does nothing outside a capture.

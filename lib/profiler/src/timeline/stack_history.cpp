@@ -1,4 +1,4 @@
-#include "writer/stack_history.hpp"
+#include "timeline/stack_history.hpp"
 
 #include <algorithm>
 #include <map>
@@ -19,13 +19,11 @@ std::map<uint64_t, StackTally> TallyStacks(std::span<const Event> events, uint64
         if (event.kind == EventKind::SwitchStack) {
             stack = &stacks[event.value];
         } else if (const auto closer = CloserOf(event.kind)) {
-            stack->open.push_back({*closer, event.name, event.job});
+            stack->open.push_back(Opening::Of(*closer, event));
         } else if (IsCloser(event.kind) && stack->open.empty()) {
             stack->unmatched.push_back(event);
         } else if (IsCloser(event.kind)) {
-            const auto match = std::find_if(stack->open.rbegin(), stack->open.rend(),
-                                            [&](const Opening& opening) { return opening.IsClosedBy(event); });
-            if (match != stack->open.rend()) stack->open.erase(match.base() - 1, stack->open.end());
+            stack->open.resize(stack->open.size() - CountClosedBy(event, stack->open));
         }
     }
     return stacks;
@@ -50,13 +48,14 @@ std::optional<EventKind> CloserOf(EventKind kind) {
         case EventKind::WaitBegin: return EventKind::WaitEnd;
         case EventKind::SleepBegin: return EventKind::SleepEnd;
         case EventKind::ScopeBegin: return EventKind::ScopeEnd;
+        case EventKind::LockWaitBegin: return EventKind::LockWaitEnd;
         default: return std::nullopt;
     }
 }
 
 bool IsCloser(EventKind kind) {
     using enum EventKind;
-    return kind == Complete || kind == WaitEnd || kind == SleepEnd || kind == ScopeEnd;
+    return kind == Complete || kind == WaitEnd || kind == SleepEnd || kind == ScopeEnd || kind == LockWaitEnd;
 }
 
 StackHistory ReconstructHistory(std::span<const Event> events) {
@@ -64,7 +63,7 @@ StackHistory ReconstructHistory(std::span<const Event> events) {
     history.firstStack = IdentifyFirstStack(TallyStacks(events, StackHistory::kUnknownStack));
     for (const auto& [id, stack] : TallyStacks(events, history.firstStack)) {
         for (const auto& event : std::views::reverse(stack.unmatched)) {
-            history.alreadyOpen[id].push_back({event.kind, event.name, event.job});
+            history.alreadyOpen[id].push_back(Opening::Of(event.kind, event));
         }
     }
     return history;

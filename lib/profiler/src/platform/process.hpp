@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+namespace chika::profiler::detail {
+
+#ifdef __linux__
+constexpr bool kHasThreadCpuTime = true;
+#else
+constexpr bool kHasThreadCpuTime = false;
+#endif
+
+// Of the calling thread, if kHasThreadCpuTime. Each is a system call.
+int64_t ThreadCpuNs() noexcept;
+int64_t VoluntarySwitches() noexcept;
+
+// Where there is a fork.
+void CallAroundFork(void (*before)(), void (*inParent)(), void (*inChild)());
+
+}  // namespace chika::profiler::detail

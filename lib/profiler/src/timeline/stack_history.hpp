@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chika/profiler/capture.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace chika::profiler::detail {
+
+// The event that closes what `kind` opens, if it opens anything.
+std::optional<EventKind> CloserOf(EventKind kind);
+bool IsCloser(EventKind kind);
+
+// Something open on a stack, described by the event that will close it.
+struct Opening {
+    EventKind closer;
+    uint32_t name;
+    uint64_t job;
+    uint64_t lock;
+
+    // `event` opens or closes it.
+    static Opening Of(EventKind closer, const Event& event) {
+        const bool forLock = closer == EventKind::LockWaitEnd;
+        return {closer, event.name, forLock ? 0 : event.job, forLock ? event.value : 0};
+    }
+
+    bool IsClosedBy(const Event& event) const {
+        if (event.kind != closer) return false;
+        if (closer == EventKind::LockWaitEnd) return event.value == lock;
+        return closer == EventKind::ScopeEnd ? event.name == name : event.job == job;
+    }
+};
+
+// How many of the innermost things that are open `event` closes: 0 if it matches none.
+template <class Open, class OpeningOf = std::identity>
+size_t CountClosedBy(const Event& event, const std::vector<Open>& open, OpeningOf openingOf = {}) {
+    constexpr size_t kMostLeftOpen = 256;
+    for (size_t count = 1; count <= std::min(open.size(), kMostLeftOpen); ++count) {
+        if (std::invoke(openingOf, open[open.size() - count]).IsClosedBy(event)) return count;
+    }
+    return 0;
+}
+
+// What a thread was in the middle of when its recorded events begin, worked out from the ends that have no beginning.
+struct StackHistory {
+    static constexpr uint64_t kUnknownStack = UINT64_MAX;
+
+    uint64_t firstStack = kUnknownStack;
+    std::unordered_map<uint64_t, std::vector<Opening>> alreadyOpen;  // by stack, outermost first
+};
+
+StackHistory ReconstructHistory(std::span<const Event> events);
+
+}  // namespace chika::profiler::detail
