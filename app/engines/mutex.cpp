@@ -47,7 +47,7 @@ private:
 
 class MutexScheduler {
 public:
-    static constexpr PeerFeatures kFeatures{};
+    static constexpr PeerFeatures kFeatures{.emulates = false};
 
     explicit MutexScheduler(uint32_t threads) : m_pool(threads - 1) {}
     // After a failed verification, tasks may still be under way.

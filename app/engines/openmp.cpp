@@ -34,7 +34,6 @@ public:
     void Spawn(uint32_t count, const Body& body) {
         Root([count, shared = &body] {
             const Body* run = shared;
-#pragma omp taskgroup
             for (uint32_t task = 0; task < count; ++task) {
                 run->Submitting(task);
 #pragma omp task firstprivate(run, task)
@@ -54,8 +53,11 @@ public:
         if (omp_get_level() > 0) {
             // The default is one task for each thread, which is too few beside other work.
             constexpr uint32_t kTasksForEachThread = 16;
-#pragma omp taskloop firstprivate(run) num_tasks(kTasksForEachThread* m_threads)
-            for (uint32_t chunk = 0; chunk < chunks; ++chunk) (*run)(chunk);
+            Root([chunks, shared = run, tasks = kTasksForEachThread * m_threads] {
+                const Body* loop = shared;
+#pragma omp taskloop firstprivate(loop) num_tasks(tasks) nogroup
+                for (uint32_t chunk = 0; chunk < chunks; ++chunk) (*loop)(chunk);
+            });
         } else if (even) {  // NOLINT(bugprone-branch-clone): the clauses differ
 #pragma omp parallel for firstprivate(run) schedule(static) num_threads(m_threads)
             for (uint32_t chunk = 0; chunk < chunks; ++chunk) (*run)(chunk);
@@ -65,9 +67,20 @@ public:
         }
     }
 
+    // Also waits for the tasks that `function` makes, and without a taskgroup: at the barrier that ends a region a
+    // thread helps with any task, but at the end of a taskgroup with none of a nested one.
     template <class Function>
     void Root(const Function& function) {
-        if (omp_get_level() > 0) return function();
+        if (omp_get_level() > 0) {
+            // In a task of its own, or the wait would be for the caller's detached tasks too.
+            const Function* call = &function;
+#pragma omp task if (false) firstprivate(call)
+            {
+                (*call)();
+#pragma omp taskwait
+            }
+            return;
+        }
 #pragma omp parallel num_threads(m_threads)
         if (omp_get_thread_num() == 0) function();  // `master` is deprecated, and GCC 11 lacks `masked`
     }
@@ -82,10 +95,15 @@ public:
 
     template <class Body>
     void RunGraph(const TaskGraph& graph, const Body& body) {
+        // Inside an open region there is no barrier at which to help the tasks of tasks, so each gets all threads in
+        // turn.
+        if (graph.tasksWait && omp_get_level() > 0) {
+            for (uint32_t task = 0; task < graph.Size(); ++task) body(task);
+            return;
+        }
         // Only the addresses matter.
         std::vector<char> marks(graph.Size());
         Root([&] {
-#pragma omp taskgroup
             for (uint32_t task = 0; task < graph.Size(); ++task) {
                 SpawnAfter(graph.PrerequisitesOf(task), marks.data(), &body, task);
             }

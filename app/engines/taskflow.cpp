@@ -35,9 +35,13 @@ public:
 
     template <class Body>
     void Spawn(uint32_t count, const Body& body) {
-        tf::TaskGroup group = m_executor.task_group();
-        Submit(group, 0, count, body);
-        group.corun();
+        // A graph with no edges takes half the time of a task group, or less.
+        tf::Taskflow flow;
+        for (uint32_t task = 0; task < count; ++task) {
+            body.Submitting(task);
+            flow.emplace([&body, task] { body(task); });
+        }
+        m_executor.corun(flow);
     }
 
     template <class Body>
@@ -45,7 +49,10 @@ public:
         tf::TaskGroup group = m_executor.task_group();
         alignas(64) std::atomic<uint32_t> unsubmitted = count;
         outside.Post(count, [&](uint32_t begin, uint32_t end) {
-            Submit(group, begin, end, body);
+            for (uint32_t task = begin; task < end; ++task) {
+                body.Submitting(task);
+                group.silent_async([&body, task] { body(task); });
+            }
             unsubmitted -= end - begin;
         });
         m_executor.corun_until([&] { return unsubmitted == 0; });
@@ -53,9 +60,11 @@ public:
     }
 
     template <class Body>
-    void Loop(uint32_t chunks, bool /*even*/, const Body& body) {
+    void Loop(uint32_t chunks, bool even, const Body& body) {
         tf::Taskflow flow;
-        flow.for_each_index(0U, chunks, 1U, [&body](uint32_t chunk) { body(chunk); });
+        const auto run = [&body](uint32_t chunk) { body(chunk); };
+        even ? flow.for_each_index(0U, chunks, 1U, run)
+             : flow.for_each_index(0U, chunks, 1U, run, tf::DynamicPartitioner());
         m_executor.corun(flow);
     }
 
@@ -94,14 +103,6 @@ public:
     void FinishDetached() { m_detached->corun(); }
 
 private:
-    template <class Body>
-    static void Submit(tf::TaskGroup& group, uint32_t begin, uint32_t end, const Body& body) {
-        for (uint32_t task = begin; task < end; ++task) {
-            body.Submitting(task);
-            group.silent_async([&body, task] { body(task); });
-        }
-    }
-
     template <class Body>
     static void Build(tf::Taskflow& flow, const TaskGraph& graph, const Body& body) {
         std::vector<tf::Task> tasks;

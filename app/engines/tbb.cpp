@@ -8,31 +8,67 @@
 #include <oneapi/tbb/task_group.h>
 #include <oneapi/tbb/version.h>
 
+#include <map>
+#include <mutex>
+
 #include "engines/peer_engine.hpp"
 
 namespace chika::bench {
 namespace {
 
+// A lightweight node runs on the thread of its last prerequisite, inside that one's call, with no task of its own.
+std::vector<bool> ChooseLightweight(const TaskGraph& graph) {
+    constexpr double kCheaperThanATaskNs = 200;
+    constexpr uint32_t kDeepestCalls = 128;
+    std::vector<bool> lightweight(graph.Size());
+    if (graph.tasksWait || graph.meanTaskNs >= kCheaperThanATaskNs) return lightweight;
+    std::vector<uint32_t> depths(graph.Size());
+    for (uint32_t task = 0; task < graph.Size(); ++task) {
+        uint32_t depth = 0;
+        for (const uint32_t before : graph.PrerequisitesOf(task)) depth = std::max(depth, depths[before] + 1);
+        lightweight[task] = depth > 0 && depth <= kDeepestCalls;
+        depths[task] = lightweight[task] ? depth : 0;
+    }
+    return lightweight;
+}
+
 class FlowGraph {
 public:
     template <class Body>
-    FlowGraph(const TaskGraph& graph, const Body& body) : m_roots(graph.Roots()) {
+    FlowGraph(const TaskGraph& graph, const std::vector<bool>& lightweight, const Body& body) : m_roots(graph.Roots()) {
+        const size_t lightweights = std::count(lightweight.begin(), lightweight.end(), true);
+        m_lightweight.reserve(lightweights);
+        m_ordinary.reserve(graph.Size() - lightweights);
         m_nodes.reserve(graph.Size());
         for (uint32_t task = 0; task < graph.Size(); ++task) {
-            auto& node = m_nodes.emplace_back(m_graph, [&body, task](tbb::flow::continue_msg) { body(task); });
-            for (const uint32_t before : graph.PrerequisitesOf(task)) tbb::flow::make_edge(m_nodes[before], node);
+            const auto add = [&](auto& nodes) {
+                auto& node = nodes.emplace_back(m_graph, [&body, task](Message) noexcept { body(task); });
+                for (const uint32_t before : graph.PrerequisitesOf(task))
+                    tbb::flow::make_edge(*m_nodes[before].out, node);
+                m_nodes.push_back({&node, &node});
+            };
+            lightweight[task] ? add(m_lightweight) : add(m_ordinary);
         }
     }
 
     void Run() {
-        for (const uint32_t root : m_roots) m_nodes[root].try_put({});
+        for (const uint32_t root : m_roots) m_nodes[root].in->try_put({});
         m_graph.wait_for_all();
     }
 
 private:
+    using Message = tbb::flow::continue_msg;
+
+    struct Ports {
+        tbb::flow::receiver<Message>* in;
+        tbb::flow::sender<Message>* out;
+    };
+
     std::span<const uint32_t> m_roots;
     tbb::flow::graph m_graph;
-    std::vector<tbb::flow::continue_node<tbb::flow::continue_msg>> m_nodes;
+    std::vector<tbb::flow::continue_node<Message>> m_ordinary;
+    std::vector<tbb::flow::continue_node<Message, tbb::flow::lightweight>> m_lightweight;
+    std::vector<Ports> m_nodes;
 };
 
 class Tbb {
@@ -97,12 +133,12 @@ public:
 
     template <class Body>
     void RunGraph(const TaskGraph& graph, const Body& body) {
-        FlowGraph(graph, body).Run();
+        FlowGraph(graph, LightweightOf(graph), body).Run();
     }
 
     template <class Body>
     std::function<void()> Prebuild(const TaskGraph& graph, const Body& body) {
-        return [built = std::make_shared<FlowGraph>(graph, body)] { built->Run(); };
+        return [built = std::make_shared<FlowGraph>(graph, LightweightOf(graph), body)] { built->Run(); };
     }
 
     template <class Body>
@@ -115,6 +151,16 @@ public:
     }
 
 private:
+    // An author makes this choice when writing the program, so it is made once and not in every timed run.
+    const std::vector<bool>& LightweightOf(const TaskGraph& graph) {
+        const std::lock_guard lock(m_mutex);
+        const auto [entry, added] = m_lightweight.try_emplace(&graph);
+        if (added) entry->second = ChooseLightweight(graph);
+        return entry->second;
+    }
+
+    std::mutex m_mutex;
+    std::map<const TaskGraph*, std::vector<bool>> m_lightweight;
     tbb::global_control m_limit;
     tbb::task_arena m_arena;
     tbb::task_group m_detached;

@@ -12,6 +12,7 @@ namespace chika::bench {
 ShapeTasks::ShapeTasks(const Shape& shape, const Calibration& calibration)
     : m_iterations(AmountFor(Kernel::Compute, shape.workNs, calibration)), m_shape(shape) {
     if (shape.kind != ShapeKind::Graph && shape.kind != ShapeKind::PrebuiltGraph) return;
+    m_graph.meanTaskNs = shape.workNs;
     std::vector<uint32_t> prerequisites;
     for (uint32_t task = 0; task < shape.tasks; ++task) {
         prerequisites.clear();

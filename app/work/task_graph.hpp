@@ -11,6 +11,10 @@ class TaskGraph {
 public:
     static constexpr uint32_t kNone = UINT32_MAX;
 
+    // What its author would know, and choose a library's form by.
+    double meanTaskNs = 0;
+    bool tasksWait = false;  // for tasks of their own
+
     void Add(std::span<const uint32_t> prerequisites) {
         for (const uint32_t prerequisite : prerequisites) m_lastDependents[prerequisite] = Size();
         if (prerequisites.empty()) m_roots.push_back(Size());

@@ -90,9 +90,7 @@ Workload::Lane& Workload::AddLane() {
 
 [[gnu::noinline]] void Workload::MeetThread(const Vertex& vertex) {
     if (ownLane.workloadId != m_id) ownLane = {m_id, AddLane().tallies.data()};
-    if (vertex.traits.target == Target::MainThread && std::this_thread::get_id() != m_mainThread) {
-        m_offMainThread = &vertex;
-    }
+    if (vertex.traits.target == Target::MainThread && !IsMainThread()) m_offMainThread = &vertex;
 }
 
 inline Workload::LaneTally& Workload::OwnTally(uint32_t frame, const Vertex& vertex) {

@@ -37,6 +37,10 @@ public:
 
     const Plan& GetPlan() const { return m_plan; }
 
+    // For an engine on which one of the workers plays the main thread. Call it while no task runs.
+    void BecomeMainThread() { m_mainThread = std::this_thread::get_id(); }
+    bool IsMainThread() const { return std::this_thread::get_id() == m_mainThread; }
+
     // For engines, on any thread. A task that is to fail does its work and then throws PlannedFailure; in a group
     // that is the last task.
     void RunJob(uint32_t frame, uint32_t vertex);
@@ -107,7 +111,7 @@ private:
     const uint64_t m_id;
     std::shared_ptr<QueueWaits> m_waits;  // owned, as tasks may outlast a failed verification
     const size_t m_stepCount = m_plan.steps.size();
-    const std::thread::id m_mainThread = std::this_thread::get_id();
+    std::thread::id m_mainThread = std::this_thread::get_id();
     std::vector<Address> m_addresses;
     std::vector<Mailbox> m_mailboxes;
     std::atomic<Lane*> m_lanes = nullptr;

@@ -102,6 +102,36 @@ TEST(Engines, RunAPrebuiltGraphInEveryFrameOrSayWhyNot) {
     }
 }
 
+TEST(Engines, ThePeersSkipNoShippedScenarioThatTheyCanExpress) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(CHIKA_SOURCE_DIR "/scenarios")) {
+        if (!entry.is_regular_file() || entry.path().parent_path().filename() == "schema") continue;
+        const ScenarioFile file(ReadFile(entry.path()), entry.path());
+        for (const Parameters& point : file.Points()) {
+            Workload workload(MakePlan(file.Resolve(point), {2, 4}));
+            const bool outside = workload.GetPlan().steps[0].settings.from == BurstSource::Outside;
+            for (const EngineKind& kind : Engines()) {
+                if (kind.library.empty() || (outside && kind.name == "openmp")) continue;
+                EXPECT_NO_THROW(kind.create(workload, 2)) << entry.path() << " on " << kind.name;
+            }
+        }
+    }
+}
+
+TEST(Engines, ThePeersSayWhatTheyEmulate) {
+    for (const auto& [name, emulated] :
+         {std::pair("game-frame", "main-thread tasks in the background"), {"asset-loading", "failures"}}) {
+        const Scenario scenario = ReadScenario(ReadFile(CHIKA_SOURCE_DIR "/scenarios/" + std::string(name) + ".json"));
+        const Response ours = RunOn(kChikaEngine, 2, scenario);
+        EXPECT_THAT(ours.emulated, IsEmpty());
+        for (const EngineKind& kind : Engines()) {
+            if (kind.library.empty()) continue;
+            const Response theirs = RunOn(kind.name, 2, scenario);
+            EXPECT_EQ(theirs.work, ours.work) << kind.name;
+            EXPECT_THAT(theirs.emulated, testing::Contains(HasSubstr(emulated))) << kind.name;
+        }
+    }
+}
+
 // On one thread, one of two jobs that are ready together must wait for the other.
 TEST(Engines, MeasureQueueWaits) {
     const Scenario scenario = ReadScenario(R"({"steps": [
