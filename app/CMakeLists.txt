@@ -24,6 +24,7 @@ if(CHIKA_BUILD_TESTS)
             check/tests/change_test.cpp
             check/tests/pairs_test.cpp
             check/tests/reading_test.cpp
+            check/tests/steps_and_drift_test.cpp
             check/tests/stored_test.cpp
             check/tests/trace_readings_test.cpp
             cli/tests/analyze_test.cpp
@@ -33,6 +34,7 @@ if(CHIKA_BUILD_TESTS)
             cli/tests/interface_test.cpp
             cli/tests/interrupt_test.cpp
             cli/tests/sweeps_test.cpp
+            cli/tests/trend_test.cpp
             engines/tests/engines_test.cpp
             measure/tests/measure_test.cpp
             measure/tests/rounds_test.cpp

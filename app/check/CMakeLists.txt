@@ -2,6 +2,7 @@
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
 chika_module(bench_check
-    change.cpp comparison.cpp google_benchmark.cpp pairs.cpp reading.cpp stored.cpp trace_readings.cpp)
+    change.cpp comparison.cpp google_benchmark.cpp pairs.cpp reading.cpp stored.cpp steps_and_drift.cpp trace_readings.cpp
+    trend.cpp)
 target_link_libraries(bench_check PUBLIC bench_results PRIVATE chika::trace)
 target_include_directories(bench_check SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})

@@ -6,6 +6,7 @@
 #include "report/html/page.hpp"
 #include "report/markdown.hpp"
 #include "report/table.hpp"
+#include "report/trends.hpp"
 #include "report/views.hpp"
 #include "results/merge.hpp"
 #include "results/results_json.hpp"
@@ -18,7 +19,27 @@ struct ReportOptions {
     std::vector<std::string> files;
     std::string html, csv, markdown, out, view;
     bool thin = false;
+    bool trend = false;
+    std::string metric = "wall", threshold = "3%", only;
 };
+
+ExitStatus ReportTrend(const ReportOptions& options) {
+    const auto metric = ParseWord<Metric>("metric", options.metric, kMetricWords);
+    const double threshold = ParsePercentage("--threshold", options.threshold);
+    const NamePattern only(options.only);
+    const Outputs outputs({options.html, options.csv, options.markdown}, options.files);
+    std::vector<TrendRun> runs;
+    runs.reserve(options.files.size());
+    for (const std::string& file : options.files) runs.push_back({ReadStoredRun(ReadFile(file), file, metric), file});
+    const Trend trend = FindTrend(std::move(runs), only, threshold);
+
+    if (!options.html.empty()) WriteFile(options.html, RenderHtml(trend));
+    if (!options.csv.empty()) WriteFile(options.csv, RenderCsv(trend));
+    if (!options.markdown.empty()) WriteFile(options.markdown, RenderMarkdown(trend));
+    outputs.Print(Tabulate(trend).Render());
+    for (const std::string& warning : trend.warnings) SayWarning(warning);
+    return ExitStatus::Success;
+}
 
 ExitStatus Report(const ReportOptions& options) {
     const bool hasView = !options.view.empty();
@@ -63,8 +84,20 @@ Command AddReport(CLI::App& program) {
     parser.add_flag("--thin", options->thin, "Keep only the median of each process's samples");
     parser.add_option("--view", options->view, "Other tables, also in Markdown: ratios, summary or load")
         ->type_name("NAME");
+    CLI::Option* trend =
+        parser.add_flag("--trend", options->trend, "Find steps and drift in many runs of the same cases")
+            ->excludes("--out", "--thin", "--view");
+    parser.add_option("--metric", options->metric, "What to follow: wall (default), cpu or frameP99")
+        ->type_name("NAME")
+        ->needs(trend);
+    parser.add_option("--threshold", options->threshold, "The least step or drift to name (default: 3%)")
+        ->type_name("N%")
+        ->needs(trend);
+    parser.add_option("--only", options->only, "Follow only the cases whose names match")
+        ->type_name("PATTERN")
+        ->needs(trend);
     parser.footer("Example:\n  chikajobs-bench report shard-*.json --html report.html --out merged.json");
-    return {&parser, [options] { return Report(*options); }};
+    return {&parser, [options] { return options->trend ? ReportTrend(*options) : Report(*options); }};
 }
 
 }  // namespace chika::bench

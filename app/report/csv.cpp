@@ -84,4 +84,16 @@ std::string RenderCsv(const Results& results) {
     return text;
 }
 
+std::string RenderCsv(const Trend& trend) {
+    std::string text = CsvLine({"case", "file", "label", "commit", "date", "timeNs", "fittedNs"});
+    for (const CaseHistory& history : trend.cases) {
+        for (size_t i = 0; i < history.runs.size(); ++i) {
+            const TrendRun& run = trend.runs[history.runs[i]];
+            text += CsvLine({history.name, run.file, run.origin.label, run.origin.commit, run.origin.date,
+                             CsvNumber(history.timesNs[i]), CsvNumber(history.found.fittedNs[i])});
+        }
+    }
+    return text;
+}
+
 }  // namespace chika::bench

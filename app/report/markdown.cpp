@@ -4,6 +4,7 @@
 
 #include "report/escape.hpp"
 #include "report/table.hpp"
+#include "report/trends.hpp"
 #include "report/verdicts.hpp"
 
 namespace chika::bench {
@@ -57,6 +58,10 @@ std::string RenderMarkdown(const std::vector<Section>& sections) {
                             MarkdownNotes(section.notes));
     }
     return text;
+}
+
+std::string RenderMarkdown(const Trend& trend) {
+    return "## Trends\n" + MarkdownWarnings(trend.warnings) + RenderMarkdown(std::vector{Tabulate(trend)});
 }
 
 std::string RenderMarkdown(const Comparison& comparison) {

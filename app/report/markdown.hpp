@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "check/comparison.hpp"
+#include "check/trend.hpp"
 #include "report/text_table.hpp"
 #include "results/results.hpp"
 
@@ -11,6 +12,7 @@ namespace chika::bench {
 
 // For a pull request or a job summary.
 std::string RenderMarkdown(const Results& results, const std::vector<std::string>& warnings);
+std::string RenderMarkdown(const Trend& trend);
 std::string RenderMarkdown(const Comparison& comparison);
 // With no heading, to go into another document.
 std::string RenderMarkdown(const std::vector<Section>& sections);

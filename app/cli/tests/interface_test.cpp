@@ -29,7 +29,7 @@ TEST_F(Interface, EachCommandHasExactlyItsFlagsAndAnExample) {
          "--prepare --cleanup --budget --timeout" +
              judging},
         {"compare", judging},
-        {"report", " --html --csv --markdown --out --thin --view"},
+        {"report", " --html --csv --markdown --out --thin --view --trend --metric --threshold --only"},
         {"gbench", " --threads --engine --set --calibration"},
         {"measure", ""},
     };

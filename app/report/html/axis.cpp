@@ -6,6 +6,9 @@
 namespace chika::bench {
 namespace {
 
+constexpr double kSmallest = 1e-6;
+constexpr double kMostSteps = 6;
+
 // The least of 1, 2, 5, 10, 20 and so on that is not below `value`.
 double RoundUp(double value) {
     const double decade = std::pow(10, std::floor(std::log10(value)));
@@ -19,8 +22,6 @@ double RoundUp(double value) {
 
 Axis Axis::ForMeasurements(double least, double most) {
     constexpr double kWidestLinear = 30;
-    constexpr double kSmallest = 1e-6;
-    constexpr double kMostSteps = 6;
     Axis axis;
     axis.logarithmic = least >= kSmallest && most > kWidestLinear * least;
     const double step = RoundUp(std::max(most, kSmallest) / kMostSteps);
@@ -29,6 +30,17 @@ Axis Axis::ForMeasurements(double least, double most) {
         axis.ticks.push_back(axis.logarithmic ? axis.ticks.back() * 10 : axis.ticks.back() + step);
     } while (axis.ticks.back() < most);
     axis.least = axis.ticks.front();
+    axis.most = axis.ticks.back();
+    return axis;
+}
+
+Axis Axis::ForSmallChanges(double least, double most) {
+    const double step = RoundUp(std::max({most - least, most / 10, kSmallest}) / kMostSteps);
+    Axis axis{.least = std::floor(std::min(least, most * 0.9) / step) * step};
+    axis.ticks = {axis.least};
+    do {
+        axis.ticks.push_back(axis.ticks.back() + step);
+    } while (axis.ticks.back() < most);
     axis.most = axis.ticks.back();
     return axis;
 }

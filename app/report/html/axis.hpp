@@ -12,6 +12,8 @@ struct Axis {
 
     // From zero up to a round number, or logarithmic where that would flatten the small values.
     static Axis ForMeasurements(double least, double most);
+    // Between round numbers that are a tenth apart at least, so that a few percent show but noise stays small.
+    static Axis ForSmallChanges(double least, double most);
     // From the least value to the greatest, and logarithmic if they multiply. It has no ticks.
     static Axis ForSettings(double least, double most);
 

@@ -41,11 +41,12 @@ public:
             }
         }
         m_x = Axis::ForSettings(m_xTexts.begin()->first, m_xTexts.rbegin()->first);
+        m_x.logarithmic &= !chart.isHistory;
         if (chart.quantity == Quantity::Speedup) {
             least = 0;
             most = std::max(most, chart.showsIdeal ? std::min(m_x.most, 2 * most) : 1);
         }
-        m_y = Axis::ForMeasurements(least, most);
+        m_y = chart.isHistory ? Axis::ForSmallChanges(least, most) : Axis::ForMeasurements(least, most);
     }
 
     std::string Draw() const {
@@ -95,6 +96,7 @@ private:
         std::string dots;
         for (const Dot& dot : curve.dots) {
             points += fmt::format("{:.1f},{:.1f} ", X(dot.x), Y(dot.y));
+            if (!curve.marksDots) continue;
             const std::string tip = fmt::format("{}, {} {}: {}", curve.name, m_chart.xName, dot.xText,
                                                 FormatQuantity(m_chart.quantity, dot.y));
             dots += fmt::format(R"(<path d="M{0:.1f} {1:.1f}V{2:.1f}"/><circle cx="{0:.1f}" cy="{3:.1f}" r="3.5">)"

@@ -26,6 +26,7 @@ struct Curve {
     std::string name;
     size_t colour = 0;
     std::vector<Dot> dots;  // by x
+    bool marksDots = true;
 };
 
 struct LineChart {
@@ -35,6 +36,7 @@ struct LineChart {
     Quantity quantity = Quantity::Time;
     bool showsIdeal = false;  // the line on which y equals x
     std::vector<Curve> curves;
+    bool isHistory = false;  // x counts runs, and y need not start at zero
 };
 
 struct Bar {

@@ -6,8 +6,10 @@
 
 #include "report/escape.hpp"
 #include "report/html/charts.hpp"
+#include "report/html/drawing.hpp"
 #include "report/html/style.hpp"
 #include "report/table.hpp"
+#include "report/trends.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -30,8 +32,7 @@ constexpr std::string_view kPage = R"(<!DOCTYPE html>
 <nav>{links}</nav>
 <main>
 {sections}</main>
-<footer>Times are medians for one repetition, and whiskers join the quartiles. Spread is half the distance between the
-quartiles. Speedup is against a measured serial run.</footer>
+<footer>{footer}</footer>
 </body>
 </html>
 )";
@@ -40,12 +41,12 @@ bool WentWrong(const Case* measured) {
     return measured->status == CaseStatus::Failed || !measured->unmet.empty();
 }
 
-// `cases` are those of the rows.
-std::string HtmlTable(const TextTable& table, const CaseList& cases) {
+// `cases` are those of the rows, if each has one.
+std::string HtmlTable(const TextTable& table, const CaseList& cases = {}) {
     const std::vector<TextTable::Column> columns = table.Columns();
     std::string html = "<div class=\"table\"><table>\n";
-    for (size_t row = 0; row <= cases.size(); ++row) {
-        html += row > 0 && WentWrong(cases[row - 1]) ? "<tr class=\"bad\">" : "<tr>";
+    for (size_t row = 0; row < columns.front().cells.size(); ++row) {
+        html += row > 0 && !cases.empty() && WentWrong(cases[row - 1]) ? "<tr class=\"bad\">" : "<tr>";
         for (const auto& column : columns) {
             html += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
                                 column.align == TextTable::Align::Left ? " class=\"left\"" : "",
@@ -61,6 +62,23 @@ std::string HtmlList(std::string_view kind, const std::vector<std::string>& item
     std::string html = fmt::format("<ul class=\"{}\">\n", kind);
     for (const std::string& item : items) html += fmt::format("<li>{}</li>\n", EscapeMarkup(item));
     return html + "</ul>\n";
+}
+
+LineChart ChartOf(const Trend& trend, const CaseHistory& history) {
+    Curve measured{"measured", 0, {}};
+    Curve fitted{"steps and drift", 1, {}, false};
+    for (size_t i = 0; i < history.runs.size(); ++i) {
+        const auto dotAt = [&](double time) {
+            return Dot{static_cast<double>(history.runs[i]), trend.runs[history.runs[i]].ShortName(), time, time, time};
+        };
+        measured.dots.push_back(dotAt(history.timesNs[i]));
+        fitted.dots.push_back(dotAt(history.found.fittedNs[i]));
+    }
+    return {.title = history.name,
+            .subtitle = Headline(history),
+            .xName = "run",
+            .curves = {measured, fitted},
+            .isHistory = true};
 }
 
 }  // namespace
@@ -84,7 +102,25 @@ std::string RenderHtml(const Results& results, const std::vector<std::string>& w
         fmt::arg("scope", Counted(results.cases.size(), "case") + " of " + Counted(scenarios, "scenario")),
         fmt::arg("machine", EscapeMarkup(Describe(results.machine))),
         fmt::arg("build", EscapeMarkup(Describe(results.build))), fmt::arg("warnings", HtmlList("warnings", warnings)),
-        fmt::arg("links", links), fmt::arg("sections", sections));
+        fmt::arg("links", links), fmt::arg("sections", sections),
+        fmt::arg("footer",
+                 "Times are medians for one repetition, and whiskers join the quartiles. Spread is half the distance "
+                 "between the quartiles. Speedup is against a measured serial run."));
+}
+
+std::string RenderHtml(const Trend& trend) {
+    const Section section = Tabulate(trend);
+    std::string charts;
+    for (const CaseHistory& history : trend.cases) charts += DrawLines(ChartOf(trend, history));
+    const std::string body =
+        fmt::format("<section>\n<h2>{}</h2>\n{}{}<div class=\"charts\">\n{}</div></section>\n",
+                    EscapeMarkup(section.title), HtmlList("notes", section.notes), HtmlTable(section.table), charts);
+    return fmt::format(
+        kPage, fmt::arg("style", kPageStyle), fmt::arg("scope", Counted(trend.runs.size(), "run") + ", the last"),
+        fmt::arg("machine", EscapeMarkup(trend.runs.back().machine)),
+        fmt::arg("build", EscapeMarkup(trend.runs.back().build)),
+        fmt::arg("warnings", HtmlList("warnings", trend.warnings)), fmt::arg("links", ""), fmt::arg("sections", body),
+        fmt::arg("footer", "A dot is the median of a run's processes. The axes do not start at zero."));
 }
 
 }  // namespace chika::bench

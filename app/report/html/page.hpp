@@ -3,11 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "check/trend.hpp"
 #include "results/results.hpp"
 
 namespace chika::bench {
 
 // One page that needs no other file and runs no script.
 std::string RenderHtml(const Results& results, const std::vector<std::string>& warnings);
+std::string RenderHtml(const Trend& trend);
 
 }  // namespace chika::bench

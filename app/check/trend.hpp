@@ -1,0 +1,37 @@
+// Many stored runs of the same cases, and what each case's history shows.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "check/reading.hpp"
+#include "check/steps_and_drift.hpp"
+
+namespace chika::bench {
+
+struct TrendRun : StoredRun {
+    std::string file;
+
+    // Its label, or else its file's name.
+    std::string ShortName() const;
+};
+
+struct CaseHistory {
+    std::string name;
+    // Each has an entry for each run that timed the case, and there is one such run at least.
+    std::vector<size_t> runs;
+    std::vector<double> timesNs;
+    std::vector<std::string> checksums;
+    StepsAndDrift found;
+};
+
+struct Trend {
+    std::vector<TrendRun> runs;  // oldest first, without their readings
+    std::vector<CaseHistory> cases;
+    std::vector<std::string> warnings;
+};
+
+// The runs are put in order of date if all have one. Throws InputError if no run timed a case that matches.
+Trend FindTrend(std::vector<TrendRun> runs, const NamePattern& only, double threshold);
+
+}  // namespace chika::bench

@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include "cli/tests/program.hpp"
+#include "results/results_json.hpp"
+
+namespace chika::bench {
+namespace {
+
+constexpr std::string_view kOldResults = CHIKA_SOURCE_DIR "/app/results/tests/results-v1.json";
+
+class TrendCommand : public Program {
+protected:
+    // Ten nights of the case in the sample of release 1.0, a fifth slower from the sixth. The first file is the last.
+    void SetUp() override {
+        Results results = ReadResults(ReadFile(std::string(kOldResults)), "sample");
+        for (int night = 0; night < 10; ++night) {
+            results.origin = {fmt::format("<night|{}>", night), fmt::format("c{:0<39}", night),
+                              fmt::format("2026-01-1{}T00:00:00Z", night)};
+            results.cases[0].wallNs.samples.assign(3, (night < 5 ? 1050 : 1260) + night % 2);
+            WriteFile(m_folder / fmt::format("{}.json", 9 - night), WriteResults(results));
+        }
+    }
+};
+
+TEST_F(TrendCommand, NamesTheRunAtWhichAStepBeganInEveryOutput) {
+    const Ran ran = Bench("report --trend *.json --html t.html --markdown t.md --csv t.csv");
+    EXPECT_EQ(ran.status, 0) << ran.err;
+    EXPECT_THAT(ran.out, HasSubstr("a step began at <night|5> (commit c50000000000, 2026-01-15): 20.0% slower"));
+    EXPECT_THAT(ran.err, HasSubstr("failed in the last run"));
+    EXPECT_THAT(ReadFile(m_folder / "t.html"),
+                AllOf(HasSubstr("began at &lt;night|5&gt;"), HasSubstr("<polyline"), Not(HasSubstr("<night"))));
+    EXPECT_THAT(ReadFile(m_folder / "t.md"), AllOf(HasSubstr("step +20.0%"), Not(HasSubstr("night|"))));
+    EXPECT_THAT(ReadFile(m_folder / "t.csv"), HasSubstr(",4.json,<night|5>,"));
+    EXPECT_THAT(Bench("report --trend *.json --threshold 25%").out, HasSubstr("nothing"));
+    EXPECT_THAT(Bench("report --trend *.json --metric cpu").out, HasSubstr("nothing"));
+}
+
+TEST_F(TrendCommand, ResultsWithoutADateJoinInTheOrderGiven) {
+    const Ran ran = Bench(fmt::format("report --trend '{}' 9.json 8.json 7.json 3.json 2.json 1.json", kOldResults));
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("1 case over 7 runs"), HasSubstr("began at <night|6>")));
+    EXPECT_THAT(Bench("report --trend 1.json 2.json").out, HasSubstr("too few runs"));
+}
+
+TEST_F(TrendCommand, RefusesWhatMakesNoSense) {
+    for (const char* options :
+         {"--trend --out all", "--threshold 3%", "--trend --only absent", "--trend --csv 1.json"}) {
+        EXPECT_EQ(Bench(std::string("report *.json ") + options).status, 2) << options;
+    }
+}
+
+}  // namespace
+}  // namespace chika::bench
