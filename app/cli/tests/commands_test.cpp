@@ -46,6 +46,14 @@ TEST_F(Commands, ResultsCarryALabelTheCommitAndTheDate) {
     EXPECT_THAT(origin.date, testing::MatchesRegex("20..-..-..T..:..:..Z"));
 }
 
+TEST_F(Commands, TheManualsTablesAreThoseOfTheStoredResults) {
+    const Ran ran = Shell("cp -r '" CHIKA_SOURCE_DIR "/results' . && '" CHIKA_SOURCE_DIR
+                          "/scripts/benchmark' --program \"$bench\" --out results tables");
+    ASSERT_EQ(ran.status, 0) << ran.err;
+    EXPECT_THAT(ReadFile(CHIKA_SOURCE_DIR "/docs/performance.md"),
+                HasSubstr("here -->\n" + ran.out + "\n<!-- to here"));
+}
+
 TEST_F(Commands, RefuseTooManyCasesBeforeMakingThem) {
     EXPECT_THAT(Bench("run loop.json --set grain=$(seq -s, 200) --threads $(seq -s, 1000)").err,
                 HasSubstr("200,000 cases are over the limit"));
