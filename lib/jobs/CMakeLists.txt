@@ -1,8 +1,10 @@
 set(sources
-    execute.cpp fence.cpp find_work.cpp finish.cpp gate.cpp graph_run.cpp isolation.cpp job_counter.cpp job_graph.cpp
-    job_system.cpp lifecycle.cpp loop.cpp low_priority.cpp messages.cpp observe.cpp parking.cpp pump.cpp queues.cpp
-    runtime.cpp search.cpp serve.cpp shared_queues.cpp shutdown.cpp slot_pool.cpp stack_pool.cpp statistics.cpp
-    submit.cpp task.cpp wait.cpp)
+    core/execute.cpp core/finish.cpp core/idle.cpp core/isolation.cpp core/job_system.cpp core/lifecycle.cpp
+    core/low_priority.cpp core/messages.cpp core/observe.cpp core/parking.cpp core/pump.cpp core/push_entry.cpp
+    core/runtime.cpp core/runtime_holder.cpp core/scheduling_loop.cpp core/shutdown.cpp core/statistics.cpp
+    core/submit.cpp core/take_entry.cpp core/wait.cpp features/fence.cpp features/graph_run.cpp
+    features/job_counter.cpp features/job_graph.cpp features/loop.cpp features/task.cpp queues/lanes.cpp
+    stacks/stack_pool.cpp storage/slot_pool.cpp)
 if(WIN32)
     set(platform_sources platform/fiber_windows.cpp platform/windows.cpp)
 else()

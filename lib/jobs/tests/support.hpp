@@ -2,8 +2,8 @@
 
 #include <chika/jobs.hpp>
 
-#include "access.hpp"
-#include "lifecycle.hpp"
+#include "core/access.hpp"
+#include "core/lifecycle.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "cgroup.hpp"
+#include "platform/cgroup.hpp"
 
 #include <algorithm>
 #include <fstream>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "threads.hpp"
+#include "platform/threads.hpp"
 
 #include <cstddef>
 #include <memory>

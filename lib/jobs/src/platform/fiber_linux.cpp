@@ -5,8 +5,8 @@
 // The fortified longjmp refuses to go to another stack.
 #undef _FORTIFY_SOURCE
 
-#include "exception_state.hpp"
-#include "fiber.hpp"
+#include "platform/exception_state.hpp"
+#include "platform/fiber.hpp"
 
 #include <sys/mman.h>
 #include <ucontext.h>

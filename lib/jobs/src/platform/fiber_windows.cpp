@@ -1,5 +1,5 @@
-#include "exception_state.hpp"
-#include "fiber.hpp"
+#include "platform/exception_state.hpp"
+#include "platform/fiber.hpp"
 
 // GCC 12 takes GetCurrentFiber's read at a small offset in the thread's block for one through a null pointer.
 #if defined(__GNUC__) && !defined(__clang__)

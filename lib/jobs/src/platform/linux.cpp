@@ -1,7 +1,7 @@
-#include "cgroup.hpp"
-#include "futex.hpp"
-#include "pages.hpp"
-#include "threads.hpp"
+#include "platform/cgroup.hpp"
+#include "platform/futex.hpp"
+#include "platform/pages.hpp"
+#include "platform/threads.hpp"
 
 #include <linux/futex.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
-#include "futex.hpp"
-#include "pages.hpp"
-#include "threads.hpp"
+#include "platform/futex.hpp"
+#include "platform/pages.hpp"
+#include "platform/threads.hpp"
 
 #include <windows.h>
 

@@ -2,10 +2,10 @@
 // Runs the scheduler's own protocol classes under Relacy, which explores schedules and the reorderings that C++ allows.
 // With FUNCTION and OPERATION, that operation becomes relaxed, and the check succeeds only if Relacy then finds a
 // fault.
-#include "end_word.hpp"
-#include "sleepers.hpp"
-#include "start_word.hpp"
-#include "work_deque.hpp"
+#include "queues/sleepers.hpp"
+#include "queues/work_deque.hpp"
+#include "storage/end_word.hpp"
+#include "storage/start_word.hpp"
 
 #include <array>
 #include <iostream>

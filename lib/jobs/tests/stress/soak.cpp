@@ -1,8 +1,8 @@
 // usage: jobs_soak SECONDS SEED
 // Random programs and overload at 1 to 32 workers, with injected delays and tiny capacities. Exits 1 on a hang, a lost
 // or repeated job, or memory that keeps growing.
-#include "access.hpp"
-#include "lifecycle.hpp"
+#include "core/access.hpp"
+#include "core/lifecycle.hpp"
 #include "program.hpp"
 
 #include <malloc.h>

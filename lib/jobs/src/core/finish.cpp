@@ -1,0 +1,306 @@
+#include "core/finish.hpp"
+
+#include "core/messages.hpp"
+#include "core/parking.hpp"
+
+#include <algorithm>
+
+namespace chika::jobs::detail {
+namespace {
+
+// All that follows from one job's end on this thread.
+class Aftermath {
+public:
+    Aftermath(Context& context, bool fromLoop) : m_context(context), m_runtime(context.runtime), m_fromLoop(fromLoop) {}
+
+    // The job's callable has returned, or never will run.
+    void EndOwnPart(Slot& slot, Outcome outcome) {
+        if (slot.end.Seal()) {
+            Conclude(slot, outcome);
+        } else {
+            slot.family.Report(outcome);
+            Leave(slot, 1);
+        }
+    }
+
+    // Repays in the same step whatever this thread owes the job.
+    void Leave(Slot& slot, uint32_t shares) {
+        if (m_context.owedParent == &slot) {
+            m_context.owedParent = nullptr;
+            shares += std::exchange(m_context.owedShares, 0);
+        }
+        if (const auto outcome = slot.family.Leave(shares)) Conclude(slot, *outcome);
+    }
+
+    CHIKA_INLINE void Tell(uint32_t firstEdge, Outcome outcome, const std::exception_ptr* error) {
+        if (firstEdge != 0) PrefetchPast(firstEdge);
+        for (uint32_t id = firstEdge; id != 0;) {
+            Edge& edge = m_runtime.edges[id];
+            const uint64_t dependent = edge.dependent.load(kRelaxed);
+            const bool isWaiter = edge.use.load(kRelaxed) == Edge::kWaiter;
+            id = edge.next.load(kRelaxed);
+            edge.Vacate();
+            if (isWaiter) {
+                WakeWaiter(dependent, outcome, error);
+                continue;
+            }
+            if (outcome == Outcome::Failed) PassError(Unpack(dependent), *error);
+            CountOff(Unpack(dependent), 1, outcome);
+        }
+    }
+
+    CHIKA_INLINE void CountOff(JobHandle job, uint32_t count, Outcome outcome) {
+        Slot& slot = m_runtime.slots[job.index];
+        StartState seen(0);
+        platform::PrefetchForWrite(&slot);  // or the line comes twice, once to read and once to write
+        if (!slot.start.CountOff(job.generation, count, outcome, seen)) return;
+
+        // If the job has been cancelled meanwhile these may be another's traits, but then Replace fails.
+        const Traits traits = slot.GetTraits();
+        const Outcome worst = std::max(seen.Prerequisites(), outcome);
+        if (worst != Outcome::Completed && traits.Policy() != JobFailurePolicy::RunAnyway) [[unlikely]] {
+            Skip(slot, seen, traits.Policy() == JobFailurePolicy::Propagate ? worst : Outcome::Cancelled);
+        } else if (m_fromLoop && traits.IsOrdinaryAndPlain()) {
+            QueueSuccessor();
+            m_successor = &slot;
+            m_successorState = seen;
+        } else {
+            Queue(slot, seen);
+        }
+    }
+
+    bool Skip(Slot& slot, StartState& seen, Outcome outcome) {
+        const bool wasHeld = seen.Is(seen.Generation(), StartState::kCreated);
+        if (!slot.start.Replace(seen, StartState::Skipped(seen.Generation(), outcome))) return false;
+        if (slot.GetTraits().Kind() != JobKind::Counter) {
+            m_context.counters.Add(Count::Skipped);
+            if (wasHeld) m_context.counters.Subtract(Count::Held);
+        }
+        slot.nextToEnd = std::exchange(m_skipped, &slot);
+        return true;
+    }
+
+    // Also before a parent is left, whose destructor may wait for these jobs. None that a prerequisite's end has
+    // skipped has a parent, so this nests only once.
+    CHIKA_INLINE void EndSkipped() {
+        if (m_skipped != nullptr) [[unlikely]] {
+            EndEachSkipped();
+        }
+    }
+
+    // The last step. Gives a dependent to run next only if the caller is the scheduling loop.
+    CHIKA_INLINE Slot* Settle() {
+        EndSkipped();
+        if (m_successor == nullptr) return nullptr;
+        if (HasUrgentWork(m_context) || m_context.jobsUntilFairTurn == 0 || m_context.pump != nullptr ||
+            m_context.isolation != nullptr) {
+            QueueSuccessor();
+            return nullptr;
+        }
+        if (!m_successor->start.Replace(m_successorState, StartState::Started(m_successorState.Generation()))) {
+            return nullptr;
+        }
+        --m_context.jobsUntilFairTurn;
+        m_context.counters.Subtract(Count::Held);
+        m_context.counters.Add(Count::LocalPops);
+        return m_successor;
+    }
+
+private:
+    // Edges lie in the order that they were made, which is roughly the order that a graph runs in.
+    CHIKA_INLINE void PrefetchPast(uint32_t id) const {
+        constexpr uint32_t kAhead = 12;
+        if (id % kEdgeBlockSize >= kEdgeBlockSize - 3 * kAhead) return;
+        const Edge* ahead = &m_runtime.edges[id] + kAhead;
+        if (ahead->use.load(kRelaxed) != Edge::kDependent) return;
+        platform::PrefetchForWrite(ahead + 2 * kAhead);
+        const JobHandle dependent = Unpack(ahead->dependent.load(kRelaxed));
+        if (m_runtime.slots.Contains(dependent)) platform::PrefetchForWrite(&m_runtime.slots[dependent.index]);
+    }
+
+    void QueueSuccessor() {
+        if (m_successor != nullptr) Queue(*std::exchange(m_successor, nullptr), m_successorState);
+    }
+
+    void Queue(Slot& slot, StartState seen) {
+        const Traits traits = slot.GetTraits();
+        const JobHandle job{m_runtime.slots.IndexOf(slot), seen.Generation()};
+        const Entry entry = traits.Kind() == JobKind::Loop ? slot.range.load(kAcquire) : Pack(job);
+        const uint64_t now = IsObserved(m_context, traits) ? Ticks() : 0;
+        if (now != 0) slot.readyAt.store(now, kRelaxed);
+        if (!slot.start.Replace(seen, StartState::Queued(job.generation, QueueFor(m_context, traits)))) return;
+        m_context.counters.Subtract(Count::Held);
+        if (now != 0) NoteEnqueue(m_context, job, traits, now);
+        Push(m_context, entry, traits);
+    }
+
+    void PassError(JobHandle dependent, const std::exception_ptr& error) {
+        Slot& slot = m_runtime.slots[dependent.index];
+        if (slot.GetTraits().Policy() != JobFailurePolicy::Propagate) return;
+        m_runtime.failures.OfferIfCreated(slot, dependent.generation, error);
+    }
+
+    CHIKA_NOINLINE void EndEachSkipped() {
+        while (m_skipped != nullptr) {
+            Slot& slot = *std::exchange(m_skipped, m_skipped->nextToEnd);
+            const Outcome outcome = slot.start.Load().Prerequisites();
+            if (slot.GetTraits().Kind() != JobKind::Loop) {
+                EndOwnPart(slot, outcome);
+                continue;
+            }
+            // A loop's own share belongs to its first range.
+            slot.family.Report(outcome);
+            if (RangeOf(m_runtime, slot.range.load(kRelaxed)).pins.Leave()) Leave(slot, 1);
+        }
+    }
+
+    // The job and its children are over. Goes on to each ancestor for which it was the last.
+    void Conclude(Slot& first, Outcome firstOutcome) {
+        Slot* slot = &first;
+        for (std::optional<Outcome> outcome = firstOutcome; outcome; outcome = slot->family.Leave()) {
+            slot = Publish(*slot, *outcome);
+            if (slot == nullptr) return;
+            EndSkipped();
+        }
+    }
+
+    // Returns the parent, which by then knows the outcome.
+    Slot* Publish(Slot& slot, Outcome outcome) {
+        const Traits traits = slot.GetTraits();
+        const JobHandle job = m_runtime.slots.HandleOf(slot);
+        Slot* parent = traits.HasParent() ? &m_runtime.slots[slot.parent.load(kRelaxed)] : nullptr;
+        const bool failed = outcome == Outcome::Failed;
+        // Other threads must be able to reach the successor before the user's code runs.
+        if (slot.ops->destroy != nullptr || outcome != Outcome::Completed) QueueSuccessor();
+        DestroyCallable(slot);
+        if (outcome == Outcome::Cancelled) m_runtime.failures.Remove(slot);
+        const std::exception_ptr error = failed ? m_runtime.failures.Read(slot, job.generation) : nullptr;
+        if (m_context.IsCapturing()) NoteUnusualEnd(slot, job, outcome, error);
+
+        // The handler may schedule, so Drain must not finish before it has.
+        if (failed) m_runtime.failuresBeingReported.fetch_add(1, kSeqCst);
+        m_context.counters.Add(CountFor(traits, outcome));
+        const EndState seen = failed ? CloseFailed(slot, parent != nullptr) : slot.end.Close(outcome);
+        // Before the edges are told: a waiter that wakes may need the slot.
+        if (seen.IsDetached() && !failed) m_runtime.slots.Recycle(m_context.freeSlots, slot);
+        if (seen.IsDetached() && failed) RecycleFailed(m_context, slot, true);
+        if (failed) m_runtime.failuresBeingReported.fetch_sub(1, kSeqCst);
+
+        // A child's failure reaches the parent before any that it causes through a dependent sibling.
+        if (parent != nullptr && failed) m_runtime.failures.Offer(*parent, error);
+        if (parent != nullptr) parent->family.Report(outcome);
+        Tell(seen.FirstEdge(), outcome, &error);
+        return parent;
+    }
+
+    void DestroyCallable(Slot& slot) {
+        if (slot.ops->destroy == nullptr) return;
+        const UserCallback callback(m_context);
+        slot.ops->destroy(slot.callable);
+    }
+
+    EndState CloseFailed(Slot& slot, bool hasParent) {
+        EndState seen(0);
+        m_runtime.failures.Publish(slot, [&] {
+            seen = slot.end.Close(Outcome::Failed);
+            return hasParent || HasLiveDependent(seen.FirstEdge());
+        });
+        return seen;
+    }
+
+    [[nodiscard]] bool HasLiveDependent(uint32_t firstEdge) const {
+        for (uint32_t id = firstEdge; id != 0; id = m_runtime.edges[id].next.load(kRelaxed)) {
+            const Edge& edge = m_runtime.edges[id];
+            if (edge.use.load(kRelaxed) != Edge::kDependent) continue;
+            const JobHandle job = Unpack(edge.dependent.load(kRelaxed));
+            if (m_runtime.slots[job.index].start.Load().Is(job.generation, StartState::kCreated)) return true;
+        }
+        return false;
+    }
+
+    static Count CountFor(Traits traits, Outcome outcome) {
+        if (traits.Kind() == JobKind::Counter) return Count::CountersClosed;
+        if (outcome == Outcome::Completed) return Count::Completed;
+        return outcome == Outcome::Failed ? Count::Failed : Count::Cancelled;
+    }
+
+    Context& m_context;
+    Runtime& m_runtime;
+    bool m_fromLoop;
+    Slot* m_skipped = nullptr;  // claimed, and yet to be ended
+    // Ready but still Created, until it is known whether this thread will run it next.
+    Slot* m_successor = nullptr;
+    StartState m_successorState{0};
+};
+
+}  // namespace
+
+Slot* FinishInFull(Context& context, Slot& slot, Outcome outcome, bool fromLoop) noexcept {
+    Aftermath aftermath(context, fromLoop);
+    aftermath.EndOwnPart(slot, outcome);
+    return aftermath.Settle();
+}
+
+Slot* SpreadCompletion(Context& context, uint32_t firstEdge, Slot* parent, bool fromLoop) noexcept {
+    Aftermath aftermath(context, fromLoop);
+    aftermath.Tell(firstEdge, Outcome::Completed, nullptr);
+    if (parent != nullptr && !(fromLoop && TryOwe(context, *parent))) {
+        aftermath.EndSkipped();
+        aftermath.Leave(*parent, 1);
+    }
+    return aftermath.Settle();
+}
+
+void CountOffPrerequisites(Context& context, JobHandle job, uint32_t count, Outcome outcome) noexcept {
+    Aftermath aftermath(context, false);
+    aftermath.CountOff(job, count, outcome);
+    aftermath.Settle();
+}
+
+void LeaveFamily(Context& context, Slot& slot, uint32_t shares) noexcept {
+    Aftermath aftermath(context, false);
+    aftermath.Leave(slot, shares);
+    aftermath.Settle();
+}
+
+bool CancelJob(Context& context, JobHandle job, bool askToStop) noexcept {
+    Slot* slot = context.runtime.slots.Find(job);
+    if (slot == nullptr || !job.IsValid()) return false;
+    for (StartState seen = slot->start.Load(); seen.Generation() == job.generation;) {
+        if (seen.Is(job.generation, StartState::kClaimed)) {
+            if (!askToStop || slot->start.Replace(seen, seen.AskedToStop())) return false;
+            continue;
+        }
+        Aftermath aftermath(context, false);
+        if (!aftermath.Skip(*slot, seen, Outcome::Cancelled)) continue;
+        aftermath.Settle();
+        return true;
+    }
+    return false;
+}
+
+void Discard(Context& context, Slot& slot) noexcept {
+    Runtime& runtime = context.runtime;
+    const Traits traits = slot.GetTraits();
+    Slot* parent = traits.HasParent() ? &runtime.slots[slot.parent.load(kRelaxed)] : nullptr;
+    // Nobody else has the handle, so nobody else has a pin, a share or an edge.
+    if (traits.Kind() == JobKind::Loop) RangeOf(runtime, slot.range.load(kRelaxed)).pins.Leave();
+    {
+        const UserCallback callback(context);
+        if (slot.ops->destroy != nullptr) slot.ops->destroy(slot.callable);
+    }
+    slot.end.Reset(EndState::Free(slot.Generation()));
+    RecycleFailed(context, slot, false);
+    if (parent != nullptr) LeaveFamily(context, *parent, 1);
+}
+
+void RecycleFailed(Context& context, Slot& slot, bool report) noexcept {
+    Runtime& runtime = context.runtime;
+    const uint32_t name = slot.Name();
+    const UserCallback callback(context);
+    const std::unique_ptr<Failure> failure = runtime.failures.Remove(slot);
+    runtime.slots.Recycle(context.freeSlots, slot);
+    if (report && !failure->taken) ReportUnhandledFailure(runtime.settings, name, failure->error);
+}
+
+}  // namespace chika::jobs::detail

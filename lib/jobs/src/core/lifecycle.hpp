@@ -1,0 +1,16 @@
+// Starting and stopping a runtime and its threads.
+#pragma once
+
+#include <chika/jobs/job_system.hpp>
+
+#include "core/runtime_holder.hpp"
+
+namespace chika::jobs::detail {
+
+bool Start(Gate& gate, JobSystemCreateInfo settings, const Tuning& tuning = {});
+void Stop(Gate& gate, JobShutdownPolicy policy);
+
+// The automatic worker count for that many allowed CPUs and that quota, which is 0 if there is none.
+uint32_t AutomaticWorkerCount(uint32_t allowedCpus, uint32_t quota);
+
+}  // namespace chika::jobs::detail

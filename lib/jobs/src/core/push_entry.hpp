@@ -1,0 +1,62 @@
+// Putting entries where threads will find them.
+#pragma once
+
+#include "core/observe.hpp"
+#include "core/runtime.hpp"
+
+namespace chika::jobs::detail {
+
+void PushShared(Context& context, Entry entry, Traits traits);
+// Moves entries from a full deque to the overflow lane until `entry` fits.
+void SpillAndPush(Context& context, Entry entry);
+bool IsStaleRange(const Runtime& runtime, Entry entry);
+// The job or loop that an entry names. For a stale entry it may be any.
+JobHandle JobOf(const Runtime& runtime, Entry entry);
+
+// For the start word of a job that this thread is about to push.
+inline uint32_t QueueFor(const Context& context, Traits traits) {
+    return traits.IsOrdinary() ? context.index : kSharedQueue;
+}
+
+CHIKA_INLINE void Push(Context& context, Entry entry, Traits traits) {
+    if (!traits.IsOrdinary()) [[unlikely]] {
+        PushShared(context, entry, traits);
+        return;
+    }
+    if (!context.deque.Push(entry)) [[unlikely]] {
+        SpillAndPush(context, entry);
+    }
+    context.runtime.sleepers.Notify();
+}
+
+// A stale entry stays stale, so it can be dropped.
+CHIKA_INLINE bool IsStale(const Runtime& runtime, Entry entry) {
+    if (IsRange(entry)) [[unlikely]] {
+        return IsStaleRange(runtime, entry);
+    }
+    const JobHandle job = Unpack(entry);
+    return !runtime.slots[job.index].start.Load().Is(job.generation, StartState::kQueued);
+}
+
+// Claims in place leave entries behind.
+CHIKA_INLINE void DropStaleEntries(Context& context) {
+    for (Entry entry = context.deque.Newest(); entry != 0; entry = context.deque.Newest()) {
+        if (!IsStale(context.runtime, entry)) return;
+        context.deque.DropNewest();
+    }
+    context.hasBuriedEntries = false;
+}
+
+CHIKA_INLINE void CountClaim(Context& context, uint32_t queue) {
+    if (queue == context.index) [[likely]] {
+        context.counters.Add(Count::LocalPops);
+    } else {
+        context.counters.Add(queue <= context.runtime.workerCount ? Count::Steals : Count::InjectionPops);
+    }
+}
+
+inline ChunkRange& RangeOf(const Runtime& runtime, Entry entry) {
+    return runtime.ranges[Unpack(entry).index & ~kRangeBit];
+}
+
+}  // namespace chika::jobs::detail

@@ -1,0 +1,246 @@
+#include "core/submit.hpp"
+
+#include "core/finish.hpp"
+#include "core/messages.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace chika::jobs::detail {
+namespace {
+
+constexpr uint32_t kSpareShares = 63;
+
+enum class LinkResult { Linked, Ended, Stale };
+
+CHIKA_NOINLINE LinkResult TakeOverFailure(Runtime& runtime, Draft job, Slot& failed, uint32_t generation) {
+    const std::exception_ptr error = runtime.failures.Read(failed, generation, true);
+    if (!error) return LinkResult::Stale;
+    if (job.GetTraits().Policy() == JobFailurePolicy::Propagate) {
+        runtime.failures.OfferIfCreated(*job.slot, job.handle.generation, error);
+    }
+    return LinkResult::Ended;
+}
+
+// `worst` takes in the outcome of a prerequisite that has ended.
+CHIKA_INLINE LinkResult LinkTo(Context& context, Draft job, JobHandle prerequisite, Outcome& worst) {
+    if (prerequisite == JobHandle{}) return LinkResult::Ended;
+    Slot* slot = context.runtime.slots.Find(prerequisite);
+    if (slot == nullptr) return LinkResult::Stale;
+    EndState seen = slot->end.Load();
+    if (seen.IsUnfinished(prerequisite.generation) &&
+        AddEdge(context.edges.Take(context.runtime.edges), *slot, prerequisite.generation, Edge::kDependent,
+                Pack(job.handle), seen)) {
+        return LinkResult::Linked;
+    }
+    if (!seen.HasEnded(prerequisite.generation)) return LinkResult::Stale;
+    worst = std::max(worst, seen.Result());
+    if (seen.Result() != Outcome::Failed) return LinkResult::Ended;
+    return TakeOverFailure(context.runtime, job, *slot, prerequisite.generation);
+}
+
+void NoteHeld(Context& context, Draft job, Prerequisites prerequisites) {
+    NoteSubmit(context, *job.slot, job.handle, job.GetTraits(), false);
+    for (const JobHandle prerequisite : prerequisites) {
+        if (prerequisite.IsValid()) Record(EventKind::Dependency, Pack(job.handle), 0, Pack(prerequisite));
+    }
+}
+
+// Takes back a job whose count of prerequisites cannot reach zero. The edges that it has left are now stale.
+CHIKA_NOINLINE JobHandle Withdraw(Context& context, Draft job) {
+    Slot& slot = *job.slot;
+    const uint32_t generation = job.handle.generation;
+    for (StartState seen = slot.start.Load(); seen.Is(generation, StartState::kCreated);) {
+        if (!slot.start.Replace(seen, StartState::Skipped(generation, Outcome::Cancelled))) continue;
+        context.counters.Subtract(Count::Held);
+        context.counters.Subtract(Count::Submitted);
+        if (context.IsCapturing()) NoteUnusualEnd(slot, job.handle, Outcome::Cancelled, nullptr);
+        Discard(context, slot);
+        return Refuse(context);
+    }
+    return job.handle;  // CancelPending got there first, so it counts as accepted
+}
+
+CHIKA_NOINLINE JobHandle LinkRest(Context& context, Draft job, Prerequisites rest) {
+    uint32_t met = 0;
+    Outcome worst = Outcome::Completed;
+    try {
+        for (const JobHandle prerequisite : rest) {
+            const LinkResult result = LinkTo(context, job, prerequisite, worst);
+            if (result == LinkResult::Stale) return Withdraw(context, job);
+            met += result == LinkResult::Ended ? 1 : 0;
+        }
+    } catch (const std::bad_alloc&) {
+        return Withdraw(context, job);
+    }
+    if (met != 0) CountOffPrerequisites(context, job.handle, met, worst);
+    return job.handle;
+}
+
+CHIKA_INLINE JobHandle Hold(Context& context, Draft job, Prerequisites prerequisites) {
+    context.counters.Add(Count::Submitted);
+    context.counters.Add(Count::Held);
+    job.slot->start.Publish(StartState::Created(job.handle.generation, static_cast<uint32_t>(prerequisites.size())));
+
+    // Unfinished prerequisites are linked here, with no call to make the compiler save registers.
+    const SlotPool& slots = context.runtime.slots;
+    for (const JobHandle *next = prerequisites.data(), *end = next + prerequisites.size(); next != end; ++next) {
+        if (slots.Contains(*next) && context.edges.HasVacantNext()) [[likely]] {
+            Slot& slot = slots[next->index];
+            EndState seen = slot.end.Load();
+            if (seen.IsUnfinished(next->generation) &&
+                AddEdge(context.edges.TakeNext(), slot, next->generation, Edge::kDependent, Pack(job.handle), seen)) {
+                continue;
+            }
+        }
+        return LinkRest(context, job, {next, static_cast<size_t>(end - next)});
+    }
+    return job.handle;
+}
+
+CHIKA_INLINE bool JoinFamily(Context& context, Slot& parent, uint32_t generation) {
+    if (context.owedParent == &parent && context.owedShares > 0 && parent.Generation() == generation) {
+        --context.owedShares;  // a sibling's share passes to the new child
+        return true;
+    }
+    // A job that makes its own children takes shares for the next few too, and owes them meanwhile.
+    const bool takesSpares = context.frame->slot == &parent && context.frame->traits.Kind() == JobKind::Plain &&
+                             (context.owedParent == nullptr || context.owedParent == &parent);
+    const uint32_t spares = takesSpares ? kSpareShares : 0;
+    // If the second step fails, the parent is ending without looking at its family.
+    if (!parent.family.TryJoin(generation, 1 + spares) || !parent.end.AdmitChildren(generation)) return false;
+    if (takesSpares) {
+        context.owedParent = &parent;
+        context.owedShares += spares;
+    }
+    return true;
+}
+
+// Makes a reserved slot a child, and gives the parent. Null, with the slot recycled and the refusal counted, if the
+// parent takes no child.
+CHIKA_INLINE const Slot* Adopt(Context& context, Slot& slot, JobHandle parent, Label& label) {
+    Slot* parentSlot = context.runtime.slots.Find(parent);
+    if (parentSlot == nullptr || !parent.IsValid() || !JoinFamily(context, *parentSlot, parent.generation))
+        [[unlikely]] {
+        context.runtime.slots.Recycle(context.freeSlots, slot);
+        Refuse(context);
+        return nullptr;
+    }
+    label.traits = label.traits.InheritingFrom(parentSlot->GetTraits()).WithParent();
+    slot.parent.store(parent.index, kRelease);
+    return parentSlot;
+}
+
+// With no workers, the pump that runs a job also runs the children that it makes for itself.
+void SharePump(const Context& context, const Draft& child, const Slot& parent) {
+    if (context.pump != nullptr && context.frame->slot == &parent &&
+        child.GetTraits().Target() != JobTarget::MainThread) {
+        child.slot->pumpEpoch.store(parent.pumpEpoch.load(kRelaxed), kRelaxed);
+    }
+}
+
+CHIKA_NOINLINE JobHandle CommitInFull(Reservation place, const CallableOps& ops, Label label,
+                                      Prerequisites prerequisites) {
+    Context& context = *place.context;
+    const Draft job = Open(context, Slot::Around(place.callable), ops, Complete(context, label));
+    return LaunchAfter(context, job, Pack(job.handle), prerequisites);
+}
+
+CHIKA_NOINLINE JobHandle NotifyAndReturn(Context& context, JobHandle job) {
+    context.runtime.sleepers.Notify();
+    return job;
+}
+
+}  // namespace
+
+JobHandle Refuse(Context& context) {
+    context.counters.Add(Count::Rejected);
+    return kRefused;
+}
+
+void RefuseForFullPool(Context& context) {
+    Refuse(context);
+    Runtime& runtime = context.runtime;
+    if (runtime.reportedFullPool.load(kRelaxed) || runtime.reportedFullPool.exchange(true, kRelaxed)) return;
+    std::map<uint32_t, uint32_t> counts{{0, 0}};
+    for (const Slot& slot : runtime.slots.Used()) {
+        if (!slot.end.Load().IsFree()) ++counts[slot.Name()];
+    }
+    const auto commonest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+    const UserCallback callback(context);
+    ReportPoolFull(runtime.settings, commonest->first, commonest->second);
+}
+
+CHIKA_NOINLINE Reservation RefillAndReserve(Context& context) {
+    Slot* slot = context.runtime.slots.Take(context.freeSlots);
+    return {&context, slot != nullptr ? slot->callable : nullptr};
+}
+
+// While the main thread is in Shutdown, anything that it schedules comes from a job.
+bool AcceptsDuringShutdown(const Context& context) {
+    return context.role != Role::Outside && context.runtime.phase.load(kRelaxed) == Phase::Draining;
+}
+
+uint32_t NextWeight(Context& context) {
+    if (!context.IsCapturing() && !context.runtime.settings.measureTimes) return context.sampler.NextGap();
+    context.sampler.Restart();
+    return 1;
+}
+
+JobHandle LaunchAfter(Context& context, Draft job, Entry entry, Prerequisites prerequisites) {
+    if (prerequisites.empty()) return Launch(context, job, entry);
+    if (context.IsCapturing()) NoteHeld(context, job, prerequisites);
+    // Too many to count are refused as a stale one is.
+    if (prerequisites.size() > StartState::kMaximumNumber) return Hold(context, job, {kRefused});
+    return Hold(context, job, prerequisites);
+}
+
+JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
+                      Label label) {
+    Slot* slot = Reserve(context);
+    if (slot == nullptr) return kRefused;
+    const Slot* parentSlot = Adopt(context, *slot, parent, label);
+    if (parentSlot == nullptr) return kRefused;
+    const Draft job = Fill(context, *slot, function, label);
+    SharePump(context, job, *parentSlot);
+    return LaunchAfter(context, job, Pack(job.handle), prerequisites);
+}
+
+JobHandle Commit(Reservation place, const CallableOps& ops, Label label) {
+    Context& context = *place.context;
+    label.traits = label.traits.InheritingFrom(context.frame->traits);
+    // With every call a tail call, the usual job saves no register.
+    if (!label.traits.IsOrdinary() || !context.deque.HasRoom() || context.IsCapturing() || !context.sampler.TrySkip())
+        [[unlikely]] {
+        return CommitInFull(place, ops, label, {});
+    }
+    const JobHandle job = Open(context, Slot::Around(place.callable), ops, label).handle;
+    context.counters.Add(Count::Submitted);
+    Slot::Around(place.callable).start.Publish(StartState::Queued(job.generation, context.index));
+    context.deque.PushIntoRoom(Pack(job));
+    return context.runtime.sleepers.AnyAsleep() ? NotifyAndReturn(context, job) : job;
+}
+
+JobHandle CommitAfter(Reservation place, const CallableOps& ops, Label label, Prerequisites prerequisites) {
+    Context& context = *place.context;
+    if (prerequisites.empty() || prerequisites.size() > StartState::kMaximumNumber || context.IsCapturing() ||
+        !context.sampler.TrySkip()) [[unlikely]] {
+        return CommitInFull(place, ops, label, prerequisites);
+    }
+    label.traits = label.traits.InheritingFrom(context.frame->traits);
+    return Hold(context, Open(context, Slot::Around(place.callable), ops, label), prerequisites);
+}
+
+JobHandle CommitChild(Reservation place, const CallableOps& ops, Label label, JobHandle parent) {
+    Context& context = *place.context;
+    Slot& slot = Slot::Around(place.callable);
+    const Slot* parentSlot = Adopt(context, slot, parent, label);
+    if (parentSlot == nullptr) return kRefused;
+    platform::PrefetchForWrite(context.deque.CellAhead());  // children come in runs, and a thief has read that line
+    if (context.pump == nullptr) return Commit(place, ops, label);
+    const Draft job = Open(context, slot, ops, Complete(context, label));
+    SharePump(context, job, *parentSlot);
+    return Launch(context, job, Pack(job.handle));
+}
+
+}  // namespace chika::jobs::detail

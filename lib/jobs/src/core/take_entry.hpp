@@ -1,0 +1,43 @@
+// The order in which a thread looks for work, without waiting for any.
+#pragma once
+
+#include "core/runtime.hpp"
+
+namespace chika::jobs::detail {
+
+// Every so many jobs a thread serves a source that its own supply would otherwise starve.
+inline constexpr uint32_t kJobsBetweenFairTurns = 128;
+
+// The slots of stolen jobs were written by another core, so they are fetched this many jobs ahead.
+inline constexpr uint32_t kPrefetchedJobs = 4;
+
+CHIKA_INLINE void PrefetchJob(const Runtime& runtime, Entry entry) {
+    if (entry != 0 && !IsRange(entry)) platform::PrefetchForWrite(&runtime.slots[Unpack(entry).index]);
+}
+
+Entry TakeHighEntry(Context& context);
+Entry TakeNeglectedEntry(Context& context);
+Entry TakeSharedEntry(Context& context);
+
+// Visits a bounded number of other deques. What it steals beyond the entry returned goes in its own.
+Entry StealEntry(Context& context);
+
+// Looks at every source but the Low lanes, and takes nothing.
+bool AnyWorkIsVisible(const Context& context);
+
+// High jobs, its own deque, then the shared lanes.
+CHIKA_INLINE Entry TakeNearbyEntry(Context& context) {
+    const uint32_t lanes = context.runtime.shared.NonEmpty();
+    Entry entry = 0;
+    if ((lanes & context.highLanes) != 0) [[unlikely]] {
+        entry = TakeHighEntry(context);
+    }
+    if (entry == 0 && context.jobsUntilFairTurn-- == 0) [[unlikely]] {
+        entry = TakeNeglectedEntry(context);
+    }
+    if (entry == 0) entry = context.deque.Pop();
+    if (entry == 0 && (lanes & context.normalLanes) != 0) entry = TakeSharedEntry(context);
+    return entry;
+}
+
+}  // namespace chika::jobs::detail

@@ -1,0 +1,85 @@
+// A counter is a job with nothing to call, whose prerequisites are the signals still to come.
+#include <chika/jobs/job_counter.hpp>
+
+#include "core/finish.hpp"
+#include "core/runtime_holder.hpp"
+#include "core/submit.hpp"
+
+#include <utility>
+
+namespace chika::jobs {
+namespace detail {
+namespace {
+
+bool ChangeCount(Context& context, JobHandle counter, int64_t change) {
+    Slot* slot = context.runtime.slots.Find(counter);
+    if (slot == nullptr) return false;
+    for (StartState seen = slot->start.Load(); seen.Is(counter.generation, StartState::kCreated);) {
+        const int64_t count = seen.Number() + change;
+        if (count < 0 || count > JobCounter::kMaximumCount) return false;
+        const StartState next = count == 0 ? StartState::Started(counter.generation)
+                                           : StartState::Created(counter.generation, static_cast<uint32_t>(count));
+        if (!slot->start.Replace(seen, next)) continue;
+        if (count == 0) FinishInFull(context, *slot, Outcome::Completed, false);
+        return true;
+    }
+    return false;
+}
+
+JobHandle OpenCounter(Gate& gate, uint32_t count, uint32_t name) {
+    static_assert(JobCounter::kMaximumCount == StartState::kMaximumNumber);
+    const Visit context(gate);
+    if (!context) return gate.Refuse();
+    if (count > JobCounter::kMaximumCount) return Refuse(*context);
+    Slot* slot = Reserve(*context);
+    if (slot == nullptr) return kRefused;
+    SmallJobFunction nothing;
+    const Draft counter = Fill(*context, *slot, nothing, {Traits({}, JobKind::Counter), name});
+    context->counters.Add(Count::CountersOpened);
+    if (context->IsCapturing()) NoteSubmit(*context, *slot, counter.handle, counter.GetTraits(), false);
+    slot->start.Publish(StartState::Created(counter.handle.generation, count));
+    if (count == 0) ChangeCount(*context, counter.handle, 0);
+    return counter.handle;
+}
+
+}  // namespace
+}  // namespace detail
+
+JobCounter::JobCounter(JobSystem& jobs, uint32_t count, JobName name)
+    : m_jobs(&jobs), m_handle(detail::OpenCounter(detail::Access::GateOf(jobs), count, name.Id<JobCounter>())) {}
+
+JobCounter::JobCounter(JobCounter&& other) noexcept
+    : m_jobs(other.m_jobs), m_handle(std::exchange(other.m_handle, detail::kRefused)) {}
+
+JobCounter& JobCounter::operator=(JobCounter&& other) noexcept {
+    if (this != &other) {
+        Reset();
+        m_jobs = other.m_jobs;
+        m_handle = std::exchange(other.m_handle, detail::kRefused);
+    }
+    return *this;
+}
+
+JobCounter::~JobCounter() {
+    Reset();
+}
+
+void JobCounter::Reset() noexcept {
+    if (!IsValid()) return;
+    m_jobs->Cancel(m_handle);
+    m_jobs->Detach(m_handle);
+}
+
+// The last signal may wake a thread that destroys this object, so the members are read first.
+bool JobCounter::Signal(uint32_t count) {
+    const JobHandle handle = m_handle;
+    const detail::Visit context(detail::Access::GateOf(*m_jobs));
+    return context && detail::ChangeCount(*context, handle, -int64_t{count});
+}
+
+bool JobCounter::Add(uint32_t count) {
+    const detail::Visit context(detail::Access::GateOf(*m_jobs));
+    return context && detail::ChangeCount(*context, m_handle, count);
+}
+
+}  // namespace chika::jobs

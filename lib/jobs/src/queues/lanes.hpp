@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chika/jobs/detail/traits.hpp>
+
+#include "platform/sync.hpp"
+#include "storage/entry.hpp"
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <vector>
+
+namespace chika::jobs::detail {
+
+// One bit each, so that a set of lanes is a mask.
+enum Lane : uint32_t {
+    kOverflowLane = 1U << 0,  // ordinary jobs that did not fit in a deque
+    kWorkerLane = 1U << 1,
+    kHighLane = 1U << 2,
+    kHighWorkerLane = 1U << 3,
+    kLowLane = 1U << 4,
+    kMainHighLane = 1U << 5,
+    kMainLane = 1U << 6,
+    kMainLowLane = 1U << 7,
+};
+inline constexpr uint32_t kHighLanes = kHighLane | kHighWorkerLane;
+inline constexpr uint32_t kMainLanes = kMainHighLane | kMainLane | kMainLowLane;
+
+Lane LaneFor(Traits traits);
+
+// The unbounded queues for jobs with a target or a priority. A program that has none pays one load of a line that
+// nobody writes. High lanes give the newest entry first, the others the oldest.
+class SharedQueues {
+public:
+    // Jobs that a waiter claims leave their entries behind. `isStale` lets those be swept out before they pile up.
+    explicit SharedQueues(std::function<bool(Entry)> isStale) : m_isStale(std::move(isStale)) {}
+
+    // Sequentially consistent, like NonEmpty, for the sleep protocol.
+    void Push(Lane lane, std::span<const Entry> entries);
+    // Puts back an entry from Pop, so that it comes out next.
+    void Unpop(Lane lane, Entry entry);
+    // From all of `lanes` as if they were one queue. Either all of them are High or none is.
+    Entry Pop(uint32_t lanes);
+    uint32_t PopOverflow(std::span<Entry> out);
+
+    [[nodiscard]] uint32_t NonEmpty() const { return m_nonEmpty.load(kSeqCst); }
+    void Peek(std::vector<Entry>& out) const;
+
+private:
+    struct Item {
+        Entry entry;
+        uint64_t order;
+    };
+    struct Queue {
+        std::deque<Item> items;
+        size_t sweepAt = 0;
+    };
+
+    Queue& QueueOf(uint32_t lane);
+    void Announce(uint32_t lane);
+
+    alignas(kFalseSharingRange) Atomic<uint32_t> m_nonEmpty{0};
+    alignas(kFalseSharingRange) mutable std::mutex m_mutex;
+    uint64_t m_nextOrder = 1;
+    std::array<Queue, 8> m_queues;
+    std::function<bool(Entry)> m_isStale;
+};
+
+}  // namespace chika::jobs::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "platform/sync.hpp"
+#include "storage/outcome.hpp"
+
+#include <cstdint>
+
+namespace chika::jobs::detail {
+
+// Whether a job may start: generation:32, number:26, never ran:1, asked to stop:1, prerequisites' outcomes:2, phase:2.
+// The number counts unfinished prerequisites while the job is Created, and names its queue while it is Queued.
+class StartState {
+public:
+    enum Phase : uint8_t { kClaimed, kCreated, kQueued };
+    static constexpr uint32_t kMaximumNumber = (1U << 26) - 1;
+
+    constexpr explicit StartState(uint64_t bits) : m_bits(bits) {}
+    static constexpr StartState Created(uint32_t generation, uint32_t pending) {
+        return {generation, kCreated, pending};
+    }
+    static constexpr StartState Queued(uint32_t generation, uint32_t queue) { return {generation, kQueued, queue}; }
+    static constexpr StartState Started(uint32_t generation) { return {generation, kClaimed, 0}; }
+    // It will never run. Prerequisites() then gives how it ends.
+    static constexpr StartState Skipped(uint32_t generation, Outcome outcome) {
+        return StartState(Started(generation).m_bits | kNever | OutcomeBits(outcome) << 2);
+    }
+
+    [[nodiscard]] constexpr uint64_t Bits() const { return m_bits; }
+    [[nodiscard]] constexpr uint32_t Generation() const { return static_cast<uint32_t>(m_bits >> 32); }
+    [[nodiscard]] constexpr bool Is(uint32_t generation, Phase phase) const {
+        return Generation() == generation && (m_bits & 3) == phase;
+    }
+    [[nodiscard]] constexpr uint32_t Number() const { return static_cast<uint32_t>(m_bits) >> kNumberShift; }
+    [[nodiscard]] constexpr Outcome Prerequisites() const { return WorstOutcome(static_cast<uint32_t>(m_bits) >> 2); }
+    [[nodiscard]] constexpr bool NeverRan() const { return (m_bits & kNever) != 0; }
+    [[nodiscard]] constexpr bool IsAskedToStop() const { return (m_bits & kStop) != 0; }
+
+    [[nodiscard]] constexpr StartState AskedToStop() const { return StartState(m_bits | kStop); }
+    [[nodiscard]] constexpr StartState More(uint32_t count) const {
+        return StartState(m_bits + (uint64_t{count} << kNumberShift));
+    }
+    [[nodiscard]] constexpr StartState Fewer(uint32_t count, Outcome outcome) const {
+        return StartState((m_bits - (uint64_t{count} << kNumberShift)) | OutcomeBits(outcome) << 2);
+    }
+
+private:
+    static constexpr uint64_t kStop = 1U << 4;
+    static constexpr uint64_t kNever = 1U << 5;
+    static constexpr int kNumberShift = 6;
+
+    constexpr StartState(uint32_t generation, Phase phase, uint32_t number)
+        : m_bits(uint64_t{generation} << 32 | number << kNumberShift | phase) {}
+
+    uint64_t m_bits;
+};
+
+// Exactly one thread moves a job to kClaimed, and that thread runs it or ends it.
+template <class S>
+class BasicStartWord {
+public:
+    // Publishes the slot's contents to whoever claims the job.
+    void Publish(StartState state) { m_word.store(state.Bits(), kRelease); }
+    [[nodiscard]] StartState Load() const { return StartState(m_word.load(kAcquire)); }
+
+    // On failure `seen` is refreshed. Acquires Publish and every earlier prerequisite, and releases to the next.
+    bool Replace(StartState& seen, StartState next) {
+        uint64_t bits = seen.Bits();
+        const bool replaced = m_word.compare_exchange_strong(bits, next.Bits(), kAcqRel, kAcquire);
+        seen = StartState(bits);
+        return replaced;
+    }
+
+    // Counts `count` prerequisites off. False if others remain or the job is gone. True, with nothing written yet, if
+    // these are the last: the caller then moves the job on from `seen`, and only a cancellation can beat it to that.
+    bool CountOff(uint32_t generation, uint32_t count, Outcome outcome, StartState& seen) {
+        for (seen = Load(); seen.Is(generation, StartState::kCreated);) {
+            if (seen.Number() == count) return true;
+            if (Replace(seen, seen.Fewer(count, outcome))) return false;
+        }
+        return false;
+    }
+
+private:
+    typename S::template Atomic<uint64_t> m_word;
+};
+
+using StartWord = BasicStartWord<Sync>;
+
+}  // namespace chika::jobs::detail
