@@ -122,7 +122,7 @@ TEST_F(JobsTest, TheMainThreadHelpsButNotWithWorkerOnlyOrLowJobs) {
     const JobHandle helped = jobs.Schedule("Helped", Nothing);
     std::thread outside([&] {
         SpinUntil([&] { return jobs.IsComplete(helped); });
-        const detail::Visit context(detail::Access::GateOf(jobs));
+        const detail::ScopedContext context(detail::Access::HolderOf(jobs));
         SpinUntil([&] { return context->runtime.sleepers.IsAsleep(0); });
         signal.Signal();
     });

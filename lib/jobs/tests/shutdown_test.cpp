@@ -142,7 +142,7 @@ TEST_F(JobsTest, AThreadThatFailsToStartIsACleanError) {
         if (worker == 2) throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again));
     }};
     testing::internal::CaptureStderr();
-    EXPECT_FALSE(detail::Start(detail::Access::GateOf(jobs),
+    EXPECT_FALSE(detail::Start(detail::Access::HolderOf(jobs),
                                {.workerCount = 4, .onWorkerExit = [&](uint32_t) { ++exits; }}, failThird));
     EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("Initialize failed"));
     EXPECT_EQ(exits, 2);

@@ -89,7 +89,7 @@ class JobsTest : public testing::Test {
 protected:
     void Start(uint32_t workers, JobSystemCreateInfo info = {}, const detail::Tuning& tuning = {}) {
         info.workerCount = workers;
-        ASSERT_TRUE(detail::Start(detail::Access::GateOf(jobs), info, tuning));
+        ASSERT_TRUE(detail::Start(detail::Access::HolderOf(jobs), info, tuning));
     }
 
     void TearDown() override {
@@ -105,7 +105,7 @@ protected:
 
     template <class Predicate>
     int CountSlots(Predicate predicate) {
-        const detail::Visit context(detail::Access::GateOf(jobs));
+        const detail::ScopedContext context(detail::Access::HolderOf(jobs));
         int count = 0;
         for (const detail::Slot& slot : context->runtime.slots.Used()) count += predicate(slot.end.Load()) ? 1 : 0;
         return count;

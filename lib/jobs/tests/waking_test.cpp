@@ -173,7 +173,7 @@ TEST_P(WithWorkers, IdleWorkersAndAWaitingMainThreadSleep) {
     AwaitSleep();
     EXPECT_EQ(jobs.GetStatistics().activeWorkers, 0U);
     const auto untilOthersSleep = [&] {
-        const detail::Visit context(detail::Access::GateOf(jobs));
+        const detail::ScopedContext context(detail::Access::HolderOf(jobs));
         SpinUntil([&] {
             return context->runtime.sleepers.IsAsleep(0) && jobs.GetStatistics().sleepingWorkers == GetParam() - 1;
         });

@@ -6,7 +6,7 @@ namespace chika::jobs::detail {
 
 // The library's way into its own public types.
 struct Access {
-    static Gate& GateOf(const JobSystem& jobs) { return *jobs.m_gate; }
+    static RuntimeHolder& HolderOf(const JobSystem& jobs) { return *jobs.m_holder; }
     static const CallableOps* MoveInto(SmallJobFunction& function, void* storage) { return function.MoveInto(storage); }
 };
 

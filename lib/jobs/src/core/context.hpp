@@ -64,7 +64,7 @@ struct alignas(kFalseSharingRange) Context {
     bool hasBuriedEntries = false;  // stale ones, under newer ones in the deque
 
     Sampler sampler;
-    Counters counters;
+    ThreadCounts counts;
     SlotPool::Cache freeSlots;
     EdgeArena::Ring edges;
     RangeArena::Ring ranges;

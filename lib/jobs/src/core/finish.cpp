@@ -9,9 +9,10 @@ namespace chika::jobs::detail {
 namespace {
 
 // All that follows from one job's end on this thread.
-class Aftermath {
+class EndPropagation {
 public:
-    Aftermath(Context& context, bool fromLoop) : m_context(context), m_runtime(context.runtime), m_fromLoop(fromLoop) {}
+    EndPropagation(Context& context, bool fromLoop)
+        : m_context(context), m_runtime(context.runtime), m_fromLoop(fromLoop) {}
 
     // The job's callable has returned, or never will run.
     void EndOwnPart(Slot& slot, Outcome outcome) {
@@ -73,8 +74,8 @@ public:
         const bool wasHeld = seen.Is(seen.Generation(), StartState::kCreated);
         if (!slot.start.Replace(seen, StartState::Skipped(seen.Generation(), outcome))) return false;
         if (slot.GetTraits().Kind() != JobKind::Counter) {
-            m_context.counters.Add(Count::Skipped);
-            if (wasHeld) m_context.counters.Subtract(Count::Held);
+            m_context.counts.Add(Count::Skipped);
+            if (wasHeld) m_context.counts.Subtract(Count::Held);
         }
         slot.nextToEnd = std::exchange(m_skipped, &slot);
         return true;
@@ -101,8 +102,8 @@ public:
             return nullptr;
         }
         --m_context.jobsUntilFairTurn;
-        m_context.counters.Subtract(Count::Held);
-        m_context.counters.Add(Count::LocalPops);
+        m_context.counts.Subtract(Count::Held);
+        m_context.counts.Add(Count::LocalPops);
         return m_successor;
     }
 
@@ -129,7 +130,7 @@ private:
         const uint64_t now = IsObserved(m_context, traits) ? Ticks() : 0;
         if (now != 0) slot.readyAt.store(now, kRelaxed);
         if (!slot.start.Replace(seen, StartState::Queued(job.generation, QueueFor(m_context, traits)))) return;
-        m_context.counters.Subtract(Count::Held);
+        m_context.counts.Subtract(Count::Held);
         if (now != 0) NoteEnqueue(m_context, job, traits, now);
         Push(m_context, entry, traits);
     }
@@ -179,7 +180,7 @@ private:
 
         // The handler may schedule, so Drain must not finish before it has.
         if (failed) m_runtime.failuresBeingReported.fetch_add(1, kSeqCst);
-        m_context.counters.Add(CountFor(traits, outcome));
+        m_context.counts.Add(CountFor(traits, outcome));
         const EndState seen = failed ? CloseFailed(slot, parent != nullptr) : slot.end.Close(outcome);
         // Before the edges are told: a waiter that wakes may need the slot.
         if (seen.IsDetached() && !failed) m_runtime.slots.Recycle(m_context.freeSlots, slot);
@@ -236,31 +237,31 @@ private:
 }  // namespace
 
 Slot* FinishInFull(Context& context, Slot& slot, Outcome outcome, bool fromLoop) noexcept {
-    Aftermath aftermath(context, fromLoop);
-    aftermath.EndOwnPart(slot, outcome);
-    return aftermath.Settle();
+    EndPropagation propagation(context, fromLoop);
+    propagation.EndOwnPart(slot, outcome);
+    return propagation.Settle();
 }
 
 Slot* SpreadCompletion(Context& context, uint32_t firstEdge, Slot* parent, bool fromLoop) noexcept {
-    Aftermath aftermath(context, fromLoop);
-    aftermath.Tell(firstEdge, Outcome::Completed, nullptr);
+    EndPropagation propagation(context, fromLoop);
+    propagation.Tell(firstEdge, Outcome::Completed, nullptr);
     if (parent != nullptr && !(fromLoop && TryOwe(context, *parent))) {
-        aftermath.EndSkipped();
-        aftermath.Leave(*parent, 1);
+        propagation.EndSkipped();
+        propagation.Leave(*parent, 1);
     }
-    return aftermath.Settle();
+    return propagation.Settle();
 }
 
 void CountOffPrerequisites(Context& context, JobHandle job, uint32_t count, Outcome outcome) noexcept {
-    Aftermath aftermath(context, false);
-    aftermath.CountOff(job, count, outcome);
-    aftermath.Settle();
+    EndPropagation propagation(context, false);
+    propagation.CountOff(job, count, outcome);
+    propagation.Settle();
 }
 
 void LeaveFamily(Context& context, Slot& slot, uint32_t shares) noexcept {
-    Aftermath aftermath(context, false);
-    aftermath.Leave(slot, shares);
-    aftermath.Settle();
+    EndPropagation propagation(context, false);
+    propagation.Leave(slot, shares);
+    propagation.Settle();
 }
 
 bool CancelJob(Context& context, JobHandle job, bool askToStop) noexcept {
@@ -271,9 +272,9 @@ bool CancelJob(Context& context, JobHandle job, bool askToStop) noexcept {
             if (!askToStop || slot->start.Replace(seen, seen.AskedToStop())) return false;
             continue;
         }
-        Aftermath aftermath(context, false);
-        if (!aftermath.Skip(*slot, seen, Outcome::Cancelled)) continue;
-        aftermath.Settle();
+        EndPropagation propagation(context, false);
+        if (!propagation.Skip(*slot, seen, Outcome::Cancelled)) continue;
+        propagation.Settle();
         return true;
     }
     return false;

@@ -34,7 +34,7 @@ CHIKA_INLINE bool AddEdge(EdgeArena::Item item, Slot& slot, uint32_t generation,
 
 // The scheduling loop has better things to do than go on with ordinary work.
 CHIKA_INLINE bool HasUrgentWork(const Context& context) {
-    return !context.woken.IsEmpty() || (context.runtime.shared.NonEmpty() & context.highLanes) != 0;
+    return !context.woken.IsEmpty() || (context.runtime.lanes.NonEmpty() & context.highLanes) != 0;
 }
 
 // In each of these, `fromLoop` says that the caller is the scheduling loop. It may then be given a dependent, already
@@ -55,10 +55,10 @@ CHIKA_INLINE bool TryCompletePlainly(Context& context, Slot& slot, Traits traits
     if (seen.HasChildren() || traits.HasDestructor()) return false;
     SlotPool& slots = context.runtime.slots;
     Slot* parent = traits.HasParent() ? &slots[slot.parent.load(kRelaxed)] : nullptr;
-    context.counters.Add(Count::Completed);
+    context.counts.Add(Count::Completed);
     while (!slot.end.TryClose(seen, Outcome::Completed)) [[unlikely]] {
         if (!seen.HasChildren()) continue;
-        context.counters.Add(Count::Retracted);
+        context.counts.Add(Count::Retracted);
         return false;
     }
     if (seen.IsDetached()) slots.Recycle(context.freeSlots, slot);

@@ -21,12 +21,12 @@ public:
     explicit Searcher(Context& context) : m_context(context), m_runtime(context.runtime) {}
 
     Found Run() {
-        StayAwayUntil(m_context.pacer.EndHaul(m_context.counters.Get(Count::Completed)));
+        StayAwayUntil(m_context.pacer.EndBatch(m_context.counts.Get(Count::Completed)));
         if (!m_context.idle.load(kRelaxed) && Look()) return m_found;
 
         m_context.pacer.Forget();
         m_context.idle.store(true, kRelaxed);
-        if (IsWorker()) NudgeShutdown(m_runtime);
+        if (IsWorker()) RequestRecount(m_runtime);
         // With nobody asleep there is no wake-up to save, and the shared count is left alone.
         m_isCounted = IsWorker() && m_runtime.sleepers.AnyAsleep();
         if (m_isCounted) m_runtime.sleepers.StartSearching();
@@ -46,7 +46,7 @@ private:
 
     void StayAwayUntil(uint64_t deadline) const {
         while (Ticks() < deadline && !HasUrgentWork(m_context) &&
-               (m_runtime.shared.NonEmpty() & m_context.normalLanes) == 0) {
+               (m_runtime.lanes.NonEmpty() & m_context.normalLanes) == 0) {
             if (m_runtime.oversubscribed) {
                 std::this_thread::yield();
             } else {
@@ -58,7 +58,7 @@ private:
     // True if the search is over.
     bool Look() {
         if (IsWanted()) return true;
-        const uint32_t lanes = m_runtime.shared.NonEmpty();
+        const uint32_t lanes = m_runtime.lanes.NonEmpty();
         if ((lanes & (m_context.highLanes | m_context.normalLanes)) != 0) m_found.entry = TakeNearbyEntry(m_context);
         if (m_found.entry != 0) return true;
         m_found.entry = StealEntry(m_context);
@@ -92,7 +92,7 @@ private:
         LowWork low = LowWork::None;
         bool timedOut = false;
         const auto hasWork = [&] {
-            if (IsWorker()) NudgeShutdown(m_runtime);
+            if (IsWorker()) RequestRecount(m_runtime);
             low = LookForLowWork(m_context);
             return low == LowWork::Available || IsWanted() || AnyWorkIsVisible(m_context);
         };

@@ -82,7 +82,7 @@ void FindRunnable(Isolation& isolation, NeedFinder& finder) {
         isolation.runnable.push_back(newest);
         return;
     }
-    runtime.shared.Peek(isolation.runnable);
+    runtime.lanes.Peek(isolation.runnable);
     for (const auto& other : runtime.ContextsInUse()) {
         other->deque.Peek([&](Entry entry) { isolation.runnable.push_back(entry); });
     }

@@ -12,22 +12,22 @@ namespace chika::jobs {
 
 using detail::Context;
 using detail::EndState;
+using detail::ScopedContext;
 using detail::Slot;
 using detail::StartState;
 using detail::t_binding;
-using detail::Visit;
 
 namespace {
 
 template <class Call>
-CHIKA_NOINLINE JobHandle SubmitAsVisitor(detail::Gate& gate, Call call) {
-    const Visit visit(gate);
-    return visit ? call() : gate.Refuse();
+CHIKA_NOINLINE JobHandle SubmitAsVisitor(detail::RuntimeHolder& holder, Call call) {
+    const ScopedContext visit(holder);
+    return visit ? call() : holder.Refuse();
 }
 
 template <class Call>
-CHIKA_NOINLINE bool FreeAsVisitor(detail::Gate& gate, Call call) {
-    const Visit visit(gate);
+CHIKA_NOINLINE bool FreeAsVisitor(detail::RuntimeHolder& holder, Call call) {
+    const ScopedContext visit(holder);
     return visit && call();
 }
 
@@ -40,8 +40,8 @@ CHIKA_INLINE void RecycleEnded(Context& context, Slot& slot, EndState state, boo
 }
 
 // Free for a stale handle.
-JobState StateOf(detail::Gate& gate, JobHandle handle) {
-    const Visit context(gate);
+JobState StateOf(detail::RuntimeHolder& holder, JobHandle handle) {
+    const ScopedContext context(holder);
     const Slot* slot = context ? context->runtime.slots.Find(handle) : nullptr;
     if (slot == nullptr) return JobState::Free;
     const StartState start = slot->start.Load();
@@ -57,63 +57,63 @@ JobState StateOf(detail::Gate& gate, JobHandle handle) {
 
 }  // namespace
 
-JobSystem::JobSystem() : m_gate(std::make_unique<detail::Gate>()) {}
+JobSystem::JobSystem() : m_holder(std::make_unique<detail::RuntimeHolder>()) {}
 
 JobSystem::~JobSystem() {
     // Nobody else may use an object that is being destroyed, so any thread can do the main thread's part.
-    m_gate->AdoptAsMainThread();
+    m_holder->AdoptAsMainThread();
     Shutdown();
     JobSystem* self = this;
     detail::g_defaultSystem.compare_exchange_strong(self, nullptr);
 }
 
 bool JobSystem::Initialize(const JobSystemCreateInfo& createInfo) {
-    return detail::Start(*m_gate, createInfo);
+    return detail::Start(*m_holder, createInfo);
 }
 
 void JobSystem::Shutdown(JobShutdownPolicy policy) {
-    detail::Stop(*m_gate, policy);
+    detail::Stop(*m_holder, policy);
 }
 
 detail::Reservation JobSystem::TryReserve() {
-    if (!m_gate->IsBound()) [[unlikely]] {
+    if (!m_holder->IsBound()) [[unlikely]] {
         return {};
     }
     return detail::TryReserve(*t_binding.context);
 }
 
 JobHandle JobSystem::Submit(SmallJobFunction& function, detail::Label label) {
-    if (!m_gate->IsBound()) [[unlikely]] {
-        return SubmitAsVisitor(*m_gate, [this, &function, label] { return Submit(function, label); });
+    if (!m_holder->IsBound()) [[unlikely]] {
+        return SubmitAsVisitor(*m_holder, [this, &function, label] { return Submit(function, label); });
     }
     Context& context = *t_binding.context;
     Slot* slot = detail::Reserve(context);
     if (slot == nullptr) return detail::kRefused;
-    const detail::Draft job = detail::Fill(context, *slot, function, label);
+    const detail::NewJob job = detail::Fill(context, *slot, function, label);
     return detail::Launch(context, job, detail::Pack(job.handle));
 }
 
 JobHandle JobSystem::SubmitAfter(Prerequisites prerequisites, SmallJobFunction& function, detail::Label label) {
-    if (!m_gate->IsBound()) [[unlikely]] {
-        return SubmitAsVisitor(*m_gate, [&] { return SubmitAfter(prerequisites, function, label); });
+    if (!m_holder->IsBound()) [[unlikely]] {
+        return SubmitAsVisitor(*m_holder, [&] { return SubmitAfter(prerequisites, function, label); });
     }
     Context& context = *t_binding.context;
     Slot* slot = detail::Reserve(context);
     if (slot == nullptr) return detail::kRefused;
-    const detail::Draft job = detail::Fill(context, *slot, function, label);
+    const detail::NewJob job = detail::Fill(context, *slot, function, label);
     return detail::LaunchAfter(context, job, detail::Pack(job.handle), prerequisites);
 }
 
 JobHandle JobSystem::SubmitChild(JobHandle parent, SmallJobFunction& function, detail::Label label) {
-    if (!m_gate->IsBound()) [[unlikely]] {
-        return SubmitAsVisitor(*m_gate, [&] { return SubmitChild(parent, function, label); });
+    if (!m_holder->IsBound()) [[unlikely]] {
+        return SubmitAsVisitor(*m_holder, [&] { return SubmitChild(parent, function, label); });
     }
     return detail::SubmitChild(*t_binding.context, parent, {}, function, label);
 }
 
 void JobSystem::Wait(JobHandle handle) {
-    if (!m_gate->IsBound()) [[unlikely]] {
-        detail::WaitAsVisitor(*m_gate, handle);
+    if (!m_holder->IsBound()) [[unlikely]] {
+        detail::WaitAsVisitor(*m_holder, handle);
         return;
     }
     detail::WaitFor(*t_binding.context, handle);
@@ -121,15 +121,15 @@ void JobSystem::Wait(JobHandle handle) {
 
 void JobSystem::WaitIsolated(JobHandle handle) {
     Context* resident = nullptr;
-    if (const Visit context(*m_gate); context && context->role != detail::Role::Outside) resident = &*context;
+    if (const ScopedContext context(*m_holder); context && context->role != detail::Role::Outside) resident = &*context;
     std::optional<detail::Isolation> isolation;
     if (resident != nullptr) isolation.emplace(*resident);
     Wait(handle);
 }
 
 bool JobSystem::Release(JobHandle handle) {
-    if (!m_gate->IsBound()) [[unlikely]] {
-        return FreeAsVisitor(*m_gate, [this, handle] { return Release(handle); });
+    if (!m_holder->IsBound()) [[unlikely]] {
+        return FreeAsVisitor(*m_holder, [this, handle] { return Release(handle); });
     }
     Context& context = *t_binding.context;
     Slot* slot = context.runtime.slots.Find(handle);
@@ -141,8 +141,8 @@ bool JobSystem::Release(JobHandle handle) {
 
 bool JobSystem::Detach(JobHandle handle) {
     using Result = detail::EndWord::DetachResult;
-    if (!m_gate->IsBound()) [[unlikely]] {
-        return FreeAsVisitor(*m_gate, [this, handle] { return Detach(handle); });
+    if (!m_holder->IsBound()) [[unlikely]] {
+        return FreeAsVisitor(*m_holder, [this, handle] { return Detach(handle); });
     }
     Context& context = *t_binding.context;
     Slot* slot = context.runtime.slots.Find(handle);
@@ -153,24 +153,24 @@ bool JobSystem::Detach(JobHandle handle) {
 }
 
 bool JobSystem::Cancel(JobHandle handle) {
-    const Visit context(*m_gate);
+    const ScopedContext context(*m_holder);
     return context && detail::CancelJob(*context, handle, true);
 }
 
 bool JobSystem::IsComplete(JobHandle handle) const {
-    const JobState state = StateOf(*m_gate, handle);
+    const JobState state = StateOf(*m_holder, handle);
     return state == JobState::Completed || state == JobState::Failed || state == JobState::Cancelled;
 }
 
 JobState JobSystem::GetState(JobHandle handle) const {
-    const JobState state = StateOf(*m_gate, handle);
+    const JobState state = StateOf(*m_holder, handle);
     if (state == JobState::Free) detail::ThrowInvalidHandle();
     return state;
 }
 
 JobHandle JobSystem::CurrentJob() const {
-    if (!m_gate->IsBound()) [[unlikely]] {
-        const Visit visit(*m_gate);
+    if (!m_holder->IsBound()) [[unlikely]] {
+        const ScopedContext visit(*m_holder);
         return visit ? CurrentJob() : JobHandle{};
     }
     const Context& context = *t_binding.context;
@@ -178,7 +178,7 @@ JobHandle JobSystem::CurrentJob() const {
 }
 
 bool JobSystem::IsCancellationRequested() const {
-    const Visit context(*m_gate);
+    const ScopedContext context(*m_holder);
     if (!context) return false;
     const detail::Runtime& runtime = context->runtime;
     // A task that has resumed, and a graph's node, run as children of the job whose handle the user has.
@@ -190,31 +190,31 @@ bool JobSystem::IsCancellationRequested() const {
 }
 
 size_t JobSystem::PumpMainThreadJobs(size_t maximumJobs) {
-    const Visit context(*m_gate);
+    const ScopedContext context(*m_holder);
     return context && context->role == detail::Role::Main ? detail::PumpJobs(*context, maximumJobs) : 0;
 }
 
 bool JobSystem::IsInitialized() const {
-    return static_cast<bool>(Visit(*m_gate));
+    return static_cast<bool>(ScopedContext(*m_holder));
 }
 
 bool JobSystem::IsAcceptingJobs() const {
-    const Visit context(*m_gate);
+    const ScopedContext context(*m_holder);
     return context && context->runtime.phase.load(detail::kAcquire) == detail::Phase::Running;
 }
 
 bool JobSystem::IsMainThread() const {
-    const Visit context(*m_gate);
+    const ScopedContext context(*m_holder);
     return context && context->role == detail::Role::Main;
 }
 
 uint32_t JobSystem::GetWorkerCount() const {
-    const Visit context(*m_gate);
+    const ScopedContext context(*m_holder);
     return context ? context->runtime.workerCount : 0;
 }
 
 JobSystemStatistics JobSystem::GetStatistics() const {
-    return m_gate->Statistics();
+    return m_holder->Statistics();
 }
 
 }  // namespace chika::jobs

@@ -44,9 +44,9 @@ void RunWorker(Context& context, std::optional<uint32_t> cpu, std::promise<void>
     if (settings.onWorkerStart) settings.onWorkerStart(context.index - 1);
     started.set_value();
 
-    Gate::BindWorker(&context);
+    RuntimeHolder::BindWorker(&context);
     ServeOnSpareStack(context);
-    Gate::BindWorker(nullptr);
+    RuntimeHolder::BindWorker(nullptr);
     context.idle = true;
     if (settings.onWorkerExit) settings.onWorkerExit(context.index - 1);
 }
@@ -90,8 +90,8 @@ uint32_t AutomaticWorkerCount(uint32_t allowedCpus, uint32_t quota) {
     return std::clamp(UsableCpus(allowedCpus, quota) - 1, 1U, kMaximumWorkerCount);
 }
 
-bool Start(Gate& gate, JobSystemCreateInfo settings, const Tuning& tuning) {
-    if (!gate.Reserve()) {
+bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tuning) {
+    if (!holder.Reserve()) {
         ReportInitializeFailure("the job system is already running");
         return false;
     }
@@ -100,23 +100,23 @@ bool Start(Gate& gate, JobSystemCreateInfo settings, const Tuning& tuning) {
         if (settings.workerCount == kAutoWorkerCount)
             settings.workerCount = AutomaticWorkerCount(AvailableCpuCount(), 0);
         CheckSettings(settings);
-        const uint32_t generation = tuning.firstGeneration.value_or(gate.FirstGeneration());
+        const uint32_t generation = tuning.firstGeneration.value_or(holder.FirstGeneration());
         runtime = std::make_unique<Runtime>(std::move(settings), tuning, generation);
         SettleMainThread(*runtime);
         StartWorkers(*runtime);
         OfferStatisticsToProfiler(*runtime);
     } catch (const std::exception& error) {
         if (runtime) StopWorkers(*runtime);
-        gate.Unreserve();
+        holder.Unreserve();
         ReportInitializeFailure(error.what());
         return false;
     }
-    gate.Open(std::move(runtime));
+    holder.Open(std::move(runtime));
     return true;
 }
 
-void Stop(Gate& gate, JobShutdownPolicy policy) {
-    const Visit context(gate);
+void Stop(RuntimeHolder& holder, JobShutdownPolicy policy) {
+    const ScopedContext context(holder);
     if (!context) return;
     if (context->role == Role::Outside) {
         throw JobUsageError("Shutdown must be called on the thread that called Initialize");
@@ -126,14 +126,14 @@ void Stop(Gate& gate, JobShutdownPolicy policy) {
     }
     Runtime& runtime = context->runtime;
     runtime.phase.store(policy == JobShutdownPolicy::Drain ? Phase::Draining : Phase::Cancelling, kSeqCst);
-    gate.AwaitVisitors();
+    holder.AwaitVisitors();
     context->idle = false;
     // A worker that fell asleep before it could see the new phase has sent no nudge.
     WakeAllWorkers(runtime);
     ServeOnSpareStack(*context);
     StopWorkers(runtime);
     WithdrawStatisticsFromProfiler(runtime);
-    gate.Close();
+    holder.Close();
 }
 
 }  // namespace detail

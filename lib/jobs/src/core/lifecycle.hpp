@@ -7,8 +7,8 @@
 
 namespace chika::jobs::detail {
 
-bool Start(Gate& gate, JobSystemCreateInfo settings, const Tuning& tuning = {});
-void Stop(Gate& gate, JobShutdownPolicy policy);
+bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tuning = {});
+void Stop(RuntimeHolder& holder, JobShutdownPolicy policy);
 
 // The automatic worker count for that many allowed CPUs and that quota, which is 0 if there is none.
 uint32_t AutomaticWorkerCount(uint32_t allowedCpus, uint32_t quota);

@@ -13,7 +13,7 @@ constexpr uint64_t kPatienceNanoseconds = 1'000'000'000;
 constexpr uint64_t kPatienceJobs = 16;
 
 bool HasLowJobs(const Runtime& runtime) {
-    return (runtime.shared.NonEmpty() & kLowLane) != 0;
+    return (runtime.lanes.NonEmpty() & kLowLane) != 0;
 }
 
 bool IsWilling(const Context& worker) {
@@ -36,7 +36,7 @@ bool MustHoldBack(Context& context) {
     const auto canTakeOver = [](const auto& other) { return other->idle.load(kRelaxed) && IsWilling(*other); };
     if (std::ranges::any_of(runtime.Workers(), canTakeOver)) return true;
     const bool othersAreAtWork = OthersAreAtWork(context);
-    if (!othersAreAtWork && (runtime.shared.NonEmpty() & kMainLanes) == 0) return false;
+    if (!othersAreAtWork && (runtime.lanes.NonEmpty() & kMainLanes) == 0) return false;
 
     const uint64_t completed = runtime.Sum(Count::Completed);
     if (context.heldBackSince == 0) {
@@ -61,10 +61,9 @@ bool TakeLowToken(Context& context) {
 
 Entry TakeLowEntry(Context& context) {
     Runtime& runtime = context.runtime;
-    if (context.role == Role::Main)
-        return runtime.shared.Pop(kMainLowLane | (runtime.workerCount == 0 ? kLowLane : 0U));
+    if (context.role == Role::Main) return runtime.lanes.Pop(kMainLowLane | (runtime.workerCount == 0 ? kLowLane : 0U));
     const bool mayStart = HasLowJobs(runtime) && !MustHoldBack(context) && TakeLowToken(context);
-    const Entry entry = mayStart ? runtime.shared.Pop(kLowLane) : 0;
+    const Entry entry = mayStart ? runtime.lanes.Pop(kLowLane) : 0;
     if (entry == 0) ReturnLowToken(context);
     return entry;
 }
@@ -73,7 +72,7 @@ LowWork LookForLowWork(Context& context) {
     Runtime& runtime = context.runtime;
     if (context.role == Role::Main) {
         const bool any =
-            (runtime.shared.NonEmpty() & kMainLowLane) != 0 || (runtime.workerCount == 0 && HasLowJobs(runtime));
+            (runtime.lanes.NonEmpty() & kMainLowLane) != 0 || (runtime.workerCount == 0 && HasLowJobs(runtime));
         return any ? LowWork::Available : LowWork::None;
     }
     if (!HasLowJobs(runtime) || !HasFreeToken(runtime)) return LowWork::None;

@@ -39,7 +39,7 @@ void NoteClaim(Context& context, const Slot& slot, Traits traits, uint32_t queue
     const Runtime& runtime = context.runtime;
     const uint64_t readyAt = queue == kNoQueue ? now : slot.readyAt.load(kRelaxed);
     // Two cores' clocks may differ by a few ticks.
-    if (now > readyAt) context.counters.Add(Count::QueueTicks, (now - readyAt) * traits.Weight());
+    if (now > readyAt) context.counts.Add(Count::QueueTicks, (now - readyAt) * traits.Weight());
     if (queue == context.index || !context.IsCapturing()) return;
 
     const uint64_t job = Pack(runtime.slots.HandleOf(slot));
@@ -52,7 +52,7 @@ void NoteClaim(Context& context, const Slot& slot, Traits traits, uint32_t queue
 
 void NoteExecution(Context& context, const Frame& frame, uint64_t ticks) {
     if (ticks > frame.waitedTicks) {
-        context.counters.Add(Count::ExecutionTicks, (ticks - frame.waitedTicks) * frame.traits.Weight());
+        context.counts.Add(Count::ExecutionTicks, (ticks - frame.waitedTicks) * frame.traits.Weight());
     }
 }
 

@@ -69,7 +69,7 @@ void ServeOnSpareStack(Context& context) noexcept {
 }
 
 void Park(Context& context, Waiter& waiter) noexcept {
-    context.counters.Add(Count::Parks);
+    context.counts.Add(Count::Parks);
     const uint32_t urgent = HoldsUrgentJob(*context.frame) || waiter.isolationId != 0 ? 1 : 0;
     context.urgentParked.store(context.urgentParked.load(kRelaxed) + urgent, kRelaxed);
     context.parked.Add(waiter);

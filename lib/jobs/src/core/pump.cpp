@@ -37,13 +37,13 @@ Entry TakeEntryToPump(Context& context, const Pump& pump) {
     if (pump.until.IsValid() && !runtime.slots[pump.until.index].end.Load().IsUnfinished(pump.until.generation)) {
         return 0;
     }
-    Entry entry = runtime.shared.Pop(kMainHighLane);
+    Entry entry = runtime.lanes.Pop(kMainHighLane);
     if (entry == 0 && runtime.workerCount == 0 && !pump.until.IsValid()) {
         entry = TakeNearbyEntry(context);
         if (entry == 0) entry = StealEntry(context);
     }
-    if (entry == 0) entry = runtime.shared.Pop(kMainLane);
-    if (entry == 0) entry = pump.until.IsValid() ? runtime.shared.Pop(kMainLowLane) : TakeLowEntry(context);
+    if (entry == 0) entry = runtime.lanes.Pop(kMainLane);
+    if (entry == 0) entry = pump.until.IsValid() ? runtime.lanes.Pop(kMainLowLane) : TakeLowEntry(context);
     return entry;
 }
 
@@ -55,7 +55,7 @@ void PutBack(Context& context, const std::vector<Entry>& entries) {
         if (traits.IsOrdinary()) {
             Push(context, entries[i], traits);
         } else {
-            runtime.shared.Unpop(LaneFor(traits), entries[i]);
+            runtime.lanes.Unpop(LaneFor(traits), entries[i]);
         }
     }
 }

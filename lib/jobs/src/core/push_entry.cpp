@@ -8,7 +8,7 @@ namespace chika::jobs::detail {
 void PushShared(Context& context, Entry entry, Traits traits) {
     Runtime& runtime = context.runtime;
     const Lane lane = LaneFor(traits);
-    runtime.shared.Push(lane, {&entry, 1});
+    runtime.lanes.Push(lane, {&entry, 1});
     if ((lane & kMainLanes) != 0) {
         runtime.sleepers.Wake(0);
     } else if (lane != kLowLane || runtime.lowTokensHeld.load(kSeqCst) < runtime.settings.maxLowPriorityWorkers) {
@@ -22,7 +22,7 @@ void SpillAndPush(Context& context, Entry entry) {
         std::array<Entry, 256> oldest{};
         const auto end = oldest.begin() + context.deque.Steal(oldest);
         const auto live = std::remove_if(oldest.begin(), end, [&](Entry old) { return IsStale(runtime, old); });
-        if (live != oldest.begin()) runtime.shared.Push(kOverflowLane, {oldest.begin(), live});
+        if (live != oldest.begin()) runtime.lanes.Push(kOverflowLane, {oldest.begin(), live});
     } while (!context.deque.Push(entry));
 }
 

@@ -49,9 +49,9 @@ CHIKA_INLINE void DropStaleEntries(Context& context) {
 
 CHIKA_INLINE void CountClaim(Context& context, uint32_t queue) {
     if (queue == context.index) [[likely]] {
-        context.counters.Add(Count::LocalPops);
+        context.counts.Add(Count::LocalPops);
     } else {
-        context.counters.Add(queue <= context.runtime.workerCount ? Count::Steals : Count::InjectionPops);
+        context.counts.Add(queue <= context.runtime.workerCount ? Count::Steals : Count::InjectionPops);
     }
 }
 

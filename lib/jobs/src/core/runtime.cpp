@@ -49,7 +49,7 @@ Runtime::Runtime(JobSystemCreateInfo createInfo, Tuning testSettings, uint32_t f
       // Each loop has a range, and a ring doubles when it is half full.
       ranges((1U << 21) + 4 * settings.jobCapacity),
       slots(settings.jobCapacity, ContextCount(settings), firstGeneration),
-      shared([this](Entry entry) { return IsStale(*this, entry); }),
+      lanes([this](Entry entry) { return IsStale(*this, entry); }),
       sleepers(1 + workerCount),
       stacks(settings, RunSpareStack) {
     for (uint32_t index = 0; index < ContextCount(settings); ++index) {
@@ -64,7 +64,7 @@ Runtime::~Runtime() {
 
 uint64_t Runtime::Sum(Count count) const {
     uint64_t sum = 0;
-    for (const auto& context : ContextsInUse()) sum += context->counters.Get(count);
+    for (const auto& context : ContextsInUse()) sum += context->counts.Get(count);
     return sum;
 }
 

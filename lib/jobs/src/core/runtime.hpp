@@ -53,7 +53,7 @@ struct Runtime {
     RangeArena ranges;
 
     SlotPool slots;
-    SharedQueues shared;
+    Lanes lanes;
     Sleepers sleepers;
 
     alignas(kFalseSharingRange) Atomic<uint32_t> lowTokensHeld{0};

@@ -23,17 +23,17 @@ uint32_t SpreadGeneration() {
 
 }  // namespace
 
-Gate::Gate() : m_firstGeneration(SpreadGeneration()) {}
+RuntimeHolder::RuntimeHolder() : m_firstGeneration(SpreadGeneration()) {}
 
-bool Gate::Reserve() {
+bool RuntimeHolder::Reserve() {
     return !m_reserved.exchange(true);
 }
 
-void Gate::Unreserve() {
+void RuntimeHolder::Unreserve() {
     m_reserved = false;
 }
 
-void Gate::Open(std::unique_ptr<Runtime> runtime) {
+void RuntimeHolder::Open(std::unique_ptr<Runtime> runtime) {
     const std::lock_guard lock(m_mutex);
     m_runtime = std::move(runtime);
     m_refusedWhileClosed = 0;
@@ -42,19 +42,19 @@ void Gate::Open(std::unique_ptr<Runtime> runtime) {
     m_open.store(m_runtime.get(), kSeqCst);
 }
 
-void Gate::AdoptAsMainThread() {
+void RuntimeHolder::AdoptAsMainThread() {
     m_mainThread = std::this_thread::get_id();
 }
 
 // Afterwards every visitor sees what this thread stored before.
-void Gate::AwaitVisitors() const {
+void RuntimeHolder::AwaitVisitors() const {
     for (const Lease& lease : m_leases) {
         const uint32_t turn = lease.turn.load(kSeqCst);
         while (turn % 2 == 1 && lease.turn.load(kAcquire) == turn) std::this_thread::yield();
     }
 }
 
-void Gate::Close() {
+void RuntimeHolder::Close() {
     m_open.store(nullptr, kSeqCst);
     AwaitVisitors();
     m_runtimeId = kClosed;
@@ -70,17 +70,17 @@ void Gate::Close() {
     Unreserve();
 }
 
-void Gate::BindWorker(Context* context) {
+void RuntimeHolder::BindWorker(Context* context) {
     t_ownWorker = context != nullptr ? Binding{context->runtime.id, context} : Binding{};
     t_binding = t_ownWorker;
 }
 
-JobHandle Gate::Refuse() {
+JobHandle RuntimeHolder::Refuse() {
     ++m_refusedWhileClosed;
     return kRefused;
 }
 
-JobSystemStatistics Gate::Statistics() const {
+JobSystemStatistics RuntimeHolder::Statistics() const {
     const std::lock_guard lock(m_mutex);
     JobSystemStatistics statistics = m_runtime ? ReadStatistics(*m_runtime) : m_lastStatistics;
     statistics.rejectedJobs += m_refusedWhileClosed;
@@ -88,7 +88,7 @@ JobSystemStatistics Gate::Statistics() const {
 }
 
 // Threads that collide move on and remember where, so each soon has a lease that no other touches.
-uint32_t Gate::TakeLease() {
+uint32_t RuntimeHolder::TakeLease() {
     for (uint32_t tries = 1;; ++tries) {
         auto& turn = m_leases[t_lastLease].turn;
         uint32_t seen = turn.load(kRelaxed);
@@ -98,22 +98,22 @@ uint32_t Gate::TakeLease() {
     }
 }
 
-void Gate::ReturnLease(uint32_t lease) {
+void RuntimeHolder::ReturnLease(uint32_t lease) {
     auto& turn = m_leases[lease].turn;
     turn.store(turn.load(kRelaxed) + 1, kRelease);
 }
 
-Visit::Visit(Gate& gate) : m_gate(gate), m_before(t_binding) {
-    if (gate.IsBound()) {
+ScopedContext::ScopedContext(RuntimeHolder& holder) : m_holder(holder), m_before(t_binding) {
+    if (holder.IsBound()) {
         m_context = t_binding.context;
-    } else if (t_ownWorker.runtimeId == gate.m_runtimeId.load(kRelaxed)) {
+    } else if (t_ownWorker.runtimeId == holder.m_runtimeId.load(kRelaxed)) {
         m_context = t_ownWorker.context;
-    } else if (gate.m_mainThread.load(kRelaxed) == std::this_thread::get_id()) {
-        Runtime* runtime = gate.m_open.load(kAcquire);
+    } else if (holder.m_mainThread.load(kRelaxed) == std::this_thread::get_id()) {
+        Runtime* runtime = holder.m_open.load(kAcquire);
         if (runtime != nullptr) m_context = &runtime->Main();
     } else {
-        m_lease = gate.TakeLease();
-        if (Runtime* runtime = gate.m_open.load(kSeqCst)) {
+        m_lease = holder.TakeLease();
+        if (Runtime* runtime = holder.m_open.load(kSeqCst)) {
             m_context = runtime->contexts[1 + runtime->workerCount + m_lease].get();
             for (uint32_t used = runtime->outsideInUse.load(kSeqCst); used <= m_lease;) {
                 if (runtime->outsideInUse.compare_exchange_weak(used, m_lease + 1, kSeqCst, kSeqCst)) break;
@@ -123,11 +123,11 @@ Visit::Visit(Gate& gate) : m_gate(gate), m_before(t_binding) {
     if (m_context != nullptr) t_binding = {m_context->runtime.id, m_context};
 }
 
-Visit::~Visit() {
+ScopedContext::~ScopedContext() {
     if (m_lease == kNoLease) return;
     t_binding = m_before;
-    if (m_context != nullptr) NudgeShutdown(m_context->runtime);
-    m_gate.ReturnLease(m_lease);
+    if (m_context != nullptr) RequestRecount(m_context->runtime);
+    m_holder.ReturnLease(m_lease);
 }
 
 }  // namespace chika::jobs::detail

@@ -21,11 +21,11 @@ extern constinit thread_local Binding t_binding;
 
 // Outlives every Runtime of a JobSystem, and leads each calling thread to its context. The main thread and the workers
 // pass for one comparison. Any other thread takes a lease, which keeps the runtime alive and lends it a context.
-class Gate {
+class RuntimeHolder {
 public:
-    Gate();
+    RuntimeHolder();
 
-    // If not, a Visit makes it so.
+    // If not, a ScopedContext makes it so.
     [[nodiscard]] bool IsBound() const { return t_binding.runtimeId == m_runtimeId.load(kRelaxed); }
 
     // These are for the main thread.
@@ -43,7 +43,7 @@ public:
     [[nodiscard]] JobSystemStatistics Statistics() const;
 
 private:
-    friend class Visit;
+    friend class ScopedContext;
 
     static constexpr uint64_t kClosed = UINT64_MAX;
 
@@ -69,12 +69,12 @@ private:
 };
 
 // Binds the calling thread while it lives. False if the job system is not running.
-class Visit {
+class ScopedContext {
 public:
-    explicit Visit(Gate& gate);
-    Visit(const Visit&) = delete;
-    Visit& operator=(const Visit&) = delete;
-    ~Visit();
+    explicit ScopedContext(RuntimeHolder& holder);
+    ScopedContext(const ScopedContext&) = delete;
+    ScopedContext& operator=(const ScopedContext&) = delete;
+    ~ScopedContext();
 
     explicit operator bool() const { return m_context != nullptr; }
     Context& operator*() const { return *m_context; }
@@ -83,7 +83,7 @@ public:
 private:
     static constexpr uint32_t kNoLease = UINT32_MAX;
 
-    Gate& m_gate;
+    RuntimeHolder& m_holder;
     Context* m_context = nullptr;
     uint32_t m_lease = kNoLease;
     Binding m_before;

@@ -28,7 +28,7 @@ Stack* TakeWokenStack(Context& context) {
 }
 
 // Anything but running the next job from the deque. Null if the loop is to go on.
-CHIKA_NOINLINE Stack* StepAside(Context& context) {
+CHIKA_NOINLINE Stack* TakeSlowTurn(Context& context) {
     if (context.owedParent != nullptr) {
         RepayParent(context);
         return nullptr;
@@ -57,7 +57,7 @@ Stack& Serve(Context& context) noexcept {
     if (context.handoff != 0) RunEntry(context, std::exchange(context.handoff, 0), Taking::InPlace);
     // A new worker counts as idle until a search has found it something.
     if (context.idle.load(kRelaxed)) {
-        if (Stack* next = StepAside(context)) return *next;
+        if (Stack* next = TakeSlowTurn(context)) return *next;
     }
     for (;;) {
         const bool isFree = context.isolation == nullptr && context.pump == nullptr && context.woken.IsEmpty();
@@ -65,7 +65,7 @@ Stack& Serve(Context& context) noexcept {
             ReturnLowToken(context);
             PrefetchJob(context.runtime, context.deque.Newest(kPrefetchedJobs));
             RunEntry(context, entry, Taking::FromQueue);
-        } else if (Stack* next = StepAside(context)) {
+        } else if (Stack* next = TakeSlowTurn(context)) {
             return *next;
         }
     }

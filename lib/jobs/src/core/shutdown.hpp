@@ -6,7 +6,7 @@
 namespace chika::jobs::detail {
 
 // For a thread that may have ended the last job: makes the main thread count again.
-inline void NudgeShutdown(Runtime& runtime) {
+inline void RequestRecount(Runtime& runtime) {
     if (runtime.phase.load(kSeqCst) == Phase::Running) return;
     runtime.shutdownNudges.fetch_add(1, kSeqCst);
     runtime.sleepers.Wake(0);

@@ -13,7 +13,7 @@ constexpr uint32_t kSpareShares = 63;
 
 enum class LinkResult { Linked, Ended, Stale };
 
-CHIKA_NOINLINE LinkResult TakeOverFailure(Runtime& runtime, Draft job, Slot& failed, uint32_t generation) {
+CHIKA_NOINLINE LinkResult TakeOverFailure(Runtime& runtime, NewJob job, Slot& failed, uint32_t generation) {
     const std::exception_ptr error = runtime.failures.Read(failed, generation, true);
     if (!error) return LinkResult::Stale;
     if (job.GetTraits().Policy() == JobFailurePolicy::Propagate) {
@@ -23,7 +23,7 @@ CHIKA_NOINLINE LinkResult TakeOverFailure(Runtime& runtime, Draft job, Slot& fai
 }
 
 // `worst` takes in the outcome of a prerequisite that has ended.
-CHIKA_INLINE LinkResult LinkTo(Context& context, Draft job, JobHandle prerequisite, Outcome& worst) {
+CHIKA_INLINE LinkResult LinkTo(Context& context, NewJob job, JobHandle prerequisite, Outcome& worst) {
     if (prerequisite == JobHandle{}) return LinkResult::Ended;
     Slot* slot = context.runtime.slots.Find(prerequisite);
     if (slot == nullptr) return LinkResult::Stale;
@@ -39,7 +39,7 @@ CHIKA_INLINE LinkResult LinkTo(Context& context, Draft job, JobHandle prerequisi
     return TakeOverFailure(context.runtime, job, *slot, prerequisite.generation);
 }
 
-void NoteHeld(Context& context, Draft job, Prerequisites prerequisites) {
+void NoteHeld(Context& context, NewJob job, Prerequisites prerequisites) {
     NoteSubmit(context, *job.slot, job.handle, job.GetTraits(), false);
     for (const JobHandle prerequisite : prerequisites) {
         if (prerequisite.IsValid()) Record(EventKind::Dependency, Pack(job.handle), 0, Pack(prerequisite));
@@ -47,13 +47,13 @@ void NoteHeld(Context& context, Draft job, Prerequisites prerequisites) {
 }
 
 // Takes back a job whose count of prerequisites cannot reach zero. The edges that it has left are now stale.
-CHIKA_NOINLINE JobHandle Withdraw(Context& context, Draft job) {
+CHIKA_NOINLINE JobHandle Withdraw(Context& context, NewJob job) {
     Slot& slot = *job.slot;
     const uint32_t generation = job.handle.generation;
     for (StartState seen = slot.start.Load(); seen.Is(generation, StartState::kCreated);) {
         if (!slot.start.Replace(seen, StartState::Skipped(generation, Outcome::Cancelled))) continue;
-        context.counters.Subtract(Count::Held);
-        context.counters.Subtract(Count::Submitted);
+        context.counts.Subtract(Count::Held);
+        context.counts.Subtract(Count::Submitted);
         if (context.IsCapturing()) NoteUnusualEnd(slot, job.handle, Outcome::Cancelled, nullptr);
         Discard(context, slot);
         return Refuse(context);
@@ -61,7 +61,7 @@ CHIKA_NOINLINE JobHandle Withdraw(Context& context, Draft job) {
     return job.handle;  // CancelPending got there first, so it counts as accepted
 }
 
-CHIKA_NOINLINE JobHandle LinkRest(Context& context, Draft job, Prerequisites rest) {
+CHIKA_NOINLINE JobHandle LinkRest(Context& context, NewJob job, Prerequisites rest) {
     uint32_t met = 0;
     Outcome worst = Outcome::Completed;
     try {
@@ -77,9 +77,9 @@ CHIKA_NOINLINE JobHandle LinkRest(Context& context, Draft job, Prerequisites res
     return job.handle;
 }
 
-CHIKA_INLINE JobHandle Hold(Context& context, Draft job, Prerequisites prerequisites) {
-    context.counters.Add(Count::Submitted);
-    context.counters.Add(Count::Held);
+CHIKA_INLINE JobHandle Hold(Context& context, NewJob job, Prerequisites prerequisites) {
+    context.counts.Add(Count::Submitted);
+    context.counts.Add(Count::Held);
     job.slot->start.Publish(StartState::Created(job.handle.generation, static_cast<uint32_t>(prerequisites.size())));
 
     // Unfinished prerequisites are linked here, with no call to make the compiler save registers.
@@ -132,7 +132,7 @@ CHIKA_INLINE const Slot* Adopt(Context& context, Slot& slot, JobHandle parent, L
 }
 
 // With no workers, the pump that runs a job also runs the children that it makes for itself.
-void SharePump(const Context& context, const Draft& child, const Slot& parent) {
+void SharePump(const Context& context, const NewJob& child, const Slot& parent) {
     if (context.pump != nullptr && context.frame->slot == &parent &&
         child.GetTraits().Target() != JobTarget::MainThread) {
         child.slot->pumpEpoch.store(parent.pumpEpoch.load(kRelaxed), kRelaxed);
@@ -142,7 +142,7 @@ void SharePump(const Context& context, const Draft& child, const Slot& parent) {
 CHIKA_NOINLINE JobHandle CommitInFull(Reservation place, const CallableOps& ops, Label label,
                                       Prerequisites prerequisites) {
     Context& context = *place.context;
-    const Draft job = Open(context, Slot::Around(place.callable), ops, Complete(context, label));
+    const NewJob job = Open(context, Slot::Around(place.callable), ops, Complete(context, label));
     return LaunchAfter(context, job, Pack(job.handle), prerequisites);
 }
 
@@ -154,7 +154,7 @@ CHIKA_NOINLINE JobHandle NotifyAndReturn(Context& context, JobHandle job) {
 }  // namespace
 
 JobHandle Refuse(Context& context) {
-    context.counters.Add(Count::Rejected);
+    context.counts.Add(Count::Rejected);
     return kRefused;
 }
 
@@ -187,7 +187,7 @@ uint32_t NextWeight(Context& context) {
     return 1;
 }
 
-JobHandle LaunchAfter(Context& context, Draft job, Entry entry, Prerequisites prerequisites) {
+JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites prerequisites) {
     if (prerequisites.empty()) return Launch(context, job, entry);
     if (context.IsCapturing()) NoteHeld(context, job, prerequisites);
     // Too many to count are refused as a stale one is.
@@ -201,7 +201,7 @@ JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequi
     if (slot == nullptr) return kRefused;
     const Slot* parentSlot = Adopt(context, *slot, parent, label);
     if (parentSlot == nullptr) return kRefused;
-    const Draft job = Fill(context, *slot, function, label);
+    const NewJob job = Fill(context, *slot, function, label);
     SharePump(context, job, *parentSlot);
     return LaunchAfter(context, job, Pack(job.handle), prerequisites);
 }
@@ -215,7 +215,7 @@ JobHandle Commit(Reservation place, const CallableOps& ops, Label label) {
         return CommitInFull(place, ops, label, {});
     }
     const JobHandle job = Open(context, Slot::Around(place.callable), ops, label).handle;
-    context.counters.Add(Count::Submitted);
+    context.counts.Add(Count::Submitted);
     Slot::Around(place.callable).start.Publish(StartState::Queued(job.generation, context.index));
     context.deque.PushIntoRoom(Pack(job));
     return context.runtime.sleepers.AnyAsleep() ? NotifyAndReturn(context, job) : job;
@@ -238,7 +238,7 @@ JobHandle CommitChild(Reservation place, const CallableOps& ops, Label label, Jo
     if (parentSlot == nullptr) return kRefused;
     platform::PrefetchForWrite(context.deque.CellAhead());  // children come in runs, and a thief has read that line
     if (context.pump == nullptr) return Commit(place, ops, label);
-    const Draft job = Open(context, slot, ops, Complete(context, label));
+    const NewJob job = Open(context, slot, ops, Complete(context, label));
     SharePump(context, job, *parentSlot);
     return Launch(context, job, Pack(job.handle));
 }

@@ -7,7 +7,7 @@
 namespace chika::jobs::detail {
 
 // A job that is in its slot, but that no other thread can start yet.
-struct Draft {
+struct NewJob {
     Slot* slot;
     JobHandle handle;
 
@@ -51,7 +51,7 @@ CHIKA_INLINE Reservation TryReserve(Context& context) {
 }
 
 // The callable is in the slot, and the traits are final.
-CHIKA_INLINE Draft Open(Context& context, Slot& slot, const CallableOps& ops, Label label, bool isLoop = false) {
+CHIKA_INLINE NewJob Open(Context& context, Slot& slot, const CallableOps& ops, Label label, bool isLoop = false) {
     const Runtime& runtime = context.runtime;
     const uint32_t index = runtime.slots.IndexOf(slot);
     const uint32_t epoch = runtime.pumpEpoch.load(kRelaxed);
@@ -84,15 +84,15 @@ CHIKA_INLINE const CallableOps& MoveIntoSlot(SmallJobFunction& function, Slot& s
     return *ops;
 }
 
-CHIKA_INLINE Draft Fill(Context& context, Slot& slot, SmallJobFunction& function, Label label) {
+CHIKA_INLINE NewJob Fill(Context& context, Slot& slot, SmallJobFunction& function, Label label) {
     const CallableOps& ops = MoveIntoSlot(function, slot, label);
     return Open(context, slot, ops, Complete(context, label), label.traits.Kind() == JobKind::Loop);
 }
 
 // `entry` is the job's own, or its first range's.
-CHIKA_INLINE JobHandle Launch(Context& context, const Draft& job, Entry entry) {
+CHIKA_INLINE JobHandle Launch(Context& context, const NewJob& job, Entry entry) {
     const Traits traits = job.GetTraits();
-    context.counters.Add(Count::Submitted);
+    context.counts.Add(Count::Submitted);
     if (traits.Weight() != 0) [[unlikely]] {
         NoteSubmit(context, *job.slot, job.handle, traits, true);
     }
@@ -102,7 +102,7 @@ CHIKA_INLINE JobHandle Launch(Context& context, const Draft& job, Entry entry) {
 }
 
 // Refuses, and gives the slot back, if a prerequisite is stale.
-JobHandle LaunchAfter(Context& context, Draft job, Entry entry, Prerequisites prerequisites);
+JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites prerequisites);
 
 JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
                       Label label);

@@ -25,7 +25,7 @@ Entry Keep(Context& context, std::span<const Entry> batch) {
     for (const Entry entry : batch.first(std::min<size_t>(batch.size(), kPrefetchedJobs + 2)))
         PrefetchJob(runtime, entry);
     if (batch.size() > 1) {
-        if (!context.deque.PushBatch(batch.subspan(1))) runtime.shared.Push(kOverflowLane, batch.subspan(1));
+        if (!context.deque.PushBatch(batch.subspan(1))) runtime.lanes.Push(kOverflowLane, batch.subspan(1));
         runtime.sleepers.Notify();
     }
     return batch.empty() ? 0 : batch[0];
@@ -35,7 +35,7 @@ Entry Keep(Context& context, std::span<const Entry> batch) {
 Entry TakeUnattendedEntry(Context& context, uint32_t turn) {
     Runtime& runtime = context.runtime;
     const uint32_t source = turn % (2 + runtime.outsideInUse.load(kRelaxed));
-    if (source == 0) return runtime.shared.Pop(context.normalLanes);
+    if (source == 0) return runtime.lanes.Pop(context.normalLanes);
     if (source == 1) return runtime.Main().idle.load(kRelaxed) ? StealOne(runtime.Main()) : 0;
     return StealOne(*runtime.contexts[runtime.workerCount + source - 1]);
 }
@@ -43,7 +43,7 @@ Entry TakeUnattendedEntry(Context& context, uint32_t turn) {
 }  // namespace
 
 Entry TakeHighEntry(Context& context) {
-    SharedQueues& shared = context.runtime.shared;
+    Lanes& shared = context.runtime.lanes;
     Entry entry = shared.Pop(context.highLanes & (kHighLanes | kMainHighLane));
     // Main-thread jobs come before others of their priority, since only this thread can run them, but take turns.
     if (entry == 0 && context.role == Role::Main && context.jobsUntilFairTurn != 0) {
@@ -70,7 +70,7 @@ Entry TakeNeglectedEntry(Context& context) {
 }
 
 Entry TakeSharedEntry(Context& context) {
-    SharedQueues& shared = context.runtime.shared;
+    Lanes& shared = context.runtime.lanes;
     if ((shared.NonEmpty() & context.normalLanes) != kOverflowLane) return shared.Pop(context.normalLanes);
     std::array<Entry, kStealBatch> batch;
     return Keep(context, std::span(batch).first(shared.PopOverflow(batch)));
@@ -86,7 +86,7 @@ Entry StealEntry(Context& context) {
         const uint32_t count = &victim == &context ? 0 : victim.deque.Steal(batch);
         if (count == 0) continue;
         context.jobsUntilFairTurn = kJobsBetweenFairTurns;
-        context.pacer.BeginHaul(context.counters.Get(Count::Completed), count == kStealBatch);
+        context.pacer.BeginBatch(context.counts.Get(Count::Completed), count == kStealBatch);
         return Keep(context, std::span(batch).first(count));
     }
     return 0;
@@ -94,7 +94,7 @@ Entry StealEntry(Context& context) {
 
 bool AnyWorkIsVisible(const Context& context) {
     const Runtime& runtime = context.runtime;
-    if ((runtime.shared.NonEmpty() & (context.highLanes | context.normalLanes)) != 0) return true;
+    if ((runtime.lanes.NonEmpty() & (context.highLanes | context.normalLanes)) != 0) return true;
     return std::ranges::any_of(runtime.ContextsInUse(), [](const auto& other) { return !other->deque.IsEmpty(); });
 }
 

@@ -27,7 +27,7 @@ bool AnyWorkIsVisible(const Context& context);
 
 // High jobs, its own deque, then the shared lanes.
 CHIKA_INLINE Entry TakeNearbyEntry(Context& context) {
-    const uint32_t lanes = context.runtime.shared.NonEmpty();
+    const uint32_t lanes = context.runtime.lanes.NonEmpty();
     Entry entry = 0;
     if ((lanes & context.highLanes) != 0) [[unlikely]] {
         entry = TakeHighEntry(context);

@@ -30,7 +30,7 @@ enum class Count : uint8_t {
 };
 
 // One thread's share of the statistics. Having one writer, they need no read-modify-write.
-class Counters {
+class ThreadCounts {
 public:
     // Pairs with Get: whoever sees a job counted as ended also sees those that it submitted.
     void Add(Count count, uint64_t amount = 1) { At(count).store(At(count).load(kRelaxed) + amount, kRelease); }

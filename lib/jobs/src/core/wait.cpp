@@ -142,7 +142,7 @@ void ThrowInvalidHandle() {
     throw InvalidJobHandleError();
 }
 
-void WaitInFull(Context& context, Slot& slot, JobHandle job) {
+void HelpOrPark(Context& context, Slot& slot, JobHandle job) {
     for (bool watched = false;;) {
         const EndState state = slot.end.Load();
         if (!state.IsUnfinished(job.generation)) {
@@ -192,10 +192,10 @@ void WaitObserved(Context& context, Slot& slot, JobHandle job) {
             return;
         }
     }
-    WaitInFull(context, slot, job);
+    HelpOrPark(context, slot, job);
 }
 
-CHIKA_NOINLINE void WaitAtLength(Context& context, Slot& slot, JobHandle job) {
+CHIKA_NOINLINE void WaitForAnyJob(Context& context, Slot& slot, JobHandle job) {
     if (IsObserved(context, context.frame->traits)) {
         WaitObserved(context, slot, job);
         return;
@@ -205,18 +205,18 @@ CHIKA_NOINLINE void WaitAtLength(Context& context, Slot& slot, JobHandle job) {
     if (TryClaimAwaited(context, slot, job, seen, traits)) {
         FinishAndWait(context, slot, job, CallClaimed(context, slot, traits, seen.Number()));
     } else {
-        WaitInFull(context, slot, job);
+        HelpOrPark(context, slot, job);
     }
 }
 
 CHIKA_NOINLINE void FinishAndWait(Context& context, Slot& slot, JobHandle job, Outcome outcome) {
-    if (!FinishInPlace(context, slot, slot.GetTraits(), outcome)) WaitInFull(context, slot, job);
+    if (!FinishInPlace(context, slot, slot.GetTraits(), outcome)) HelpOrPark(context, slot, job);
 }
 
-void WaitAsVisitor(Gate& gate, JobHandle job) {
+void WaitAsVisitor(RuntimeHolder& holder, JobHandle job) {
     Waiter waiter;
     {
-        const Visit context(gate);
+        const ScopedContext context(holder);
         if (!context) ThrowInvalidHandle();
         Slot* slot = context->runtime.slots.Find(job);
         if (context->role != Role::Outside || slot == nullptr || !slot->end.Load().IsUnfinished(job.generation)) {

@@ -37,15 +37,15 @@ CHIKA_INLINE bool TryClaimAwaited(Context& context, Slot& slot, JobHandle job, S
     return true;
 }
 
-void WaitInFull(Context& context, Slot& slot, JobHandle job);
+void HelpOrPark(Context& context, Slot& slot, JobHandle job);
 // Outside any job, in a timed one, or during a capture.
 void WaitObserved(Context& context, Slot& slot, JobHandle job);
-// For a thread that is not bound to the gate.
-void WaitAsVisitor(Gate& gate, JobHandle job);
+// For a thread that is not bound to the holder.
+void WaitAsVisitor(RuntimeHolder& holder, JobHandle job);
 [[noreturn]] void ThrowInvalidHandle();
 
 // For any job that is not the fork-join case below.
-void WaitAtLength(Context& context, Slot& slot, JobHandle job);
+void WaitForAnyJob(Context& context, Slot& slot, JobHandle job);
 // The job's callable has been called in place, and its end needs more than one swap.
 void FinishAndWait(Context& context, Slot& slot, JobHandle job, Outcome outcome);
 
@@ -61,20 +61,20 @@ CHIKA_INLINE void WaitFor(Context& context, JobHandle job) {
     if (!traits.IsBare() || IsObserved(context, context.frame->traits) || !HasRoomForJob(context) ||
         runtime.phase.load(kRelaxed) == Phase::Cancelling ||
         !slot.start.Replace(queued, StartState::Started(job.generation))) [[unlikely]] {
-        WaitAtLength(context, slot, job);
+        WaitForAnyJob(context, slot, job);
         return;
     }
     DropEntry(context, job);
-    context.counters.Add(Count::LocalPops);
+    context.counts.Add(Count::LocalPops);
     Frame frame = FrameFor(context, slot, traits);
     const Outcome outcome = Call(context, frame);
     if (outcome == Outcome::Completed) [[likely]] {
-        context.counters.Add(Count::Completed);
+        context.counts.Add(Count::Completed);
         EndState untouched = EndState::Open(job.generation, false);
         if (slot.end.TryClose(untouched, Outcome::Completed)) [[likely]] {
             return;
         }
-        context.counters.Add(Count::Retracted);
+        context.counts.Add(Count::Retracted);
     }
     FinishAndWait(context, slot, job, outcome);
 }

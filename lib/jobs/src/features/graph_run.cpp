@@ -17,7 +17,7 @@ constexpr uint32_t kTainted = 1U << 31;
 constexpr uint32_t kNoNode = kTainted - 1;
 
 // False if it was refused.
-bool SpawnCarrier(Context& context, GraphData& graph, uint32_t ready);
+bool ScheduleNodeJob(Context& context, GraphData& graph, uint32_t ready);
 
 // The nodes that one job runs.
 class NodeRunner {
@@ -57,7 +57,7 @@ public:
             m_next = ready;
             return;
         }
-        if (SpawnCarrier(m_context, m_graph, ready)) return;
+        if (ScheduleNodeJob(m_context, m_graph, ready)) return;
         const Traits traits = m_graph.labels[ready & ~kTainted].traits;
         if (IsCancelling()) {
             Interrupt(std::make_exception_ptr(JobCancelledError()));
@@ -80,7 +80,7 @@ public:
             ReleaseSuccessors(ready & ~kTainted, Call(ready));
         }
         for (const Count count : {Count::Submitted, Count::LocalPops, Count::Completed})
-            m_context.counters.Add(count, ran);
+            m_context.counts.Add(count, ran);
         return m_error;
     }
 
@@ -109,18 +109,18 @@ private:
     std::exception_ptr m_error;
 };
 
-class Carrier final : Epilogue {
+class NodeJob final : Epilogue {
 public:
-    Carrier(GraphData& graph, uint32_t ready) : m_graph(&graph), m_ready(ready) {}
-    Carrier(Carrier&& other) noexcept : m_graph(std::exchange(other.m_graph, nullptr)), m_ready(other.m_ready) {}
+    NodeJob(GraphData& graph, uint32_t ready) : m_graph(&graph), m_ready(ready) {}
+    NodeJob(NodeJob&& other) noexcept : m_graph(std::exchange(other.m_graph, nullptr)), m_ready(other.m_ready) {}
 
-    ~Carrier() {
+    ~NodeJob() {
         if (m_graph != nullptr) m_graph->interrupted = true;
     }
 
     void operator()() {
         GraphData& graph = *m_graph;
-        const Visit context(Access::GateOf(*graph.jobs));
+        const ScopedContext context(Access::HolderOf(*graph.jobs));
         const uint32_t node = m_ready & ~kTainted;
         NodeRunner runner(*context, graph, graph.labels[node].traits);
         const bool tainted = runner.Call(m_ready);
@@ -140,7 +140,7 @@ private:
     // During a capture, so that no successor appears to start before this node's slice has ended.
     void Run() noexcept override {
         GraphData& graph = *std::exchange(m_graph, nullptr);
-        const Visit context(Access::GateOf(*graph.jobs));
+        const ScopedContext context(Access::HolderOf(*graph.jobs));
         NodeRunner runner(*context, graph, std::nullopt);
         runner.ReleaseSuccessors(m_ready & ~kTainted, (m_ready & kTainted) != 0);
         if (const std::exception_ptr error = runner.Finish()) {
@@ -154,11 +154,11 @@ private:
     uint32_t m_ready;
 };
 
-bool SpawnCarrier(Context& context, GraphData& graph, uint32_t ready) {
+bool ScheduleNodeJob(Context& context, GraphData& graph, uint32_t ready) {
     const uint32_t node = ready & ~kTainted;
     const Traits declared = graph.labels[node].traits;
     const Traits traits({.target = declared.Target(), .priority = declared.Priority(), .detached = true});
-    SmallJobFunction function(Carrier(graph, ready));
+    SmallJobFunction function(NodeJob(graph, ready));
     const JobHandle carrier = SubmitChild(context, graph.run, {}, function, {traits, graph.labels[node].name});
     if (!carrier.IsValid() || !context.IsCapturing()) return carrier.IsValid();
     for (const uint32_t before : graph.predecessors[node]) {
@@ -179,7 +179,7 @@ public:
 
     void operator()() const {
         GraphData& graph = *m_graph;
-        const Visit context(Access::GateOf(*graph.jobs));
+        const ScopedContext context(Access::HolderOf(*graph.jobs));
         graph.run = graph.jobs->CurrentJob();
         if (graph.interrupted.exchange(false)) {
             for (uint32_t node = 0; node < graph.pending.size(); ++node) {

@@ -26,16 +26,16 @@ bool ChangeCount(Context& context, JobHandle counter, int64_t change) {
     return false;
 }
 
-JobHandle OpenCounter(Gate& gate, uint32_t count, uint32_t name) {
+JobHandle OpenCounter(RuntimeHolder& holder, uint32_t count, uint32_t name) {
     static_assert(JobCounter::kMaximumCount == StartState::kMaximumNumber);
-    const Visit context(gate);
-    if (!context) return gate.Refuse();
+    const ScopedContext context(holder);
+    if (!context) return holder.Refuse();
     if (count > JobCounter::kMaximumCount) return Refuse(*context);
     Slot* slot = Reserve(*context);
     if (slot == nullptr) return kRefused;
     SmallJobFunction nothing;
-    const Draft counter = Fill(*context, *slot, nothing, {Traits({}, JobKind::Counter), name});
-    context->counters.Add(Count::CountersOpened);
+    const NewJob counter = Fill(*context, *slot, nothing, {Traits({}, JobKind::Counter), name});
+    context->counts.Add(Count::CountersOpened);
     if (context->IsCapturing()) NoteSubmit(*context, *slot, counter.handle, counter.GetTraits(), false);
     slot->start.Publish(StartState::Created(counter.handle.generation, count));
     if (count == 0) ChangeCount(*context, counter.handle, 0);
@@ -46,7 +46,7 @@ JobHandle OpenCounter(Gate& gate, uint32_t count, uint32_t name) {
 }  // namespace detail
 
 JobCounter::JobCounter(JobSystem& jobs, uint32_t count, JobName name)
-    : m_jobs(&jobs), m_handle(detail::OpenCounter(detail::Access::GateOf(jobs), count, name.Id<JobCounter>())) {}
+    : m_jobs(&jobs), m_handle(detail::OpenCounter(detail::Access::HolderOf(jobs), count, name.Id<JobCounter>())) {}
 
 JobCounter::JobCounter(JobCounter&& other) noexcept
     : m_jobs(other.m_jobs), m_handle(std::exchange(other.m_handle, detail::kRefused)) {}
@@ -73,12 +73,12 @@ void JobCounter::Reset() noexcept {
 // The last signal may wake a thread that destroys this object, so the members are read first.
 bool JobCounter::Signal(uint32_t count) {
     const JobHandle handle = m_handle;
-    const detail::Visit context(detail::Access::GateOf(*m_jobs));
+    const detail::ScopedContext context(detail::Access::HolderOf(*m_jobs));
     return context && detail::ChangeCount(*context, handle, -int64_t{count});
 }
 
 bool JobCounter::Add(uint32_t count) {
-    const detail::Visit context(detail::Access::GateOf(*m_jobs));
+    const detail::ScopedContext context(detail::Access::HolderOf(*m_jobs));
     return context && detail::ChangeCount(*context, m_handle, count);
 }
 

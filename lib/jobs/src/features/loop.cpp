@@ -54,9 +54,9 @@ struct LoopFrame : Frame {
 };
 
 // One thread's part in a loop, from the moment that it owns a range.
-class Participant {
+class RangeRunner {
 public:
-    Participant(Context& context, Slot& slot, Entry own, Taking taking)
+    RangeRunner(Context& context, Slot& slot, Entry own, Taking taking)
         : m_context(context),
           m_slot(slot),
           m_own(RangeOf(context.runtime, own)),
@@ -74,7 +74,7 @@ public:
         bool keptRange = RunOwnChunks();
         while (keptRange && (Refill(victim) || Refill(m_slot.range.load(kAcquire)))) keptRange = RunOwnChunks();
 
-        m_context.counters.Add(Count::Chunks, m_chunksRun);
+        m_context.counts.Add(Count::Chunks, m_chunksRun);
         if (timed) NoteExecution(m_context, m_frame, Ticks() - m_startedAt);
         if (!keptRange) {
             // The owner's pin stays, for the next owner.
@@ -241,22 +241,22 @@ bool RunRange(Context& context, Entry entry, Taking taking) noexcept {
     if (range.pins.Leave()) LeaveFamily(context, slot, 1);
     if (own == 0) return false;
 
-    Participant participant(context, slot, own, taking);
-    if (own != entry || taking != Taking::InPlace) participant.Invite();
-    participant.Run(entry);
+    RangeRunner runner(context, slot, own, taking);
+    if (own != entry || taking != Taking::InPlace) runner.Invite();
+    runner.Run(entry);
     DropStaleEntries(context);
     return true;
 }
 
 JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunction& function, Label label,
                      uint32_t count, uint32_t grain) {
-    Gate& gate = Access::GateOf(jobs);
-    const Visit context(gate);
-    if (!context) return gate.Refuse();
+    RuntimeHolder& holder = Access::HolderOf(jobs);
+    const ScopedContext context(holder);
+    if (!context) return holder.Refuse();
     const RangeArena::Item item = context->ranges.Take(context->runtime.ranges);
     Slot* slot = Reserve(*context);
     if (slot == nullptr) return kRefused;
-    const Draft loop = Fill(*context, *slot, function, label);
+    const NewJob loop = Fill(*context, *slot, function, label);
     const Entry entry = FillRange(item, loop.handle, {0, ChunkCount(count, grain)}, count, grain, true);
     slot->range.store(entry, kRelease);
     return LaunchAfter(*context, loop, entry, prerequisites);

@@ -22,7 +22,7 @@ void Strand::Drive(std::coroutine_handle<> frame) {
 }
 
 bool Strand::ResumeAfter(Prerequisites awaited, std::coroutine_handle<> frame, JobTarget where) {
-    const Visit context(Access::GateOf(*jobs));
+    const ScopedContext context(Access::HolderOf(*jobs));
     SmallJobFunction function([this, frame, where] {
         target = where;
         Drive(frame);

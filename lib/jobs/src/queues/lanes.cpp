@@ -26,18 +26,18 @@ Lane LaneFor(Traits traits) {
     return workerOnly ? kWorkerLane : kOverflowLane;
 }
 
-SharedQueues::Queue& SharedQueues::QueueOf(uint32_t lane) {
+Lanes::Queue& Lanes::QueueOf(uint32_t lane) {
     return m_queues[static_cast<size_t>(std::countr_zero(lane))];
 }
 
 // Only changes are written, so that a busy lane does not disturb the threads that poll the mask.
-void SharedQueues::Announce(uint32_t lane) {
+void Lanes::Announce(uint32_t lane) {
     const uint32_t before = m_nonEmpty.load(kRelaxed);
     const uint32_t after = QueueOf(lane).items.empty() ? before & ~lane : before | lane;
     if (after != before) m_nonEmpty.store(after, kSeqCst);
 }
 
-void SharedQueues::Push(Lane lane, std::span<const Entry> entries) {
+void Lanes::Push(Lane lane, std::span<const Entry> entries) {
     const std::lock_guard lock(m_mutex);
     Queue& queue = QueueOf(lane);
     if (queue.items.size() >= std::max(queue.sweepAt, kLeastSweepSize)) {
@@ -48,7 +48,7 @@ void SharedQueues::Push(Lane lane, std::span<const Entry> entries) {
     Announce(lane);
 }
 
-void SharedQueues::Unpop(Lane lane, Entry entry) {
+void Lanes::Unpop(Lane lane, Entry entry) {
     const std::lock_guard lock(m_mutex);
     auto& items = QueueOf(lane).items;
     if (IsNewestFirst(lane)) {
@@ -59,7 +59,7 @@ void SharedQueues::Unpop(Lane lane, Entry entry) {
     Announce(lane);
 }
 
-Entry SharedQueues::Pop(uint32_t lanes) {
+Entry Lanes::Pop(uint32_t lanes) {
     if ((NonEmpty() & lanes) == 0) return 0;
     const std::lock_guard lock(m_mutex);
     const bool newestFirst = IsNewestFirst(lanes);
@@ -85,7 +85,7 @@ Entry SharedQueues::Pop(uint32_t lanes) {
     return entry;
 }
 
-uint32_t SharedQueues::PopOverflow(std::span<Entry> out) {
+uint32_t Lanes::PopOverflow(std::span<Entry> out) {
     const std::lock_guard lock(m_mutex);
     auto& items = QueueOf(kOverflowLane).items;
     uint32_t count = 0;
@@ -94,7 +94,7 @@ uint32_t SharedQueues::PopOverflow(std::span<Entry> out) {
     return count;
 }
 
-void SharedQueues::Peek(std::vector<Entry>& out) const {
+void Lanes::Peek(std::vector<Entry>& out) const {
     if (NonEmpty() == 0) return;
     const std::lock_guard lock(m_mutex);
     for (const Queue& queue : m_queues) {

@@ -33,10 +33,10 @@ Lane LaneFor(Traits traits);
 
 // The unbounded queues for jobs with a target or a priority. A program that has none pays one load of a line that
 // nobody writes. High lanes give the newest entry first, the others the oldest.
-class SharedQueues {
+class Lanes {
 public:
     // Jobs that a waiter claims leave their entries behind. `isStale` lets those be swept out before they pile up.
-    explicit SharedQueues(std::function<bool(Entry)> isStale) : m_isStale(std::move(isStale)) {}
+    explicit Lanes(std::function<bool(Entry)> isStale) : m_isStale(std::move(isStale)) {}
 
     // Sequentially consistent, like NonEmpty, for the sleep protocol.
     void Push(Lane lane, std::span<const Entry> entries);

@@ -15,7 +15,7 @@ public:
     explicit StealPacer(uint64_t ticksPerMicrosecond) : m_microsecond(ticksPerMicrosecond) {}
 
     // `jobsDone` is the thread's running count.
-    void BeginHaul(uint64_t jobsDone, bool isFullBatch) {
+    void BeginBatch(uint64_t jobsDone, bool isFullBatch) {
         m_stolenAt = profiler::detail::Ticks();
         m_doneBefore = jobsDone;
         m_isFullBatch = isFullBatch;
@@ -31,7 +31,7 @@ public:
     }
 
     // The thread has run out of work. Gives the time before which it should not steal.
-    uint64_t EndHaul(uint64_t jobsDone) {
+    uint64_t EndBatch(uint64_t jobsDone) {
         if (m_stolenAt == 0) return m_nextVisit;
         const uint64_t now = profiler::detail::Ticks();
         if (m_firstJobWasTiny && now - m_stolenAt < (jobsDone - m_doneBefore) * TicksIn(kTinyJobNanoseconds)) {

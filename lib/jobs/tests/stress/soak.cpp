@@ -108,7 +108,7 @@ uint64_t RunRound(JobSystem& jobs, uint64_t seed) {
                                 .firstGeneration = UINT32_MAX - pick(20),
                                 .searchMicroseconds = pick(2) * pick(30)};
     g_delayMask = (16U << pick(8)) - 1;
-    if (!detail::Start(detail::Access::GateOf(jobs), settings, tuning)) Fail("Initialize failed");
+    if (!detail::Start(detail::Access::HolderOf(jobs), settings, tuning)) Fail("Initialize failed");
     for (const Program& program : programs) {
         const std::string difference = RunAndCompare(jobs, program);
         if (!difference.empty()) Fail(difference);

@@ -30,7 +30,7 @@
 namespace chika::jobs {
 
 namespace detail {
-class Gate;
+class RuntimeHolder;
 
 struct Context;
 
@@ -188,7 +188,7 @@ private:
     JobHandle SubmitAfter(Prerequisites prerequisites, SmallJobFunction& function, detail::Label label);
     JobHandle SubmitChild(JobHandle parent, SmallJobFunction& function, detail::Label label);
 
-    std::unique_ptr<detail::Gate> m_gate;
+    std::unique_ptr<detail::RuntimeHolder> m_holder;
 };
 
 }  // namespace chika::jobs
