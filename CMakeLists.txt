@@ -1,12 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
-project(ChikaJobs VERSION 1.0.0 DESCRIPTION "A game-engine job system and scheduling workbench" LANGUAGES CXX)
+project(ChikaJobs VERSION 1.1.0 DESCRIPTION "A game-engine job system and scheduling workbench" LANGUAGES CXX)
 
 option(CHIKA_BUILD_TRACE "Build chika::trace, which the programs need" ${PROJECT_IS_TOP_LEVEL})
 option(CHIKA_BUILD_BENCH "Build chikajobs-bench" ${PROJECT_IS_TOP_LEVEL})
 option(CHIKA_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(CHIKA_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+option(CHIKA_EXCEPTIONS "Build chika::jobs and chika::profiler with exceptions and RTTI" ON)
 option(CHIKA_PROFILER "Compile recording in" ON)
 option(CHIKA_WERROR "Build with -Wall -Wextra -Werror" OFF)
+option(CHIKA_UNITY "Compile each target as one translation unit" ON)
 set(CHIKA_SANITIZE "" CACHE STRING "Sanitizers for every target, as -fsanitize takes them")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -10,13 +10,23 @@ function(chika_configure target)
         target_compile_options(${target} PRIVATE
             -fsanitize=${CHIKA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
         target_link_options(${target} PRIVATE -fsanitize=${CHIKA_SANITIZE})
+        target_compile_definitions(${target} PRIVATE CHIKA_CHECKED)
     endif()
     get_target_property(type ${target} TYPE)
     if(CHIKA_BUILD_TESTS AND CHIKA_SANITIZE MATCHES thread AND type STREQUAL EXECUTABLE)
         target_link_libraries(${target} PRIVATE tsan_exception_counts)
     endif()
     # Headers dominate compile and lint time, so each target is one translation unit.
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${CHIKA_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# As most engines compile.
+function(chika_without_exceptions target)
+    if(MSVC)
+        target_compile_options(${target} PRIVATE /EHs-c- /GR- /D_HAS_EXCEPTIONS=0)
+    else()
+        target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti>)
+    endif()
 endfunction()
 
 # chika_library(jobs SOURCE...): the installed library chika::jobs, with public headers in include/.
@@ -34,6 +44,9 @@ function(chika_library name)
         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
         CXX_VISIBILITY_PRESET default # whatever a parent project prefers
         WINDOWS_EXPORT_ALL_SYMBOLS ON)
+    if(NOT CHIKA_EXCEPTIONS AND name MATCHES "^(jobs|profiler)$")
+        chika_without_exceptions(${target})
+    endif()
     get_target_property(position_independent ${target} POSITION_INDEPENDENT_CODE)
     if(position_independent AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
         # Otherwise GCC inlines none of the library's functions into another.

@@ -1,20 +1,35 @@
-set(sources
-    core/execute.cpp core/finish.cpp core/idle.cpp core/isolation.cpp core/job_system.cpp core/lifecycle.cpp
-    core/low_priority.cpp core/messages.cpp core/observe.cpp core/parking.cpp core/pump.cpp core/push_entry.cpp
-    core/runtime.cpp core/runtime_holder.cpp core/scheduling_loop.cpp core/shutdown.cpp core/statistics.cpp
-    core/submit.cpp core/take_entry.cpp core/wait.cpp features/fence.cpp features/graph_run.cpp
-    features/job_counter.cpp features/job_graph.cpp features/loop.cpp features/task.cpp queues/lanes.cpp
-    stacks/stack_pool.cpp storage/slot_pool.cpp)
+# Each layer may include only those before it, which scripts/lint checks.
+set(platform assert.cpp)
+set(storage allocator.cpp ancestry.cpp failure.cpp free_slots.cpp)
+set(queues lanes.cpp)
+set(stacks stack_pool.cpp)
+set(core
+    destruction.cpp edges.cpp execute.cpp finish.cpp host_thread.cpp idle.cpp isolation.cpp job_system.cpp lifecycle.cpp
+    low_priority.cpp messages.cpp observe.cpp parking.cpp process_events.cpp pump.cpp push_entry.cpp runtime.cpp
+    runtime_holder.cpp scheduling_loop.cpp shutdown.cpp stall_watch.cpp statistics.cpp submit.cpp take_entry.cpp
+    wait.cpp wait_graph.cpp)
+set(features
+    blocking_calls.cpp c_interface.cpp fence.cpp graph_run.cpp job_counter.cpp job_graph.cpp job_mutex.cpp loop.cpp
+    run_in_place.cpp task.cpp)
 if(WIN32)
-    set(platform_sources platform/fiber_windows.cpp platform/windows.cpp)
+    set(platform_sources fiber_windows.cpp windows.cpp)
 else()
-    set(platform_sources platform/fiber_linux.cpp)
-    list(APPEND sources platform/cgroup.cpp platform/linux.cpp)
+    set(platform_sources fiber_posix.cpp)
+    list(APPEND platform cgroup.cpp linux.cpp posix.cpp)
 endif()
-list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/)
-list(TRANSFORM platform_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/)
+
+set(sources)
+foreach(layer platform storage queues stacks core features)
+    list(TRANSFORM ${layer} PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/${layer}/)
+    list(APPEND sources ${${layer}})
+endforeach()
+list(TRANSFORM platform_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/platform/)
 # These change or bring in macros that the rest must not see.
 set_source_files_properties(${platform_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(NOT WIN32)
+    # Link-time optimisation loses symbols that assembly defines, and the switch keeps no shadow stack.
+    set_property(SOURCE ${platform_sources} PROPERTY COMPILE_OPTIONS -fno-lto -fcf-protection=none)
+endif()
 
 chika_library(jobs ${sources} ${platform_sources})
 target_link_libraries(chika_jobs PUBLIC chika::profiler PRIVATE Threads::Threads $<$<PLATFORM_ID:Windows>:synchronization>)

@@ -1,7 +1,5 @@
 #include "support.hpp"
 
-#include <system_error>
-
 namespace chika::jobs::test {
 namespace {
 
@@ -86,7 +84,7 @@ TEST_F(JobsTest, CancelPendingCancelsTheRestAndLetsRunningJobsEnd) {
     jobs.Detach(ParallelFor(jobs, 9, 1, "Loop", [=](ParallelForRange) { notRun(); }));
     Spawn(notRun, {JobTarget::MainThread});
     std::thread outside([&] { EXPECT_THROW(jobs.Wait(queued), JobCancelledError); });
-    SpinUntil([&] { return CountSlots([](detail::EndState end) { return end.FirstEdge() != 0; }) == 3; });
+    SpinUntil([&] { return CountSlots([](detail::EndState end) { return end.HasWaitersOrEdges(); }) == 3; });
 
     jobs.Shutdown(JobShutdownPolicy::CancelPending);
     outside.join();
@@ -138,9 +136,7 @@ TEST_P(AtEachCount, TheDestructorDrainsOnAnyThread) {
 
 TEST_F(JobsTest, AThreadThatFailsToStartIsACleanError) {
     std::atomic<int> exits = 0;
-    const detail::Tuning failThird{.beforeThreadStart = [](uint32_t worker) {
-        if (worker == 2) throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again));
-    }};
+    const detail::Tuning failThird{.workerThatFailsToStart = 2};
     testing::internal::CaptureStderr();
     EXPECT_FALSE(detail::Start(detail::Access::HolderOf(jobs),
                                {.workerCount = 4, .onWorkerExit = [&](uint32_t) { ++exits; }}, failThird));

@@ -107,7 +107,8 @@ protected:
     int CountSlots(Predicate predicate) {
         const detail::ScopedContext context(detail::Access::HolderOf(jobs));
         int count = 0;
-        for (const detail::Slot& slot : context->runtime.slots.Used()) count += predicate(slot.end.Load()) ? 1 : 0;
+        context->runtime.slots.ForEachUsed(
+            [&](const detail::Slot& slot) { count += predicate(slot.end.Load()) ? 1 : 0; });
         return count;
     }
 

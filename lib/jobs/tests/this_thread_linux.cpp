@@ -1,7 +1,7 @@
 #include "this_thread.hpp"
 
 #include <pthread.h>
-#include "platform/threads.hpp"
+#include <sched.h>
 
 namespace chika::jobs::test {
 
@@ -12,7 +12,13 @@ std::string ThisThreadsName() {
 }
 
 std::vector<uint32_t> ThisThreadsCpus() {
-    return platform::AllowedCpus();
+    cpu_set_t mask;
+    sched_getaffinity(0, sizeof mask, &mask);
+    std::vector<uint32_t> cpus;
+    for (uint32_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+        if (CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
+    }
+    return cpus;
 }
 
 }  // namespace chika::jobs::test

@@ -1,6 +1,7 @@
 #include "support.hpp"
 
 #include <set>
+#include "platform/processor_groups.hpp"
 #include "platform/threads.hpp"
 #include "this_thread.hpp"
 
@@ -26,7 +27,7 @@ std::vector<std::vector<uint32_t>> CpusOfWorkers(uint32_t workers, bool pin) {
 }
 
 TEST(Pinning, IsOffByDefaultAndGivesEachWorkerACpuOfTheAllowedSet) {
-    const std::vector<uint32_t> allowed = platform::AllowedCpus();
+    const std::vector<uint32_t> allowed = ThisThreadsCpus();
     EXPECT_FALSE(JobSystemCreateInfo().pinWorkers);
     EXPECT_THAT(CpusOfWorkers(2, false), testing::Each(allowed));
 
@@ -41,11 +42,23 @@ TEST(Pinning, IsOffByDefaultAndGivesEachWorkerACpuOfTheAllowedSet) {
 #ifdef __linux__
     // Only here does a new thread inherit the set of the one that starts it.
     OnAnotherThread([&] {
-        platform::PinThread(allowed.back());
+        platform::PinThread(static_cast<uint32_t>(allowed.size() - 1));
         EXPECT_EQ(AvailableCpuCount(), 1U);
         EXPECT_THAT(CpusOfWorkers(3, true), testing::Each(std::vector{allowed.back()}));
     });
 #endif
+}
+
+TEST(Pinning, CountsRoundEveryProcessorGroup) {
+    const uint64_t groups[] = {~uint64_t{0}, 0, 0b1010};
+    EXPECT_EQ(platform::CountProcessors(groups), 66U);
+    const auto at = [&](uint32_t position) {
+        const platform::Processor processor = platform::ProcessorAt(groups, position);
+        return std::pair(processor.group, processor.mask);
+    };
+    EXPECT_EQ(at(63), std::pair(0U, uint64_t{1} << 63));
+    EXPECT_EQ(at(65), std::pair(2U, uint64_t{0b1000}));
+    EXPECT_EQ(at(66), std::pair(0U, uint64_t{1}));
 }
 
 TEST_F(JobsTest, WorkersAreNamedAndRunTheirHooks) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <chika/jobs/job_counter.hpp>
+#include <chika/jobs/job_mutex.hpp>
 #include <chika/jobs/job_system.hpp>
 #include <chika/jobs/parallel_for.hpp>
+#include <chika/jobs/parallel_invoke.hpp>
 #include <chika/jobs/parallel_reduce.hpp>
 #include <chika/jobs/scoped_job.hpp>

@@ -2,11 +2,17 @@
 
 #include <chika/jobs/job_system.hpp>
 
+#include <new>
+
 namespace chika::jobs::detail {
+
+class RuntimeHolder;
 
 // The library's way into its own public types.
 struct Access {
-    static RuntimeHolder& HolderOf(const JobSystem& jobs) { return *jobs.m_holder; }
+    static RuntimeHolder& HolderOf(const JobSystem& jobs) {
+        return *std::launder(reinterpret_cast<RuntimeHolder*>(jobs.m_holder));
+    }
     static const CallableOps* MoveInto(SmallJobFunction& function, void* storage) { return function.MoveInto(storage); }
 };
 

@@ -1,7 +1,14 @@
 #pragma once
 
+#include <chika/profiler/detail/can_record.hpp>
+
+#include "core/fair_turns.hpp"
+#include "core/frame.hpp"
+#include "core/low_tokens.hpp"
+#include "core/owed_shares.hpp"
 #include "core/thread_counts.hpp"
 #include "core/waiter.hpp"
+#include "queues/shuffler.hpp"
 #include "queues/steal_pacer.hpp"
 #include "queues/work_deque.hpp"
 #include "stacks/stack_pool.hpp"
@@ -10,27 +17,29 @@
 
 #include <atomic>
 #include <cstdint>
-#include <vector>
 
 namespace chika::jobs::detail {
 
-struct Isolation;
 struct Pump;
 struct Runtime;
 
-inline constexpr uint32_t kEdgeBlockSize = 1024;
+constexpr uint32_t kEdgeBlockSize = 1024;
 using EdgeArena = RingArena<Edge, kEdgeBlockSize>;
 using RangeArena = RingArena<ChunkRange, 16>;
 
 enum class Role : uint8_t { Main, Worker, Outside };
 
-// A running job, on the stack that runs it.
-struct Frame {
-    Frame* below;
-    Slot* slot;  // null outside any job
-    Traits traits;
-    uint32_t depth;
-    uint64_t waitedTicks = 0;
+// How an entry came to this thread.
+enum class Taking : uint8_t {
+    FromQueue,  // by the scheduling loop, which removed it
+    Stolen,     // the same, as the first of a batch
+    Singly,     // by the loop, but no dependent may be run directly after it
+    InPlace,    // by a wait, and it is still in some queue
+};
+
+struct Handoff {
+    Entry entry = 0;
+    Taking taking = Taking::InPlace;
 };
 
 // A timed job's last act may be to leave one of these, which runs once its slice in a trace has ended.
@@ -42,67 +51,76 @@ protected:
     ~Epilogue() = default;
 };
 
-// What one thread needs in order to use the scheduler. The main thread and each worker have their own; an outside
-// thread borrows one for the length of a call. Only that thread touches it, but for the atomics and the deque.
+// What one thread needs in order to use one system. The main thread and each worker have their own; an outside thread
+// borrows one for the length of a call. Only that thread touches it, but for the atomics, the deque and `parked`.
 struct alignas(kFalseSharingRange) Context {
     Context(Runtime& owner, uint32_t number, Role kind);
 
-    [[nodiscard]] bool IsCapturing() const { return capturing.load(kRelaxed); }
+    [[nodiscard]] bool IsCapturing() const { return profiler::detail::kCanRecord && capturing.load(kRelaxed); }
+    // Every node, chunk and part must then be run as an event of its own.
+    [[nodiscard]] bool IsWatched() const { return isAlwaysWatched || IsCapturing(); }
+    [[nodiscard]] bool HasFrames() const { return frame != &noJob; }
+
+    // Each stack that serves this context pins it to its thread. Unpin pairs with IsPinned.
+    void Pin() { m_pins.store(m_pins.load(kRelaxed) + 1, kRelaxed); }
+    void Unpin() {
+        CHIKA_ASSERT(m_pins.load(kRelaxed) != 0);
+        m_pins.store(m_pins.load(kRelaxed) - 1, kRelease);
+    }
+    [[nodiscard]] bool IsPinned() const { return m_pins.load(kAcquire) != 0; }
 
     Runtime& runtime;
     const std::atomic<bool>& capturing;
     const uint32_t index;
     const Role role;
-    // The shared lanes that it serves.
+    const bool isAlwaysWatched;
+    bool hasBuriedEntries = false;  // stale ones, under newer ones in the deque
+    // The lanes that it serves.
     uint32_t highLanes = 0;
     uint32_t normalLanes = 0;
+    HostThread* thread = nullptr;  // null for an outside thread's
 
-    // The weight sends a Wait outside any job down the same slow path as one in a timed job.
+    // These are about the stack that the thread is on. The weight sends a Wait outside any job down the same slow path
+    // as one in a timed job.
     Frame noJob{nullptr, nullptr, Traits().WithWeight(1), 0};
     Frame* frame = &noJob;
     StackRoom room;
-    bool hasBuriedEntries = false;  // stale ones, under newer ones in the deque
 
     Sampler sampler;
     ThreadCounts counts;
-    SlotPool::Cache freeSlots;
+    FreeSlots::Cache freeSlots;
     EdgeArena::Ring edges;
     RangeArena::Ring ranges;
 
-    // Children that have ended here and are not yet counted off their parent: see "Children" in PROTOCOL.md.
-    Slot* owedParent = nullptr;
-    uint32_t owedShares = 0;
-
-    uint32_t jobsUntilFairTurn = 0;
-    uint32_t fairTurns = 0;
-    uint32_t resumes = 0;
+    OwedShares owed;
+    FairTurns turns;
     uint32_t nextVictim = 0;
-    uint32_t nextUnattended = 0;
+    LowTokens::Hold lowToken;
     StealPacer pacer;
-    uint64_t heldBackSince = 0;
-    uint64_t completedWhenHeldBack = 0;
-    bool holdsLowToken = false;
-
-    Stack home;
-    Stack* stack = &home;
-    std::vector<Stack*> spares;
-    Epilogue* epilogue = nullptr;
-    Entry handoff = 0;  // for the next spare stack to run first
-    ParkedList parked;
     Pump* pump = nullptr;
-    Isolation* isolation = nullptr;
-    uint64_t isolationsBegun = 0;
-    uint32_t callbacksOnHome = 0;
-    uint32_t shutdownNudgesSeen = 0;
+    Epilogue* epilogue = nullptr;
+
+    StackPool::Cache spareStacks;
+    Handoff handoff;              // for the next spare stack to run first
+    Stack* stackAtEnd = nullptr;  // where its thread goes when the system has stopped
+    uint32_t callbacksOutsideLoop = 0;
+    uint32_t recountsSeen = 0;
+    ParkedList parked;
+    Shuffler shuffler;
+    Context* nextResident = nullptr;  // belongs to HostThread
+    FreeSlots::Cache freeResumptions;
 
     WorkDeque deque;
-    alignas(kFalseSharingRange) WokenList woken;
-    Signal isolatedWake;
 
     // Hints for other threads.
     alignas(kFalseSharingRange) std::atomic<bool> idle = true;  // also the main thread while outside the scheduler
-    std::atomic<uint32_t> urgentParked = 0;
+    HoldBack holdBack;
     std::atomic<uint32_t> profilerThreadId = 0;
+    std::atomic<uint32_t> openCalls = 0;  // see OuterCall
+    std::atomic<Entry> awaitedOutsideJobs = 0;
+
+private:
+    std::atomic<uint32_t> m_pins = 0;
 };
 
 }  // namespace chika::jobs::detail

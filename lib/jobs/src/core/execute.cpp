@@ -6,8 +6,8 @@ namespace chika::jobs::detail {
 namespace {
 
 CHIKA_INLINE void RepayUnlessSibling(Context& context, const Slot& slot, Traits traits) {
-    if (context.owedParent == nullptr) return;
-    if (traits.HasParent() && &context.runtime.slots[slot.parent.load(kRelaxed)] == context.owedParent) return;
+    if (context.owed.Parent() == nullptr) return;
+    if (traits.HasParent() && &context.runtime.slots[slot.parent.load(kRelaxed)] == context.owed.Parent()) return;
     RepayParent(context);
 }
 
@@ -31,7 +31,28 @@ CHIKA_NOINLINE Slot* RunProbed(Context& context, Slot& slot, uint32_t queue) {
 }  // namespace
 
 void KeepCurrentException(Context& context, Slot& slot) noexcept {
-    context.runtime.failures.Offer(slot, std::current_exception());
+    context.runtime.failures.Offer(slot, Failure(std::current_exception()));
+}
+
+void ReportOutcome(Slot& slot, Outcome outcome) noexcept {
+    // It then ends through its family word, so no job's usual end has to look for a report.
+    slot.end.AdmitChildren(slot.Generation());
+    slot.family.Report(outcome);
+}
+
+void FailJob(Runtime& runtime, Slot& slot, const Failure& failure) noexcept {
+    runtime.failures.Offer(slot, failure);
+    ReportOutcome(slot, Outcome::Failed);
+}
+
+void FailCurrentWork(Context& context, Failure failure) noexcept {
+    Frame& frame = *context.frame;
+    if (frame.traits.Kind() == JobKind::Part) return static_cast<PartFrame&>(frame).failure->Offer(std::move(failure));
+    if (frame.traits.Kind() == JobKind::Loop) {
+        Span& batch = static_cast<LoopFrame&>(frame).batch;
+        batch.end = batch.next;
+    }
+    FailJob(context.runtime, *frame.slot, failure);
 }
 
 Outcome CallObserved(Context& context, Slot& slot, Traits traits, uint32_t queue, uint64_t& now) noexcept {
@@ -41,7 +62,9 @@ Outcome CallObserved(Context& context, Slot& slot, Traits traits, uint32_t queue
     NoteClaim(context, slot, traits, queue, start);
     if (context.IsCapturing()) RecordAt(start, EventKind::Start, job, slot.Name());
     Frame frame = FrameFor(context, slot, traits);
+    TellObserver(context, &JobObserver::OnJobBegin, slot);
     const Outcome outcome = Call(context, frame);
+    TellObserver(context, &JobObserver::OnJobEnd, slot);
     now = Ticks();
     if (context.IsCapturing()) RecordAt(now, EventKind::Complete, job, slot.Name());
     NoteExecution(context, frame, now - start);

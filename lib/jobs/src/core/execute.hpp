@@ -14,16 +14,13 @@ Outcome CallObserved(Context& context, Slot& slot, Traits traits, uint32_t queue
 
 CHIKA_INLINE Outcome Call(Context& context, Frame& frame) noexcept {
     Slot& slot = *frame.slot;
-    Outcome outcome = Outcome::Completed;
+    CHIKA_ASSERT(slot.start.Load().Is(slot.Generation(), StartState::kClaimed) && frame.below == context.frame);
     context.frame = &frame;
-    try {
-        slot.ops->invoke(slot.callable, nullptr);
-    } catch (...) {
-        KeepCurrentException(context, slot);
-        outcome = Outcome::Failed;
-    }
+    const bool returned =
+        Guarded([&] { slot.ops->invoke(slot.callable, nullptr); }, [&] { KeepCurrentException(context, slot); });
+    CHIKA_ASSERT(context.frame == &frame);
     context.frame = frame.below;
-    return outcome;
+    return returned ? Outcome::Completed : Outcome::Failed;
 }
 
 CHIKA_INLINE Frame FrameFor(const Context& context, Slot& slot, Traits traits) {
@@ -49,16 +46,19 @@ CHIKA_INLINE bool FinishInPlace(Context& context, Slot& slot, Traits traits, Out
     return false;
 }
 
-// How an entry came to this thread.
-enum class Taking {
-    FromQueue,  // by the scheduling loop, which removed it
-    Stolen,     // the same, as the first of a haul
-    Singly,     // by the loop, but no dependent may be run directly after it
-    InPlace,    // by a wait, and it is still in some queue
-};
-
 // Claims what the entry names and runs it. False if there was nothing to claim.
 bool RunEntry(Context& context, Entry entry, Taking taking) noexcept;
+
+// A job that is running, or has children that are, will end no better than this.
+void ReportOutcome(Slot& slot, Outcome outcome) noexcept;
+void FailJob(Runtime& runtime, Slot& slot, const Failure& failure) noexcept;
+// For whatever is on top of the stack: a job, a chunk or a part.
+void FailCurrentWork(Context& context, Failure failure) noexcept;
+
+// Whether work that runs in place may let other jobs go first.
+inline bool MayYield(const Context& context) {
+    return context.pump == nullptr && context.thread->isolation == nullptr;
+}
 
 // Whether this thread may run a job that it waits for. Unlike helping, that covers Low jobs.
 inline bool MayRunAwaited(const Context& context, Traits traits) {

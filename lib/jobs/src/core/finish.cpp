@@ -1,5 +1,6 @@
 #include "core/finish.hpp"
 
+#include "core/edges.hpp"
 #include "core/messages.hpp"
 #include "core/parking.hpp"
 
@@ -26,28 +27,27 @@ public:
 
     // Repays in the same step whatever this thread owes the job.
     void Leave(Slot& slot, uint32_t shares) {
-        if (m_context.owedParent == &slot) {
-            m_context.owedParent = nullptr;
-            shares += std::exchange(m_context.owedShares, 0);
-        }
+        if (m_context.owed.Parent() == &slot) shares += m_context.owed.TakeAll();
         if (const auto outcome = slot.family.Leave(shares)) Conclude(slot, *outcome);
     }
 
-    CHIKA_INLINE void Tell(uint32_t firstEdge, Outcome outcome, const std::exception_ptr* error) {
+    // The first step after the closing swap, since it also waits for a thread that is walking the job's edges.
+    CHIKA_INLINE static WaiterLink* TakeWaiters(Slot& slot, EndState seen) {
+        return seen.HasWaiters() ? WaiterList::Locked(slot.waiters).Take(seen.Generation()) : nullptr;
+    }
+
+    // `failure` matters only if the job failed.
+    CHIKA_INLINE void Tell(WaiterLink* waiters, uint32_t firstEdge, Outcome outcome, const Failure* failure) {
         if (firstEdge != 0) PrefetchPast(firstEdge);
         for (uint32_t id = firstEdge; id != 0;) {
             Edge& edge = m_runtime.edges[id];
-            const uint64_t dependent = edge.dependent.load(kRelaxed);
-            const bool isWaiter = edge.use.load(kRelaxed) == Edge::kWaiter;
+            const JobHandle dependent = Unpack(edge.dependent.load(kRelaxed));
             id = edge.next.load(kRelaxed);
             edge.Vacate();
-            if (isWaiter) {
-                WakeWaiter(dependent, outcome, error);
-                continue;
-            }
-            if (outcome == Outcome::Failed) PassError(Unpack(dependent), *error);
-            CountOff(Unpack(dependent), 1, outcome);
+            if (outcome == Outcome::Failed) PassFailure(dependent, *failure);
+            CountOff(dependent, 1, outcome);
         }
+        if (waiters != nullptr) WakeAll(waiters, outcome, failure);
     }
 
     CHIKA_INLINE void CountOff(JobHandle job, uint32_t count, Outcome outcome) {
@@ -93,15 +93,15 @@ public:
     CHIKA_INLINE Slot* Settle() {
         EndSkipped();
         if (m_successor == nullptr) return nullptr;
-        if (HasUrgentWork(m_context) || m_context.jobsUntilFairTurn == 0 || m_context.pump != nullptr ||
-            m_context.isolation != nullptr) {
+        if (HasUrgentWork(m_context) || m_context.turns.IsDue() || m_context.pump != nullptr ||
+            m_context.thread->isolation != nullptr || m_context.shuffler.IsOn()) {
             QueueSuccessor();
             return nullptr;
         }
         if (!m_successor->start.Replace(m_successorState, StartState::Started(m_successorState.Generation()))) {
             return nullptr;
         }
-        --m_context.jobsUntilFairTurn;
+        m_context.turns.TryCountJob();
         m_context.counts.Subtract(Count::Held);
         m_context.counts.Add(Count::LocalPops);
         return m_successor;
@@ -113,10 +113,18 @@ private:
         constexpr uint32_t kAhead = 12;
         if (id % kEdgeBlockSize >= kEdgeBlockSize - 3 * kAhead) return;
         const Edge* ahead = &m_runtime.edges[id] + kAhead;
-        if (ahead->use.load(kRelaxed) != Edge::kDependent) return;
+        const Entry dependent = ahead->dependent.load(kRelaxed);
+        if (dependent == 0) return;
         platform::PrefetchForWrite(ahead + 2 * kAhead);
-        const JobHandle dependent = Unpack(ahead->dependent.load(kRelaxed));
-        if (m_runtime.slots.Contains(dependent)) platform::PrefetchForWrite(&m_runtime.slots[dependent.index]);
+        platform::PrefetchForWrite(&m_runtime.slots[Unpack(dependent).index]);
+    }
+
+    CHIKA_NOINLINE static void WakeAll(WaiterLink* next, Outcome outcome, const Failure* failure) {
+        while (next != nullptr) {
+            auto& waiter = static_cast<Waiter&>(*std::exchange(next, next->older));
+            if (outcome != Outcome::Completed) waiter.ending = EndingOf(outcome, *failure);
+            WakeWaiter(waiter);
+        }
     }
 
     void QueueSuccessor() {
@@ -135,10 +143,10 @@ private:
         Push(m_context, entry, traits);
     }
 
-    void PassError(JobHandle dependent, const std::exception_ptr& error) {
+    void PassFailure(JobHandle dependent, const Failure& failure) {
         Slot& slot = m_runtime.slots[dependent.index];
         if (slot.GetTraits().Policy() != JobFailurePolicy::Propagate) return;
-        m_runtime.failures.OfferIfCreated(slot, dependent.generation, error);
+        m_runtime.failures.OfferIfCreated(slot, dependent.generation, failure);
     }
 
     CHIKA_NOINLINE void EndEachSkipped() {
@@ -169,28 +177,35 @@ private:
     Slot* Publish(Slot& slot, Outcome outcome) {
         const Traits traits = slot.GetTraits();
         const JobHandle job = m_runtime.slots.HandleOf(slot);
-        Slot* parent = traits.HasParent() ? &m_runtime.slots[slot.parent.load(kRelaxed)] : nullptr;
+        Slot* parent = m_runtime.slots.ParentOf(slot);
+        const bool tellsParent = parent != nullptr && !traits.IsQuietChild();
         const bool failed = outcome == Outcome::Failed;
         // Other threads must be able to reach the successor before the user's code runs.
         if (slot.ops->destroy != nullptr || outcome != Outcome::Completed) QueueSuccessor();
         DestroyCallable(slot);
         if (outcome == Outcome::Cancelled) m_runtime.failures.Remove(slot);
-        const std::exception_ptr error = failed ? m_runtime.failures.Read(slot, job.generation) : nullptr;
-        if (m_context.IsCapturing()) NoteUnusualEnd(slot, job, outcome, error);
+        const Failure failure = failed ? m_runtime.failures.Read(slot, job.generation) : Failure();
+        if (m_context.IsCapturing()) NoteUnusualEnd(slot, job, outcome, failure);
 
         // The handler may schedule, so Drain must not finish before it has.
         if (failed) m_runtime.failuresBeingReported.fetch_add(1, kSeqCst);
         m_context.counts.Add(CountFor(traits, outcome));
-        const EndState seen = failed ? CloseFailed(slot, parent != nullptr) : slot.end.Close(outcome);
-        // Before the edges are told: a waiter that wakes may need the slot.
-        if (seen.IsDetached() && !failed) m_runtime.slots.Recycle(m_context.freeSlots, slot);
-        if (seen.IsDetached() && failed) RecycleFailed(m_context, slot, true);
+        EndState seen(0);
+        WaiterLink* waiters = nullptr;
+        const auto close = [&] {
+            seen = slot.end.Close(outcome);
+            waiters = TakeWaiters(slot, seen);
+            return failed && (tellsParent || HasLiveDependent(seen.FirstEdge()));
+        };
+        failed ? m_runtime.failures.Publish(slot, close) : static_cast<void>(close());
+        // Before the others are told: a waiter that wakes may need the slot.
+        if (seen.IsDetached()) failed ? RecycleFailed(m_context, slot, true) : Recycle(m_context, slot, traits);
         if (failed) m_runtime.failuresBeingReported.fetch_sub(1, kSeqCst);
 
         // A child's failure reaches the parent before any that it causes through a dependent sibling.
-        if (parent != nullptr && failed) m_runtime.failures.Offer(*parent, error);
-        if (parent != nullptr) parent->family.Report(outcome);
-        Tell(seen.FirstEdge(), outcome, &error);
+        if (tellsParent && failed) m_runtime.failures.Offer(*parent, failure);
+        if (tellsParent) parent->family.Report(outcome);
+        Tell(waiters, seen.FirstEdge(), outcome, &failure);
         return parent;
     }
 
@@ -200,21 +215,9 @@ private:
         slot.ops->destroy(slot.callable);
     }
 
-    EndState CloseFailed(Slot& slot, bool hasParent) {
-        EndState seen(0);
-        m_runtime.failures.Publish(slot, [&] {
-            seen = slot.end.Close(Outcome::Failed);
-            return hasParent || HasLiveDependent(seen.FirstEdge());
-        });
-        return seen;
-    }
-
     [[nodiscard]] bool HasLiveDependent(uint32_t firstEdge) const {
         for (uint32_t id = firstEdge; id != 0; id = m_runtime.edges[id].next.load(kRelaxed)) {
-            const Edge& edge = m_runtime.edges[id];
-            if (edge.use.load(kRelaxed) != Edge::kDependent) continue;
-            const JobHandle job = Unpack(edge.dependent.load(kRelaxed));
-            if (m_runtime.slots[job.index].start.Load().Is(job.generation, StartState::kCreated)) return true;
+            if (IsLiveEdge(m_runtime, m_runtime.edges[id])) return true;
         }
         return false;
     }
@@ -242,10 +245,10 @@ Slot* FinishInFull(Context& context, Slot& slot, Outcome outcome, bool fromLoop)
     return propagation.Settle();
 }
 
-Slot* SpreadCompletion(Context& context, uint32_t firstEdge, Slot* parent, bool fromLoop) noexcept {
+Slot* SpreadCompletion(Context& context, Slot& slot, EndState seen, Slot* parent, bool fromLoop) noexcept {
     EndPropagation propagation(context, fromLoop);
-    propagation.Tell(firstEdge, Outcome::Completed, nullptr);
-    if (parent != nullptr && !(fromLoop && TryOwe(context, *parent))) {
+    propagation.Tell(EndPropagation::TakeWaiters(slot, seen), seen.FirstEdge(), Outcome::Completed, nullptr);
+    if (parent != nullptr && !(fromLoop && context.owed.TryAdd(*parent))) {
         propagation.EndSkipped();
         propagation.Leave(*parent, 1);
     }
@@ -269,11 +272,16 @@ bool CancelJob(Context& context, JobHandle job, bool askToStop) noexcept {
     if (slot == nullptr || !job.IsValid()) return false;
     for (StartState seen = slot->start.Load(); seen.Generation() == job.generation;) {
         if (seen.Is(job.generation, StartState::kClaimed)) {
-            if (!askToStop || slot->start.Replace(seen, seen.AskedToStop())) return false;
-            continue;
+            if (!askToStop || seen.IsAskedToStop()) return false;
+            if (!slot->start.Replace(seen, seen.AskedToStop())) continue;
+            context.runtime.ancestry.NoteStopRequest();
+            return false;
         }
         EndPropagation propagation(context, false);
+        const bool hasEdges =
+            seen.Is(job.generation, StartState::kCreated) && slot->GetTraits().Kind() != JobKind::Counter;
         if (!propagation.Skip(*slot, seen, Outcome::Cancelled)) continue;
+        if (hasEdges) NoteDeadEdges(context.runtime, seen.Number());
         propagation.Settle();
         return true;
     }
@@ -282,10 +290,9 @@ bool CancelJob(Context& context, JobHandle job, bool askToStop) noexcept {
 
 void Discard(Context& context, Slot& slot) noexcept {
     Runtime& runtime = context.runtime;
-    const Traits traits = slot.GetTraits();
-    Slot* parent = traits.HasParent() ? &runtime.slots[slot.parent.load(kRelaxed)] : nullptr;
+    Slot* parent = runtime.slots.ParentOf(slot);
     // Nobody else has the handle, so nobody else has a pin, a share or an edge.
-    if (traits.Kind() == JobKind::Loop) RangeOf(runtime, slot.range.load(kRelaxed)).pins.Leave();
+    if (slot.GetTraits().Kind() == JobKind::Loop) RangeOf(runtime, slot.range.load(kRelaxed)).pins.Leave();
     {
         const UserCallback callback(context);
         if (slot.ops->destroy != nullptr) slot.ops->destroy(slot.callable);
@@ -299,9 +306,9 @@ void RecycleFailed(Context& context, Slot& slot, bool report) noexcept {
     Runtime& runtime = context.runtime;
     const uint32_t name = slot.Name();
     const UserCallback callback(context);
-    const std::unique_ptr<Failure> failure = runtime.failures.Remove(slot);
-    runtime.slots.Recycle(context.freeSlots, slot);
-    if (report && !failure->taken) ReportUnhandledFailure(runtime.settings, name, failure->error);
+    const KeptFailure kept = runtime.failures.Remove(slot);
+    Recycle(context, slot, slot.GetTraits());
+    if (report && !kept.taken) ReportUnhandledFailure(runtime.settings, name, kept.failure);
 }
 
 }  // namespace chika::jobs::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/push_entry.hpp"
+#include "core/shutdown.hpp"
 
 namespace chika::jobs::detail {
 
@@ -9,7 +10,7 @@ namespace chika::jobs::detail {
 class UserCallback {
 public:
     explicit UserCallback(Context& context)
-        : m_count(context.callbacksOnHome), m_step(context.stack == &context.home ? 1 : 0) {
+        : m_count(context.callbacksOutsideLoop), m_step(IsOnLoopStack(context) ? 0 : 1) {
         m_count += m_step;
     }
     UserCallback(const UserCallback&) = delete;
@@ -21,33 +22,30 @@ private:
     uint32_t m_step;
 };
 
-// `seen` is the job's last known state. False, with `seen` saying why, if the job is no longer unfinished.
-CHIKA_INLINE bool AddEdge(EdgeArena::Item item, Slot& slot, uint32_t generation, Edge::Use use, uint64_t dependent,
-                          EndState& seen) {
-    Edge& edge = *item.record;
-    edge.dependent.store(dependent, kRelease);
-    edge.use.store(use, kRelease);
-    if (slot.end.Link(generation, item.id, [&](uint32_t next) { edge.next.store(next, kRelease); }, seen)) return true;
-    edge.Vacate();
-    return false;
+// For a slot that has just become free, and has no failure.
+CHIKA_INLINE void Recycle(Context& context, Slot& slot, Traits traits) {
+    if (traits.IsResumption()) [[unlikely]] {
+        context.runtime.slots.forResumptions.Recycle(context.freeResumptions, slot);
+    } else {
+        context.runtime.slots.forJobs.Recycle(context.freeSlots, slot);
+    }
+}
+
+inline Ending EndingOf(Outcome outcome, const Failure& failure) {
+    if (outcome == Outcome::Failed) return {WaitResult::Failed, failure};
+    return outcome == Outcome::Completed ? Ending() : Ending{WaitResult::Cancelled, Failure(Failure::kCancelled)};
 }
 
 // The scheduling loop has better things to do than go on with ordinary work.
 CHIKA_INLINE bool HasUrgentWork(const Context& context) {
-    return !context.woken.IsEmpty() || (context.runtime.lanes.NonEmpty() & context.highLanes) != 0;
+    return !context.thread->woken.IsEmpty() || (context.runtime.lanes.NonEmpty() & context.highLanes) != 0;
 }
 
 // In each of these, `fromLoop` says that the caller is the scheduling loop. It may then be given a dependent, already
 // claimed, to run next, and left owing the job's parent a share.
 Slot* FinishInFull(Context& context, Slot& slot, Outcome outcome, bool fromLoop) noexcept;
-Slot* SpreadCompletion(Context& context, uint32_t firstEdge, Slot* parent, bool fromLoop) noexcept;
-
-CHIKA_INLINE bool TryOwe(Context& context, Slot& parent) {
-    if (context.owedParent != &parent && context.owedParent != nullptr) return false;
-    context.owedParent = &parent;
-    ++context.owedShares;
-    return true;
-}
+// `seen` is the state that the closing swap replaced.
+Slot* SpreadCompletion(Context& context, Slot& slot, EndState seen, Slot* parent, bool fromLoop) noexcept;
 
 // The usual end: no children and nothing to destroy. False, with nothing done, for any other.
 CHIKA_INLINE bool TryCompletePlainly(Context& context, Slot& slot, Traits traits, bool fromLoop, Slot*& next) {
@@ -61,9 +59,9 @@ CHIKA_INLINE bool TryCompletePlainly(Context& context, Slot& slot, Traits traits
         context.counts.Add(Count::Retracted);
         return false;
     }
-    if (seen.IsDetached()) slots.Recycle(context.freeSlots, slot);
-    if (seen.FirstEdge() == 0 && (parent == nullptr || (fromLoop && TryOwe(context, *parent)))) return true;
-    next = SpreadCompletion(context, seen.FirstEdge(), parent, fromLoop);
+    if (seen.IsDetached()) Recycle(context, slot, traits);
+    if (!seen.HasWaitersOrEdges() && (parent == nullptr || (fromLoop && context.owed.TryAdd(*parent)))) return true;
+    next = SpreadCompletion(context, slot, seen, parent, fromLoop);
     return true;
 }
 
@@ -71,9 +69,9 @@ void CountOffPrerequisites(Context& context, JobHandle job, uint32_t count, Outc
 void LeaveFamily(Context& context, Slot& slot, uint32_t shares) noexcept;
 
 inline void RepayParent(Context& context) {
-    Slot* parent = std::exchange(context.owedParent, nullptr);
-    if (parent != nullptr && context.owedShares != 0)
-        LeaveFamily(context, *parent, std::exchange(context.owedShares, 0));
+    if (Slot* parent = context.owed.Parent()) {
+        if (const uint32_t shares = context.owed.TakeAll()) LeaveFamily(context, *parent, shares);
+    }
 }
 
 // True if the job had not started. Otherwise, if `askToStop`, a running job gets the request.

@@ -4,7 +4,7 @@
 #include "core/shutdown.hpp"
 #include "core/take_entry.hpp"
 
-#include <thread>
+#include <algorithm>
 
 namespace chika::jobs::detail {
 namespace {
@@ -15,30 +15,50 @@ constexpr uint64_t kLongestPollNanoseconds = 400;
 constexpr uint64_t kSpinNanoseconds = 20'000;
 constexpr uint64_t kOversubscribedSpinNanoseconds = 1000;
 constexpr uint32_t kHeldBackNapMicroseconds = 2000;
+// Each thread that finds work wakes this many, if it sees as much more, so the pool wakes as a tree.
+constexpr size_t kMostWakeUpsEach = 3;
 
 class Searcher {
 public:
-    explicit Searcher(Context& context) : m_context(context), m_runtime(context.runtime) {}
+    Searcher(Context& context, Patience patience)
+        : m_context(context), m_runtime(context.runtime), m_thread(*context.thread), m_patience(patience) {}
 
     Found Run() {
         StayAwayUntil(m_context.pacer.EndBatch(m_context.counts.Get(Count::Completed)));
-        if (!m_context.idle.load(kRelaxed) && Look()) return m_found;
+        if ((m_context.idle.load(kRelaxed) && m_patience.sleeps) || (!Look() && m_patience.sleeps)) Idle();
+        if (m_found.entry != 0 && m_runtime.sleepers.AnyAsleep()) WakeHelpers();
+        if (m_isCounted) {
+            m_runtime.sleepers.StopSearching(
+                [&] { return AnyWorkIsVisible(m_context) || IsLowWorkOnOffer(m_runtime); });
+        }
+        return m_found;
+    }
 
+private:
+    [[nodiscard]] bool IsWorker() const { return m_context.role == Role::Worker; }
+    [[nodiscard]] bool IsWanted() const { return !m_thread.woken.IsEmpty() || ShutdownWants(m_context); }
+
+    void Idle() {
         m_context.pacer.Forget();
         m_context.idle.store(true, kRelaxed);
         if (IsWorker()) RequestRecount(m_runtime);
         // With nobody asleep there is no wake-up to save, and the shared count is left alone.
         m_isCounted = IsWorker() && m_runtime.sleepers.AnyAsleep();
         if (m_isCounted) m_runtime.sleepers.StartSearching();
-        for (bool over = Spin(); !over;) over = Sleep() ? Look() || Spin() : Look();
+        for (bool over = m_patience.spins && Spin(); !over;) {
+            over = Sleep() ? Look() || Spin() : Look() || m_patience.napMicroseconds != 0;
+        }
         m_context.idle.store(false, kRelaxed);
-        if (m_isCounted) m_runtime.sleepers.StopSearching();
-        return m_found;
     }
 
-private:
-    [[nodiscard]] bool IsWorker() const { return m_context.role == Role::Worker; }
-    [[nodiscard]] bool IsWanted() const { return !m_context.woken.IsEmpty() || ShutdownWants(m_context); }
+    // Counts only what is near the entry that it found. The threads that it wakes count the rest.
+    void WakeHelpers() {
+        size_t more = m_context.deque.Size() + (m_victim != nullptr ? m_victim->deque.Size() : 0);
+        if (IsRange(m_found.entry)) more += std::max(RangeOf(m_runtime, m_found.entry).span.Load().Size(), 1U) - 1;
+        const uint32_t lowLane = m_found.isLow && m_runtime.lowTokens.AnyFree() ? uint32_t{kLowLane} : 0;
+        if (!m_found.isStolen) more += m_runtime.lanes.Size(kHighLanes | kOverflowLane | kWorkerLane | lowLane);
+        for (more = std::min(more, kMostWakeUpsEach); more > 0 && m_runtime.sleepers.WakeOne();) --more;
+    }
 
     void PauseUntil(uint64_t deadline) const {
         while (Ticks() < deadline && !HasUrgentWork(m_context)) platform::Pause();
@@ -48,7 +68,7 @@ private:
         while (Ticks() < deadline && !HasUrgentWork(m_context) &&
                (m_runtime.lanes.NonEmpty() & m_context.normalLanes) == 0) {
             if (m_runtime.oversubscribed) {
-                std::this_thread::yield();
+                platform::YieldThread();
             } else {
                 platform::Pause();
             }
@@ -61,7 +81,7 @@ private:
         const uint32_t lanes = m_runtime.lanes.NonEmpty();
         if ((lanes & (m_context.highLanes | m_context.normalLanes)) != 0) m_found.entry = TakeNearbyEntry(m_context);
         if (m_found.entry != 0) return true;
-        m_found.entry = StealEntry(m_context);
+        m_found.entry = StealEntry(m_context, &m_victim);
         m_found.isStolen = m_found.entry != 0;
         if (m_found.isStolen) return true;
         m_found.entry = TakeLowEntry(m_context);
@@ -80,47 +100,57 @@ private:
                 PauseUntil(now + m_runtime.TicksIn(poll));
                 poll = std::min(poll + poll / 8, kLongestPollNanoseconds);
             } else {
-                std::this_thread::yield();
+                platform::YieldThread();
             }
             if (Look()) return true;
         }
         return false;
     }
 
-    // False if it only napped while holding back from Low jobs.
+    // False if it only napped, or a stack of its own was woken.
     bool Sleep() {
         LowWork low = LowWork::None;
-        bool timedOut = false;
+        bool wasCalled = true;
         const auto hasWork = [&] {
             if (IsWorker()) RequestRecount(m_runtime);
             low = LookForLowWork(m_context);
             return low == LowWork::Available || IsWanted() || AnyWorkIsVisible(m_context);
         };
-        const auto block = [&](Signal& signal) {
-            if (m_context.IsCapturing()) Record(EventKind::SleepBegin);
-            if (low == LowWork::HeldBack) {
-                timedOut = !signal.WaitFor(kHeldBackNapMicroseconds);
-            } else {
-                signal.Wait();
-            }
-            if (m_context.IsCapturing()) Record(EventKind::SleepEnd);
-            return !timedOut;
+        const auto block = [&] {
+            const uint32_t limit = m_patience.napMicroseconds;
+            return wasCalled = SleepOnSignal(m_context,
+                                             limit == 0 && low == LowWork::HeldBack ? kHeldBackNapMicroseconds : limit);
         };
-        m_runtime.sleepers.Sleep(m_context.index, m_isCounted, hasWork, block);
+        m_thread.isAsleep.store(true, kSeqCst);
+        m_runtime.sleepers.Sleep(m_context.index, m_thread.signal, m_isCounted, hasWork, block);
+        m_thread.isAsleep.store(false, kRelaxed);
         m_isCounted = IsWorker();
-        return !timedOut;
+        return wasCalled;
     }
 
     Context& m_context;
     Runtime& m_runtime;
+    HostThread& m_thread;
+    Patience m_patience;
     bool m_isCounted = false;
+    const Context* m_victim = nullptr;
     Found m_found;
 };
 
 }  // namespace
 
-Found Search(Context& context) {
-    return Searcher(context).Run();
+Found Search(Context& context, Patience patience) {
+    return Searcher(context, patience).Run();
+}
+
+bool SleepOnSignal(Context& context, uint32_t limitMicroseconds) {
+    JobObserver* observer = context.runtime.settings.observer;
+    if (observer != nullptr) observer->OnSleep(context.index);
+    if (context.IsCapturing()) Record(EventKind::SleepBegin);
+    const bool posted = context.thread->signal.WaitOrInterrupt(limitMicroseconds);
+    if (context.IsCapturing()) Record(EventKind::SleepEnd);
+    if (observer != nullptr) observer->OnWake(context.index);
+    return posted;
 }
 
 }  // namespace chika::jobs::detail

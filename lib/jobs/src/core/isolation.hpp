@@ -3,13 +3,11 @@
 #pragma once
 
 #include "core/runtime.hpp"
-
-#include <unordered_set>
-#include <vector>
+#include "storage/entry_set.hpp"
 
 namespace chika::jobs::detail {
 
-// In force on its thread while it lives.
+// In force on its thread, for every system that the thread serves, while it lives.
 struct Isolation {
     explicit Isolation(Context& owner);
     Isolation(const Isolation&) = delete;
@@ -17,11 +15,20 @@ struct Isolation {
     ~Isolation();
 
     Context& context;
+    const Frame* frame;
     Isolation* outer;
     uint64_t id;
-    std::unordered_set<Entry> needed;  // the awaited jobs, and those known to lead to one
-    std::vector<Entry> runnable;
+    uint32_t depth;
+    Waiter* waiter = nullptr;  // of the WaitIsolated itself, which may be made to give up
+
+    EntrySet needed;    // the awaited jobs, and those known to lead to one
+    EntrySet unneeded;  // as of when they were looked at: edges are added, so a look that finds nothing forgets them
+    Buffer<Entry> runnable;
+    uint64_t runnableIn = 0;  // a runtime's id
     uint32_t fruitlessLooks = 0;
+
+    uint64_t progressSeen = 0;
+    uint64_t stuckSince = 0;
 };
 
 // One turn of the loop. Null if it is to go on.

@@ -1,21 +1,24 @@
 // The public calls. Those on a job's path check the binding themselves; an unbound thread visits and calls again.
 #include <chika/jobs/job_system.hpp>
+#include <chika/jobs/parallel_reduce.hpp>
 
 #include "core/default_system.hpp"
-#include "core/isolation.hpp"
 #include "core/lifecycle.hpp"
 #include "core/pump.hpp"
 #include "core/submit.hpp"
 #include "core/wait.hpp"
+#include "core/wait_graph.hpp"
 
 namespace chika::jobs {
 
+using detail::Access;
 using detail::Context;
+using detail::Ending;
 using detail::EndState;
 using detail::ScopedContext;
 using detail::Slot;
 using detail::StartState;
-using detail::t_binding;
+using detail::t_thread;
 
 namespace {
 
@@ -32,10 +35,11 @@ CHIKA_NOINLINE bool FreeAsVisitor(detail::RuntimeHolder& holder, Call call) {
 }
 
 CHIKA_INLINE void RecycleEnded(Context& context, Slot& slot, EndState state, bool reportFailure) {
+    // A resumption is detached from the start, so it never comes here.
     if (state.Result() == detail::Outcome::Failed) [[unlikely]] {
         detail::RecycleFailed(context, slot, reportFailure);
     } else {
-        context.runtime.slots.Recycle(context.freeSlots, slot);
+        context.runtime.slots.forJobs.Recycle(context.freeSlots, slot);
     }
 }
 
@@ -48,6 +52,7 @@ JobState StateOf(detail::RuntimeHolder& holder, JobHandle handle) {
     const EndState end = slot->end.Load();
     if (!end.IsLive(handle.generation)) return JobState::Free;
     if (end.HasEnded(handle.generation)) {
+        if (context->IsCapturing()) detail::NoteEndSeen(handle);
         if (end.Result() == detail::Outcome::Completed) return JobState::Completed;
         return end.Result() == detail::Outcome::Failed ? JobState::Failed : JobState::Cancelled;
     }
@@ -57,36 +62,45 @@ JobState StateOf(detail::RuntimeHolder& holder, JobHandle handle) {
 
 }  // namespace
 
-JobSystem::JobSystem() : m_holder(std::make_unique<detail::RuntimeHolder>()) {}
+// The holder needs no destructor, and so stays usable by threads that go on during exit.
+JobSystem::JobSystem() {
+    using detail::RuntimeHolder;
+    static_assert(sizeof(RuntimeHolder) <= sizeof m_holder && alignof(RuntimeHolder) <= alignof(JobSystem) &&
+                  std::is_trivially_destructible_v<RuntimeHolder>);
+    ::new (static_cast<void*>(m_holder)) RuntimeHolder;
+}
 
 JobSystem::~JobSystem() {
-    // Nobody else may use an object that is being destroyed, so any thread can do the main thread's part.
-    m_holder->AdoptAsMainThread();
-    Shutdown();
+    detail::StopForGood(Access::HolderOf(*this));
     JobSystem* self = this;
     detail::g_defaultSystem.compare_exchange_strong(self, nullptr);
 }
 
 bool JobSystem::Initialize(const JobSystemCreateInfo& createInfo) {
-    return detail::Start(*m_holder, createInfo);
+    return detail::Start(Access::HolderOf(*this), createInfo);
 }
 
 void JobSystem::Shutdown(JobShutdownPolicy policy) {
-    detail::Stop(*m_holder, policy);
+    if (const char* error = detail::Stop(Access::HolderOf(*this), policy))
+        detail::Failure(detail::Failure::kUsage, error).Throw();
+}
+
+bool JobSystem::TryShutdown(JobShutdownPolicy policy) noexcept {
+    return detail::Stop(Access::HolderOf(*this), policy) == nullptr;
 }
 
 detail::Reservation JobSystem::TryReserve() {
-    if (!m_holder->IsBound()) [[unlikely]] {
+    if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
         return {};
     }
-    return detail::TryReserve(*t_binding.context);
+    return detail::TryReserve(*t_thread.binding.context);
 }
 
 JobHandle JobSystem::Submit(SmallJobFunction& function, detail::Label label) {
-    if (!m_holder->IsBound()) [[unlikely]] {
-        return SubmitAsVisitor(*m_holder, [this, &function, label] { return Submit(function, label); });
+    if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
+        return SubmitAsVisitor(Access::HolderOf(*this), [this, &function, label] { return Submit(function, label); });
     }
-    Context& context = *t_binding.context;
+    Context& context = *t_thread.binding.context;
     Slot* slot = detail::Reserve(context);
     if (slot == nullptr) return detail::kRefused;
     const detail::NewJob job = detail::Fill(context, *slot, function, label);
@@ -94,10 +108,10 @@ JobHandle JobSystem::Submit(SmallJobFunction& function, detail::Label label) {
 }
 
 JobHandle JobSystem::SubmitAfter(Prerequisites prerequisites, SmallJobFunction& function, detail::Label label) {
-    if (!m_holder->IsBound()) [[unlikely]] {
-        return SubmitAsVisitor(*m_holder, [&] { return SubmitAfter(prerequisites, function, label); });
+    if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
+        return SubmitAsVisitor(Access::HolderOf(*this), [&] { return SubmitAfter(prerequisites, function, label); });
     }
-    Context& context = *t_binding.context;
+    Context& context = *t_thread.binding.context;
     Slot* slot = detail::Reserve(context);
     if (slot == nullptr) return detail::kRefused;
     const detail::NewJob job = detail::Fill(context, *slot, function, label);
@@ -105,33 +119,61 @@ JobHandle JobSystem::SubmitAfter(Prerequisites prerequisites, SmallJobFunction& 
 }
 
 JobHandle JobSystem::SubmitChild(JobHandle parent, SmallJobFunction& function, detail::Label label) {
-    if (!m_holder->IsBound()) [[unlikely]] {
-        return SubmitAsVisitor(*m_holder, [&] { return SubmitChild(parent, function, label); });
+    if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
+        return SubmitAsVisitor(Access::HolderOf(*this), [&] { return SubmitChild(parent, function, label); });
     }
-    return detail::SubmitChild(*t_binding.context, parent, {}, function, label);
+    return detail::SubmitChild(*t_thread.binding.context, parent, {}, function, label);
 }
 
 void JobSystem::Wait(JobHandle handle) {
-    if (!m_holder->IsBound()) [[unlikely]] {
-        detail::WaitAsVisitor(*m_holder, handle);
-        return;
+    if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
+        return detail::WaitUnbound(Access::HolderOf(*this), handle, nullptr);
     }
-    detail::WaitFor(*t_binding.context, handle);
+    detail::WaitFor(*t_thread.binding.context, handle, nullptr);
+}
+
+Ending detail::WaitForEnding(JobSystem& jobs, JobHandle handle) noexcept {
+    Ending ending;
+    RuntimeHolder& holder = Access::HolderOf(jobs);
+    holder.IsBound() ? WaitFor(*t_thread.binding.context, handle, &ending) : WaitUnbound(holder, handle, &ending);
+    return ending;
+}
+
+WaitResult JobSystem::TryWait(JobHandle handle) noexcept {
+    return detail::WaitForEnding(*this, handle).result;
 }
 
 void JobSystem::WaitIsolated(JobHandle handle) {
-    Context* resident = nullptr;
-    if (const ScopedContext context(*m_holder); context && context->role != detail::Role::Outside) resident = &*context;
-    std::optional<detail::Isolation> isolation;
-    if (resident != nullptr) isolation.emplace(*resident);
-    Wait(handle);
+    detail::WaitIsolated(Access::HolderOf(*this), handle, nullptr);
+}
+
+WaitResult JobSystem::TryWaitIsolated(JobHandle handle) noexcept {
+    Ending ending;
+    detail::WaitIsolated(Access::HolderOf(*this), handle, &ending);
+    return ending.result;
+}
+
+void JobSystem::FailCurrentJob(std::string_view reason) noexcept {
+    using detail::Failure;
+    if (Context* context = Access::HolderOf(*this).BindResident(); context != nullptr && context->HasFrames()) {
+        detail::FailCurrentWork(*context, {Failure::kReported, reason, context->runtime.settings.allocator});
+    } else if (detail::FirstFailure* failure = t_thread.failureWithoutFrame) {
+        failure->Offer({Failure::kReported, reason, detail::AllocatorOf(*this)});
+    }
+}
+
+std::string JobSystem::FailureReason(JobHandle handle) const {
+    const ScopedContext context(Access::HolderOf(*this));
+    Slot* slot = context ? context->runtime.slots.Find(handle) : nullptr;
+    if (slot == nullptr || slot->end.Load() != EndState::Ended(handle.generation, detail::Outcome::Failed)) return {};
+    return context->runtime.failures.Read(*slot, handle.generation).Text();
 }
 
 bool JobSystem::Release(JobHandle handle) {
-    if (!m_holder->IsBound()) [[unlikely]] {
-        return FreeAsVisitor(*m_holder, [this, handle] { return Release(handle); });
+    if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
+        return FreeAsVisitor(Access::HolderOf(*this), [this, handle] { return Release(handle); });
     }
-    Context& context = *t_binding.context;
+    Context& context = *t_thread.binding.context;
     Slot* slot = context.runtime.slots.Find(handle);
     EndState seen(0);
     if (slot == nullptr || !slot->end.Release(handle.generation, seen)) return false;
@@ -141,10 +183,10 @@ bool JobSystem::Release(JobHandle handle) {
 
 bool JobSystem::Detach(JobHandle handle) {
     using Result = detail::EndWord::DetachResult;
-    if (!m_holder->IsBound()) [[unlikely]] {
-        return FreeAsVisitor(*m_holder, [this, handle] { return Detach(handle); });
+    if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
+        return FreeAsVisitor(Access::HolderOf(*this), [this, handle] { return Detach(handle); });
     }
-    Context& context = *t_binding.context;
+    Context& context = *t_thread.binding.context;
     Slot* slot = context.runtime.slots.Find(handle);
     EndState seen(0);
     const Result result = slot != nullptr ? slot->end.Detach(handle.generation, seen) : Result::Refused;
@@ -153,68 +195,83 @@ bool JobSystem::Detach(JobHandle handle) {
 }
 
 bool JobSystem::Cancel(JobHandle handle) {
-    const ScopedContext context(*m_holder);
+    const ScopedContext context(Access::HolderOf(*this));
     return context && detail::CancelJob(*context, handle, true);
 }
 
 bool JobSystem::IsComplete(JobHandle handle) const {
-    const JobState state = StateOf(*m_holder, handle);
+    const JobState state = StateOf(Access::HolderOf(*this), handle);
     return state == JobState::Completed || state == JobState::Failed || state == JobState::Cancelled;
 }
 
 JobState JobSystem::GetState(JobHandle handle) const {
-    const JobState state = StateOf(*m_holder, handle);
-    if (state == JobState::Free) detail::ThrowInvalidHandle();
+    const JobState state = StateOf(Access::HolderOf(*this), handle);
+    if (state == JobState::Free) detail::DeliverStale(nullptr);
     return state;
 }
 
+JobState JobSystem::TryGetState(JobHandle handle) const noexcept {
+    return StateOf(Access::HolderOf(*this), handle);
+}
+
 JobHandle JobSystem::CurrentJob() const {
-    if (!m_holder->IsBound()) [[unlikely]] {
-        const ScopedContext visit(*m_holder);
+    if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
+        const ScopedContext visit(Access::HolderOf(*this));
         return visit ? CurrentJob() : JobHandle{};
     }
-    const Context& context = *t_binding.context;
+    const Context& context = *t_thread.binding.context;
     return context.frame->slot != nullptr ? context.runtime.slots.HandleOf(*context.frame->slot) : JobHandle{};
 }
 
 bool JobSystem::IsCancellationRequested() const {
-    const ScopedContext context(*m_holder);
+    const ScopedContext context(Access::HolderOf(*this));
     if (!context) return false;
-    const detail::Runtime& runtime = context->runtime;
+    detail::Runtime& runtime = context->runtime;
     // A task that has resumed, and a graph's node, run as children of the job whose handle the user has.
-    for (const Slot* slot = context->frame->slot; slot != nullptr;) {
-        if (slot->start.Load().IsAskedToStop()) return true;
-        slot = slot->GetTraits().HasParent() ? &runtime.slots[slot->parent.load(detail::kRelaxed)] : nullptr;
-    }
+    if (const Slot* slot = context->frame->slot; slot != nullptr && runtime.ancestry.IsAskedToStop(*slot)) return true;
     return runtime.phase.load(detail::kRelaxed) == detail::Phase::Cancelling;
 }
 
 size_t JobSystem::PumpMainThreadJobs(size_t maximumJobs) {
-    const ScopedContext context(*m_holder);
-    return context && context->role == detail::Role::Main ? detail::PumpJobs(*context, maximumJobs) : 0;
+    Context* context = Access::HolderOf(*this).BindResident();
+    return context != nullptr && context->role == detail::Role::Main ? detail::PumpJobs(*context, maximumJobs) : 0;
 }
 
 bool JobSystem::IsInitialized() const {
-    return static_cast<bool>(ScopedContext(*m_holder));
+    return static_cast<bool>(ScopedContext(Access::HolderOf(*this)));
 }
 
 bool JobSystem::IsAcceptingJobs() const {
-    const ScopedContext context(*m_holder);
+    const ScopedContext context(Access::HolderOf(*this));
     return context && context->runtime.phase.load(detail::kAcquire) == detail::Phase::Running;
 }
 
 bool JobSystem::IsMainThread() const {
-    const ScopedContext context(*m_holder);
-    return context && context->role == detail::Role::Main;
+    return ThreadIndex() == 0;
 }
 
 uint32_t JobSystem::GetWorkerCount() const {
-    const ScopedContext context(*m_holder);
+    const ScopedContext context(Access::HolderOf(*this));
     return context ? context->runtime.workerCount : 0;
 }
 
+uint32_t JobSystem::ThreadIndex() const {
+    const Context* context = Access::HolderOf(*this).BindResident();
+    return context != nullptr ? context->index : kNoThreadIndex;
+}
+
+std::string JobSystem::DescribeWaits() const {
+    const ScopedContext context(Access::HolderOf(*this));
+    return context ? detail::WaitGraph(context->runtime).Describe() : std::string();
+}
+
+JobAllocator detail::AllocatorOf(const JobSystem& jobs) {
+    const ScopedContext context(jobs);
+    return context ? context->runtime.settings.allocator : GetDefaultAllocator();
+}
+
 JobSystemStatistics JobSystem::GetStatistics() const {
-    return m_holder->Statistics();
+    return Access::HolderOf(*this).Statistics();
 }
 
 }  // namespace chika::jobs

@@ -2,86 +2,132 @@
 
 #include "core/messages.hpp"
 #include "core/observe.hpp"
+#include "core/outer_call.hpp"
 #include "core/parking.hpp"
 #include "core/shutdown.hpp"
+#include "core/stall_watch.hpp"
 #include "core/statistics.hpp"
 
 #include <algorithm>
-#include <future>
-#include <optional>
+#include <array>
+#include <cstdio>
 #include <string>
 
 namespace chika::jobs {
 namespace detail {
 namespace {
 
+constexpr uint64_t kEveryJob = 0;  // to the profiler
+constexpr const char* kNoMemory = "memory for it was refused";
+
 uint32_t UsableCpus(uint32_t allowedCpus, uint32_t quota) {
     return std::max(quota == 0 ? allowedCpus : std::min(allowedCpus, quota), 1U);
 }
 
-void CheckRange(const char* name, uint64_t value, uint64_t least, uint64_t most) {
-    if (value >= least && value <= most) return;
-    throw std::invalid_argument(std::string(name) + " is " + std::to_string(value) + ", and must be from " +
-                                std::to_string(least) + " to " + std::to_string(most));
+bool IsInRange(const char* name, uint64_t value, uint64_t least, uint64_t most) {
+    if (value >= least && value <= most) return true;
+    ReportInitializeFailure(std::string(name) + " is " + std::to_string(value) + ", and must be from " +
+                            std::to_string(least) + " to " + std::to_string(most));
+    return false;
 }
 
-void CheckSettings(const JobSystemCreateInfo& settings) {
-    CheckRange("workerCount", settings.workerCount, 0, kMaximumWorkerCount);
-    CheckRange("jobCapacity", settings.jobCapacity, 1, kMaximumJobCapacity);
-    CheckRange("stackSize", settings.stackSize, kMinimumStackSize, kMaximumStackSize);
-    CheckRange("maxStacks", settings.maxStacks, settings.workerCount + 1, UINT32_MAX);
-    CheckRange("maxLowPriorityWorkers", settings.maxLowPriorityWorkers, 1, UINT32_MAX);
+bool AreInRange(const JobSystemCreateInfo& settings) {
+    return IsInRange("workerCount", settings.workerCount, 0, kMaximumWorkerCount) &&
+           IsInRange("jobCapacity", settings.jobCapacity, 1, kMaximumJobCapacity) &&
+           IsInRange("stackSize", settings.stackSize, kMinimumStackSize, kMaximumStackSize) &&
+           IsInRange("maxStacks", settings.maxStacks, settings.workerCount + 1, UINT32_MAX) &&
+           IsInRange("maxLowPriorityWorkers", settings.maxLowPriorityWorkers, 1, UINT32_MAX);
 }
 
-void RunWorker(Context& context, std::optional<uint32_t> cpu, std::promise<void> started) {
-    const JobSystemCreateInfo& settings = context.runtime.settings;
-    const std::string name = settings.threadName + " " + std::to_string(context.index);
-    if (cpu) platform::PinThread(*cpu);
-    platform::NameThread(name);
-    profiler::SetThreadName(name);
-    profiler::detail::SetThreadRole(profiler::detail::ThreadRole::Worker);
+bool Settle(Context& context) {
+    if (!HostThread::Join(context)) return false;
+    context.room = context.thread->stacks.Room(context.runtime.settings.stackSize);
+    using profiler::detail::ThreadRole;
+    profiler::detail::SetThreadRole(context.role == Role::Main ? ThreadRole::Main : ThreadRole::Worker);
     context.profilerThreadId = profiler::detail::ThreadId();
+    return true;
+}
+
+// Pairs with itself, and the signal with the main thread's wait.
+void CountStarted(Runtime& runtime) {
+    if (runtime.workersStarting.fetch_sub(1, kAcqRel) == 1) runtime.workersStarted.Post();
+}
+
+void ServeUntilStopped(Context& context) {
+    context.stackAtEnd = &context.thread->stacks.Current();
+    ServeOnSpareStack(context);
+}
+
+void RunWorker(void* address) {
+    Context& context = *static_cast<Context*>(address);
+    const JobSystemCreateInfo& settings = context.runtime.settings;
+    // The first CPU is taken last, which leaves it to the main thread.
+    (settings.pinWorkers ? platform::PinThread : platform::SpreadThread)(context.index);
+    std::array<char, 256> name{};
+    std::snprintf(name.data(), name.size(), "%.240s %u", settings.threadName.c_str(), context.index);
+    platform::NameThread(name.data());
+    profiler::SetThreadName(name.data());
+    if (!Settle(context)) {
+        context.runtime.workerFailed.store(true, kRelaxed);
+        CountStarted(context.runtime);
+        return;
+    }
     if (settings.onWorkerStart) settings.onWorkerStart(context.index - 1);
-    started.set_value();
+    CountStarted(context.runtime);
 
     RuntimeHolder::BindWorker(&context);
-    ServeOnSpareStack(context);
+    context.thread->stacks.BeginCall();
+    ServeUntilStopped(context);
+    context.thread->stacks.EndCall();
     RuntimeHolder::BindWorker(nullptr);
+    HostThread::Leave(context);
     context.idle = true;
     if (settings.onWorkerExit) settings.onWorkerExit(context.index - 1);
 }
 
-void StartWorkers(Runtime& runtime) {
-    const std::vector<uint32_t> cpus = runtime.settings.pinWorkers ? platform::AllowedCpus() : std::vector<uint32_t>();
-    std::vector<std::future<void>> started;
-    for (const auto& context : runtime.Workers()) {
-        context->spares.push_back(&runtime.stacks.Take());
-        if (runtime.tuning.beforeThreadStart) runtime.tuning.beforeThreadStart(context->index - 1);
-        // The first CPU is taken last, which leaves it to the main thread.
-        const auto cpu = cpus.empty() ? std::nullopt : std::optional(cpus[context->index % cpus.size()]);
-        std::promise<void> promise;
-        started.push_back(promise.get_future());
-        runtime.threads.emplace_back(RunWorker, std::ref(*context), cpu, std::move(promise));
+// Gives why it failed, or null.
+const char* StartThreads(Runtime& runtime) {
+    const char* error = nullptr;
+    runtime.workersStarting.store(1, kRelaxed);
+    for (Context& worker : runtime.Workers()) {
+        Stack* stack = runtime.stacks.Make();
+        if (stack == nullptr) {
+            error = "the system has no memory for a worker's stack";
+            break;
+        }
+        runtime.stacks.Give(worker.spareStacks, *stack);
+        runtime.workersStarting.fetch_add(1, kRelaxed);
+        if (runtime.tuning.workerThatFailsToStart == worker.index - 1 ||
+            !runtime.threads[worker.index - 1].Start(RunWorker, &worker)) {
+            runtime.workersStarting.fetch_sub(1, kRelaxed);
+            error = "a worker's thread could not be started";
+            break;
+        }
     }
-    for (const auto& worker : started) worker.wait();
+    CountStarted(runtime);
+    runtime.workersStarted.Wait();
+    if (error == nullptr && runtime.workerFailed.load(kRelaxed)) error = kNoMemory;
+    if (error == nullptr && !StartStallWatch(runtime)) error = "the thread for stallTimeout could not be started";
+    return error;
 }
 
 void WakeAllWorkers(Runtime& runtime) {
-    for (const auto& worker : runtime.Workers()) runtime.sleepers.Wake(worker->index);
+    for (const Context& worker : runtime.Workers()) runtime.sleepers.Wake(worker.index);
 }
 
-void StopWorkers(Runtime& runtime) {
+void StopThreads(Runtime& runtime) {
     runtime.phase.store(Phase::Stopped, kSeqCst);
     WakeAllWorkers(runtime);
-    for (std::thread& thread : runtime.threads) thread.join();
+    for (platform::Thread& thread : runtime.threads) thread.Join();
+    StopStallWatch(runtime);
+    HostThread::Leave(runtime.Main());
 }
 
-void SettleMainThread(Runtime& runtime) {
-    Context& context = runtime.Main();
-    context.home.room = StackRoom::Within(platform::ThreadStackBounds(), runtime.settings.stackSize);
-    context.room = context.home.room;
-    profiler::detail::SetThreadRole(profiler::detail::ThreadRole::Main);
-    context.profilerThreadId = profiler::detail::ThreadId();
+const char* Launch(Runtime* runtime) {
+    if (runtime == nullptr || !runtime->Allocate() || !Settle(runtime->Main())) return kNoMemory;
+    const char* error = StartThreads(*runtime);
+    if (error != nullptr) StopThreads(*runtime);
+    return error;
 }
 
 }  // namespace
@@ -91,55 +137,56 @@ uint32_t AutomaticWorkerCount(uint32_t allowedCpus, uint32_t quota) {
 }
 
 bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tuning) {
+    if (settings.workerCount == kAutoWorkerCount) settings.workerCount = AutomaticWorkerCount(AvailableCpuCount(), 0);
+    if (settings.allocator.allocate == nullptr) settings.allocator = GetDefaultAllocator();
     if (!holder.Reserve()) {
         ReportInitializeFailure("the job system is already running");
         return false;
     }
-    std::unique_ptr<Runtime> runtime;
-    try {
-        if (settings.workerCount == kAutoWorkerCount)
-            settings.workerCount = AutomaticWorkerCount(AvailableCpuCount(), 0);
-        CheckSettings(settings);
+    if (AreInRange(settings)) {
+        const JobAllocator allocator = settings.allocator;
         const uint32_t generation = tuning.firstGeneration.value_or(holder.FirstGeneration());
-        runtime = std::make_unique<Runtime>(std::move(settings), tuning, generation);
-        SettleMainThread(*runtime);
-        StartWorkers(*runtime);
-        OfferStatisticsToProfiler(*runtime);
-    } catch (const std::exception& error) {
-        if (runtime) StopWorkers(*runtime);
-        holder.Unreserve();
-        ReportInitializeFailure(error.what());
-        return false;
+        auto* runtime = New<Runtime>(allocator, std::move(settings), tuning, generation);
+        const char* error = Launch(runtime);
+        if (error == nullptr) {
+            OfferStatisticsToProfiler(*runtime);
+            holder.Open(*runtime);
+            return true;
+        }
+        Delete(allocator, runtime);
+        ReportInitializeFailure(error);
     }
-    holder.Open(std::move(runtime));
-    return true;
+    holder.Unreserve();
+    return false;
 }
 
-void Stop(RuntimeHolder& holder, JobShutdownPolicy policy) {
-    const ScopedContext context(holder);
-    if (!context) return;
-    if (context->role == Role::Outside) {
-        throw JobUsageError("Shutdown must be called on the thread that called Initialize");
+const char* Stop(RuntimeHolder& holder, JobShutdownPolicy policy) {
+    Context* context = holder.BindResident();
+    if (context == nullptr) {
+        return ScopedContext(holder) ? "Shutdown must be called on the thread that called Initialize" : nullptr;
     }
-    if (context->stack != &context->home || context->frame->slot != nullptr || context->callbacksOnHome != 0) {
-        throw JobUsageError("Shutdown cannot be called from a job, since it waits for all jobs");
-    }
+    if (IsInsideSystem(*context)) return "Shutdown cannot be called from a job, since it waits for all jobs";
     Runtime& runtime = context->runtime;
     runtime.phase.store(policy == JobShutdownPolicy::Drain ? Phase::Draining : Phase::Cancelling, kSeqCst);
     holder.AwaitVisitors();
-    context->idle = false;
-    // A worker that fell asleep before it could see the new phase has sent no nudge.
+    // A worker that fell asleep before it could see the new phase has asked for no recount.
     WakeAllWorkers(runtime);
-    ServeOnSpareStack(*context);
-    StopWorkers(runtime);
+    {
+        const OuterCall call(*context);
+        if (context->IsCapturing()) Record(EventKind::WaitBegin, kEveryJob);
+        ServeUntilStopped(*context);
+        if (context->IsCapturing()) Record(EventKind::WaitEnd, kEveryJob);
+    }
+    StopThreads(runtime);
     WithdrawStatisticsFromProfiler(runtime);
-    holder.Close();
+    holder.CloseAndDestroy();
+    return nullptr;
 }
 
 }  // namespace detail
 
 uint32_t AvailableCpuCount() {
-    return detail::UsableCpus(static_cast<uint32_t>(platform::AllowedCpus().size()), platform::CpuQuota());
+    return detail::UsableCpus(platform::AllowedCpuCount(), platform::CpuQuota());
 }
 
 }  // namespace chika::jobs

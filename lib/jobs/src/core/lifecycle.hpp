@@ -8,7 +8,10 @@
 namespace chika::jobs::detail {
 
 bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tuning = {});
-void Stop(RuntimeHolder& holder, JobShutdownPolicy policy);
+// Gives why it cannot, or null.
+const char* Stop(RuntimeHolder& holder, JobShutdownPolicy policy);
+// For a JobSystem's destructor, on any thread and at any time.
+void StopForGood(RuntimeHolder& holder);
 
 // The automatic worker count for that many allowed CPUs and that quota, which is 0 if there is none.
 uint32_t AutomaticWorkerCount(uint32_t allowedCpus, uint32_t quota);

@@ -17,44 +17,25 @@ bool HasLowJobs(const Runtime& runtime) {
 }
 
 bool IsWilling(const Context& worker) {
-    return worker.urgentParked.load(kRelaxed) == 0;
-}
-
-bool HasFreeToken(const Runtime& runtime) {
-    return runtime.lowTokensHeld.load(kSeqCst) < runtime.settings.maxLowPriorityWorkers;
+    return !worker.holdBack.HasUrgentParked();
 }
 
 bool OthersAreAtWork(const Context& context) {
     const Runtime& runtime = context.runtime;
-    const auto isAtWork = [&](const auto& other) { return other.get() != &context && !other->idle.load(kRelaxed); };
+    const auto isAtWork = [&](const auto& other) { return &other != &context && !other.idle.load(kRelaxed); };
     return !runtime.Main().idle.load(kRelaxed) || std::ranges::any_of(runtime.Workers(), isAtWork);
 }
 
 bool MustHoldBack(Context& context) {
     const Runtime& runtime = context.runtime;
     if (IsWilling(context)) return false;
-    const auto canTakeOver = [](const auto& other) { return other->idle.load(kRelaxed) && IsWilling(*other); };
+    const auto canTakeOver = [](const auto& other) { return other.idle.load(kRelaxed) && IsWilling(other); };
     if (std::ranges::any_of(runtime.Workers(), canTakeOver)) return true;
     const bool othersAreAtWork = OthersAreAtWork(context);
     if (!othersAreAtWork && (runtime.lanes.NonEmpty() & kMainLanes) == 0) return false;
 
-    const uint64_t completed = runtime.Sum(Count::Completed);
-    if (context.heldBackSince == 0) {
-        context.heldBackSince = Ticks();
-        context.completedWhenHeldBack = completed;
-    }
-    if (Ticks() - context.heldBackSince < runtime.TicksIn(kPatienceNanoseconds)) return true;
-    return othersAreAtWork && completed - context.completedWhenHeldBack < kPatienceJobs;
-}
-
-bool TakeLowToken(Context& context) {
-    Runtime& runtime = context.runtime;
-    uint32_t held = runtime.lowTokensHeld.load(kSeqCst);
-    if (context.holdsLowToken) return held <= runtime.settings.maxLowPriorityWorkers;
-    while (!context.holdsLowToken && held < runtime.settings.maxLowPriorityWorkers) {
-        context.holdsLowToken = runtime.lowTokensHeld.compare_exchange_weak(held, held + 1, kSeqCst, kSeqCst);
-    }
-    return context.holdsLowToken;
+    const HoldBack::Elapsed held = context.holdBack.Measure(Ticks(), runtime.Sum(Count::Completed));
+    return held.ticks < runtime.TicksIn(kPatienceNanoseconds) || (othersAreAtWork && held.jobs < kPatienceJobs);
 }
 
 }  // namespace
@@ -62,7 +43,7 @@ bool TakeLowToken(Context& context) {
 Entry TakeLowEntry(Context& context) {
     Runtime& runtime = context.runtime;
     if (context.role == Role::Main) return runtime.lanes.Pop(kMainLowLane | (runtime.workerCount == 0 ? kLowLane : 0U));
-    const bool mayStart = HasLowJobs(runtime) && !MustHoldBack(context) && TakeLowToken(context);
+    const bool mayStart = HasLowJobs(runtime) && !MustHoldBack(context) && runtime.lowTokens.TryTake(context.lowToken);
     const Entry entry = mayStart ? runtime.lanes.Pop(kLowLane) : 0;
     if (entry == 0) ReturnLowToken(context);
     return entry;
@@ -75,24 +56,18 @@ LowWork LookForLowWork(Context& context) {
             (runtime.lanes.NonEmpty() & kMainLowLane) != 0 || (runtime.workerCount == 0 && HasLowJobs(runtime));
         return any ? LowWork::Available : LowWork::None;
     }
-    if (!HasLowJobs(runtime) || !HasFreeToken(runtime)) return LowWork::None;
+    if (!IsLowWorkOnOffer(runtime)) return LowWork::None;
     if (!MustHoldBack(context)) return LowWork::Available;
     for (const auto& other : runtime.Workers()) {
-        if (IsWilling(*other) && runtime.sleepers.Wake(other->index)) break;
+        if (IsWilling(other) && runtime.sleepers.Wake(other.index)) break;
     }
     return LowWork::HeldBack;
 }
 
 void ReturnLowTokenNow(Context& context) {
     Runtime& runtime = context.runtime;
-    context.holdsLowToken = false;
-    runtime.lowTokensHeld.fetch_sub(1, kSeqCst);
+    runtime.lowTokens.Return(context.lowToken);
     if (HasLowJobs(runtime)) runtime.sleepers.Notify();
-}
-
-void ReclaimLowToken(Context& context) {
-    context.holdsLowToken = true;
-    context.runtime.lowTokensHeld.fetch_add(1, kSeqCst);
 }
 
 }  // namespace chika::jobs::detail

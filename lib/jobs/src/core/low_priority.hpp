@@ -14,12 +14,14 @@ enum class LowWork { None, Available, HeldBack };
 // For a thread about to sleep. One that holds back passes the work on if it can, and must look again by and by.
 LowWork LookForLowWork(Context& context);
 
-void ReturnLowTokenNow(Context& context);
-inline void ReturnLowToken(Context& context) {
-    if (context.holdsLowToken) ReturnLowTokenNow(context);
+// Whether a worker that is willing could start one.
+inline bool IsLowWorkOnOffer(const Runtime& runtime) {
+    return (runtime.lanes.NonEmpty() & kLowLane) != 0 && runtime.lowTokens.AnyFree();
 }
 
-// For a Low job that resumes, which is never refused.
-void ReclaimLowToken(Context& context);
+void ReturnLowTokenNow(Context& context);
+inline void ReturnLowToken(Context& context) {
+    if (context.lowToken) ReturnLowTokenNow(context);
+}
 
 }  // namespace chika::jobs::detail

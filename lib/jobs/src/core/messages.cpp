@@ -2,7 +2,8 @@
 
 #include <chika/profiler/detail/names.hpp>
 
-#include <cstdio>
+#include "platform/assert.hpp"
+
 #include <cstdlib>
 
 namespace chika::jobs::detail {
@@ -11,27 +12,16 @@ namespace {
 using profiler::detail::NameText;
 
 void PrintLine(const std::string& text) {
-    std::fprintf(stderr, "chika::jobs: %s\n", text.c_str());
+    platform::PrintLine(text.c_str());
 }
 
 }  // namespace
 
-std::string Describe(const std::exception_ptr& error) {
-    try {
-        std::rethrow_exception(error);
-    } catch (const std::exception& exception) {
-        return exception.what();
-    } catch (...) {
-        return "an exception that is no std::exception";
-    }
-}
-
-void ReportUnhandledFailure(const JobSystemCreateInfo& settings, uint32_t name, const std::exception_ptr& error) {
-    if (settings.onUnhandledFailure) {
-        settings.onUnhandledFailure(NameText(name), error);
-        return;
-    }
-    PrintLine("the detached job \"" + std::string(NameText(name)) + "\" failed: " + Describe(error));
+void ReportUnhandledFailure(const JobSystemCreateInfo& settings, uint32_t name, const Failure& failure) {
+    if (settings.onUnhandledFailure) settings.onUnhandledFailure(NameText(name), failure.Exception());
+    if (settings.onUnhandledReason) settings.onUnhandledReason(NameText(name), failure.Text());
+    if (settings.onUnhandledFailure || settings.onUnhandledReason) return;
+    PrintLine("the detached job \"" + std::string(NameText(name)) + "\" failed: " + failure.Text());
 }
 
 void ReportPoolFull(const JobSystemCreateInfo& settings, uint32_t commonestName, uint32_t count) {
@@ -53,6 +43,14 @@ void ReportStackLimit(const JobSystemCreateInfo& settings) {
     PrintLine("too many jobs are waiting at once: raise JobSystemCreateInfo::maxStacks from " +
               std::to_string(settings.maxStacks) + ", or use ScheduleAfter in place of Wait");
     std::abort();
+}
+
+void ReportStall(const JobSystemCreateInfo& settings, const std::string& report) {
+    if (settings.onStall) {
+        settings.onStall(report);
+        return;
+    }
+    PrintLine("work has stood still for " + std::to_string(settings.stallTimeout.count()) + " ms.\n" + report);
 }
 
 void ReportInitializeFailure(const std::string& reason) {

@@ -2,18 +2,17 @@
 #pragma once
 
 #include <chika/jobs/create_info.hpp>
+#include <chika/jobs/job_result.hpp>
 
 #include <cstdint>
-#include <exception>
 #include <string>
 
 namespace chika::jobs::detail {
 
-std::string Describe(const std::exception_ptr& error);
-
-void ReportUnhandledFailure(const JobSystemCreateInfo& settings, uint32_t name, const std::exception_ptr& error);
+void ReportUnhandledFailure(const JobSystemCreateInfo& settings, uint32_t name, const Failure& failure);
 void ReportPoolFull(const JobSystemCreateInfo& settings, uint32_t commonestName, uint32_t count);
 void ReportStackLimit(const JobSystemCreateInfo& settings);
+void ReportStall(const JobSystemCreateInfo& settings, const std::string& report);
 void ReportInitializeFailure(const std::string& reason);
 [[noreturn]] void AbortForLackOfStacks();
 

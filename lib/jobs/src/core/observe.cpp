@@ -1,6 +1,6 @@
 #include "core/observe.hpp"
 
-#include "core/messages.hpp"
+#include <chika/profiler/detail/names.hpp>
 
 namespace chika::jobs::detail {
 namespace {
@@ -14,6 +14,12 @@ QueueKind QueueKindOf(const Context& context, Traits traits) {
     return traits.Priority() == JobPriority::High ? QueueKind::High : QueueKind::Low;
 }
 
+void ResumeFromBottom(const Context& context, const Frame& frame) {
+    if (frame.below == nullptr) return;
+    ResumeFromBottom(context, *frame.below);
+    if (frame.traits.Kind() != JobKind::Part) TellObserverNow(context, &JobObserver::OnResume, *frame.slot);
+}
+
 }  // namespace
 
 void NoteSubmit(Context& context, Slot& slot, JobHandle handle, Traits traits, bool ready) {
@@ -24,7 +30,8 @@ void NoteSubmit(Context& context, Slot& slot, JobHandle handle, Traits traits, b
         QueueKindOf(context, traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
         static_cast<uint8_t>(traits.Target()), static_cast<uint8_t>(traits.Priority()));
     RecordAt(now, ready ? EventKind::SubmitReady : EventKind::Submit, Pack(handle), slot.Name(), value);
-    if (traits.HasParent()) {
+    // A quiet child is drawn as the job of its own that it is to the user.
+    if (traits.HasParent() && !traits.IsQuietChild()) {
         const SlotPool& slots = context.runtime.slots;
         Record(EventKind::Parent, Pack(handle), 0, Pack(slots.HandleOf(slots[slot.parent.load(kRelaxed)])));
     }
@@ -46,7 +53,7 @@ void NoteClaim(Context& context, const Slot& slot, Traits traits, uint32_t queue
     if (queue == kNoQueue) {
         RecordAt(now, EventKind::Enqueue, job, 0, static_cast<uint64_t>(QueueKind::Direct));
     } else if (queue <= runtime.workerCount) {
-        RecordAt(now, EventKind::Steal, job, 0, runtime.contexts[queue]->profilerThreadId.load(kRelaxed));
+        RecordAt(now, EventKind::Steal, job, 0, runtime.contexts[queue].profilerThreadId.load(kRelaxed));
     }
 }
 
@@ -56,14 +63,49 @@ void NoteExecution(Context& context, const Frame& frame, uint64_t ticks) {
     }
 }
 
-void NoteUnusualEnd(const Slot& slot, JobHandle handle, Outcome outcome, const std::exception_ptr& error) {
+void NoteUnusualEnd(const Slot& slot, JobHandle handle, Outcome outcome, const Failure& failure) {
     if (outcome == Outcome::Failed) {
-        Record(EventKind::Fail, Pack(handle), slot.Name(), profiler::detail::InternText(Describe(error)));
+        Record(EventKind::Fail, Pack(handle), slot.Name(), profiler::detail::InternText(failure.Text()));
     } else if (outcome == Outcome::Cancelled) {
         Record(EventKind::Cancel, Pack(handle), slot.Name());
     } else if (slot.GetTraits().Kind() == JobKind::Counter) {
         Record(EventKind::Signal, Pack(handle), slot.Name());
     }
+}
+
+void NoteEndSeen(JobHandle job) {
+    if (!profiler::detail::kCanRecord || !profiler::detail::CaptureFlag().load(kRelaxed)) return;
+    const uint64_t now = Ticks();
+    RecordAt(now, EventKind::WaitBegin, Pack(job));
+    RecordAt(now, EventKind::WaitEnd, Pack(job));
+}
+
+void TellObserverNow(const Context& context, ObserverCall call, const Slot& slot) {
+    const Runtime& runtime = context.runtime;
+    (runtime.settings.observer->*call)(
+        {runtime.slots.HandleOf(slot), profiler::detail::NameText(slot.Name()), context.index});
+}
+
+void NotePark(const Context& context) {
+    if (context.runtime.settings.observer == nullptr) return;
+    AnyJobOnStack(*context.frame, [&](const Frame& frame) {
+        if (frame.traits.Kind() != JobKind::Part) TellObserverNow(context, &JobObserver::OnPark, *frame.slot);
+        return false;
+    });
+}
+
+void NoteResume(const Context& context) {
+    if (context.runtime.settings.observer != nullptr) ResumeFromBottom(context, *context.frame);
+}
+
+void NoteStackSwitch(const Context& context, const Stack& to) {
+    if (context.IsCapturing()) Record(EventKind::SwitchStack, 0, 0, to.id);
+    const auto tell = [&](const Context& each) {
+        if (JobObserver* observer = each.runtime.settings.observer) observer->OnStackEntered(each.index, to.id);
+        return false;
+    };
+    context.thread->IsShared() ? static_cast<void>(context.thread->Find(nullptr, tell))
+                               : static_cast<void>(tell(context));
 }
 
 }  // namespace chika::jobs::detail

@@ -1,4 +1,5 @@
-// Clock reads and profiler events, for the few jobs that are timed and for all of them during a capture.
+// Clock reads, profiler events and the observer's calls, for the few jobs that are timed and for all of them during a
+// capture.
 #pragma once
 
 #include <chika/profiler/detail/recorder.hpp>
@@ -10,11 +11,10 @@ namespace chika::jobs::detail {
 using profiler::detail::EventKind;
 using profiler::detail::Record;
 using profiler::detail::RecordAt;
-using profiler::detail::Ticks;
 
 // In a start word, in place of a context's index.
-inline constexpr uint32_t kSharedQueue = StartState::kMaximumNumber;
-inline constexpr uint32_t kNoQueue = kSharedQueue - 1;  // run directly after its last prerequisite
+constexpr uint32_t kSharedQueue = StartState::kMaximumNumber;
+constexpr uint32_t kNoQueue = kSharedQueue - 1;  // run directly after its last prerequisite
 
 inline bool IsObserved(const Context& context, Traits traits) {
     return traits.Weight() != 0 || context.IsCapturing();
@@ -26,6 +26,19 @@ void NoteEnqueue(const Context& context, JobHandle handle, Traits traits, uint64
 void NoteClaim(Context& context, const Slot& slot, Traits traits, uint32_t queue, uint64_t now);
 void NoteExecution(Context& context, const Frame& frame, uint64_t ticks);
 // A job that completes needs no event beyond the end of its callable.
-void NoteUnusualEnd(const Slot& slot, JobHandle handle, Outcome outcome, const std::exception_ptr& error);
+void NoteUnusualEnd(const Slot& slot, JobHandle handle, Outcome outcome, const Failure& failure);
+// The caller has learnt, without waiting, that the job has ended. What follows is ordered after it all the same.
+void NoteEndSeen(JobHandle job);
+
+using ObserverCall = void (JobObserver::*)(const ObservedJob&);
+void TellObserverNow(const Context& context, ObserverCall call, const Slot& slot);
+inline void TellObserver(const Context& context, ObserverCall call, const Slot& slot) {
+    if (context.runtime.settings.observer != nullptr) TellObserverNow(context, call, slot);
+}
+
+// These two are about the jobs on the thread's current stack.
+void NotePark(const Context& context);
+void NoteResume(const Context& context);
+void NoteStackSwitch(const Context& context, const Stack& to);
 
 }  // namespace chika::jobs::detail

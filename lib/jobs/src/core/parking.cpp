@@ -1,6 +1,7 @@
 #include "core/parking.hpp"
 
 #include "core/finish.hpp"
+#include "core/isolation.hpp"
 #include "core/loop_seam.hpp"
 #include "core/low_priority.hpp"
 #include "core/messages.hpp"
@@ -9,98 +10,182 @@
 namespace chika::jobs::detail {
 namespace {
 
-constexpr size_t kSparesPerThread = 4;
-
-void SwitchStacks(Context& context, Stack& to) {
-    Stack& from = *std::exchange(context.stack, &to);
-    to.user = &context;
-    context.room = to.room;
-    if (context.IsCapturing()) Record(EventKind::SwitchStack, 0, 0, to.id);
-    platform::Fiber::Switch(from.fiber, to.fiber);
+// The first thing on a stack that has just been switched to. `context` is null for a visitor that has no frames here.
+void Arrive(HostThread& thread, Context* context) {
+    const auto measureRoom = [&](Context& each) {
+        each.room = thread.stacks.Room(each.runtime.settings.stackSize);
+        return false;
+    };
+    if (context == nullptr || thread.IsShared()) {
+        thread.Find(nullptr, measureRoom);
+    } else {
+        measureRoom(*context);
+    }
+    if (Context* left = std::exchange(thread.toUnpin, nullptr)) left->Unpin();
 }
 
-Stack& TakeSpare(Context& context) {
-    if (context.spares.empty()) {
-        try {
-            return context.runtime.stacks.Take();
-        } catch (const std::bad_alloc&) {
-            AbortForLackOfStacks();
-        }
-    }
-    Stack* stack = context.spares.back();
-    context.spares.pop_back();
-    return *stack;
+void SwitchStacks(Context& context, Stack& to) {
+    NoteStackSwitch(context, to);
+    context.thread->stacks.SwitchTo(to);
+}
+
+Context* FindWithFrames(HostThread& thread) {
+    return thread.Find(nullptr, [](const Context& each) { return each.HasFrames(); });
 }
 
 // A Low job may be running in place for a more urgent one beneath it.
 bool HoldsUrgentJob(const Frame& top) {
-    for (const Frame* frame = &top; frame->slot != nullptr; frame = frame->below) {
-        if (frame->traits.Priority() != JobPriority::Low) return true;
+    return AnyJobOnStack(top, [](const Frame& frame) { return frame.traits.Priority() != JobPriority::Low; });
+}
+
+void Switch(HostThread& thread, Context& server, Context* caller) {
+    FirstFailure* failure = std::exchange(t_thread.failureWithoutFrame, nullptr);
+    SwitchStacks(server, SpareStackFor(server));
+    Arrive(thread, caller);
+    t_thread.failureWithoutFrame = failure;
+}
+
+// Puts away what `user` has on this stack, then does so for the next system that has frames here, and at last switches
+// to a loop that serves `server`. Only the systems that have something here are sure to exist when it comes back.
+void SetAside(Context& user, Context& server, const Waiter* waiter) {
+    HostThread& thread = *user.thread;
+    // A job on this stack is the parent that is owed, or its child, so this cannot end that parent.
+    RepayParent(user);
+    ReturnBatches(user);
+    const bool heldLowToken = static_cast<bool>(user.lowToken);
+    ReturnLowToken(user);
+    if (user.role == Role::Main && &user != &server) user.idle.store(true, kRelaxed);
+
+    const bool isUrgent = waiter != nullptr && (waiter->isolationId != 0 || HoldsUrgentJob(*user.frame));
+    if (isUrgent) user.holdBack.AddUrgent();
+    ParkedStack parked{user.frame, waiter};
+    if (waiter != nullptr) user.parked.Add(parked);
+    NotePark(user);
+    Frame* frame = std::exchange(user.frame, &user.noJob);
+
+    if (Context* next = thread.IsShared() ? FindWithFrames(thread) : nullptr) {
+        SetAside(*next, server, waiter);
+    } else {
+        Switch(thread, server, &user);
     }
-    return false;
+
+    user.frame = frame;
+    NoteResume(user);
+    if (waiter != nullptr) user.parked.Remove(parked);
+    if (isUrgent) user.holdBack.RemoveUrgent();
+    if (heldLowToken) user.runtime.lowTokens.TakeAnyway(user.lowToken);
+}
+
+void ParkVisitor(HostThread& thread, const Waiter& waiter) {
+    const auto pinIf = [](auto wanted) {
+        return [wanted](Context& each) {
+            if (wanted(each)) each.Pin();
+            return wanted(each);
+        };
+    };
+    Context* server = thread.Find(nullptr, pinIf(IsServedInFull));
+    if (server == nullptr) server = thread.Find(nullptr, pinIf([](const Context& /*any*/) { return true; }));
+    thread.stacks.BeginCall();
+    if (Context* user = FindWithFrames(thread)) {
+        user->counts.Add(Count::Parks);
+        SetAside(*user, *server, &waiter);
+    } else {
+        Switch(thread, *server, nullptr);
+    }
+    thread.stacks.EndCall();
 }
 
 // Not inlined, so that no thread-local address outlives one use of the stack: the next may be on another thread.
 CHIKA_NOINLINE void ServeOnce(Stack& stack) {
-    Context& context = *stack.user;
-    context.frame = &context.noJob;
+    Context& context = *static_cast<Context*>(stack.user);
+    HostThread& thread = *context.thread;
+    CHIKA_ASSERT(&thread.stacks.Current() == &stack && !context.HasFrames() && context.IsPinned());
+    Arrive(thread, &context);
+    thread.stacks.InstallOwnModes();
+    const bool isMain = context.role == Role::Main;
+    if (isMain) context.idle.store(false, kRelaxed);
+
     Stack& next = Serve(context);
-    // This stack is still running, so it is another one that may go where other threads can take it.
-    if (context.spares.size() == kSparesPerThread) {
-        context.runtime.stacks.Give(*context.spares.back());
-        context.spares.pop_back();
-    }
-    context.spares.push_back(&stack);
+
+    CHIKA_ASSERT(context.owed.Parent() == nullptr && !context.lowToken);
+    if (isMain && (thread.IsShared() || context.openCalls.load(kRelaxed) == 0)) context.idle.store(true, kRelaxed);
+    context.runtime.stacks.Give(context.spareStacks, stack);
+    thread.toUnpin = &context;
     SwitchStacks(context, next);
 }
 
 }  // namespace
 
-void ServeOnSpareStack(Context& context) noexcept {
-    // The job on this stack is the parent that is owed, or its child, so this cannot end that parent.
-    RepayParent(context);
-    ReturnBatches(context);
-    const bool heldLowToken = context.holdsLowToken;
-    ReturnLowToken(context);
-    Frame* frame = context.frame;
-    SwitchStacks(context, TakeSpare(context));
-    context.frame = frame;
-    if (heldLowToken) ReclaimLowToken(context);
-}
-
-void Park(Context& context, Waiter& waiter) noexcept {
-    context.counts.Add(Count::Parks);
-    const uint32_t urgent = HoldsUrgentJob(*context.frame) || waiter.isolationId != 0 ? 1 : 0;
-    context.urgentParked.store(context.urgentParked.load(kRelaxed) + urgent, kRelaxed);
-    context.parked.Add(waiter);
-    ServeOnSpareStack(context);
-    context.parked.Remove(waiter);
-    if (urgent != 0) context.heldBackSince = 0;
-    context.urgentParked.store(context.urgentParked.load(kRelaxed) - urgent, kRelaxed);
-}
-
-void WakeWaiter(uint64_t address, Outcome outcome, const std::exception_ptr* error) noexcept {
-    Waiter& waiter = *reinterpret_cast<Waiter*>(static_cast<uintptr_t>(address));  // NOLINT(performance-no-int-to-ptr)
-    waiter.outcome = outcome;
-    if (outcome == Outcome::Failed) waiter.error = *error;
-    // The waiter may be gone as soon as it is told.
-    Context* owner = waiter.owner;
-    if (owner == nullptr) {
-        waiter.done.store(1, kRelease);
-        platform::WakeAddress(&waiter.done);
-        return;
+Stack& SpareStackFor(Context& context) noexcept {
+    Runtime& runtime = context.runtime;
+    Stack* stack = runtime.stacks.TakeUnused(context.spareStacks);
+    if (stack == nullptr) {
+        if (runtime.stacks.MadeCount() >= runtime.settings.maxStacks) ReportStackLimit(runtime.settings);
+        stack = runtime.stacks.Make();
     }
-    const bool isolated = waiter.isolationId != 0;
-    owner->woken.Add(waiter);
-    owner->runtime.sleepers.Wake(owner->index);
-    if (isolated) owner->isolatedWake.Post();
+    if (stack == nullptr) AbortForLackOfStacks();
+    stack->user = &context;
+    return *stack;
+}
+
+void ServeOnSpareStack(Context& context) noexcept {
+    context.Pin();
+    SetAside(context, context, nullptr);
+}
+
+void YieldTo(Context& context, Entry entry) noexcept {
+    Waiter self;
+    self.stack = &context.thread->stacks.Current();
+    self.pumpsBegun = context.thread->pumpsBegun;
+    context.thread->woken.Add(self);
+    context.handoff = {entry, Taking::Singly};
+    context.Pin();
+    SetAside(context, context, &self);
+}
+
+BlockedCall::BlockedCall(Context* context, uint64_t runtimeId, bool mayServe) : m_context(context) {
+    waiter.runtimeId = runtimeId;
+    waiter.isVisitor = context == nullptr;
+    waiter.thread = context != nullptr ? context->thread : mayServe ? HostThread::BeginVisit() : nullptr;
+    if (waiter.thread == nullptr) return;
+    HostThread& thread = *waiter.thread;
+    waiter.stack = &thread.stacks.Current();
+    waiter.pumpsBegun = thread.pumpsBegun;
+    waiter.isolationId = thread.isolation != nullptr ? thread.isolation->id : 0;
+    const auto isHigh = [](const Frame& frame) { return frame.traits.Priority() == JobPriority::High; };
+    if (thread.stacks.IsOnOwn()) {
+        waiter.rank = Waiter::Rank::OwnStack;
+    } else if (waiter.isolationId != 0 || (context != nullptr && AnyJobOnStack(*context->frame, isHigh))) {
+        waiter.rank = Waiter::Rank::Urgent;
+    }
+}
+
+BlockedCall::~BlockedCall() {
+    if (m_context == nullptr && waiter.thread != nullptr) waiter.thread->EndVisit();
+}
+
+void BlockedCall::Block() noexcept {
+    if (m_context != nullptr) {
+        m_context->counts.Add(Count::Parks);
+        m_context->Pin();
+        SetAside(*m_context, *m_context, &waiter);
+    } else if (waiter.thread != nullptr) {
+        ParkVisitor(*waiter.thread, waiter);
+    } else {
+        waiter.done.Wait();
+    }
+}
+
+void WakeWaiter(Waiter& waiter) noexcept {
+    if (waiter.thread != nullptr) {
+        waiter.thread->Wake(waiter);
+    } else {
+        waiter.done.Post();
+    }
 }
 
 void RunSpareStack(void* address) noexcept {
-    Stack& stack = *static_cast<Stack*>(address);
-    stack.room = stack.user->runtime.stacks.RoomBelow(platform::StackPointer());
-    stack.user->room = stack.room;
-    for (;;) ServeOnce(stack);
+    for (;;) ServeOnce(*static_cast<Stack*>(address));
 }
 
 }  // namespace chika::jobs::detail

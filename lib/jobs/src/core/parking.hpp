@@ -3,18 +3,38 @@
 
 #include "core/runtime.hpp"
 
-#include <exception>
-
 namespace chika::jobs::detail {
 
 // Runs the scheduling loop on a spare stack. Returns when that loop, or a later one, hands back to this stack.
 void ServeOnSpareStack(Context& context) noexcept;
 
-// The same, until `waiter`, which is in its job's list by now, is woken.
-void Park(Context& context, Waiter& waiter) noexcept;
+// The same, with this stack already among the woken. The entry, if there is one, has been taken from its queue.
+void YieldTo(Context& context, Entry entry) noexcept;
 
-// `address` is that of a Waiter. `error` matters only for a failure.
-void WakeWaiter(uint64_t address, Outcome outcome, const std::exception_ptr* error) noexcept;
+// A stack on which the loop will serve a context that the caller has pinned.
+Stack& SpareStackFor(Context& context) noexcept;
+
+// The calling thread's wait for something that another may end.
+class BlockedCall {
+public:
+    // `context` is the thread's own in the system that it waits on, if it is the main thread or a worker there. Any
+    // other thread goes on serving the systems that it does belong to, if `mayServe`, and else sleeps.
+    BlockedCall(Context* context, uint64_t runtimeId, bool mayServe = true);
+    BlockedCall(const BlockedCall&) = delete;
+    BlockedCall& operator=(const BlockedCall&) = delete;
+    ~BlockedCall();
+
+    // Returns after WakeWaiter. The waiter must be where that will find it.
+    void Block() noexcept;
+
+    Waiter waiter;
+
+private:
+    Context* m_context;
+};
+
+// The waiter may be gone before this returns.
+void WakeWaiter(Waiter& waiter) noexcept;
 
 // Where every spare stack begins.
 void RunSpareStack(void* address) noexcept;

@@ -2,10 +2,10 @@
 
 #include "core/execute.hpp"
 #include "core/low_priority.hpp"
+#include "core/outer_call.hpp"
 #include "core/parking.hpp"
+#include "core/scheduling_loop.hpp"
 #include "core/take_entry.hpp"
-
-#include <vector>
 
 namespace chika::jobs::detail {
 
@@ -13,11 +13,11 @@ struct Pump {
     size_t limit;
     JobHandle until{};
     Stack* caller = nullptr;
-    uint32_t epoch = 0;
+    uint32_t epoch = 0;   // in its system
+    uint64_t number = 0;  // on its thread
     size_t ran = 0;
     size_t freeResumes = 0;  // of stacks that parked during this pump
-    // Scheduled during this pump. They wait for the next, or a job that reschedules itself would never let it end.
-    std::vector<Entry> later{};
+    size_t turnsElsewhere = 0;
 };
 
 namespace {
@@ -47,42 +47,54 @@ Entry TakeEntryToPump(Context& context, const Pump& pump) {
     return entry;
 }
 
-void PutBack(Context& context, const std::vector<Entry>& entries) {
+void PutBack(Context& context) {
     Runtime& runtime = context.runtime;
-    for (size_t i = entries.size(); i-- > 0;) {
-        const Traits traits = runtime.slots[JobOf(runtime, entries[i]).index].GetTraits();
-        if (IsStale(runtime, entries[i])) continue;
+    while (!context.runtime.deferredByPump.IsEmpty()) {
+        const Entry entry = runtime.deferredByPump.PopBack();
+        const Traits traits = runtime.slots[JobOf(runtime, entry).index].GetTraits();
+        if (IsStale(runtime, entry)) continue;
         if (traits.IsOrdinary()) {
-            Push(context, entries[i], traits);
+            Push(context, entry, traits);
         } else {
-            runtime.lanes.Unpop(LaneFor(traits), entries[i]);
+            runtime.lanes.Unpop(LaneFor(traits), entry);
         }
     }
 }
 
+// A job that it pumped may be in a call to another of the thread's systems, which only this thread can finish.
+Stack* WhenNothingIsReady(Context& context, Pump& pump) {
+    constexpr size_t kMostTurnsElsewhere = 16;
+    const auto isCalled = [](Context& other) {
+        return other.role == Role::Main && other.openCalls.load(kRelaxed) != 0 &&
+               (other.stackAtEnd != nullptr || HasWorkForThread(other));
+    };
+    const bool mayTurn = context.thread->IsShared() && pump.turnsElsewhere++ < kMostTurnsElsewhere;
+    Stack* other = mayTurn ? TurnToOtherSystem(context, isCalled) : nullptr;
+    return other != nullptr ? other : pump.caller;
+}
+
 size_t RunPump(Context& context, Pump pump) {
-    if (context.isolation != nullptr) return 0;
-    pump.caller = context.stack;
+    if (context.thread->isolation != nullptr) return 0;
+    pump.caller = &context.thread->stacks.Current();
+    pump.number = ++context.thread->pumpsBegun;
     pump.epoch = context.runtime.pumpEpoch.fetch_add(1, kRelaxed) + 1;
     Pump* outer = std::exchange(context.pump, &pump);
-    const bool wasIdle = context.idle.load(kRelaxed);
-    context.idle.store(false, kRelaxed);
+    const OuterCall call(context, Pack(pump.until));
     ServeOnSpareStack(context);
     context.pump = outer;
-    PutBack(context, pump.later);
-    context.idle.store(wasIdle, kRelaxed);
+    PutBack(context);
     return pump.ran;
 }
 
 }  // namespace
 
 void RequeueDeferredJobs(Context& context) {
-    if (context.pump != nullptr) PutBack(context, std::exchange(context.pump->later, {}));
+    if (context.pump != nullptr) PutBack(context);
 }
 
 size_t PumpJobs(Context& context, size_t maximumJobs) noexcept {
     RequeueDeferredJobs(context);
-    if (context.runtime.workerCount != 0 && !HasMainThreadWork(context)) return 0;
+    if (context.runtime.workerCount != 0 && !HasMainThreadWork(context) && !context.thread->IsShared()) return 0;
     return RunPump(context, {maximumJobs});
 }
 
@@ -95,19 +107,22 @@ Stack* StepPump(Context& context) {
     Pump& pump = *context.pump;
     if (pump.ran >= pump.limit) return pump.caller;
     // If the thread's own stack is waiting, this pump was called by a job, and has to return to that first.
+    const auto parkedDuring = [&](const Waiter& each) { return each.pumpsBegun >= pump.number; };
     const auto mayResume = [&](const Waiter& each) {
-        return each.stack != &context.home && (!IsDuring(pump, each.pumpEpoch) || HasFreeResume(pump));
+        return !context.thread->stacks.IsOwn(each.stack) && (!parkedDuring(each) || HasFreeResume(pump));
     };
-    if (Waiter* waiter = context.woken.TakeFirst(mayResume)) {
-        ++(IsDuring(pump, waiter->pumpEpoch) ? pump.freeResumes : pump.ran);
-        return waiter->stack;
+    for (const auto rank : {Waiter::Rank::Urgent, Waiter::Rank::Other}) {
+        if (const Waiter* waiter = context.thread->woken.TakeFirst(rank, mayResume)) {
+            ++(parkedDuring(*waiter) ? pump.freeResumes : pump.ran);
+            return waiter->stack;
+        }
     }
     const Entry entry = TakeEntryToPump(context, pump);
-    if (entry == 0) return pump.caller;
+    if (entry == 0) return WhenNothingIsReady(context, pump);
     if (IsStale(runtime, entry)) return nullptr;
     const uint32_t epoch = runtime.slots[JobOf(runtime, entry).index].pumpEpoch.load(kRelaxed);
     if (IsDuring(pump, epoch)) {
-        pump.later.push_back(entry);
+        runtime.deferredByPump.PushBack({entry, 0});
     } else {
         // Counted first: if the job parks, the pump may be over before it ends.
         ++pump.ran;

@@ -8,7 +8,7 @@
 namespace chika::jobs::detail {
 
 inline bool HasMainThreadWork(const Context& context) {
-    return !context.woken.IsEmpty() || (context.runtime.lanes.NonEmpty() & kMainLanes) != 0;
+    return !context.thread->woken.IsEmpty() || (context.runtime.lanes.NonEmpty() & kMainLanes) != 0;
 }
 
 size_t PumpJobs(Context& context, size_t maximumJobs) noexcept;

@@ -11,13 +11,14 @@ void PushShared(Context& context, Entry entry, Traits traits) {
     runtime.lanes.Push(lane, {&entry, 1});
     if ((lane & kMainLanes) != 0) {
         runtime.sleepers.Wake(0);
-    } else if (lane != kLowLane || runtime.lowTokensHeld.load(kSeqCst) < runtime.settings.maxLowPriorityWorkers) {
+    } else if (lane != kLowLane || runtime.lowTokens.AnyFree()) {
         runtime.sleepers.Notify();
     }
 }
 
 void SpillAndPush(Context& context, Entry entry) {
     Runtime& runtime = context.runtime;
+    if (context.shuffler.IsOn()) return runtime.lanes.Push(kOverflowLane, {&entry, 1});
     do {
         std::array<Entry, 256> oldest{};
         const auto end = oldest.begin() + context.deque.Steal(oldest);
@@ -30,8 +31,7 @@ void SpillAndPush(Context& context, Entry entry) {
 bool IsStaleRange(const Runtime& runtime, Entry entry) {
     const ChunkRange& range = RangeOf(runtime, entry);
     if (!range.pins.IsHeld(Unpack(entry).generation)) return true;
-    const uint64_t span = range.span.load(kAcquire);
-    return static_cast<uint32_t>(span) == span >> 32 && !range.orphaned.load(kAcquire);
+    return range.span.Load().Size() == 0 && !range.orphaned.load(kAcquire);
 }
 
 JobHandle JobOf(const Runtime& runtime, Entry entry) {

@@ -1,7 +1,5 @@
 #include "core/runtime.hpp"
 
-#include <chika/profiler/detail/recorder.hpp>
-
 #include "core/parking.hpp"
 #include "core/push_entry.hpp"
 
@@ -20,6 +18,16 @@ uint32_t ContextCount(const JobSystemCreateInfo& settings) {
     return 1 + settings.workerCount + kOutsideContexts;
 }
 
+bool AlwaysWatches(const JobSystemCreateInfo& settings) {
+    return settings.observer != nullptr || settings.shuffleSeed != 0;
+}
+
+// To be shuffled, every entry overflows into a lane.
+std::span<WorkDeque::Cell> CellsFor(const Runtime& runtime, uint32_t context) {
+    const size_t capacity = runtime.tuning.dequeCapacity;
+    return {&runtime.dequeCells[context * capacity], runtime.settings.shuffleSeed != 0 ? 0 : capacity};
+}
+
 }  // namespace
 
 Context::Context(Runtime& owner, uint32_t number, Role kind)
@@ -27,44 +35,68 @@ Context::Context(Runtime& owner, uint32_t number, Role kind)
       capturing(profiler::detail::CaptureFlag()),
       index(number),
       role(kind),
+      isAlwaysWatched(AlwaysWatches(owner.settings)),
+      edges(owner.settings.allocator),
+      ranges(owner.settings.allocator),
       nextVictim(number + 1),
       pacer(owner.ticksPerMicrosecond),
-      deque({&owner.dequeCells[size_t{number} * owner.tuning.dequeCapacity], owner.tuning.dequeCapacity},
-            owner.tuning.firstQueuePosition) {
+      shuffler(owner.settings.shuffleSeed, number + 1),
+      deque(CellsFor(owner, number), owner.tuning.firstQueuePosition) {
     const bool servesWorkerLanes = role == Role::Worker || owner.workerCount == 0;
     highLanes = servesWorkerLanes ? kHighLanes : uint32_t{kHighLane};
     normalLanes = servesWorkerLanes ? kOverflowLane | kWorkerLane : uint32_t{kOverflowLane};
     if (role == Role::Main) highLanes |= kMainHighLane | kMainLane;
 }
 
-Runtime::Runtime(JobSystemCreateInfo createInfo, Tuning testSettings, uint32_t firstGeneration)
+Runtime::Runtime(JobSystemCreateInfo createInfo, const Tuning& testSettings, uint32_t firstGeneration)
     : workerCount(createInfo.workerCount),
       id(NextRuntimeId()),
-      ticksPerMicrosecond(static_cast<uint64_t>(std::ceil(1000 / profiler::detail::NanosecondsPerTick()))),
-      oversubscribed(workerCount >= platform::AllowedCpus().size()),
+      ticksPerMicrosecond(static_cast<uint64_t>(std::ceil(1000 / NanosecondsPerTick()))),
+      oversubscribed(workerCount >= platform::AllowedCpuCount()),
       settings(std::move(createInfo)),
-      tuning(std::move(testSettings)),
+      tuning(testSettings),
+      timesEveryJob(settings.measureTimes || AlwaysWatches(settings)),
+      contexts(settings.allocator),
       dequeCells(size_t{ContextCount(settings)} * tuning.dequeCapacity),
-      edges(EndState::kEdgeLimit),
+      edges(EndState::kEdgeLimit, settings.allocator),
       // Each loop has a range, and a ring doubles when it is half full.
-      ranges((1U << 21) + 4 * settings.jobCapacity),
+      ranges((1U << 21) + 4 * settings.jobCapacity, settings.allocator),
       slots(settings.jobCapacity, ContextCount(settings), firstGeneration),
-      lanes([this](Entry entry) { return IsStale(*this, entry); }),
+      lanes([this](Entry entry) { return IsStale(*this, entry); }, {settings.shuffleSeed, 0}),
       sleepers(1 + workerCount),
-      stacks(settings, RunSpareStack) {
+      lowTokens(settings.maxLowPriorityWorkers),
+      failures(slots),
+      ancestry(slots),
+      stacks(settings.stackSize, RunSpareStack),
+      threads(settings.allocator) {}
+
+bool Runtime::Allocate() {
+    if (!dequeCells.IsMapped() || !edges.IsMapped() || !ranges.IsMapped() || !slots.IsMapped() ||
+        !failures.IsMapped() || !ancestry.IsMapped() || !contexts.Reserve(ContextCount(settings)) ||
+        !threads.Assign(workerCount)) {
+        return false;
+    }
     for (uint32_t index = 0; index < ContextCount(settings); ++index) {
         const Role role = index == 0 ? Role::Main : index <= workerCount ? Role::Worker : Role::Outside;
-        contexts.push_back(std::make_unique<Context>(*this, index, role));
+        Context& context = contexts.AddReserved(*this, index, role);
+        // With a first block of ranges, a thread can join loops whatever is refused later.
+        if (role != Role::Outside && context.ranges.Take(ranges).record == nullptr) return false;
     }
-}
-
-Runtime::~Runtime() {
-    for (Slot& slot : slots.Used()) delete slot.failure;
+    return true;
 }
 
 uint64_t Runtime::Sum(Count count) const {
     uint64_t sum = 0;
-    for (const auto& context : ContextsInUse()) sum += context->counts.Get(count);
+    for (const Context& context : ContextsInUse()) sum += context.counts.Get(count);
+    return sum;
+}
+
+uint64_t Runtime::Progress() const {
+    uint64_t sum = 0;
+    for (const Count count : {Count::Submitted, Count::Completed, Count::Failed, Count::Cancelled, Count::Chunks,
+                              Count::Parks, Count::CountersOpened, Count::CountersClosed, Count::Nodes}) {
+        sum += Sum(count);
+    }
     return sum;
 }
 

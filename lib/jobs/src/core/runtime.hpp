@@ -3,38 +3,38 @@
 #include <chika/jobs/create_info.hpp>
 
 #include "core/context.hpp"
+#include "core/host_thread.hpp"
 #include "core/tuning.hpp"
 #include "queues/lanes.hpp"
 #include "queues/sleepers.hpp"
+#include "storage/ancestry.hpp"
 #include "storage/failures.hpp"
 
 #include <cstdint>
-#include <memory>
 #include <span>
-#include <thread>
-#include <vector>
 
 namespace chika::jobs::detail {
 
 enum class Phase : uint8_t { Running, Draining, Cancelling, Stopped };
 
-inline constexpr uint32_t kOutsideContexts = 16;
+constexpr uint32_t kOutsideContexts = 16;
 
 // What the threads share, from one Initialize to the next Shutdown.
 struct Runtime {
-    // `createInfo.workerCount` is a real number by now.
-    Runtime(JobSystemCreateInfo createInfo, Tuning testSettings, uint32_t firstGeneration);
-    ~Runtime();
+    // The worker count and the allocator are real ones by now.
+    Runtime(JobSystemCreateInfo createInfo, const Tuning& testSettings, uint32_t firstGeneration);
+    // The rest of construction. False if memory was refused.
+    [[nodiscard]] bool Allocate();
 
-    [[nodiscard]] Context& Main() const { return *contexts[0]; }
-    [[nodiscard]] std::span<const std::unique_ptr<Context>> Workers() const {
-        return std::span(contexts).subspan(1, workerCount);
-    }
+    [[nodiscard]] Context& Main() const { return contexts[0]; }
+    [[nodiscard]] std::span<Context> Workers() const { return {contexts.begin() + 1, workerCount}; }
     // Those whose deques may hold work: the main thread's, the workers', then the outside ones that have been used.
-    [[nodiscard]] std::span<const std::unique_ptr<Context>> ContextsInUse() const {
-        return std::span(contexts).first(1 + workerCount + outsideInUse.load(kSeqCst));
+    [[nodiscard]] std::span<Context> ContextsInUse() const {
+        return {contexts.begin(), size_t{1} + workerCount + outsideInUse.load(kSeqCst)};
     }
     [[nodiscard]] uint64_t Sum(Count count) const;
+    // Changes whenever any work is submitted, begun or ended.
+    [[nodiscard]] uint64_t Progress() const;
     [[nodiscard]] uint64_t TicksIn(uint64_t nanoseconds) const { return nanoseconds * ticksPerMicrosecond / 1000; }
 
     // Read for every job, and hardly ever written.
@@ -47,7 +47,8 @@ struct Runtime {
     const bool oversubscribed;
     const JobSystemCreateInfo settings;
     const Tuning tuning;
-    std::vector<std::unique_ptr<Context>> contexts;
+    const bool timesEveryJob;
+    Buffer<Context> contexts;
     platform::ZeroedArray<WorkDeque::Cell> dequeCells;
     EdgeArena edges;
     RangeArena ranges;
@@ -56,13 +57,28 @@ struct Runtime {
     Lanes lanes;
     Sleepers sleepers;
 
-    alignas(kFalseSharingRange) Atomic<uint32_t> lowTokensHeld{0};
-    Atomic<uint32_t> shutdownNudges{0};
+    alignas(kFalseSharingRange) LowTokens lowTokens;
+    Atomic<uint32_t> recountRequests{0};
     Atomic<uint32_t> failuresBeingReported{0};
     Atomic<bool> reportedFullPool{false};
+    Atomic<uint64_t> deadEdges{0};  // at most, since the last sweep
+    Atomic<uint64_t> edgesAfterSweep{0};
     Failures failures;
+    alignas(kFalseSharingRange) Ancestry ancestry;
     StackPool stacks;
-    std::vector<std::thread> threads;
+
+    // These belong to the main thread.
+    // Scheduled during a pump. They wait for the next, or a job that reschedules itself would never let it end.
+    EntryRing deferredByPump;
+    bool isProcessExiting = false;
+    uint64_t progressSeen = 0;
+    uint64_t progressSeenAt = 0;
+    Buffer<platform::Thread> threads;
+    Atomic<uint32_t> workersStarting{0};
+    Atomic<bool> workerFailed{false};
+    Signal workersStarted;
+    platform::Thread stallWatch;
+    Signal stopsStallWatch;
 };
 
 }  // namespace chika::jobs::detail

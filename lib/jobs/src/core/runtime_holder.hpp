@@ -2,22 +2,13 @@
 
 #include <chika/jobs/statistics.hpp>
 
+#include "core/access.hpp"
 #include "core/runtime.hpp"
+#include "queues/leases.hpp"
 
-#include <array>
 #include <cstdint>
-#include <memory>
-#include <mutex>
-#include <thread>
 
 namespace chika::jobs::detail {
-
-// The context that this thread used last. The id, unlike the pointer, is safe to look at after a Shutdown.
-struct Binding {
-    uint64_t runtimeId = 0;
-    Context* context = nullptr;
-};
-extern constinit thread_local Binding t_binding;
 
 // Outlives every Runtime of a JobSystem, and leads each calling thread to its context. The main thread and the workers
 // pass for one comparison. Any other thread takes a lease, which keeps the runtime alive and lends it a context.
@@ -26,45 +17,53 @@ public:
     RuntimeHolder();
 
     // If not, a ScopedContext makes it so.
-    [[nodiscard]] bool IsBound() const { return t_binding.runtimeId == m_runtimeId.load(kRelaxed); }
+    [[nodiscard]] bool IsBound() const { return t_thread.binding.runtimeId == m_runtimeId.load(kRelaxed); }
+    // Binds the calling thread if it is the main one or a worker. Null otherwise.
+    Context* BindResident();
+    // For the thread that is destroying the JobSystem. Null if it is not running.
+    [[nodiscard]] Runtime* Running() const { return m_open.load(kAcquire); }
+    [[nodiscard]] uint64_t RuntimeId() const { return m_runtimeId.load(kRelaxed); }
 
     // These are for the main thread.
     [[nodiscard]] bool Reserve();  // false if it is running or being started
     void Unreserve();
-    void Open(std::unique_ptr<Runtime> runtime);
+    void Open(Runtime& runtime);
     void AdoptAsMainThread();
-    void AwaitVisitors() const;
+    void AwaitVisitors() const { m_leases.AwaitHolders(); }
+    // No call reaches the runtime through this holder any more.
     void Close();
+    // For a runtime whose threads have stopped.
+    void CloseAndDestroy();
     [[nodiscard]] uint32_t FirstGeneration() const { return m_firstGeneration; }
+
+    // The child has none of the runtime's threads, and they may have held its locks, so it is left as it is.
+    void CloseInForkedChild();
+    [[nodiscard]] bool WasClosedByFork() const { return m_wasClosedByFork.load(kRelaxed); }
 
     static void BindWorker(Context* context);
 
     JobHandle Refuse();
     [[nodiscard]] JobSystemStatistics Statistics() const;
 
+    RuntimeHolder* nextOpen = nullptr;  // belongs to process_events
+
 private:
     friend class ScopedContext;
 
     static constexpr uint64_t kClosed = UINT64_MAX;
 
-    struct alignas(kFalseSharingRange) Lease {
-        Atomic<uint32_t> turn{0};  // odd while held
-    };
-
-    uint32_t TakeLease();
-    void ReturnLease(uint32_t lease);
-
     std::atomic<uint64_t> m_runtimeId = kClosed;
     Atomic<Runtime*> m_open{nullptr};
-    std::atomic<std::thread::id> m_mainThread{};
-    std::array<Lease, kOutsideContexts> m_leases;
+    std::atomic<uint64_t> m_mainToken = 0;
+    BasicLeases<Sync, kOutsideContexts> m_leases;
 
     std::atomic<bool> m_reserved = false;
+    std::atomic<bool> m_wasClosedByFork = false;
     std::atomic<uint64_t> m_refusedWhileClosed = 0;
     uint32_t m_firstGeneration;
 
-    mutable std::mutex m_mutex;  // for the two below
-    std::unique_ptr<Runtime> m_runtime;
+    mutable Mutex m_mutex;  // for the two below
+    Runtime* m_counted = nullptr;
     JobSystemStatistics m_lastStatistics;
 };
 
@@ -72,6 +71,7 @@ private:
 class ScopedContext {
 public:
     explicit ScopedContext(RuntimeHolder& holder);
+    explicit ScopedContext(const JobSystem& jobs) : ScopedContext(Access::HolderOf(jobs)) {}
     ScopedContext(const ScopedContext&) = delete;
     ScopedContext& operator=(const ScopedContext&) = delete;
     ~ScopedContext();

@@ -2,6 +2,8 @@
 
 #include "core/finish.hpp"
 
+#include <algorithm>
+
 namespace chika::jobs::detail {
 namespace {
 
@@ -13,14 +15,26 @@ bool EverythingHasEnded(const Runtime& runtime) {
     return ended == runtime.Sum(Count::Submitted) + runtime.Sum(Count::CountersOpened) + runtime.Sum(Count::Retracted);
 }
 
-void CancelUnstarted(Context& context) {
+template <class Predicate>
+void CancelUnstarted(Context& context, Predicate wanted) {
     SlotPool& slots = context.runtime.slots;
-    for (const Slot& slot : slots.Used()) {
+    slots.ForEachUsed([&](const Slot& slot) {
         const StartState start = slot.start.Load();
-        // Only a task's resumption has both prerequisites and a parent. They may be using its frame, so they end first.
-        if (start.Is(start.Generation(), StartState::kCreated) && slot.GetTraits().HasParent()) continue;
-        CancelJob(context, {slots.IndexOf(slot), start.Generation()}, false);
-    }
+        // What a task awaits may be using its frame, so that ends first.
+        if (start.Is(start.Generation(), StartState::kCreated) && slot.GetTraits().IsResumption()) return;
+        if (wanted(slot)) CancelJob(context, {slots.IndexOf(slot), start.Generation()}, false);
+    });
+}
+
+// Exit destroys no local variable, so the counters among those would be waited for without end.
+void CancelCountersIfStill(Context& context) {
+    constexpr uint64_t kPatienceNanoseconds = 1'000'000'000;
+    Runtime& runtime = context.runtime;
+    const uint64_t progress = runtime.Progress();
+    const bool isIdle = std::ranges::all_of(runtime.Workers(), [](const Context& each) { return each.idle.load(); });
+    if (std::exchange(runtime.progressSeen, progress) != progress || !isIdle) runtime.progressSeenAt = Ticks();
+    if (Ticks() - runtime.progressSeenAt < runtime.TicksIn(kPatienceNanoseconds)) return;
+    CancelUnstarted(context, [](const Slot& slot) { return slot.GetTraits().Kind() == JobKind::Counter; });
 }
 
 }  // namespace
@@ -29,10 +43,12 @@ bool ShutdownLetsGo(Context& context) {
     Runtime& runtime = context.runtime;
     const Phase phase = runtime.phase.load(kSeqCst);
     if (context.role == Role::Worker || phase == Phase::Running) return phase == Phase::Stopped;
-    context.shutdownNudgesSeen = runtime.shutdownNudges.load(kSeqCst);
+    context.recountsSeen = runtime.recountRequests.load(kSeqCst);
     // Each time, since a job that was accepted just before the shutdown may be published just after a sweep.
-    if (phase == Phase::Cancelling) CancelUnstarted(context);
-    return EverythingHasEnded(runtime);
+    if (phase == Phase::Cancelling) CancelUnstarted(context, [](const Slot& /*any*/) { return true; });
+    if (runtime.isProcessExiting) CancelCountersIfStill(context);
+    // Another system's job may be in a call to this one.
+    return context.openCalls.load(kRelaxed) == 1 && EverythingHasEnded(runtime);
 }
 
 }  // namespace chika::jobs::detail

@@ -8,7 +8,7 @@ namespace chika::jobs::detail {
 // For a thread that may have ended the last job: makes the main thread count again.
 inline void RequestRecount(Runtime& runtime) {
     if (runtime.phase.load(kSeqCst) == Phase::Running) return;
-    runtime.shutdownNudges.fetch_add(1, kSeqCst);
+    runtime.recountRequests.fetch_add(1, kSeqCst);
     runtime.sleepers.Wake(0);
 }
 
@@ -17,10 +17,20 @@ inline bool ShutdownWants(const Context& context) {
     const Runtime& runtime = context.runtime;
     const Phase phase = runtime.phase.load(kSeqCst);
     if (context.role == Role::Worker) return phase == Phase::Stopped;
-    return phase != Phase::Running && runtime.shutdownNudges.load(kSeqCst) != context.shutdownNudgesSeen;
+    return phase != Phase::Running && runtime.recountRequests.load(kSeqCst) != context.recountsSeen;
 }
 
 // Whether the thread is done with the scheduling loop. On the main thread it also does CancelPending's cancelling.
 bool ShutdownLetsGo(Context& context);
+
+inline bool IsOnLoopStack(const Context& context) {
+    return context.thread != nullptr && context.thread->stacks.Current().user == &context;
+}
+
+// Whether a shutdown that began here would wait for its own caller.
+inline bool IsInsideSystem(const Context& context) {
+    return context.role == Role::Worker || context.HasFrames() || IsOnLoopStack(context) ||
+           context.callbacksOutsideLoop != 0 || context.openCalls.load(kRelaxed) != 0;
+}
 
 }  // namespace chika::jobs::detail

@@ -36,11 +36,11 @@ JobSystemStatistics ReadStatistics(const Runtime& runtime) {
 
     const auto queued = static_cast<int64_t>(statistics.submittedJobs - notQueued);
     statistics.queuedJobs = static_cast<uint32_t>(std::clamp<int64_t>(queued, 0, UINT32_MAX));
-    for (const auto& worker : runtime.Workers()) {
-        statistics.activeWorkers += worker->idle.load(kRelaxed) ? 0 : 1;
-        statistics.sleepingWorkers += runtime.sleepers.IsAsleep(worker->index) ? 1 : 0;
+    for (const Context& worker : runtime.Workers()) {
+        statistics.activeWorkers += worker.idle.load(kRelaxed) ? 0 : 1;
+        statistics.sleepingWorkers += runtime.sleepers.IsAsleep(worker.index) ? 1 : 0;
     }
-    for (const auto& context : runtime.ContextsInUse()) context->sampler.Restart();
+    for (Context& context : runtime.ContextsInUse()) context.sampler.Restart();
     return statistics;
 }
 

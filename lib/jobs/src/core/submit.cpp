@@ -1,23 +1,23 @@
 #include "core/submit.hpp"
 
+#include "core/edges.hpp"
 #include "core/finish.hpp"
 #include "core/messages.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace chika::jobs::detail {
 namespace {
 
 constexpr uint32_t kSpareShares = 63;
 
-enum class LinkResult { Linked, Ended, Stale };
+enum class LinkResult { Linked, Ended, Stale, NoMemory };
 
 CHIKA_NOINLINE LinkResult TakeOverFailure(Runtime& runtime, NewJob job, Slot& failed, uint32_t generation) {
-    const std::exception_ptr error = runtime.failures.Read(failed, generation, true);
-    if (!error) return LinkResult::Stale;
+    const Failure failure = runtime.failures.Read(failed, generation, true);
+    if (!failure) return LinkResult::Stale;
     if (job.GetTraits().Policy() == JobFailurePolicy::Propagate) {
-        runtime.failures.OfferIfCreated(*job.slot, job.handle.generation, error);
+        runtime.failures.OfferIfCreated(*job.slot, job.handle.generation, failure);
     }
     return LinkResult::Ended;
 }
@@ -28,10 +28,10 @@ CHIKA_INLINE LinkResult LinkTo(Context& context, NewJob job, JobHandle prerequis
     Slot* slot = context.runtime.slots.Find(prerequisite);
     if (slot == nullptr) return LinkResult::Stale;
     EndState seen = slot->end.Load();
-    if (seen.IsUnfinished(prerequisite.generation) &&
-        AddEdge(context.edges.Take(context.runtime.edges), *slot, prerequisite.generation, Edge::kDependent,
-                Pack(job.handle), seen)) {
-        return LinkResult::Linked;
+    if (seen.IsUnfinished(prerequisite.generation)) {
+        const EdgeArena::Item edge = context.edges.Take(context.runtime.edges);
+        if (edge.record == nullptr) return LinkResult::NoMemory;
+        if (AddEdge(edge, *slot, prerequisite.generation, Pack(job.handle), seen)) return LinkResult::Linked;
     }
     if (!seen.HasEnded(prerequisite.generation)) return LinkResult::Stale;
     worst = std::max(worst, seen.Result());
@@ -54,7 +54,8 @@ CHIKA_NOINLINE JobHandle Withdraw(Context& context, NewJob job) {
         if (!slot.start.Replace(seen, StartState::Skipped(generation, Outcome::Cancelled))) continue;
         context.counts.Subtract(Count::Held);
         context.counts.Subtract(Count::Submitted);
-        if (context.IsCapturing()) NoteUnusualEnd(slot, job.handle, Outcome::Cancelled, nullptr);
+        if (context.IsCapturing()) NoteUnusualEnd(slot, job.handle, Outcome::Cancelled, {});
+        NoteDeadEdges(context.runtime, seen.Number());
         Discard(context, slot);
         return Refuse(context);
     }
@@ -64,14 +65,12 @@ CHIKA_NOINLINE JobHandle Withdraw(Context& context, NewJob job) {
 CHIKA_NOINLINE JobHandle LinkRest(Context& context, NewJob job, Prerequisites rest) {
     uint32_t met = 0;
     Outcome worst = Outcome::Completed;
-    try {
-        for (const JobHandle prerequisite : rest) {
-            const LinkResult result = LinkTo(context, job, prerequisite, worst);
-            if (result == LinkResult::Stale) return Withdraw(context, job);
-            met += result == LinkResult::Ended ? 1 : 0;
-        }
-    } catch (const std::bad_alloc&) {
-        return Withdraw(context, job);
+    for (const JobHandle prerequisite : rest) {
+        const LinkResult result = LinkTo(context, job, prerequisite, worst);
+        // A task that awaits a stale handle learns of it once the others have ended.
+        const bool isRefused = result == LinkResult::Stale && !job.GetTraits().IsResumption();
+        if (isRefused || result == LinkResult::NoMemory) return Withdraw(context, job);
+        met += result != LinkResult::Linked ? 1 : 0;
     }
     if (met != 0) CountOffPrerequisites(context, job.handle, met, worst);
     return job.handle;
@@ -89,7 +88,7 @@ CHIKA_INLINE JobHandle Hold(Context& context, NewJob job, Prerequisites prerequi
             Slot& slot = slots[next->index];
             EndState seen = slot.end.Load();
             if (seen.IsUnfinished(next->generation) &&
-                AddEdge(context.edges.TakeNext(), slot, next->generation, Edge::kDependent, Pack(job.handle), seen)) {
+                AddEdge(context.edges.TakeNext(), slot, next->generation, Pack(job.handle), seen)) {
                 continue;
             }
         }
@@ -99,35 +98,30 @@ CHIKA_INLINE JobHandle Hold(Context& context, NewJob job, Prerequisites prerequi
 }
 
 CHIKA_INLINE bool JoinFamily(Context& context, Slot& parent, uint32_t generation) {
-    if (context.owedParent == &parent && context.owedShares > 0 && parent.Generation() == generation) {
-        --context.owedShares;  // a sibling's share passes to the new child
-        return true;
-    }
+    if (context.owed.TrySpend(parent, generation)) return true;
     // A job that makes its own children takes shares for the next few too, and owes them meanwhile.
-    const bool takesSpares = context.frame->slot == &parent && context.frame->traits.Kind() == JobKind::Plain &&
-                             (context.owedParent == nullptr || context.owedParent == &parent);
-    const uint32_t spares = takesSpares ? kSpareShares : 0;
+    const bool takesSpares =
+        context.frame->slot == &parent && context.frame->traits.Kind() == JobKind::Plain && context.owed.MayOwe(parent);
     // If the second step fails, the parent is ending without looking at its family.
-    if (!parent.family.TryJoin(generation, 1 + spares) || !parent.end.AdmitChildren(generation)) return false;
-    if (takesSpares) {
-        context.owedParent = &parent;
-        context.owedShares += spares;
+    if (!parent.family.TryJoin(generation, takesSpares ? 1 + kSpareShares : 1) ||
+        !parent.end.AdmitChildren(generation)) {
+        return false;
     }
+    [[maybe_unused]] const bool isOwed = !takesSpares || context.owed.TryAdd(parent, kSpareShares);
+    CHIKA_ASSERT(isOwed);
     return true;
 }
 
-// Makes a reserved slot a child, and gives the parent. Null, with the slot recycled and the refusal counted, if the
-// parent takes no child.
 CHIKA_INLINE const Slot* Adopt(Context& context, Slot& slot, JobHandle parent, Label& label) {
     Slot* parentSlot = context.runtime.slots.Find(parent);
     if (parentSlot == nullptr || !parent.IsValid() || !JoinFamily(context, *parentSlot, parent.generation))
         [[unlikely]] {
-        context.runtime.slots.Recycle(context.freeSlots, slot);
+        Recycle(context, slot, label.traits);
         Refuse(context);
         return nullptr;
     }
     label.traits = label.traits.InheritingFrom(parentSlot->GetTraits()).WithParent();
-    slot.parent.store(parent.index, kRelease);
+    slot.parent.store(parent.index, kRelease);  // pairs with ForEachFollower
     return parentSlot;
 }
 
@@ -162,17 +156,22 @@ void RefuseForFullPool(Context& context) {
     Refuse(context);
     Runtime& runtime = context.runtime;
     if (runtime.reportedFullPool.load(kRelaxed) || runtime.reportedFullPool.exchange(true, kRelaxed)) return;
-    std::map<uint32_t, uint32_t> counts{{0, 0}};
-    for (const Slot& slot : runtime.slots.Used()) {
-        if (!slot.end.Load().IsFree()) ++counts[slot.Name()];
+    Buffer<uint32_t> names(runtime.settings.allocator);
+    for (const Slot& slot : runtime.slots.forJobs.Used()) {
+        if (!slot.end.Load().IsFree() && !names.Add(slot.Name())) break;
     }
-    const auto commonest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+    std::sort(names.begin(), names.end());
+    std::span<const uint32_t> commonest;
+    for (uint32_t *first = names.begin(), *last = first; first != names.end(); first = last) {
+        last = std::upper_bound(first, names.end(), *first);
+        if (last - first > std::ssize(commonest)) commonest = {first, last};
+    }
     const UserCallback callback(context);
-    ReportPoolFull(runtime.settings, commonest->first, commonest->second);
+    ReportPoolFull(runtime.settings, commonest.empty() ? 0 : commonest[0], static_cast<uint32_t>(commonest.size()));
 }
 
 CHIKA_NOINLINE Reservation RefillAndReserve(Context& context) {
-    Slot* slot = context.runtime.slots.Take(context.freeSlots);
+    Slot* slot = context.runtime.slots.forJobs.Take(context.freeSlots);
     return {&context, slot != nullptr ? slot->callable : nullptr};
 }
 
@@ -182,7 +181,7 @@ bool AcceptsDuringShutdown(const Context& context) {
 }
 
 uint32_t NextWeight(Context& context) {
-    if (!context.IsCapturing() && !context.runtime.settings.measureTimes) return context.sampler.NextGap();
+    if (!context.IsCapturing() && !context.runtime.timesEveryJob) return context.sampler.NextGap();
     context.sampler.Restart();
     return 1;
 }
@@ -195,9 +194,13 @@ JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites p
     return Hold(context, job, prerequisites);
 }
 
+const Slot* MakeChild(Context& context, Slot& slot, JobHandle parent, Label& label) {
+    return Adopt(context, slot, parent, label);
+}
+
 JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
                       Label label) {
-    Slot* slot = Reserve(context);
+    Slot* slot = Reserve(context, label.traits);
     if (slot == nullptr) return kRefused;
     const Slot* parentSlot = Adopt(context, *slot, parent, label);
     if (parentSlot == nullptr) return kRefused;

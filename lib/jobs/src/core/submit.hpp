@@ -24,14 +24,15 @@ struct DoNothing {
 };
 
 // Null, with the refusal counted, if the job cannot be taken.
-CHIKA_INLINE Slot* Reserve(Context& context) {
+CHIKA_INLINE Slot* Reserve(Context& context, Traits traits = {}) {
     Runtime& runtime = context.runtime;
     // An outside thread's lease and this load pair with Shutdown's store and AwaitVisitors.
     if (runtime.phase.load(kSeqCst) != Phase::Running && !AcceptsDuringShutdown(context)) [[unlikely]] {
         Refuse(context);
         return nullptr;
     }
-    Slot* slot = runtime.slots.Take(context.freeSlots);
+    Slot* slot = traits.IsResumption() ? runtime.slots.forResumptions.Take(context.freeResumptions)
+                                       : runtime.slots.forJobs.Take(context.freeSlots);
     if (slot == nullptr) [[unlikely]] {
         RefuseForFullPool(context);
     }
@@ -47,7 +48,7 @@ CHIKA_INLINE Reservation TryReserve(Context& context) {
     if (context.freeSlots.size == 0) [[unlikely]] {
         return RefillAndReserve(context);
     }
-    return {&context, SlotPool::TakeCached(context.freeSlots).callable};
+    return {&context, FreeSlots::TakeCached(context.freeSlots).callable};
 }
 
 // The callable is in the slot, and the traits are final.
@@ -60,7 +61,7 @@ CHIKA_INLINE NewJob Open(Context& context, Slot& slot, const CallableOps& ops, L
 
     const Traits traits = label.traits;
     slot.ops = &ops;
-    slot.traitBits.store(traits.Bits(), kRelease);
+    slot.traitBits.store(traits.Bits(), kRelease);  // pairs with GetTraits
     slot.name.store(label.name, kRelaxed);
     slot.pumpEpoch.store(epoch, kRelaxed);
     slot.family.Reset(generation);
@@ -103,6 +104,10 @@ CHIKA_INLINE JobHandle Launch(Context& context, const NewJob& job, Entry entry) 
 
 // Refuses, and gives the slot back, if a prerequisite is stale.
 JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites prerequisites);
+
+// Makes a reserved slot a child, and gives the parent. Null, with the slot recycled and the refusal counted, if the
+// parent takes no child.
+const Slot* MakeChild(Context& context, Slot& slot, JobHandle parent, Label& label);
 
 JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
                       Label label);

@@ -37,55 +37,56 @@ Entry TakeUnattendedEntry(Context& context, uint32_t turn) {
     const uint32_t source = turn % (2 + runtime.outsideInUse.load(kRelaxed));
     if (source == 0) return runtime.lanes.Pop(context.normalLanes);
     if (source == 1) return runtime.Main().idle.load(kRelaxed) ? StealOne(runtime.Main()) : 0;
-    return StealOne(*runtime.contexts[runtime.workerCount + source - 1]);
+    return StealOne(runtime.contexts[runtime.workerCount + source - 1]);
 }
 
 }  // namespace
 
+Entry TakeHighPriorityEntry(Context& context) {
+    return context.runtime.lanes.Pop(context.highLanes & (kHighLanes | kMainHighLane));
+}
+
 Entry TakeHighEntry(Context& context) {
-    Lanes& shared = context.runtime.lanes;
-    Entry entry = shared.Pop(context.highLanes & (kHighLanes | kMainHighLane));
+    const Entry entry = TakeHighPriorityEntry(context);
     // Main-thread jobs come before others of their priority, since only this thread can run them, but take turns.
-    if (entry == 0 && context.role == Role::Main && context.jobsUntilFairTurn != 0) {
-        --context.jobsUntilFairTurn;
-        entry = shared.Pop(kMainLane);
-    }
-    return entry;
+    if (entry != 0 || context.role != Role::Main || !context.turns.TryCountJob()) return entry;
+    return context.runtime.lanes.Pop(kMainLane);
 }
 
 Entry TakeNeglectedEntry(Context& context) {
     Runtime& runtime = context.runtime;
-    context.jobsUntilFairTurn = kJobsBetweenFairTurns;
-    const uint32_t turn = context.fairTurns++;
+    const uint32_t turn = context.turns.Begin();
     Entry entry = 0;
     if (turn % kFairTurnsPerBusyDeque == kFairTurnsPerBusyDeque - 1) {
         const uint32_t round = turn / kFairTurnsPerBusyDeque;
-        entry = StealOne(round % 2 == 0 ? context : *runtime.contexts[round / 2 % (1 + runtime.workerCount)]);
+        entry = StealOne(round % 2 == 0 ? context : runtime.contexts[round / 2 % (1 + runtime.workerCount)]);
     }
     const uint32_t sources = 2 + runtime.outsideInUse.load(kRelaxed);
     for (uint32_t tried = 0; entry == 0 && tried < sources; ++tried) {
-        entry = TakeUnattendedEntry(context, context.nextUnattended++);
+        entry = TakeUnattendedEntry(context, context.turns.NextUnattendedSource());
     }
     return entry;
 }
 
 Entry TakeSharedEntry(Context& context) {
     Lanes& shared = context.runtime.lanes;
-    if ((shared.NonEmpty() & context.normalLanes) != kOverflowLane) return shared.Pop(context.normalLanes);
+    if ((shared.NonEmpty() & context.normalLanes) != kOverflowLane || context.shuffler.IsOn())
+        return shared.Pop(context.normalLanes);
     std::array<Entry, kStealBatch> batch;
     return Keep(context, std::span(batch).first(shared.PopOverflow(batch)));
 }
 
-Entry StealEntry(Context& context) {
+Entry StealEntry(Context& context, const Context** victim) {
     const auto victims = context.runtime.ContextsInUse();
     std::array<Entry, kStealBatch> batch;
     for (size_t visits = std::min<size_t>(victims.size(), kVictimsPerRound); visits > 0; --visits) {
         // Moving on after a success too keeps one busy producer from starving the others.
         if (context.nextVictim >= victims.size()) context.nextVictim = 0;
-        Context& victim = *victims[context.nextVictim++];
-        const uint32_t count = &victim == &context ? 0 : victim.deque.Steal(batch);
+        Context& other = victims[context.nextVictim++];
+        const uint32_t count = &other == &context ? 0 : other.deque.Steal(batch);
         if (count == 0) continue;
-        context.jobsUntilFairTurn = kJobsBetweenFairTurns;
+        if (victim != nullptr) *victim = &other;
+        context.turns.Restart();
         context.pacer.BeginBatch(context.counts.Get(Count::Completed), count == kStealBatch);
         return Keep(context, std::span(batch).first(count));
     }
@@ -95,7 +96,7 @@ Entry StealEntry(Context& context) {
 bool AnyWorkIsVisible(const Context& context) {
     const Runtime& runtime = context.runtime;
     if ((runtime.lanes.NonEmpty() & (context.highLanes | context.normalLanes)) != 0) return true;
-    return std::ranges::any_of(runtime.ContextsInUse(), [](const auto& other) { return !other->deque.IsEmpty(); });
+    return std::ranges::any_of(runtime.ContextsInUse(), [](const auto& other) { return !other.deque.IsEmpty(); });
 }
 
 }  // namespace chika::jobs::detail

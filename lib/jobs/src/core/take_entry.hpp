@@ -5,22 +5,21 @@
 
 namespace chika::jobs::detail {
 
-// Every so many jobs a thread serves a source that its own supply would otherwise starve.
-inline constexpr uint32_t kJobsBetweenFairTurns = 128;
-
 // The slots of stolen jobs were written by another core, so they are fetched this many jobs ahead.
-inline constexpr uint32_t kPrefetchedJobs = 4;
+constexpr uint32_t kPrefetchedJobs = 4;
 
 CHIKA_INLINE void PrefetchJob(const Runtime& runtime, Entry entry) {
     if (entry != 0 && !IsRange(entry)) platform::PrefetchForWrite(&runtime.slots[Unpack(entry).index]);
 }
 
+Entry TakeHighPriorityEntry(Context& context);
+// Also the main thread's own Normal jobs.
 Entry TakeHighEntry(Context& context);
 Entry TakeNeglectedEntry(Context& context);
 Entry TakeSharedEntry(Context& context);
 
 // Visits a bounded number of other deques. What it steals beyond the entry returned goes in its own.
-Entry StealEntry(Context& context);
+Entry StealEntry(Context& context, const Context** victim = nullptr);
 
 // Looks at every source but the Low lanes, and takes nothing.
 bool AnyWorkIsVisible(const Context& context);
@@ -32,7 +31,7 @@ CHIKA_INLINE Entry TakeNearbyEntry(Context& context) {
     if ((lanes & context.highLanes) != 0) [[unlikely]] {
         entry = TakeHighEntry(context);
     }
-    if (entry == 0 && context.jobsUntilFairTurn-- == 0) [[unlikely]] {
+    if (entry == 0 && !context.turns.TryCountJob()) [[unlikely]] {
         entry = TakeNeglectedEntry(context);
     }
     if (entry == 0) entry = context.deque.Pop();

@@ -21,6 +21,8 @@ enum class Count : uint8_t {
     Skipped,  // ended without starting
     Rejected,
     Chunks,
+    Nodes,            // of graphs, as each ends. Only to show progress
+    EntriesLookedAt,  // by isolated waits
     Parks,
     CountersOpened,
     CountersClosed,

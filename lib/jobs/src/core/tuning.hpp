@@ -3,7 +3,6 @@
 #include "queues/work_deque.hpp"
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 
 namespace chika::jobs::detail {
@@ -14,7 +13,10 @@ struct Tuning {
     uint32_t firstQueuePosition = 0;
     std::optional<uint32_t> firstGeneration{};
     uint32_t searchMicroseconds = 100;
-    std::function<void(uint32_t worker)> beforeThreadStart{};
+    std::optional<uint32_t> workerThatFailsToStart{};
+    // How long nothing may run before an isolated wait gives up.
+    uint32_t isolationPatienceMilliseconds = 2000;
+    uint32_t leastDeadEdgesToSweep = 4096;
 };
 
 }  // namespace chika::jobs::detail

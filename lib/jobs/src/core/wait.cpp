@@ -1,53 +1,81 @@
 #include "core/wait.hpp"
 
 #include "core/isolation.hpp"
+#include "core/outer_call.hpp"
 #include "core/parking.hpp"
+#include "core/process_events.hpp"
 #include "core/pump.hpp"
+#include "core/take_entry.hpp"
+
+#include <optional>
+#include <string>
 
 namespace chika::jobs::detail {
 namespace {
 
 // Being woken takes several cache misses more than watching the job does.
 constexpr uint64_t kWatchNanoseconds = 2000;
+// An isolated wait can give up only if its job runs on another stack. Those nested deeper than this save the stack.
+constexpr uint32_t kMostIsolationsWithStacks = 64;
 
-void Deliver(Outcome outcome, const std::exception_ptr& error) {
-    if (outcome == Outcome::Cancelled) throw JobCancelledError();
-    if (outcome == Outcome::Failed) std::rethrow_exception(error);
-}
-
-void DeliverFromSlot(Runtime& runtime, Slot& slot, JobHandle job, EndState state) {
+void DeliverFromSlot(Runtime& runtime, Slot& slot, JobHandle job, EndState state, Ending* ending) {
     if (state == EndState::Ended(job.generation, Outcome::Completed)) return;
-    if (!state.HasEnded(job.generation)) ThrowInvalidHandle();
-    if (state.Result() == Outcome::Cancelled) throw JobCancelledError();
-    const std::exception_ptr error = runtime.failures.Read(slot, job.generation);
-    if (!error) ThrowInvalidHandle();
-    std::rethrow_exception(error);
+    if (!state.HasEnded(job.generation)) return DeliverStale(ending);
+    if (state.Result() == Outcome::Cancelled) return Deliver(EndingOf(Outcome::Cancelled, {}), ending);
+    const Failure failure = runtime.failures.Read(slot, job.generation);
+    failure ? Deliver(EndingOf(Outcome::Failed, failure), ending) : DeliverStale(ending);
 }
 
 // If the job ended first, this delivers its result and is false.
-bool Enlist(Context& context, Slot& slot, JobHandle job, Waiter& waiter) {
-    const EdgeArena::Item edge = context.edges.Take(context.runtime.edges);
-    EndState seen = slot.end.Load();
-    if (AddEdge(edge, slot, job.generation, Edge::kWaiter, reinterpret_cast<uintptr_t>(&waiter), seen)) return true;
-    DeliverFromSlot(context.runtime, slot, job, seen);
+bool Enlist(Runtime& runtime, Slot& slot, JobHandle job, Waiter& waiter, Ending* ending) {
+    waiter.awaited = Pack(job);
+    waiter.generation = job.generation;
+    EndState seen(0);
+    if (WaiterList::Locked list(slot.waiters); slot.end.AdmitWaiters(job.generation, seen)) {
+        list.Add(waiter);
+        return true;
+    }
+    DeliverFromSlot(runtime, slot, job, seen, ending);
     return false;
 }
 
-void SleepUntilTold(Waiter& waiter) {
-    while (waiter.done.load(kAcquire) == 0) platform::SleepWhileZero(waiter.done);
+// `found` is the awaited job or one of its descendants, on the stack that `top` tops.
+CHIKA_NOINLINE Failure DescribeCycle(const Context& context, const Slot& awaited, const Frame& top,
+                                     const Frame& found) {
+    const auto nameOf = [](const Slot& slot) {
+        return '"' + std::string(profiler::detail::NameText(slot.Name())) + '"';
+    };
+    std::string text = nameOf(awaited);
+    const auto addWaiter = [&](const Frame& frame) {
+        if (frame.below->slot != frame.slot || &frame == &found) text = nameOf(*frame.slot) + " waits for " + text;
+        return &frame == &found;
+    };
+    if (&top != context.frame) AnyJobOnStack(*context.frame, addWaiter);
+    AnyJobOnStack(top, addWaiter);
+    if (found.slot != &awaited) text = nameOf(awaited) + " ends only after its descendant " + text;
+    return {Failure::kUsage, "a job cannot wait for itself, an ancestor, or a job that waits for it: " + text,
+            context.runtime.settings.allocator};
 }
 
-// The jobs on this stack, and their ancestors, cannot end before this wait does.
-void RefuseCycle(const Context& context, const Slot& awaited) {
+// The jobs on this stack and in its isolated waits, and their ancestors, cannot end before this wait does.
+Failure FindCycle(const Context& context, const Slot& awaited, JobHandle job) {
     const bool mayBeAncestor = awaited.end.Load().HasChildren();
-    for (const Frame* frame = context.frame; frame->slot != nullptr; frame = frame->below) {
-        const Slot* slot = frame->slot;
-        while (slot != &awaited && mayBeAncestor && slot->GetTraits().HasParent()) {
-            slot = &context.runtime.slots[slot->parent.load(kRelaxed)];
-        }
-        if (slot == &awaited)
-            throw JobUsageError("a job cannot wait for itself, an ancestor, or a job that waits for it");
+    Failure failure;
+    const auto lookFrom = [&](const Frame& top) {
+        return AnyJobOnStack(top, [&](const Frame& frame) {
+            const bool closes = frame.slot == &awaited
+                                    ? awaited.Generation() == job.generation
+                                    : mayBeAncestor && context.runtime.ancestry.IsSelfOrAncestor(job, *frame.slot);
+            if (closes) failure = DescribeCycle(context, awaited, top, frame);
+            return closes;
+        });
+    };
+    if (lookFrom(*context.frame)) return failure;
+    for (const Isolation* each = context.thread->isolation; each != nullptr; each = each->outer) {
+        if (each->depth >= kMostIsolationsWithStacks) break;
+        if (&each->context == &context && each->waiter != nullptr && lookFrom(*each->frame)) break;
     }
+    return failure;
 }
 
 // The entry by which this thread could work on the job now, or 0.
@@ -72,22 +100,17 @@ void WatchBriefly(Context& context, const Slot& slot, JobHandle job) {
     while (isWorthWatching(slot.end.Load()) && Ticks() < deadline) platform::Pause();
 }
 
-void ParkUntilEnded(Context& context, Slot& slot, JobHandle job, Entry handoff) {
-    RefuseCycle(context, slot);
-    Waiter waiter;
-    waiter.owner = &context;
-    waiter.stack = context.stack;
-    waiter.frame = context.frame;
-    waiter.awaited = Pack(job);
-    waiter.pumpEpoch = context.runtime.pumpEpoch.load(kRelaxed);
-    if (context.isolation != nullptr) {
-        waiter.isolationId = context.isolation->id;
-        context.isolation->needed.insert(Pack(job));
-    }
-    if (!Enlist(context, slot, job, waiter)) return;
-    context.handoff = handoff;
-    Park(context, waiter);
-    Deliver(waiter.outcome, waiter.error);
+// `own` is the isolation that this is the wait of, if any.
+void ParkUntilEnded(Context& context, Slot& slot, JobHandle job, Entry handoff, Ending* ending,
+                    Isolation* own = nullptr) {
+    if (Failure cycle = FindCycle(context, slot, job)) return Deliver({WaitResult::WouldDeadlock, cycle}, ending);
+    BlockedCall call(&context, context.runtime.id);
+    if (Isolation* isolation = context.thread->isolation) isolation->needed.Insert(Pack(job));
+    if (!Enlist(context.runtime, slot, job, call.waiter, ending)) return;
+    if (own != nullptr) own->waiter = &call.waiter;
+    context.handoff = {handoff, Taking::InPlace};
+    call.Block();
+    Deliver(std::move(call.waiter.ending), ending);
 }
 
 // Keeps the time in a Wait out of the waiting job's own, and shows it in a trace.
@@ -119,117 +142,125 @@ private:
     uint64_t m_end = 0;
 };
 
-// While it lives, workers know that the main thread is running jobs and minding its deque.
-class Attendance {
-public:
-    explicit Attendance(Context& context) : m_idle(context.idle), m_wasIdle(m_idle.load(kRelaxed)) {
-        if (m_wasIdle) m_idle.store(false, kRelaxed);
+// Some of the other ready jobs go first, as they might have on other threads.
+CHIKA_NOINLINE void ShuffleBeforeWaiting(Context& context, const Slot& slot, JobHandle job) {
+    if (!MayYield(context) || slot.GetTraits().Priority() == JobPriority::High) return;
+    while (slot.end.Load().IsUnfinished(job.generation) && context.shuffler.Below(3) != 0) {
+        const Entry entry = TakeNearbyEntry(context);
+        if (entry == 0) return;
+        YieldTo(context, entry);
     }
-    Attendance(const Attendance&) = delete;
-    Attendance& operator=(const Attendance&) = delete;
-    ~Attendance() {
-        if (m_wasIdle) m_idle.store(true, kRelaxed);
-    }
-
-private:
-    std::atomic<bool>& m_idle;
-    bool m_wasIdle;
-};
+}
 
 }  // namespace
 
-void ThrowInvalidHandle() {
-    throw InvalidJobHandleError();
+void Deliver(Ending result, Ending* ending) {
+    if (ending != nullptr) {
+        *ending = std::move(result);
+    } else {
+        result.ThrowIfFailed();
+    }
 }
 
-void HelpOrPark(Context& context, Slot& slot, JobHandle job) {
+void DeliverStale(Ending* ending) {
+    Deliver({WaitResult::Stale, Failure(Failure::kStale)}, ending);
+}
+
+void HelpOrPark(Context& context, Slot& slot, JobHandle job, Ending* ending) {
     for (bool watched = false;;) {
         const EndState state = slot.end.Load();
-        if (!state.IsUnfinished(job.generation)) {
-            DeliverFromSlot(context.runtime, slot, job, state);
-            return;
-        }
+        if (!state.IsUnfinished(job.generation)) return DeliverFromSlot(context.runtime, slot, job, state, ending);
         const Entry entry = EntryToHelp(context, slot, job);
         const bool hasRoom = HasRoomForJob(context);
-        if (entry != 0 && hasRoom && context.frame->slot != &slot && RunEntry(context, entry, Taking::InPlace))
+        if (entry != 0 && hasRoom && context.frame->slot != &slot && RunEntry(context, entry, Taking::InPlace)) {
             continue;
-        if (watched || entry != 0) {
-            ParkUntilEnded(context, slot, job, hasRoom ? 0 : entry);
-            return;
         }
+        if (watched || entry != 0) return ParkUntilEnded(context, slot, job, hasRoom ? 0 : entry, ending);
         WatchBriefly(context, slot, job);
         watched = true;
     }
 }
 
-void WaitObserved(Context& context, Slot& slot, JobHandle job) {
+void WaitObserved(Context& context, Slot& slot, JobHandle job, Ending* ending) {
     WaitTimer timer(context, job);
     if (context.role == Role::Outside) {
-        Waiter waiter;
-        if (Enlist(context, slot, job, waiter)) SleepUntilTold(waiter);
-        Deliver(waiter.outcome, waiter.error);
-        return;
+        BlockedCall call(nullptr, context.runtime.id, false);
+        if (!Enlist(context.runtime, slot, job, call.waiter, ending)) return;
+        call.Block();
+        return Deliver(std::move(call.waiter.ending), ending);
     }
     // Sharing clock reads with the job that runs in place keeps a capture to three a job.
     uint64_t now = timer.Start();
-    if (context.role == Role::Main && context.frame->slot == nullptr && HasMainThreadWork(context)) {
+    if (context.role == Role::Main && !context.HasFrames() && HasMainThreadWork(context)) {
         PumpBeforeWaiting(context, job);
         now = 0;
     }
-    if (slot.end.Load() == EndState::Ended(job.generation, Outcome::Completed)) {
-        timer.EndAt(now);
-        return;
+    if (slot.end.Load() == EndState::Ended(job.generation, Outcome::Completed)) return timer.EndAt(now);
+    std::optional<OuterCall> call;
+    if (!context.HasFrames()) call.emplace(context, Pack(job));
+    if (context.shuffler.IsOn()) [[unlikely]] {
+        ShuffleBeforeWaiting(context, slot, job);
+        now = 0;
     }
-    const Attendance attendance(context);
     StartState seen(0);
     Traits traits;
     if (TryClaimAwaited(context, slot, job, seen, traits)) {
         const bool observed = IsObserved(context, traits);
         const Outcome outcome = observed ? CallObserved(context, slot, traits, seen.Number(), now)
                                          : CallClaimed(context, slot, traits, seen.Number());
-        if (FinishInPlace(context, slot, traits, outcome)) {
-            timer.EndAt(observed ? now : 0);
-            return;
-        }
+        if (FinishInPlace(context, slot, traits, outcome)) return timer.EndAt(observed ? now : 0);
     }
-    HelpOrPark(context, slot, job);
+    HelpOrPark(context, slot, job, ending);
 }
 
-CHIKA_NOINLINE void WaitForAnyJob(Context& context, Slot& slot, JobHandle job) {
-    if (IsObserved(context, context.frame->traits)) {
-        WaitObserved(context, slot, job);
-        return;
-    }
+CHIKA_NOINLINE void WaitForAnyJob(Context& context, Slot& slot, JobHandle job, Ending* ending) {
+    if (IsObserved(context, context.frame->traits)) return WaitObserved(context, slot, job, ending);
     StartState seen(0);
     Traits traits;
     if (TryClaimAwaited(context, slot, job, seen, traits)) {
-        FinishAndWait(context, slot, job, CallClaimed(context, slot, traits, seen.Number()));
+        FinishAndWait(context, slot, job, CallClaimed(context, slot, traits, seen.Number()), ending);
     } else {
-        HelpOrPark(context, slot, job);
+        HelpOrPark(context, slot, job, ending);
     }
 }
 
-CHIKA_NOINLINE void FinishAndWait(Context& context, Slot& slot, JobHandle job, Outcome outcome) {
-    if (!FinishInPlace(context, slot, slot.GetTraits(), outcome)) HelpOrPark(context, slot, job);
+CHIKA_NOINLINE void FinishAndWait(Context& context, Slot& slot, JobHandle job, Outcome outcome, Ending* ending) {
+    if (!FinishInPlace(context, slot, slot.GetTraits(), outcome)) HelpOrPark(context, slot, job, ending);
 }
 
-void WaitAsVisitor(RuntimeHolder& holder, JobHandle job) {
-    Waiter waiter;
+void WaitUnbound(RuntimeHolder& holder, JobHandle job, Ending* ending, bool mayServe) {
+    if (holder.BindResident() != nullptr || holder.IsBound()) return WaitFor(*t_thread.binding.context, job, ending);
+    BlockedCall call(nullptr, holder.RuntimeId(), mayServe);
     {
         const ScopedContext context(holder);
-        if (!context) ThrowInvalidHandle();
-        Slot* slot = context->runtime.slots.Find(job);
-        if (context->role != Role::Outside || slot == nullptr || !slot->end.Load().IsUnfinished(job.generation)) {
-            WaitFor(*context, job);
-            return;
+        if (!context && holder.WasClosedByFork()) {
+            return Deliver({WaitResult::WouldDeadlock, Failure(Failure::kUsage, kForkedMessage)}, ending);
         }
-        if (!Enlist(*context, *slot, job, waiter)) return;
+        Slot* slot = context ? context->runtime.slots.Find(job) : nullptr;
+        if (slot == nullptr) return DeliverStale(ending);
+        if (!slot->end.Load().IsUnfinished(job.generation)) return WaitFor(*context, job, ending);
+        if (!Enlist(context->runtime, *slot, job, call.waiter, ending)) return NoteEndSeen(job);
     }
-    // The lease is back by now, so sleepers hold up neither Shutdown nor other outside threads.
+    // The lease is back by now, so waiters hold up neither Shutdown nor other outside threads.
     Record(EventKind::WaitBegin, Pack(job));
-    SleepUntilTold(waiter);
+    call.Block();
     Record(EventKind::WaitEnd, Pack(job));
-    Deliver(waiter.outcome, waiter.error);
+    Deliver(std::move(call.waiter.ending), ending);
+}
+
+void WaitIsolated(RuntimeHolder& holder, JobHandle job, Ending* ending) {
+    Context* context = holder.BindResident();
+    if (context == nullptr) return WaitUnbound(holder, job, ending, false);
+    Isolation isolation(*context);
+    Slot* slot = context->runtime.slots.Find(job);
+    if (slot == nullptr || isolation.depth >= kMostIsolationsWithStacks ||
+        !slot->end.Load().IsUnfinished(job.generation)) {
+        return WaitFor(*context, job, ending);
+    }
+    const WaitTimer timer(*context, job);
+    std::optional<OuterCall> call;
+    if (!context->HasFrames()) call.emplace(*context, Pack(job));
+    ParkUntilEnded(*context, *slot, job, EntryToHelp(*context, *slot, job), ending, &isolation);
 }
 
 }  // namespace chika::jobs::detail

@@ -7,7 +7,7 @@
 namespace chika::jobs::detail {
 
 // Sanitizers keep a shadow of every call on a stack, and theirs is smaller than ours.
-inline constexpr uint32_t kMaximumDepth = 1000;
+constexpr uint32_t kMaximumDepth = 1000;
 
 CHIKA_INLINE bool HasRoomForJob(const Context& context) {
     return context.frame->depth < kMaximumDepth && context.room.Contains(platform::StackPointer());
@@ -37,23 +37,27 @@ CHIKA_INLINE bool TryClaimAwaited(Context& context, Slot& slot, JobHandle job, S
     return true;
 }
 
-void HelpOrPark(Context& context, Slot& slot, JobHandle job);
+// Every wait leaves how it ended in `ending`, which comes in as Completed. If that is null it throws instead.
+void Deliver(Ending result, Ending* ending);
+void DeliverStale(Ending* ending);
+
+void HelpOrPark(Context& context, Slot& slot, JobHandle job, Ending* ending);
 // Outside any job, in a timed one, or during a capture.
-void WaitObserved(Context& context, Slot& slot, JobHandle job);
-// For a thread that is not bound to the holder.
-void WaitAsVisitor(RuntimeHolder& holder, JobHandle job);
-[[noreturn]] void ThrowInvalidHandle();
+void WaitObserved(Context& context, Slot& slot, JobHandle job, Ending* ending);
+// For a thread that is not bound to the holder. See BlockedCall for `mayServe`.
+void WaitUnbound(RuntimeHolder& holder, JobHandle job, Ending* ending, bool mayServe = true);
+void WaitIsolated(RuntimeHolder& holder, JobHandle job, Ending* ending);
 
 // For any job that is not the fork-join case below.
-void WaitForAnyJob(Context& context, Slot& slot, JobHandle job);
+void WaitForAnyJob(Context& context, Slot& slot, JobHandle job, Ending* ending);
 // The job's callable has been called in place, and its end needs more than one swap.
-void FinishAndWait(Context& context, Slot& slot, JobHandle job, Outcome outcome);
+void FinishAndWait(Context& context, Slot& slot, JobHandle job, Outcome outcome, Ending* ending);
 
 // Fork-join's case, kept nearly as cheap as a call: a bare job that is still in this thread's deque.
-CHIKA_INLINE void WaitFor(Context& context, JobHandle job) {
+CHIKA_INLINE void WaitFor(Context& context, JobHandle job, Ending* ending) {
     const Runtime& runtime = context.runtime;
     if (!runtime.slots.Contains(job)) [[unlikely]] {
-        ThrowInvalidHandle();
+        return DeliverStale(ending);
     }
     Slot& slot = runtime.slots[job.index];
     const Traits traits = slot.GetTraits();
@@ -61,7 +65,7 @@ CHIKA_INLINE void WaitFor(Context& context, JobHandle job) {
     if (!traits.IsBare() || IsObserved(context, context.frame->traits) || !HasRoomForJob(context) ||
         runtime.phase.load(kRelaxed) == Phase::Cancelling ||
         !slot.start.Replace(queued, StartState::Started(job.generation))) [[unlikely]] {
-        WaitForAnyJob(context, slot, job);
+        WaitForAnyJob(context, slot, job, ending);
         return;
     }
     DropEntry(context, job);
@@ -76,7 +80,7 @@ CHIKA_INLINE void WaitFor(Context& context, JobHandle job) {
         }
         context.counts.Add(Count::Retracted);
     }
-    FinishAndWait(context, slot, job, outcome);
+    FinishAndWait(context, slot, job, outcome, ending);
 }
 
 }  // namespace chika::jobs::detail

@@ -1,66 +1,82 @@
 #pragma once
 
+#include "core/frame.hpp"
 #include "platform/sync.hpp"
-#include "storage/entry.hpp"
-#include "storage/outcome.hpp"
+#include "stacks/stack.hpp"
 
 #include <cstdint>
-#include <exception>
 #include <mutex>
 
 namespace chika::jobs::detail {
 
-struct Context;
-struct Frame;
-struct Stack;
+class HostThread;
 
-// A call to Wait that could not return at once. It lives on the waiting stack, and gets its own copy of the result, so
-// the job may be released before it wakes.
-struct Waiter {
-    Context* owner = nullptr;  // null for an outside thread, which sleeps on `done`
-    Stack* stack = nullptr;
-    const Frame* frame = nullptr;
-    uint64_t isolationId = 0;
-    uint32_t pumpEpoch = 0;
-    Entry awaited = 0;
-    Waiter* next = nullptr;  // among the woken
-    Waiter* olderParked = nullptr;
-    Waiter* newerParked = nullptr;
-
-    Outcome outcome = Outcome::Completed;
-    std::exception_ptr error;
-    std::atomic<uint32_t> done = 0;
+// What others may learn of a JobMutex. They are hints.
+struct LockInfo {
+    uint32_t name = 0;
+    std::atomic<uint32_t> holderThread = 0;  // its ThreadIndex
+    std::atomic<Entry> holder = 0;           // 0 outside any job
 };
 
-// All the parked stacks of one thread, for isolated waits to see who waits for what. Only they ever contend the lock.
+// A call that could not return at once. It lives on the waiting stack, and gets its own copy of the result, so the job
+// may be released before it wakes.
+struct Waiter : WaiterLink {
+    enum class Rank : uint8_t { OwnStack, Urgent, Other };
+
+    HostThread* thread = nullptr;  // null for a thread that serves no system, which sleeps on `done`
+    Stack* stack = nullptr;
+    Rank rank = Rank::Other;
+    bool isVisitor = false;  // the thread is neither the main one nor a worker of the awaited job's system
+    uint64_t isolationId = 0;
+    uint64_t pumpsBegun = 0;
+
+    uint64_t runtimeId = 0;  // of the awaited job or the lock's holder
+    Entry awaited = 0;
+    const LockInfo* lock = nullptr;
+
+    Waiter* next = nullptr;  // among the woken, or those of one thread that want a lock
+    Waiter* last = nullptr;  // in the first of the latter
+    Ending ending;
+    Signal done;
+};
+
+// One system's frames on a stack that is set aside.
+struct ParkedStack {
+    const Frame* frame;
+    const Waiter* waiter;
+    ParkedStack* older = nullptr;
+    ParkedStack* newer = nullptr;
+};
+
+// Those of one context, so that others can see who waits for what. Only they ever contend the lock.
 class ParkedList {
 public:
-    void Add(Waiter& waiter) {
+    void Add(ParkedStack& parked) {
         const std::lock_guard lock(m_mutex);
-        waiter.olderParked = m_newest;
-        if (m_newest != nullptr) m_newest->newerParked = &waiter;
-        m_newest = &waiter;
+        parked.older = m_newest;
+        if (m_newest != nullptr) m_newest->newer = &parked;
+        m_newest = &parked;
     }
 
-    void Remove(const Waiter& waiter) {
+    void Remove(const ParkedStack& parked) {
         const std::lock_guard lock(m_mutex);
-        if (waiter.olderParked != nullptr) waiter.olderParked->newerParked = waiter.newerParked;
-        (waiter.newerParked != nullptr ? waiter.newerParked->olderParked : m_newest) = waiter.olderParked;
+        if (parked.older != nullptr) parked.older->newer = parked.newer;
+        (parked.newer != nullptr ? parked.newer->older : m_newest) = parked.older;
     }
 
     // Their frames stay as they are during the visit.
     template <class Visit>
     void ForEach(Visit visit) {
         const std::lock_guard lock(m_mutex);
-        for (const Waiter* waiter = m_newest; waiter != nullptr; waiter = waiter->olderParked) visit(*waiter);
+        for (const ParkedStack* parked = m_newest; parked != nullptr; parked = parked->older) visit(*parked);
     }
 
 private:
-    std::mutex m_mutex;
-    Waiter* m_newest = nullptr;
+    Mutex m_mutex;
+    ParkedStack* m_newest = nullptr;
 };
 
-// The parked stacks of one thread whose jobs have ended. Any thread adds; only the owner takes, oldest first.
+// The stacks of one thread that may go on. Any thread adds; only the owner takes, by rank and then oldest first.
 class WokenList {
 public:
     // Sequentially consistent, like IsEmpty, for the sleep protocol.
@@ -71,39 +87,55 @@ public:
         } while (!m_arrivals.compare_exchange_weak(head, &waiter, kSeqCst, kRelaxed));
     }
 
-    [[nodiscard]] bool IsEmpty() const { return m_first == nullptr && m_arrivals.load(kSeqCst) == nullptr; }
+    [[nodiscard]] bool HasArrivals() const { return m_arrivals.load(kSeqCst) != nullptr; }
+    [[nodiscard]] bool IsEmpty() const { return m_collected == 0 && !HasArrivals(); }
+    [[nodiscard]] bool Has(Waiter::Rank rank) {
+        Collect();
+        return m_queues[static_cast<size_t>(rank)].first != nullptr;
+    }
 
     template <class Predicate>
-    Waiter* TakeFirst(Predicate wanted) {
+    Waiter* TakeFirst(Waiter::Rank rank, Predicate wanted) {
         Collect();
-        for (Waiter** link = &m_first; *link != nullptr; link = &(*link)->next) {
+        Queue& queue = m_queues[static_cast<size_t>(rank)];
+        for (Waiter** link = &queue.first; *link != nullptr; link = &(*link)->next) {
             Waiter* waiter = *link;
             if (!wanted(*waiter)) continue;
             *link = waiter->next;
-            if (m_end == &waiter->next) m_end = link;
+            if (queue.end == &waiter->next) queue.end = link;
+            --m_collected;
             return waiter;
         }
         return nullptr;
     }
+    Waiter* TakeFirst(Waiter::Rank rank) {
+        return TakeFirst(rank, [](const Waiter& /*any*/) { return true; });
+    }
 
 private:
+    struct Queue {
+        Waiter* first = nullptr;
+        Waiter** end = &first;
+    };
+
     void Collect() {
         if (m_arrivals.load(kRelaxed) == nullptr) return;
-        Waiter* newest = m_arrivals.exchange(nullptr, kAcquire);
-        Waiter* reversed = nullptr;
-        for (Waiter* waiter = newest; waiter != nullptr;) {
-            Waiter* older = waiter->next;
-            waiter->next = reversed;
-            reversed = waiter;
-            waiter = older;
+        Waiter* oldest = nullptr;
+        for (Waiter* newest = m_arrivals.exchange(nullptr, kAcquire); newest != nullptr;) {  // pairs with Add
+            Waiter* waiter = std::exchange(newest, newest->next);
+            waiter->next = std::exchange(oldest, waiter);
         }
-        *m_end = reversed;
-        m_end = &newest->next;
+        for (; oldest != nullptr; ++m_collected) {
+            Queue& queue = m_queues[static_cast<size_t>(oldest->rank)];
+            *queue.end = oldest;
+            queue.end = &oldest->next;
+            oldest = std::exchange(oldest->next, nullptr);
+        }
     }
 
     Atomic<Waiter*> m_arrivals{nullptr};
-    Waiter* m_first = nullptr;
-    Waiter** m_end = &m_first;
+    size_t m_collected = 0;
+    Queue m_queues[3];
 };
 
 }  // namespace chika::jobs::detail

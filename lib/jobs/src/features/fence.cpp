@@ -1,21 +1,19 @@
+#include <chika/jobs/detail/buffer.hpp>
+#include <chika/jobs/detail/run_in_place.hpp>
 #include <chika/jobs/fence.hpp>
 
 #include "core/default_system.hpp"
-
-#include <vector>
+#include "platform/assert.hpp"
 
 namespace chika::jobs {
 namespace {
 
 // A handle that a Shutdown has made stale counts as done.
-void WaitUnlessStale(JobHandle handle) {
+detail::Ending WaitUnlessStale(JobHandle handle) {
     JobSystem* jobs = GetDefaultJobSystem();
-    if (jobs == nullptr || !handle.IsValid()) return;
-    try {
-        jobs->Wait(handle);
-    } catch (const InvalidJobHandleError&) {
-        if (jobs->IsComplete(handle)) throw;  // the job's own exception
-    }
+    if (jobs == nullptr || !handle.IsValid()) return {};
+    detail::Ending ending = detail::WaitForEnding(*jobs, handle);
+    return ending.result == WaitResult::Stale ? detail::Ending() : ending;
 }
 
 void Forget(JobHandle handle) {
@@ -36,7 +34,7 @@ JobSystem* GetDefaultJobSystem() {
 JobFence& JobFence::operator=(JobFence&& other) noexcept {
     if (this != &other) {
         Forget(std::exchange(m_handle, std::exchange(other.m_handle, {})));
-        m_error = std::exchange(other.m_error, nullptr);
+        m_failure = std::exchange(other.m_failure, {});
     }
     return *this;
 }
@@ -47,58 +45,68 @@ JobFence::~JobFence() {
 
 bool JobFence::IsDone() const {
     const JobSystem* jobs = GetDefaultJobSystem();
-    if (jobs == nullptr || !m_handle.IsValid()) return true;
-    try {
-        const JobState state = jobs->GetState(m_handle);
-        return state == JobState::Completed || state == JobState::Failed || state == JobState::Cancelled;
-    } catch (const InvalidJobHandleError&) {
-        return true;
-    }
+    const JobState state = jobs != nullptr && m_handle.IsValid() ? jobs->TryGetState(m_handle) : JobState::Free;
+    return state != JobState::Created && state != JobState::Queued && state != JobState::Running;
 }
 
 void SyncFence(JobFence& fence) {
-    std::exception_ptr error = std::exchange(fence.m_error, nullptr);
-    try {
-        WaitUnlessStale(fence.m_handle);
-    } catch (...) {
-        error = std::current_exception();
-    }
+    detail::FenceScheduler::Sync(fence).ThrowIfFailed();
+}
+
+JobResult<> TrySyncFence(JobFence& fence) noexcept {
+    return JobResult<>(detail::FenceScheduler::Sync(fence));
+}
+
+namespace detail {
+
+Ending FenceScheduler::Sync(JobFence& fence) noexcept {
+    if (fence.m_failure) return {WaitResult::Failed, std::exchange(fence.m_failure, {})};
+    Ending ending = WaitUnlessStale(fence.m_handle);
     const JobHandle handle = std::exchange(fence.m_handle, {});
     JobSystem* jobs = GetDefaultJobSystem();
     if (jobs != nullptr && !jobs->Release(handle)) Forget(handle);
-    if (error) std::rethrow_exception(error);
+    return ending;
 }
 
-void detail::FenceScheduler::Schedule(JobFence& fence, std::span<const JobFence> dependencies,
-                                      const std::function<JobHandle(JobSystem&, Prerequisites)>& submit,
-                                      const std::function<void()>& runInPlace) {
-    SyncFence(fence);
-    // A single dependency, the usual case, needs no list.
-    JobHandle only;
-    std::vector<JobHandle> several;
-    for (const JobFence& dependency : dependencies) {
-        if (!fence.m_error) fence.m_error = dependency.m_error;
-        only = dependency.m_handle;
-        if (dependencies.size() > 1) several.push_back(only);
-    }
-    const Prerequisites prerequisites = dependencies.size() == 1 ? Prerequisites(&only, 1) : Prerequisites(several);
+void FenceScheduler::ThrowTooManyItems() {
+    constexpr const char* kText = "a fence takes fewer than 2^32 items";
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    throw std::length_error(kText);
+#else
+    platform::Abort(kText);
+#endif
+}
 
-    if (JobSystem* jobs = GetDefaultJobSystem(); jobs != nullptr && !fence.m_error) {
-        const JobHandle handle = submit(*jobs, prerequisites);
+void FenceScheduler::Schedule(JobFence& fence, std::span<const JobFence> dependencies, bool throws,
+                              const std::function<JobHandle(JobSystem&, Prerequisites)>& submit,
+                              const std::function<void()>& runInPlace) {
+    // Without exceptions the last job's failure stays in the fence, and this one is skipped as a dependent would be.
+    Failure failure = Sync(fence).failure;
+    if (failure && throws) failure.Throw();
+    for (const JobFence& dependency : dependencies) {
+        if (!failure) failure = dependency.m_failure;
+    }
+    // A single dependency, the usual case, needs no list.
+    Buffer<JobHandle> several(GetDefaultAllocator());
+    const bool isListed = dependencies.size() <= 1 || several.Reserve(dependencies.size());
+    JobSystem* jobs = GetDefaultJobSystem();
+    if (jobs != nullptr && isListed && !failure) {
+        for (size_t i = 0; dependencies.size() > 1 && i < dependencies.size(); ++i)
+            several.AddReserved(dependencies[i].m_handle);
+        const JobHandle handle = submit(
+            *jobs,
+            Prerequisites(dependencies.size() == 1 ? &dependencies[0].m_handle : several.begin(), dependencies.size()));
         if (handle.IsValid()) {
             fence.m_handle = handle;
             return;
         }
     }
-    const auto attempt = [&](const auto& step) {
-        try {
-            step();
-        } catch (...) {
-            if (!fence.m_error) fence.m_error = std::current_exception();
-        }
-    };
-    for (const JobHandle prerequisite : prerequisites) attempt([&] { WaitUnlessStale(prerequisite); });
-    if (!fence.m_error) attempt(runInPlace);
+    for (const JobFence& dependency : dependencies) {
+        Ending ending = WaitUnlessStale(dependency.m_handle);
+        if (!failure) failure = std::move(ending.failure);
+    }
+    fence.m_failure = failure ? failure : RunInPlace(jobs, runInPlace);
 }
 
+}  // namespace detail
 }  // namespace chika::jobs

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chika/jobs/detail/buffer.hpp>
 #include <chika/jobs/detail/traits.hpp>
 #include <chika/jobs/job_system.hpp>
 
@@ -9,7 +10,6 @@
 #include <cstdint>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace chika::jobs::detail {
 
@@ -18,32 +18,45 @@ class Adjacency {
 public:
     using Link = std::pair<uint32_t, uint32_t>;
 
-    Adjacency() = default;
-    Adjacency(size_t nodeCount, std::span<const Link> links, bool reversed);
+    explicit Adjacency(const JobAllocator& allocator) : m_first(allocator), m_targets(allocator) {}
+    // False if memory was refused.
+    [[nodiscard]] bool Build(size_t nodeCount, std::span<const Link> links, bool reversed);
 
     std::span<const uint32_t> operator[](uint32_t node) const {
-        return {m_targets.data() + m_first[node], m_targets.data() + m_first[node + 1]};
+        return {m_targets.begin() + m_first[node], m_targets.begin() + m_first[node + 1]};
     }
 
 private:
-    std::vector<uint32_t> m_first;
-    std::vector<uint32_t> m_targets;
+    Buffer<uint32_t> m_first;
+    Buffer<uint32_t> m_targets;
 };
 
 struct GraphData {
-    std::vector<SmallJobFunction> functions;
-    std::vector<Label> labels;
-    std::vector<Adjacency::Link> links;
+    explicit GraphData(const JobAllocator& allocator)
+        : functions(allocator),
+          labels(allocator),
+          links(allocator),
+          successors(allocator),
+          predecessors(allocator),
+          sources(allocator),
+          pending(allocator),
+          ranAs(allocator),
+          nextRefused(allocator) {}
+
+    Buffer<SmallJobFunction> functions;
+    Buffer<Label> labels;
+    Buffer<Adjacency::Link> links;
 
     bool compiled = false;
     Adjacency successors;
     Adjacency predecessors;
-    std::vector<uint32_t> sources;
+    Buffer<uint32_t> sources;
 
     // Prerequisites still to end. A node puts its own count back as it becomes ready, so a run needs no reset...
-    std::vector<Atomic<uint32_t>> pending;
+    Buffer<Atomic<uint32_t>> pending;
     std::atomic<bool> interrupted = true;  // ...unless the last one did not reach every node
-    std::vector<Entry> ranAs;              // each node's job, during a capture
+    Buffer<Entry> ranAs;                   // each node's job, during a capture
+    Buffer<uint32_t> nextRefused;          // links the ready nodes that one job keeps because the pool is full
 
     std::atomic<bool> running = false;
     JobSystem* jobs = nullptr;

@@ -1,12 +1,13 @@
-// Running a graph. The run is one job, and its children, the carriers, each run a node and go on with one that it
-// makes ready. During a capture a carrier runs only its own node, so that the trace shows every node and dependency.
+// Running a graph. The run is one job, and each of its children runs a node and goes on with one that it makes ready.
+// While it is watched a child runs only its own node, so that every node and dependency is seen.
 #include "features/graph_data.hpp"
 
-#include "core/finish.hpp"
+#include "core/execute.hpp"
 #include "core/runtime_holder.hpp"
 #include "core/submit.hpp"
+#include "features/part_scope.hpp"
 
-#include <exception>
+#include <algorithm>
 #include <optional>
 
 namespace chika::jobs::detail {
@@ -26,24 +27,20 @@ public:
     NodeRunner(Context& context, GraphData& graph, std::optional<Traits> routing)
         : m_context(context), m_graph(graph), m_routing(routing) {}
 
-    // True if those after it are tainted.
-    bool Call(uint32_t ready) {
-        const uint32_t node = ready & ~kTainted;
-        if (ready != node && m_graph.labels[node].traits.Policy() != JobFailurePolicy::RunAnyway) return true;
-        try {
-            m_graph.functions[node]();
-            return false;
-        } catch (...) {
-            Fail(std::current_exception());
-            return true;
-        }
+    // For the node that the job itself stands for, and ends as. True if those after it are tainted.
+    bool CallAsJob(uint32_t ready) {
+        Slot& job = *m_context.frame->slot;
+        const Outcome outcome = Call(ready);
+        if (outcome == Outcome::Failed) FailJob(m_context.runtime, job, FailRun(m_failure.Take()));
+        if (outcome == Outcome::Cancelled) ReportOutcome(job, outcome);
+        return outcome != Outcome::Completed;
     }
 
     void ReleaseSuccessors(uint32_t node, bool tainted) {
         for (const uint32_t next : m_graph.successors[node]) {
             Atomic<uint32_t>& pending = m_graph.pending[next];
             if (tainted) pending.fetch_or(kTainted, kRelaxed);
-            // The last prerequisite has nobody to race with.
+            // The last prerequisite has nobody to race with. The subtraction pairs with both reads.
             uint32_t before = pending.load(kAcquire);
             if ((before & ~kTainted) != 1) before = pending.fetch_sub(1, kAcqRel);
             if ((before & ~kTainted) != 1) continue;
@@ -58,55 +55,71 @@ public:
             return;
         }
         if (ScheduleNodeJob(m_context, m_graph, ready)) return;
-        const Traits traits = m_graph.labels[ready & ~kTainted].traits;
-        if (IsCancelling()) {
-            Interrupt(std::make_exception_ptr(JobCancelledError()));
-        } else if (traits.Target() == JobTarget::AnyWorker || SharesRouting(ready)) {
-            m_refused.push_back(ready);
-        } else {
-            Interrupt(std::make_exception_ptr(JobRefusedError()));
+        const uint32_t node = ready & ~kTainted;
+        if (!IsCancelling() && (m_graph.labels[node].traits.Target() == JobTarget::AnyWorker || SharesRouting(ready))) {
+            m_graph.nextRefused[node] = std::exchange(m_refused, ready);
+            return;
         }
+        m_graph.interrupted = true;
+        FailRun(Failure(IsCancelling() ? Failure::kCancelled : Failure::kRefused));
     }
 
-    // Runs what was kept for this job, and gives the first exception.
-    std::exception_ptr Finish() {
-        uint64_t ran = 0;
-        for (; m_next != kNoNode || !m_refused.empty(); ++ran) {
-            if (m_next == kNoNode) {
-                m_next = m_refused.back();
-                m_refused.pop_back();
-            }
+    // Runs what was kept for this job. Each of those nodes counts as a job.
+    void Finish() {
+        ThreadCounts& counts = m_context.counts;
+        uint64_t ended[3] = {};
+        while (m_next != kNoNode || m_refused != kNoNode) {
+            if (m_next == kNoNode) m_next = std::exchange(m_refused, m_graph.nextRefused[m_refused & ~kTainted]);
             const uint32_t ready = std::exchange(m_next, kNoNode);
-            ReleaseSuccessors(ready & ~kTainted, Call(ready));
+            const Outcome outcome = Call(ready);
+            if (outcome == Outcome::Failed) FailRun(m_failure.Take());
+            ++ended[OutcomeBits(outcome)];
+            counts.Add(Count::Nodes);
+            ReleaseSuccessors(ready & ~kTainted, outcome != Outcome::Completed);
         }
-        for (const Count count : {Count::Submitted, Count::LocalPops, Count::Completed})
-            m_context.counts.Add(count, ran);
-        return m_error;
+        const auto [completed, cancelled, failed] = ended;
+        counts.Add(Count::Submitted, completed + cancelled + failed);
+        counts.Add(Count::LocalPops, completed + failed);
+        counts.Add(Count::Completed, completed);
+        if (cancelled + failed == 0) return;
+        counts.Add(Count::Skipped, cancelled);
+        counts.Add(Count::Cancelled, cancelled);
+        counts.Add(Count::Failed, failed);
     }
 
 private:
+    CHIKA_INLINE Outcome Call(uint32_t ready) {
+        const uint32_t node = ready & ~kTainted;
+        if (ready != node && m_graph.labels[node].traits.Policy() != JobFailurePolicy::RunAnyway) {
+            return Outcome::Cancelled;
+        }
+        const PartScope scope(m_context, m_context.frame->slot, m_context.frame->traits, m_failure);
+        RunKeepingFailure(m_failure, [&] { m_graph.functions[node](); });
+        return m_failure.IsSet() ? Outcome::Failed : Outcome::Completed;
+    }
+
+    // At once, so that it is the run's failure whatever the nodes after it do.
+    Failure FailRun(Failure failure) {
+        FailJob(m_context.runtime, m_context.runtime.slots[m_graph.run.index], failure);
+        return failure;
+    }
+
     [[nodiscard]] bool IsCancelling() const { return m_context.runtime.phase.load(kRelaxed) == Phase::Cancelling; }
+    // A Low node goes back to its queue, so that any other work comes first.
     [[nodiscard]] bool MayGoOn() const {
-        return !HasUrgentWork(m_context) && !m_context.IsCapturing() && !IsCancelling();
+        return !HasUrgentWork(m_context) && !m_context.IsWatched() && !IsCancelling() &&
+               m_context.frame->traits.Priority() != JobPriority::Low;
     }
     [[nodiscard]] bool SharesRouting(uint32_t ready) const {
         return m_routing && m_graph.labels[ready & ~kTainted].traits.HasRoutingOf(*m_routing);
-    }
-
-    void Fail(const std::exception_ptr& error) {
-        if (!m_error) m_error = error;
-    }
-    void Interrupt(const std::exception_ptr& error) {
-        m_graph.interrupted = true;
-        Fail(error);
     }
 
     Context& m_context;
     GraphData& m_graph;
     std::optional<Traits> m_routing;
     uint32_t m_next = kNoNode;
-    std::vector<uint32_t> m_refused;  // ready, but the pool is full
-    std::exception_ptr m_error;
+    uint32_t m_refused = kNoNode;  // the first that is ready while the pool is full
+    FirstFailure m_failure;
 };
 
 class NodeJob final : Epilogue {
@@ -120,10 +133,10 @@ public:
 
     void operator()() {
         GraphData& graph = *m_graph;
-        const ScopedContext context(Access::HolderOf(*graph.jobs));
+        const ScopedContext context(*graph.jobs);
         const uint32_t node = m_ready & ~kTainted;
         NodeRunner runner(*context, graph, graph.labels[node].traits);
-        const bool tainted = runner.Call(m_ready);
+        const bool tainted = runner.CallAsJob(m_ready);
         context->pacer.EndProbe();  // the size of a node is what matters, not of all that follow it here
         if (context->IsCapturing() && context->frame->traits.Weight() != 0) {
             context->epilogue = this;
@@ -132,22 +145,18 @@ public:
         } else {
             m_graph = nullptr;
             runner.ReleaseSuccessors(node, tainted);
+            runner.Finish();
         }
-        if (const std::exception_ptr error = runner.Finish()) std::rethrow_exception(error);
     }
 
 private:
     // During a capture, so that no successor appears to start before this node's slice has ended.
     void Run() noexcept override {
         GraphData& graph = *std::exchange(m_graph, nullptr);
-        const ScopedContext context(Access::HolderOf(*graph.jobs));
+        const ScopedContext context(*graph.jobs);
         NodeRunner runner(*context, graph, std::nullopt);
         runner.ReleaseSuccessors(m_ready & ~kTainted, (m_ready & kTainted) != 0);
-        if (const std::exception_ptr error = runner.Finish()) {
-            Slot& run = context->runtime.slots[graph.run.index];
-            context->runtime.failures.Offer(run, error);
-            run.family.Report(Outcome::Failed);
-        }
+        runner.Finish();
     }
 
     GraphData* m_graph;  // null when there is nothing left to do
@@ -159,10 +168,10 @@ bool ScheduleNodeJob(Context& context, GraphData& graph, uint32_t ready) {
     const Traits declared = graph.labels[node].traits;
     const Traits traits({.target = declared.Target(), .priority = declared.Priority(), .detached = true});
     SmallJobFunction function(NodeJob(graph, ready));
-    const JobHandle carrier = SubmitChild(context, graph.run, {}, function, {traits, graph.labels[node].name});
-    if (!carrier.IsValid() || !context.IsCapturing()) return carrier.IsValid();
+    const JobHandle job = SubmitChild(context, graph.run, {}, function, {traits, graph.labels[node].name});
+    if (!job.IsValid() || !context.IsCapturing()) return job.IsValid();
     for (const uint32_t before : graph.predecessors[node]) {
-        if (graph.ranAs[before] != 0) Record(EventKind::Dependency, Pack(carrier), 0, graph.ranAs[before]);
+        if (graph.ranAs[before] != 0) Record(EventKind::Dependency, Pack(job), 0, graph.ranAs[before]);
     }
     return true;
 }
@@ -172,14 +181,14 @@ public:
     RunStarter(GraphData& graph, JobTarget target) : m_graph(&graph), m_target(target) {}
     RunStarter(RunStarter&& other) noexcept
         : m_graph(std::exchange(other.m_graph, nullptr)), m_target(other.m_target) {}
-    // Captures are destroyed after the last child has ended.
+    // Captures are destroyed after the last child has ended. Pairs with FailureIfRunning.
     ~RunStarter() {
         if (m_graph != nullptr) m_graph->running.store(false, kRelease);
     }
 
     void operator()() const {
         GraphData& graph = *m_graph;
-        const ScopedContext context(Access::HolderOf(*graph.jobs));
+        const ScopedContext context(*graph.jobs);
         graph.run = graph.jobs->CurrentJob();
         if (graph.interrupted.exchange(false)) {
             for (uint32_t node = 0; node < graph.pending.size(); ++node) {
@@ -189,7 +198,7 @@ public:
         if (context->IsCapturing()) std::ranges::fill(graph.ranAs, 0);
         NodeRunner runner(*context, graph, Traits({.target = m_target}));
         for (const uint32_t node : graph.sources) runner.Dispatch(node);
-        if (const std::exception_ptr error = runner.Finish()) std::rethrow_exception(error);
+        runner.Finish();
     }
 
 private:

@@ -4,6 +4,7 @@
 #include "core/finish.hpp"
 #include "core/runtime_holder.hpp"
 #include "core/submit.hpp"
+#include "features/counter_calls.hpp"
 
 #include <utility>
 
@@ -11,12 +12,15 @@ namespace chika::jobs {
 namespace detail {
 namespace {
 
-bool ChangeCount(Context& context, JobHandle counter, int64_t change) {
+bool ChangeOwnCount(Context& context, JobHandle counter, int64_t change) {
     Slot* slot = context.runtime.slots.Find(counter);
     if (slot == nullptr) return false;
     for (StartState seen = slot->start.Load(); seen.Is(counter.generation, StartState::kCreated);) {
         const int64_t count = seen.Number() + change;
-        if (count < 0 || count > JobCounter::kMaximumCount) return false;
+        if (count < 0 || count > JobCounter::kMaximumCount || slot->GetTraits().Kind() != JobKind::Counter)
+            return false;
+        // Before the change, after which the counter's waiters may be running.
+        if (change < 0 && context.IsCapturing()) Record(EventKind::CountDown, Pack(counter));
         const StartState next = count == 0 ? StartState::Started(counter.generation)
                                            : StartState::Created(counter.generation, static_cast<uint32_t>(count));
         if (!slot->start.Replace(seen, next)) continue;
@@ -26,10 +30,22 @@ bool ChangeCount(Context& context, JobHandle counter, int64_t change) {
     return false;
 }
 
-JobHandle OpenCounter(RuntimeHolder& holder, uint32_t count, uint32_t name) {
+// Out of range if the count is.
+int64_t CounterAmount(ItemCount count) {
+    return count.IsNegative() ? int64_t{UINT32_MAX} : count.Clamped();
+}
+
+}  // namespace
+
+bool ChangeCount(JobSystem& jobs, JobHandle counter, int64_t change) {
+    const ScopedContext context(jobs);
+    return context && ChangeOwnCount(*context, counter, change);
+}
+
+JobHandle OpenCounter(JobSystem& jobs, int64_t count, uint32_t name) {
     static_assert(JobCounter::kMaximumCount == StartState::kMaximumNumber);
-    const ScopedContext context(holder);
-    if (!context) return holder.Refuse();
+    const ScopedContext context(jobs);
+    if (!context) return Access::HolderOf(jobs).Refuse();
     if (count > JobCounter::kMaximumCount) return Refuse(*context);
     Slot* slot = Reserve(*context);
     if (slot == nullptr) return kRefused;
@@ -37,16 +53,15 @@ JobHandle OpenCounter(RuntimeHolder& holder, uint32_t count, uint32_t name) {
     const NewJob counter = Fill(*context, *slot, nothing, {Traits({}, JobKind::Counter), name});
     context->counts.Add(Count::CountersOpened);
     if (context->IsCapturing()) NoteSubmit(*context, *slot, counter.handle, counter.GetTraits(), false);
-    slot->start.Publish(StartState::Created(counter.handle.generation, count));
-    if (count == 0) ChangeCount(*context, counter.handle, 0);
+    slot->start.Publish(StartState::Created(counter.handle.generation, static_cast<uint32_t>(count)));
+    if (count == 0) ChangeOwnCount(*context, counter.handle, 0);
     return counter.handle;
 }
 
-}  // namespace
 }  // namespace detail
 
-JobCounter::JobCounter(JobSystem& jobs, uint32_t count, JobName name)
-    : m_jobs(&jobs), m_handle(detail::OpenCounter(detail::Access::HolderOf(jobs), count, name.Id<JobCounter>())) {}
+JobCounter::JobCounter(JobSystem& jobs, ItemCount count, JobName name)
+    : m_jobs(&jobs), m_handle(detail::OpenCounter(jobs, detail::CounterAmount(count), name.Id<JobCounter>())) {}
 
 JobCounter::JobCounter(JobCounter&& other) noexcept
     : m_jobs(other.m_jobs), m_handle(std::exchange(other.m_handle, detail::kRefused)) {}
@@ -70,16 +85,13 @@ void JobCounter::Reset() noexcept {
     m_jobs->Detach(m_handle);
 }
 
-// The last signal may wake a thread that destroys this object, so the members are read first.
-bool JobCounter::Signal(uint32_t count) {
-    const JobHandle handle = m_handle;
-    const detail::ScopedContext context(detail::Access::HolderOf(*m_jobs));
-    return context && detail::ChangeCount(*context, handle, -int64_t{count});
+// The last signal may wake a thread that destroys this object, so the members are passed by value.
+bool JobCounter::Signal(ItemCount count) {
+    return detail::ChangeCount(*m_jobs, m_handle, -detail::CounterAmount(count));
 }
 
-bool JobCounter::Add(uint32_t count) {
-    const detail::ScopedContext context(detail::Access::HolderOf(*m_jobs));
-    return context && detail::ChangeCount(*context, m_handle, count);
+bool JobCounter::Add(ItemCount count) {
+    return detail::ChangeCount(*m_jobs, m_handle, detail::CounterAmount(count));
 }
 
 }  // namespace chika::jobs

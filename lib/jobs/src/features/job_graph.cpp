@@ -1,6 +1,8 @@
 // Building and checking a graph.
 #include <chika/jobs/job_graph.hpp>
 
+#include "core/runtime_holder.hpp"
+#include "core/submit.hpp"
 #include "features/graph_data.hpp"
 
 #include <algorithm>
@@ -11,96 +13,150 @@ namespace chika::jobs {
 namespace detail {
 namespace {
 
-void RefuseIfRunning(const GraphData& graph) {
-    if (graph.running.load(kAcquire)) throw JobUsageError("the graph is still running: wait for its last run first");
+Failure FailureIfRunning(const GraphData* graph) {
+    if (graph == nullptr || !graph->running.load(kAcquire)) return {};
+    return {Failure::kUsage, "the graph is still running: wait for its last run first"};
 }
 
-// For each node, how many of its prerequisites can never end because of a cycle.
-std::vector<size_t> BlockedPrerequisites(const GraphData& graph) {
-    std::vector<size_t> blocked(graph.functions.size());
-    for (uint32_t node = 0; node < blocked.size(); ++node) blocked[node] = graph.predecessors[node].size();
-    for (std::vector<uint32_t> ready = graph.sources; !ready.empty();) {
-        const uint32_t node = ready.back();
-        ready.pop_back();
-        for (const uint32_t next : graph.successors[node]) {
-            if (--blocked[next] == 0) ready.push_back(next);
+void ThrowIfRunning(const GraphData* graph) {
+    if (const Failure failure = FailureIfRunning(graph)) failure.Throw();
+}
+
+[[noreturn]] void ThrowNoSuchNode() {
+    constexpr const char* kText = "the node is not in this graph";
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    throw std::out_of_range(kText);
+#else
+    platform::Abort(kText);
+#endif
+}
+
+GraphData* MakeIfNull(GraphData*& graph) {
+    if (graph == nullptr) graph = New<GraphData>(GetDefaultAllocator(), GetDefaultAllocator());
+    return graph;
+}
+
+// Leaves in `pending`, for each node, how many of its prerequisites can never end because of a cycle.
+void CountBlockedPrerequisites(GraphData& graph) {
+    for (uint32_t node = 0; node < graph.pending.size(); ++node) {
+        graph.pending[node].store(static_cast<uint32_t>(graph.predecessors[node].size()), kRelaxed);
+    }
+    uint32_t* ready = std::copy(graph.sources.begin(), graph.sources.end(), graph.nextRefused.begin());
+    while (ready != graph.nextRefused.begin()) {
+        for (const uint32_t next : graph.successors[*--ready]) {
+            const uint32_t left = graph.pending[next].load(kRelaxed) - 1;
+            graph.pending[next].store(left, kRelaxed);
+            if (left == 0) *ready++ = next;
         }
     }
-    return blocked;
 }
 
-void RefuseCycles(const GraphData& graph) {
-    const std::vector<size_t> blocked = BlockedPrerequisites(graph);
-    const auto first = std::ranges::find_if(blocked, [](size_t count) { return count != 0; });
-    if (first == blocked.end()) return;
+Failure FindGraphCycle(GraphData& graph) {
+    CountBlockedPrerequisites(graph);
+    const auto isBlocked = [&](uint32_t node) { return graph.pending[node].load(kRelaxed) != 0; };
+    uint32_t start = 0;
+    while (start < graph.pending.size() && !isBlocked(start)) ++start;
+    if (start == graph.pending.size()) return {};
 
     // Every blocked node has a blocked prerequisite, so walking back must come round.
-    const auto back = [&](uint32_t node) {
-        return *std::ranges::find_if(graph.predecessors[node], [&](uint32_t other) { return blocked[other] != 0; });
-    };
-    auto start = static_cast<uint32_t>(first - blocked.begin());
-    for (std::vector<bool> seen(blocked.size()); !seen[start]; start = back(start)) seen[start] = true;
+    const auto back = [&](uint32_t node) { return *std::ranges::find_if(graph.predecessors[node], isBlocked); };
+    while (std::exchange(graph.ranAs[start], 1) == 0) start = back(start);
     const auto nameOf = [&](uint32_t node) { return std::string(profiler::detail::NameText(graph.labels[node].name)); };
     std::string text = "the graph has a cycle: " + nameOf(start);
     for (uint32_t node = back(start); node != start; node = back(node)) text += " needs " + nameOf(node);
-    throw JobUsageError(text + " needs " + nameOf(start));
+    return {Failure::kUsage, text + " needs " + nameOf(start), graph.labels.Allocator()};
+}
+
+bool Lay(GraphData& graph) {
+    const size_t size = graph.functions.size();
+    const std::span<const Adjacency::Link> links(graph.links.begin(), graph.links.size());
+    if (!graph.successors.Build(size, links, false) || !graph.predecessors.Build(size, links, true) ||
+        !graph.pending.Assign(size) || !graph.ranAs.Assign(size) || !graph.nextRefused.Assign(size)) {
+        return false;
+    }
+    graph.sources.Clear();
+    for (uint32_t node = 0; node < size; ++node) {
+        if (graph.predecessors[node].empty() && !graph.sources.Add(node)) return false;
+    }
+    return true;
+}
+
+Ending CompileGraph(GraphData*& data, bool lacksMemory) {
+    GraphData* graph = lacksMemory ? nullptr : MakeIfNull(data);
+    if (graph != nullptr && graph->compiled) return {};
+    if (graph == nullptr || !Lay(*graph)) return {WaitResult::Failed, Failure(Failure::kRefused)};
+    if (Failure cycle = FindGraphCycle(*graph)) return {WaitResult::WouldDeadlock, std::move(cycle)};
+    graph->interrupted = true;
+    graph->compiled = true;
+    return {};
 }
 
 }  // namespace
 
-Adjacency::Adjacency(size_t nodeCount, std::span<const Link> links, bool reversed)
-    : m_first(nodeCount + 1), m_targets(links.size()) {
-    for (const auto& [from, to] : links) ++m_first[(reversed ? to : from) + 1];
+bool Adjacency::Build(size_t nodeCount, std::span<const Link> links, bool reversed) {
+    // Counted two places on, so that filling each list moves its start to where it belongs.
+    if (!m_first.Assign(nodeCount + 2) || !m_targets.Assign(links.size())) return false;
+    for (const auto& [from, to] : links) ++m_first[(reversed ? to : from) + 2];
     std::partial_sum(m_first.begin(), m_first.end(), m_first.begin());
-    std::vector<uint32_t> next = m_first;
-    for (const auto& [from, to] : links) m_targets[next[reversed ? to : from]++] = reversed ? from : to;
+    for (const auto& [from, to] : links) m_targets[m_first[(reversed ? to : from) + 1]++] = reversed ? from : to;
+    return true;
 }
 
 }  // namespace detail
 
-JobGraph::JobGraph() : m_data(std::make_unique<detail::GraphData>()) {}
-JobGraph::JobGraph(JobGraph&&) noexcept = default;
-JobGraph& JobGraph::operator=(JobGraph&&) noexcept = default;
-JobGraph::~JobGraph() = default;
+JobGraph& JobGraph::operator=(JobGraph&& other) noexcept {
+    if (this != &other) {
+        if (m_data != nullptr) detail::Delete(m_data->labels.Allocator(), m_data);
+        m_data = std::exchange(other.m_data, nullptr);
+        m_lacksMemory = std::exchange(other.m_lacksMemory, false);
+    }
+    return *this;
+}
+
+JobGraph::~JobGraph() {
+    if (m_data != nullptr) detail::Delete(m_data->labels.Allocator(), m_data);
+}
 
 JobGraph::Node JobGraph::AddNode(SmallJobFunction function, detail::Label label) {
-    detail::RefuseIfRunning(*m_data);
+    detail::ThrowIfRunning(m_data);
+    m_lacksMemory = m_lacksMemory || detail::MakeIfNull(m_data) == nullptr || !m_data->labels.Add(label) ||
+                    !m_data->functions.Add(std::move(function));
+    if (m_lacksMemory) return {};
     m_data->compiled = false;
-    m_data->labels.push_back(label);
-    m_data->functions.push_back(std::move(function));
     return {static_cast<uint32_t>(Size() - 1)};
 }
 
 void JobGraph::AddDependency(Node before, Node after) {
-    detail::RefuseIfRunning(*m_data);
-    if (before.index >= Size() || after.index >= Size()) throw std::out_of_range("the node is not in this graph");
+    detail::ThrowIfRunning(m_data);
+    if (m_lacksMemory) return;
+    if (before.index >= Size() || after.index >= Size()) detail::ThrowNoSuchNode();
     m_data->compiled = false;
-    m_data->links.emplace_back(before.index, after.index);
+    m_lacksMemory = !m_data->links.Add(before.index, after.index);
 }
 
 size_t JobGraph::Size() const {
-    return m_data->functions.size();
+    return m_data != nullptr ? m_data->functions.size() : 0;
 }
 
 void JobGraph::Compile() {
-    detail::GraphData& graph = *m_data;
-    if (graph.compiled) return;
-    graph.successors = {Size(), graph.links, false};
-    graph.predecessors = {Size(), graph.links, true};
-    graph.sources.clear();
-    for (uint32_t node = 0; node < Size(); ++node) {
-        if (graph.predecessors[node].empty()) graph.sources.push_back(node);
+    detail::CompileGraph(m_data, m_lacksMemory).ThrowIfFailed();
+}
+
+JobResult<> JobGraph::TryCompile() {
+    if (detail::Failure failure = detail::FailureIfRunning(m_data)) {
+        return JobResult<>({WaitResult::WouldDeadlock, std::move(failure)});
     }
-    detail::RefuseCycles(graph);
-    graph.pending = std::vector<detail::Atomic<uint32_t>>(Size());
-    graph.ranAs.assign(Size(), 0);
-    graph.interrupted = true;
-    graph.compiled = true;
+    return JobResult<>(detail::CompileGraph(m_data, m_lacksMemory));
 }
 
 JobHandle JobGraph::Run(JobSystem& jobs, Prerequisites prerequisites, JobName name, JobOptions options) {
-    detail::RefuseIfRunning(*m_data);
-    Compile();
+    detail::ThrowIfRunning(m_data);
+    const detail::Ending compiled = detail::CompileGraph(m_data, m_lacksMemory);
+    if (compiled.result == WaitResult::Failed) {
+        const detail::ScopedContext context(jobs);
+        return context ? detail::Refuse(*context) : detail::Access::HolderOf(jobs).Refuse();
+    }
+    compiled.ThrowIfFailed();
     return detail::RunGraph(*m_data, jobs, prerequisites, name, options);
 }
 

@@ -2,8 +2,11 @@
 
 #include <chika/jobs/parallel_reduce.hpp>
 
+#include "core/parking.hpp"
 #include "core/runtime_holder.hpp"
 #include "core/submit.hpp"
+#include "core/take_entry.hpp"
+#include "core/wait.hpp"
 #include "features/batch_sizer.hpp"
 
 namespace chika::jobs::detail {
@@ -12,46 +15,22 @@ namespace {
 // A Low loop goes back to the scheduling loop this often, in case other work has come.
 constexpr uint64_t kLowLoopTurnNanoseconds = 100'000;
 
-struct Span {
-    uint32_t next;
-    uint32_t end;
+// Enough that uneven items even out, and few enough that claiming them costs little.
+constexpr uint32_t kAutoChunksForEachThread = 128;
 
-    static Span From(uint64_t bits) { return {static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32)}; }
-    [[nodiscard]] uint64_t Bits() const { return uint64_t{end} << 32 | next; }
-    [[nodiscard]] uint32_t Size() const { return end - next; }
-};
+constexpr const char* kCountMessage = "a loop takes fewer than 2^32 items: let each item stand for several";
 
 // A vacant record becomes a range with one pin.
-Entry FillRange(RangeArena::Item item, JobHandle loop, Span span, uint32_t count, uint32_t grain, bool orphaned) {
+Entry FillRange(RangeArena::Item item, JobHandle loop, Span span, ChunkRange::Shape shape, bool orphaned) {
     ChunkRange& range = *item.record;
-    range.count = count;
-    range.grain = grain;
-    range.loop.store(Pack(loop), kRelease);
-    range.span.store(span.Bits(), kRelease);
-    range.orphaned.store(orphaned, kRelease);
+    range.shape = shape;
+    range.loop.store(Pack(loop), kRelease);  // pairs with JobOf
+    range.span.Refill(span);
+    range.orphaned.store(orphaned, kRelease);  // pairs with IsStaleRange
     const uint32_t generation = range.pins.Generation() + 1;
     range.pins.Reset(generation);
     return Pack({item.id | kRangeBit, generation});
 }
-
-// Takes the back half of a pinned range, and says how many chunks it left.
-Span SplitOff(ChunkRange& range, uint32_t& left) {
-    for (uint64_t bits = range.span.load(kRelaxed);;) {
-        const Span span = Span::From(bits);
-        left = span.Size() / 2;
-        if (span.Size() == 0) return span;
-        const uint32_t middle = span.next + left;
-        if (range.span.compare_exchange_weak(bits, Span{span.next, middle}.Bits(), kRelaxed, kRelaxed)) {
-            return {middle, span.end};
-        }
-    }
-}
-
-// Every frame of a loop is one of these.
-struct LoopFrame : Frame {
-    Entry range;
-    Span batch{0, 0};  // taken from the front of the range, and not yet started
-};
 
 // One thread's part in a loop, from the moment that it owns a range.
 class RangeRunner {
@@ -74,10 +53,9 @@ public:
         bool keptRange = RunOwnChunks();
         while (keptRange && (Refill(victim) || Refill(m_slot.range.load(kAcquire)))) keptRange = RunOwnChunks();
 
-        m_context.counts.Add(Count::Chunks, m_chunksRun);
         if (timed) NoteExecution(m_context, m_frame, Ticks() - m_startedAt);
         if (!keptRange) {
-            // The owner's pin stays, for the next owner.
+            // The owner's pin stays, for the next owner. Pairs with RunRange.
             m_own.orphaned.store(true, kRelease);
             Push(m_context, m_frame.range, m_frame.traits);
         } else if (m_own.pins.Leave()) {
@@ -86,59 +64,77 @@ public:
     }
 
 private:
-    [[nodiscard]] uint32_t Remaining() const { return Span::From(m_own.span.load(kRelaxed)).Size(); }
+    [[nodiscard]] uint32_t Remaining() const { return m_own.span.Load().Size(); }
 
     // False if it stopped early to give the range up.
     bool RunOwnChunks() {
-        for (uint64_t bits = m_own.span.load(kRelaxed); Span::From(bits).Size() != 0;) {
-            const Span span = Span::From(bits);
+        for (Span span = m_own.span.Load(); span.Size() != 0;) {
             const bool abandoned = m_slot.family.AnyFailed();
-            const bool recorded = m_context.IsCapturing();
-            const Span rest{abandoned ? span.end : span.next + (recorded ? 1 : BatchSize(span.Size())), span.end};
-            if (!m_own.span.compare_exchange_weak(bits, rest.Bits(), kRelaxed, kRelaxed)) continue;
+            const bool watched = m_context.IsWatched();
+            const uint32_t count = abandoned ? span.Size() : watched ? 1 : BatchSize(span.Size());
+            if (!m_own.span.TryTakeFront(span, count)) continue;
             if (abandoned) break;
-            if (recorded) RecordChunk(EventKind::Start, span.next);
-            RunBatch({span.next, rest.next});
-            if (recorded) RecordChunk(EventKind::Complete, span.next);
-            if (m_mayGiveUp && ShouldGiveUp() && Remaining() != 0) return false;
-            bits = m_own.span.load(kRelaxed);
+            if (watched) {
+                RunWatchedChunk(span.next);
+            } else if (m_context.runtime.workerCount == 0) {
+                RunBatch<true>({span.next, span.next + count});
+            } else {
+                RunBatch<false>({span.next, span.next + count});
+            }
+            if (m_mayGiveUp) {
+                if (ShouldGiveUp() && Remaining() != 0) return false;
+            } else if (HasUrgentWork(m_context) && Remaining() != 0) [[unlikely]] {
+                YieldToUrgentWork(m_context, m_frame.traits);
+            }
+            span = m_own.span.Load();
         }
         return true;
     }
 
-    // With no workers a batch is not timed, so it could keep urgent work waiting for long.
     CHIKA_INLINE uint32_t BatchSize(uint32_t remaining) {
         const Runtime& runtime = m_context.runtime;
         return runtime.workerCount == 0 && m_mayGiveUp ? 1 : m_sizer.Next(runtime, remaining);
     }
 
-    // A chunk that parks shortens the batch.
+    // A chunk that parks or fails shortens the batch. With no workers a batch is not timed, and could keep a High job
+    // waiting for long, so `kYields` looks for one after each chunk.
+    template <bool kYields>
     CHIKA_INLINE void RunBatch(Span chunks) {
         Span& batch = m_frame.batch = chunks;
         const auto invoke = m_slot.ops->invoke;
         void* callable = m_slot.callable;
-        const uint32_t count = m_own.count;
-        const uint32_t grain = m_own.grain;
-        m_context.frame = &m_frame;
-        try {
+        const uint32_t count = m_own.shape.count;
+        const uint32_t grain = m_own.shape.grain;
+        const auto runChunks = [&] {
             for (uint32_t index = chunks.next; index != batch.end; ++index) {
                 const ParallelForRange chunk = ChunkAt(index, count, grain);
                 batch.next = index + 1;
                 invoke(callable, &chunk);
+                if (kYields && (m_context.runtime.lanes.NonEmpty() & kHighLanes) != 0 && batch.Size() != 0) {
+                    YieldToUrgentWork(m_context, m_frame.traits);
+                }
             }
-        } catch (...) {
-            KeepCurrentException(m_context, m_slot);
-            m_slot.family.Report(Outcome::Failed);
-        }
+        };
+        m_context.frame = &m_frame;
+        Guarded(runChunks, [&] { FailCurrentWork(m_context, Failure(std::current_exception())); });
         m_context.frame = m_frame.below;
-        m_chunksRun += batch.next - chunks.next;
+        m_context.counts.Add(Count::Chunks, batch.next - chunks.next);
     }
 
-    void RecordChunk(EventKind kind, uint32_t index) const {
-        Record(kind, m_own.loop.load(kRelaxed), m_slot.Name(), uint64_t{index} + 1);
+    CHIKA_NOINLINE void RunWatchedChunk(uint32_t index) {
+        const Entry loop = m_own.loop.load(kRelaxed);
+        if (m_context.shuffler.IsOn()) {
+            index = Shuffler::Permute(index, ChunkCount(m_own.shape.count, m_own.shape.grain), m_own.shape.shuffleKey);
+        }
+        if (m_context.IsCapturing()) Record(EventKind::Start, loop, m_slot.Name(), uint64_t{index} + 1);
+        TellObserver(m_context, &JobObserver::OnJobBegin, m_slot);
+        RunBatch<false>({index, index + 1});
+        TellObserver(m_context, &JobObserver::OnJobEnd, m_slot);
+        if (m_context.IsCapturing()) Record(EventKind::Complete, loop, m_slot.Name(), uint64_t{index} + 1);
     }
 
     [[nodiscard]] bool ShouldGiveUp() const {
+        if (m_context.shuffler.IsOn() && m_context.shuffler.Below(2) == 0) return true;
         if (m_frame.traits.IsOrdinary()) return HasUrgentWork(m_context);
         if (m_frame.traits.Priority() == JobPriority::Low) {
             // With no workers the order must not depend on the clock.
@@ -148,7 +144,7 @@ private:
         }
         // The urgent work might be this loop's own entries.
         const bool isUrgent = (LaneFor(m_frame.traits) & m_context.highLanes) != 0;
-        return isUrgent ? !m_context.woken.IsEmpty() : HasUrgentWork(m_context);
+        return isUrgent ? !m_context.thread->woken.IsEmpty() : HasUrgentWork(m_context);
     }
 
     // Looks only at the ranges that it knows, so the cost does not grow with the threads. Stealing finds the others.
@@ -158,11 +154,11 @@ private:
         // Both lines are about to be written: one if there is more to take, the other if not.
         platform::PrefetchForWrite(&other);
         platform::PrefetchForWrite(&m_slot.family);
-        if (Span::From(other.span.load(kRelaxed)).Size() == 0) return false;
+        if (other.span.Load().Size() == 0) return false;
         if (!other.pins.TryJoin(Unpack(entry).generation)) return false;
         uint32_t left = 0;
-        const Span half = SplitOff(other, left);
-        m_own.span.store(half.Bits(), kRelease);
+        const Span half = other.span.SplitOff(left);
+        m_own.span.Refill(half);
         if (other.pins.Leave()) LeaveFamily(m_context, m_slot, 1);
         Invite();
         return half.Size() != 0;
@@ -175,7 +171,6 @@ private:
     BatchSizer m_sizer;
     bool m_mayGiveUp;
     uint64_t m_startedAt = 0;
-    uint64_t m_chunksRun = 0;
 };
 
 // Whether the loop's chunks may run, starting it if need be.
@@ -195,17 +190,22 @@ bool EnsureStarted(Context& context, Slot& slot, JobHandle loop) {
 // A new range of this thread's own, with half of the pinned one; 0 if that is empty.
 Entry SplitIntoNewRange(Context& context, Slot& slot, Entry entry, Taking taking) {
     ChunkRange& victim = RangeOf(context.runtime, entry);
+    const RangeArena::Item item = context.ranges.Take(context.runtime.ranges);
+    if (item.record == nullptr) [[unlikely]] {
+        // Left for a thread that has memory, or for this one once a loop of its own has ended.
+        if (taking != Taking::InPlace) Push(context, entry, slot.GetTraits());
+        return 0;
+    }
     // The owner takes the range's line back for each chunk, so all that is needed of it is done at once.
     const JobHandle loop = Unpack(victim.loop.load(kRelaxed));
-    const uint32_t count = victim.count;
-    const uint32_t grain = victim.grain;
+    const ChunkRange::Shape shape = victim.shape;
     uint32_t left = 0;
-    const Span half = SplitOff(victim, left);
+    const Span half = victim.span.SplitOff(left);
     if (half.Size() == 0) return 0;
     platform::PrefetchForRead(slot.callable);
     slot.family.Join();
-    const Entry own = FillRange(context.ranges.Take(context.runtime.ranges), loop, half, count, grain, false);
-    slot.range.store(own, kRelease);
+    const Entry own = FillRange(item, loop, half, shape, false);
+    slot.range.store(own, kRelease);  // pairs with Refill and EntryToHelp
     if (left != 0 && taking != Taking::InPlace) Push(context, entry, slot.GetTraits());
     return own;
 }
@@ -213,14 +213,23 @@ Entry SplitIntoNewRange(Context& context, Slot& slot, Entry entry, Taking taking
 }  // namespace
 
 void ReturnBatches(Context& context) noexcept {
-    for (Frame* frame = context.frame; frame->slot != nullptr; frame = frame->below) {
+    for (Frame* frame = context.frame; frame->below != nullptr; frame = frame->below) {
         if (frame->traits.Kind() != JobKind::Loop) continue;
         auto& loop = static_cast<LoopFrame&>(*frame);
         if (loop.batch.Size() == 0) continue;
         // Only the owner moves the front, so it is still where the batch ends.
-        RangeOf(context.runtime, loop.range).span.fetch_sub(loop.batch.Size(), kRelaxed);
+        RangeOf(context.runtime, loop.range).span.PutBack(loop.batch.Size());
         loop.batch.end = loop.batch.next;
         Push(context, loop.range, loop.traits);
+    }
+}
+
+void YieldToUrgentWork(Context& context, Traits running) noexcept {
+    if (running.Priority() == JobPriority::High || !MayYield(context)) return;
+    for (uint32_t turns = 0; turns < FairTurns::kJobsBetween; ++turns) {
+        const Entry entry = TakeHighPriorityEntry(context);
+        if (entry == 0 && !context.thread->woken.Has(Waiter::Rank::Urgent)) return;
+        YieldTo(context, entry);
     }
 }
 
@@ -235,6 +244,7 @@ bool RunRange(Context& context, Entry entry, Taking taking) noexcept {
     // Whoever owns a range has started the loop, and this acquires what it saw.
     const bool orphaned = range.orphaned.load(kAcquire);
     if (!orphaned || EnsureStarted(context, slot, loop)) {
+        // Pairs with the store of the owner that gave it up.
         const bool adopts = orphaned && range.orphaned.exchange(false, kAcqRel);
         own = adopts ? entry : SplitIntoNewRange(context, slot, entry, taking);
     }
@@ -253,13 +263,31 @@ JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunct
     RuntimeHolder& holder = Access::HolderOf(jobs);
     const ScopedContext context(holder);
     if (!context) return holder.Refuse();
-    const RangeArena::Item item = context->ranges.Take(context->runtime.ranges);
+    Runtime& runtime = context->runtime;
+    const RangeArena::Item item = context->ranges.Take(runtime.ranges);
+    if (item.record == nullptr) return Refuse(*context);
     Slot* slot = Reserve(*context);
     if (slot == nullptr) return kRefused;
+    if (const Slot* caller = context->frame->slot; caller != nullptr && label.traits.IsQuietChild()) {
+        label.traits = label.traits.InheritingFrom(context->frame->traits);
+        if (MakeChild(*context, *slot, runtime.slots.HandleOf(*caller), label) == nullptr) return kRefused;
+    }
+    if (grain == 0) grain = std::max(count / ((runtime.workerCount + 1) * kAutoChunksForEachThread), 1U);
+    const auto key = static_cast<uint32_t>(context->shuffler.IsOn() ? context->shuffler.Below(UINT32_MAX) : 0);
     const NewJob loop = Fill(*context, *slot, function, label);
-    const Entry entry = FillRange(item, loop.handle, {0, ChunkCount(count, grain)}, count, grain, true);
-    slot->range.store(entry, kRelease);
+    const Entry entry = FillRange(item, loop.handle, {0, ChunkCount(count, grain)}, {count, grain, key}, true);
+    slot->range.store(entry, kRelease);  // pairs with Queue and EntryToHelp
     return LaunchAfter(*context, loop, entry, prerequisites);
+}
+
+void FailForCount(Ending* ending) {
+    Deliver({WaitResult::Failed, Failure(Failure::kUsage, kCountMessage)}, ending);
+}
+
+JobHandle RefuseForCount(bool throws) {
+    if (throws) FailForCount(nullptr);
+    platform::PrintLine(kCountMessage);
+    return kRefused;
 }
 
 }  // namespace chika::jobs::detail

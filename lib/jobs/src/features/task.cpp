@@ -1,46 +1,152 @@
-#include <chika/jobs/detail/task_promise.hpp>
+#include <chika/jobs/task.hpp>
 
+#include "core/execute.hpp"
 #include "core/runtime_holder.hpp"
 #include "core/submit.hpp"
+
+#include <algorithm>
+#include <cstring>
 
 namespace chika::jobs::detail {
 namespace {
 
+constexpr size_t kLargestFrameAlignment = 4096;
+
+// A type's size is a multiple of its alignment.
+size_t FrameAlignment(size_t bytes) {
+    return std::clamp<size_t>(bytes & (~bytes + 1), alignof(std::max_align_t), kLargestFrameAlignment);
+}
+
 // Not inlined, or GCC warns of the pointer left in the strand. It is set again before any use.
-CHIKA_NOINLINE void ResumeUntilSuspended(Strand& strand, Driver& driver) {
+CHIKA_NOINLINE void ResumeUntilSuspended(Strand& strand, Driver& driver, Awaited* awaited);
+
+// For jobs that have ended, or for a task that could not suspend and waits as ordinary code would. True if the task
+// has been ended by their failure.
+bool Collect(TaskFrame& frame, Awaited& awaited) {
+    if (awaited.scoped != nullptr) awaited.failure = awaited.scoped->WaitForEnding().failure;
+    for (const JobHandle job : awaited.scoped != nullptr ? Prerequisites() : awaited.jobs) {
+        Ending ending = WaitForEnding(*frame.strand->jobs, job);
+        if (!awaited.failure && awaited.onFailure != Awaited::kIgnore) awaited.failure = std::move(ending.failure);
+    }
+    if (!awaited.failure || awaited.onFailure != Awaited::kEndTask) return false;
+    frame.EndWith(std::move(awaited.failure));
+    return true;
+}
+
+void ResumeUntilSuspended(Strand& strand, Driver& driver, Awaited* awaited) {
     strand.driver = &driver;
-    while (driver.next) std::exchange(driver.next, {}).resume();
+    if (awaited != nullptr) Collect(*driver.next, *awaited);
+    while (driver.next != nullptr) std::exchange(driver.next, nullptr)->handle.resume();
+}
+
+// False if it was refused. Otherwise the frame may already be running elsewhere, or gone.
+bool ScheduleResumption(Strand& strand, TaskFrame& frame, Awaited& awaited, JobTarget where) {
+    const ScopedContext context(*strand.jobs);
+    SmallJobFunction function([&strand, &frame, &awaited, where] {
+        strand.target = where;
+        strand.Drive(frame, &awaited);
+    });
+    const Traits traits({.target = where, .failurePolicy = JobFailurePolicy::RunAnyway, .detached = true});
+    return SubmitChild(*context, strand.root, awaited.jobs, function, {traits.AsResumption(), strand.name}).IsValid();
 }
 
 }  // namespace
 
-void Strand::Drive(std::coroutine_handle<> frame) {
-    // A local, since another thread may be driving the strand by the time this one's last resume returns.
-    Driver mine{frame};
-    ResumeUntilSuspended(*this, mine);
-    if (mine.failure) std::rethrow_exception(mine.failure);
+// The allocator is kept after the frame, since the default may have changed by the time that it is freed.
+void* TaskFrame::operator new(size_t bytes) noexcept {
+    const JobAllocator allocator = GetDefaultAllocator();
+    void* frame = allocator.allocate(allocator.user, bytes + sizeof allocator, FrameAlignment(bytes));
+    if (frame != nullptr) std::memcpy(static_cast<char*>(frame) + bytes, &allocator, sizeof allocator);
+    return frame;
 }
 
-bool Strand::ResumeAfter(Prerequisites awaited, std::coroutine_handle<> frame, JobTarget where) {
-    const ScopedContext context(Access::HolderOf(*jobs));
-    SmallJobFunction function([this, frame, where] {
-        target = where;
-        Drive(frame);
-    });
-    const Traits traits({.target = where, .failurePolicy = JobFailurePolicy::RunAnyway, .detached = true});
-    return SubmitChild(*context, root, awaited, function, {traits, name}).IsValid();
+void TaskFrame::operator delete(void* frame, size_t bytes) noexcept {
+    JobAllocator allocator;
+    std::memcpy(static_cast<void*>(&allocator), static_cast<char*>(frame) + bytes, sizeof allocator);
+    Free(allocator, frame, bytes + sizeof allocator, FrameAlignment(bytes));
 }
 
-void Strand::Collect(Prerequisites awaited) const {
-    std::exception_ptr first;
-    for (const JobHandle handle : awaited) {
-        try {
-            jobs->Wait(handle);
-        } catch (...) {
-            if (!first) first = std::current_exception();
-        }
+void TaskFrame::Destroy() noexcept {
+    TaskFrame* frame = this;
+    while (frame->callee != nullptr) frame = frame->callee;
+    for (bool isLast = false; !isLast;) {
+        isLast = frame == this;
+        TaskFrame* above = frame->caller;
+        if (above != nullptr) above->callee = nullptr;
+        *frame->owner = nullptr;
+        std::exchange(frame, above)->handle.destroy();
     }
-    if (first) std::rethrow_exception(first);
+}
+
+bool TaskFrame::Call(TaskFrame* next, bool wasRefused, bool catches, Failure& error) noexcept {
+    if (next == nullptr || next->strand != nullptr) {
+        error = wasRefused ? Failure(Failure::kRefused) : Failure(Failure::kUsage, "a Task can be awaited only once");
+        if (!catches) EndWith(std::move(error));
+        return !catches;
+    }
+    next->strand = strand;
+    next->caller = this;
+    next->callerCatches = catches;
+    strand->driver->next = callee = next;
+    return true;
+}
+
+void TaskFrame::End() noexcept {
+    TaskFrame* frame = this;
+    for (; frame->failure && frame->caller != nullptr && !frame->callerCatches; frame = frame->caller) {
+        frame->caller->failure = frame->failure;
+    }
+    Driver& driver = *strand->driver;
+    driver.next = std::exchange(frame->caller, nullptr);
+    if (driver.next != nullptr) {
+        driver.next->callee = nullptr;
+    } else {
+        driver.failure = frame->failure;
+    }
+}
+
+void Strand::Drive(TaskFrame& frame, Awaited* awaited) {
+    // Locals, since another thread may be driving the strand by the time this one's last resume returns.
+    Driver mine{&frame};
+    const JobSystem& system = *jobs;
+    ResumeUntilSuspended(*this, mine, awaited);
+    if (mine.failure) FailCurrentWork(*ScopedContext(system), std::move(mine.failure));
+}
+
+bool Strand::Await(TaskFrame& frame, Awaited& awaited) {
+    const auto isUnfinished = [&](JobHandle job) {
+        const JobState state = jobs->TryGetState(job);
+        return state == JobState::Created || state == JobState::Queued || state == JobState::Running;
+    };
+    if (std::ranges::any_of(awaited.jobs, isUnfinished) && ScheduleResumption(*this, frame, awaited, target)) {
+        return true;
+    }
+    return Collect(frame, awaited);
+}
+
+bool Strand::Move(TaskFrame& frame, Awaited& nothing, JobTarget where) {
+    if (ScheduleResumption(*this, frame, nothing, where)) return true;
+    nothing.failure = Failure(jobs->IsCancellationRequested() ? Failure::kCancelled : Failure::kRefused);
+    return Collect(frame, nothing);
+}
+
+Failure Strand::FailureOfJob() const {
+    if (!root.IsValid()) return {};
+    const ScopedContext context(*jobs);
+    Slot* slot = context ? context->runtime.slots.Find(root) : nullptr;
+    const bool failed = slot != nullptr && slot->family.AnyFailed();
+    return failed ? context->runtime.failures.Read(*slot, root.generation) : Failure();
+}
+
+JobHandle StartStrand(JobSystem& jobs, SmallJobFunction function, uint32_t name, JobOptions options, JobHandle parent) {
+    if (!parent.IsValid()) {
+        return jobs.Schedule({std::move(function), name, options.target, options.failurePolicy, options.priority});
+    }
+    return SubmitChild(*ScopedContext(jobs), parent, {}, function, {Traits(options).AsQuietChild(), name});
+}
+
+Failure StartedTwice() {
+    return {Failure::kUsage, "a Task can be started only once"};
 }
 
 }  // namespace chika::jobs::detail

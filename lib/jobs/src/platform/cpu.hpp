@@ -20,13 +20,16 @@ CHIKA_INLINE uintptr_t StackPointer() {
 #endif
 }
 
+// On Arm, `yield` takes no time on a core with one thread, while `isb` takes about as long as x86's pause.
 inline void Pause() {
 #if defined(_M_X64) && defined(_MSC_VER)
     _mm_pause();
 #elif defined(_MSC_VER)
-    __yield();
+    __isb(_ARM64_BARRIER_SY);
 #elif defined(__x86_64__)
     __builtin_ia32_pause();
+#else
+    asm volatile("isb" ::: "memory");
 #endif
 }
 

@@ -1,10 +1,17 @@
 #pragma once
 
-#ifndef _MSC_VER
-#include <cxxabi.h>
-#endif
-
 #include <cstring>
+#include <version>
+
+#ifdef __GLIBCXX__
+#include <cxxabi.h>
+#elif !defined(_MSC_VER)
+// Part of the Itanium C++ ABI. libc++abi has it, but declares it in no header.
+namespace __cxxabiv1 {
+struct __cxa_eh_globals;
+extern "C" __cxa_eh_globals* __cxa_get_globals();
+}  // namespace __cxxabiv1
+#endif
 
 namespace chika::jobs::platform {
 
@@ -17,7 +24,7 @@ public:
 #else
     // Saves the thread's state here and installs `next`.
     void SwapFor(const ExceptionState& next) {
-        void* globals = abi::__cxa_get_globals();
+        void* globals = __cxxabiv1::__cxa_get_globals();
         std::memcpy(&m_globals, globals, sizeof m_globals);
         std::memcpy(globals, &next.m_globals, sizeof m_globals);
     }

@@ -1,28 +1,47 @@
 #pragma once
 
+#include "platform/exception_state.hpp"
 #include "platform/threads.hpp"
 
 #include <cstddef>
-#include <memory>
 
 namespace chika::jobs::platform {
 
-// A stack, and the place where its code stopped.
+// A stack, and the place where its code stopped. A new one stands for whatever stack it is first switched from.
 class Fiber {
 public:
-    // Stands for whatever stack is running when it is first switched from.
-    Fiber();
-    // A new stack with a guard page. `entry` runs at the first switch, and never returns. Throws std::bad_alloc.
-    Fiber(size_t bytes, void (*entry)(void*), void* argument);
-    ~Fiber();
+    // With each stack comes this much memory for the object that holds its Fiber.
+    static constexpr size_t kRecordSize = 256;
 
-    // Suspends the caller as `from`, until something switches back to it.
+    // Gives that memory, or null if the system has none. The stack has a guard below it.
+    static void* MapStack(size_t bytes);
+    static void UnmapStack(void* record, size_t bytes);
+
+    // For a Fiber in such a record. `entry` runs at the first switch, is given the record, and never returns.
+    [[nodiscard]] bool Start(void* record, size_t bytes, void (*entry)(void*));
+    void Stop();
+
+    // Suspends the caller as `from`, with its floating-point modes and its exceptions in flight, until something
+    // switches back to it.
     static void Switch(Fiber& from, Fiber& to) noexcept;
 
-    struct State;
+    // Known by the time that `entry` runs.
+    [[nodiscard]] StackBounds Bounds() const { return m_bounds; }
 
 private:
-    std::unique_ptr<State> m_state;
+    static void Enter(void* self);
+    void Arrive();
+
+    void* m_handle = nullptr;  // the saved stack pointer, or Windows' fiber
+    StackBounds m_bounds;
+    void (*m_entry)(void*) = nullptr;
+    void* m_record = nullptr;
+    ExceptionState m_exceptions;
+
+    // For the sanitizers.
+    Fiber* m_previous = nullptr;
+    void* m_fakeStack = nullptr;
+    void* m_tsanFiber = nullptr;
 };
 
 }  // namespace chika::jobs::platform

@@ -1,5 +1,6 @@
-#include "platform/exception_state.hpp"
 #include "platform/fiber.hpp"
+#include "platform/float_modes.hpp"
+#include "platform/pages.hpp"
 
 // GCC 12 takes GetCurrentFiber's read at a small offset in the thread's block for one through a null pointer.
 #if defined(__GNUC__) && !defined(__clang__)
@@ -9,47 +10,45 @@
 #include <windows.h>
 
 #include <cstdlib>
-#include <new>
 
 namespace chika::jobs::platform {
 
-struct Fiber::State {
-    ExceptionState exceptions;
-    void* handle = nullptr;
-    void (*entry)(void*) = nullptr;
-    void* argument = nullptr;
-};
+// Windows maps the stack itself, in Start.
+void* Fiber::MapStack(size_t /*bytes*/) {
+    return MapZeroedPages(kRecordSize);
+}
 
-namespace {
+void Fiber::UnmapStack(void* record, size_t /*bytes*/) {
+    UnmapPages(record, kRecordSize);
+}
 
-void WINAPI Enter(void* address) {
-    const auto& state = *static_cast<Fiber::State*>(address);
-    state.entry(state.argument);
+bool Fiber::Start(void* record, size_t bytes, void (*entry)(void*)) {
+    m_entry = entry;
+    m_record = record;
+    m_handle = CreateFiberEx(0, bytes, 0, Enter, this);
+    return m_handle != nullptr;
+}
+
+void Fiber::Stop() {
+    DeleteFiber(m_handle);
+}
+
+void Fiber::Enter(void* self) {
+    Fiber& fiber = *static_cast<Fiber*>(self);
+    fiber.m_bounds = ThreadStackBounds();
+    fiber.m_entry(fiber.m_record);
     std::abort();
 }
 
-}  // namespace
-
-Fiber::Fiber() : m_state(std::make_unique<State>()) {}
-
-Fiber::Fiber(size_t bytes, void (*entry)(void*), void* argument) : m_state(std::make_unique<State>()) {
-    m_state->entry = entry;
-    m_state->argument = argument;
-    m_state->handle = CreateFiberEx(0, bytes, 0, Enter, m_state.get());
-    if (m_state->handle == nullptr) throw std::bad_alloc();
-}
-
-Fiber::~Fiber() {
-    if (m_state->entry != nullptr) DeleteFiber(m_state->handle);
-}
-
 void Fiber::Switch(Fiber& from, Fiber& to) noexcept {
-    State& source = *from.m_state;
-    const bool converts = source.entry == nullptr && IsThreadAFiber() == FALSE;
-    if (source.entry == nullptr) source.handle = converts ? ConvertThreadToFiber(nullptr) : GetCurrentFiber();
-    if (source.handle == nullptr) std::abort();
-    source.exceptions.SwapFor(to.m_state->exceptions);
-    SwitchToFiber(to.m_state->handle);
+    const bool converts = from.m_entry == nullptr && IsThreadAFiber() == FALSE;
+    if (from.m_entry == nullptr) from.m_handle = converts ? ConvertThreadToFiber(nullptr) : GetCurrentFiber();
+    if (from.m_handle == nullptr) std::abort();
+    from.m_exceptions.SwapFor(to.m_exceptions);
+    // Not left to FIBER_FLAG_FLOAT_SWITCH, which the program's own fiber may lack.
+    const FloatModes modes = FloatModes::Read();
+    SwitchToFiber(to.m_handle);
+    modes.Install();
     // The program's own thread is left as it was found.
     if (converts) ConvertFiberToThread();
 }

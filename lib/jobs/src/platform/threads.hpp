@@ -1,23 +1,47 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <vector>
 
 namespace chika::jobs::platform {
+
+// Unlike std::thread it neither throws nor allocates. It must not move while it runs.
+class Thread {
+public:
+    [[nodiscard]] bool Start(void (*run)(void*), void* argument);
+    // Does nothing if it was not started.
+    void Join();
+
+    void Run() const { m_run(m_argument); }
+
+private:
+    void (*m_run)(void*) = nullptr;
+    void* m_argument = nullptr;
+    uintptr_t m_handle = 0;
+};
+
+// A thread that nobody joins.
+[[nodiscard]] bool StartDetachedThread(void* (*run)(void*), void* argument);
 
 struct StackBounds {
     uintptr_t low = 0;
     uintptr_t high = 0;
 };
 
-// Of the calling thread. Empty if the system does not say.
+// These are about the calling thread.
+void YieldThread();
+// Empty if the system does not say.
 StackBounds ThreadStackBounds();
-std::vector<uint32_t> AllowedCpus();
-void PinThread(uint32_t cpu);
-void NameThread(const std::string& name);
+uint32_t AllowedCpuCount();
+// To one of the allowed CPUs, counting round them from 0.
+void PinThread(uint32_t position);
+// Lets it run on all of a machine whose threads start confined to a part, spreading them by `position`.
+void SpreadThread(uint32_t position);
+void NameThread(const char* name);
 
 // The CPUs that the process's quota pays for, rounded up; 0 if it has none.
 uint32_t CpuQuota();
+
+// Where there is no fork it does nothing.
+void AtFork(void (*before)(), void (*inParent)(), void (*inChild)());
 
 }  // namespace chika::jobs::platform

@@ -1,16 +1,75 @@
 #include "platform/futex.hpp"
 #include "platform/pages.hpp"
+#include "platform/processor_groups.hpp"
 #include "platform/threads.hpp"
 
 #include <windows.h>
 
-#include <new>
+#include <array>
+#include <bit>
 
 namespace chika::jobs::platform {
+namespace {
 
-void SleepWhileZero(std::atomic<uint32_t>& word, uint32_t limitMicroseconds) {
-    uint32_t zero = 0;
-    WaitOnAddress(&word, &zero, sizeof zero, limitMicroseconds != 0 ? (limitMicroseconds + 999) / 1000 : INFINITE);
+// The processors that the process may use, as a mask for each group.
+class Groups {
+public:
+    Groups() {
+        GROUP_AFFINITY own{};
+        GetThreadGroupAffinity(GetCurrentThread(), &own);
+        DWORD_PTR process = 0;
+        DWORD_PTR system = 0;
+        GetProcessAffinityMask(GetCurrentProcess(), &process, &system);
+        if (GetActiveProcessorGroupCount() == 1 || process != system) {
+            masks[own.Group] = process;
+            return;
+        }
+        spansGroups = true;
+        for (WORD group = 0; group < GetActiveProcessorGroupCount() && group < masks.size(); ++group) {
+            masks[group] = ~uint64_t{0} >> (64 - GetActiveProcessorCount(group));
+        }
+    }
+
+    std::array<uint64_t, 64> masks{};
+    bool spansGroups = false;
+};
+
+void SetAffinity(uint32_t group, uint64_t mask) {
+    GROUP_AFFINITY affinity{};
+    affinity.Group = static_cast<WORD>(group);
+    affinity.Mask = mask;
+    SetThreadGroupAffinity(GetCurrentThread(), &affinity, nullptr);
+}
+
+DWORD WINAPI EnterThread(void* self) {
+    static_cast<const Thread*>(self)->Run();
+    return 0;
+}
+
+}  // namespace
+
+bool Thread::Start(void (*run)(void*), void* argument) {
+    m_run = run;
+    m_argument = argument;
+    m_handle = std::bit_cast<uintptr_t>(CreateThread(nullptr, 0, EnterThread, this, 0, nullptr));
+    return m_handle != 0;
+}
+
+void Thread::Join() {
+    if (m_handle == 0) return;
+    const auto handle = std::bit_cast<HANDLE>(std::exchange(m_handle, 0));
+    WaitForSingleObject(handle, INFINITE);
+    CloseHandle(handle);
+}
+
+bool StartDetachedThread(void* (*run)(void*), void* argument) {
+    // On a 64-bit target the two kinds of function are called alike.
+    const HANDLE handle = CreateThread(nullptr, 0, std::bit_cast<LPTHREAD_START_ROUTINE>(run), argument, 0, nullptr);
+    return handle != nullptr && CloseHandle(handle) != FALSE;
+}
+
+void SleepWhileEqual(void* word, uint32_t value, uint32_t limitMicroseconds) {
+    WaitOnAddress(word, &value, sizeof value, limitMicroseconds != 0 ? (limitMicroseconds + 999) / 1000 : INFINITE);
 }
 
 void WakeAddress(void* word) {
@@ -18,13 +77,15 @@ void WakeAddress(void* word) {
 }
 
 void* MapZeroedPages(size_t bytes) {
-    void* pages = VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
-    if (pages == nullptr) throw std::bad_alloc();
-    return pages;
+    return VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
 
-void UnmapPages(void* pages, size_t /*bytes*/) noexcept {
+void UnmapPages(void* pages, size_t /*bytes*/) {
     VirtualFree(pages, 0, MEM_RELEASE);
+}
+
+void YieldThread() {
+    SwitchToThread();
 }
 
 StackBounds ThreadStackBounds() {
@@ -34,34 +95,36 @@ StackBounds ThreadStackBounds() {
     return {low, high};
 }
 
-// Only the process's own processor group, so 64 at most.
-std::vector<uint32_t> AllowedCpus() {
-    DWORD_PTR process = 0;
-    DWORD_PTR system = 0;
-    GetProcessAffinityMask(GetCurrentProcess(), &process, &system);
-    std::vector<uint32_t> cpus;
-    for (uint32_t cpu = 0; process != 0; ++cpu, process >>= 1) {
-        if ((process & 1) != 0) cpus.push_back(cpu);
-    }
-    return cpus;
+uint32_t AllowedCpuCount() {
+    return CountProcessors(Groups().masks);
 }
 
-void PinThread(uint32_t cpu) {
-    SetThreadAffinityMask(GetCurrentThread(), DWORD_PTR{1} << cpu);
+void PinThread(uint32_t position) {
+    const Processor processor = ProcessorAt(Groups().masks, position);
+    SetAffinity(processor.group, processor.mask);
 }
 
-void NameThread(const std::string& name) {
+// Before Windows 11 a thread stays in the group of 64 processors that it starts in.
+void SpreadThread(uint32_t position) {
+    const Groups groups;
+    if (!groups.spansGroups) return;
+    const uint32_t group = ProcessorAt(groups.masks, position).group;
+    SetAffinity(group, groups.masks[group]);
+}
+
+void NameThread(const char* name) {
     // Looked up at run time, because MinGW's headers lack it.
     using Describe = HRESULT(WINAPI*)(HANDLE, PCWSTR);
     const auto address = GetProcAddress(GetModuleHandleW(L"kernel32.dll"), "SetThreadDescription");
-    std::wstring wide(name.size() + 1, L'\0');
-    MultiByteToWideChar(CP_UTF8, 0, name.c_str(), -1, wide.data(), static_cast<int>(wide.size()));
-    if (address != nullptr)
-        reinterpret_cast<Describe>(reinterpret_cast<void (*)()>(address))(GetCurrentThread(), wide.c_str());
+    std::array<wchar_t, 256> wide{};
+    MultiByteToWideChar(CP_UTF8, 0, name, -1, wide.data(), static_cast<int>(wide.size() - 1));
+    if (address != nullptr) std::bit_cast<Describe>(address)(GetCurrentThread(), wide.data());
 }
 
 uint32_t CpuQuota() {
     return 0;
 }
+
+void AtFork(void (* /*before*/)(), void (* /*inParent*/)(), void (* /*inChild*/)()) {}
 
 }  // namespace chika::jobs::platform

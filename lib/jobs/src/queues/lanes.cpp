@@ -33,28 +33,28 @@ Lanes::Queue& Lanes::QueueOf(uint32_t lane) {
 // Only changes are written, so that a busy lane does not disturb the threads that poll the mask.
 void Lanes::Announce(uint32_t lane) {
     const uint32_t before = m_nonEmpty.load(kRelaxed);
-    const uint32_t after = QueueOf(lane).items.empty() ? before & ~lane : before | lane;
+    const uint32_t after = QueueOf(lane).items.IsEmpty() ? before & ~lane : before | lane;
     if (after != before) m_nonEmpty.store(after, kSeqCst);
 }
 
 void Lanes::Push(Lane lane, std::span<const Entry> entries) {
     const std::lock_guard lock(m_mutex);
     Queue& queue = QueueOf(lane);
-    if (queue.items.size() >= std::max(queue.sweepAt, kLeastSweepSize)) {
-        std::erase_if(queue.items, [&](const Item& item) { return m_isStale(item.entry); });
-        queue.sweepAt = 2 * queue.items.size();
+    if (queue.items.Size() >= std::max(queue.sweepAt, kLeastSweepSize)) {
+        queue.items.RemoveIf(std::ref(m_isStale));
+        queue.sweepAt = 2 * queue.items.Size();
     }
-    for (const Entry entry : entries) queue.items.push_back({entry, m_nextOrder++});
+    for (const Entry entry : entries) queue.items.PushBack({entry, m_nextOrder++});
     Announce(lane);
 }
 
 void Lanes::Unpop(Lane lane, Entry entry) {
     const std::lock_guard lock(m_mutex);
-    auto& items = QueueOf(lane).items;
+    EntryRing& items = QueueOf(lane).items;
     if (IsNewestFirst(lane)) {
-        items.push_back({entry, m_nextOrder++});
+        items.PushBack({entry, m_nextOrder++});
     } else {
-        items.push_front({entry, 0});
+        items.PushFront({entry, 0});
     }
     Announce(lane);
 }
@@ -64,42 +64,41 @@ Entry Lanes::Pop(uint32_t lanes) {
     const std::lock_guard lock(m_mutex);
     const bool newestFirst = IsNewestFirst(lanes);
     const auto rank = [&](uint32_t lane) {
-        const auto& items = QueueOf(lane).items;
-        return newestFirst ? ~items.back().order : items.front().order;
+        const EntryRing& items = QueueOf(lane).items;
+        return newestFirst ? ~items.Back().order : items.Front().order;
     };
     uint32_t best = 0;
     for (uint32_t left = m_nonEmpty.load(kRelaxed) & lanes; left != 0; left &= left - 1) {
         const uint32_t lane = 1U << std::countr_zero(left);
+        if (!newestFirst && m_shuffler.IsOn()) {
+            const EntryRing& items = QueueOf(lane).items;
+            std::swap(items.Front(), items[m_shuffler.Below(items.Size())]);
+        }
         if (best == 0 || rank(lane) < rank(best)) best = lane;
     }
     if (best == 0) return 0;
 
-    auto& items = QueueOf(best).items;
-    const Entry entry = (newestFirst ? items.back() : items.front()).entry;
-    if (newestFirst) {
-        items.pop_back();
-    } else {
-        items.pop_front();
-    }
+    EntryRing& items = QueueOf(best).items;
+    const Entry entry = newestFirst ? items.PopBack() : items.PopFront();
     Announce(best);
     return entry;
 }
 
 uint32_t Lanes::PopOverflow(std::span<Entry> out) {
     const std::lock_guard lock(m_mutex);
-    auto& items = QueueOf(kOverflowLane).items;
+    EntryRing& items = QueueOf(kOverflowLane).items;
     uint32_t count = 0;
-    for (; count < out.size() && !items.empty(); items.pop_front()) out[count++] = items.front().entry;
+    while (count < out.size() && !items.IsEmpty()) out[count++] = items.PopFront();
     Announce(kOverflowLane);
     return count;
 }
 
-void Lanes::Peek(std::vector<Entry>& out) const {
-    if (NonEmpty() == 0) return;
+size_t Lanes::Size(uint32_t lanes) {
+    if ((NonEmpty() & lanes) == 0) return 0;
     const std::lock_guard lock(m_mutex);
-    for (const Queue& queue : m_queues) {
-        for (const Item& item : queue.items) out.push_back(item.entry);
-    }
+    size_t size = 0;
+    for (; lanes != 0; lanes &= lanes - 1) size += QueueOf(lanes).items.Size();
+    return size;
 }
 
 }  // namespace chika::jobs::detail

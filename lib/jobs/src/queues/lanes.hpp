@@ -3,15 +3,14 @@
 #include <chika/jobs/detail/traits.hpp>
 
 #include "platform/sync.hpp"
-#include "storage/entry.hpp"
+#include "queues/entry_ring.hpp"
+#include "queues/shuffler.hpp"
 
 #include <array>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <mutex>
 #include <span>
-#include <vector>
 
 namespace chika::jobs::detail {
 
@@ -26,17 +25,18 @@ enum Lane : uint32_t {
     kMainLane = 1U << 6,
     kMainLowLane = 1U << 7,
 };
-inline constexpr uint32_t kHighLanes = kHighLane | kHighWorkerLane;
-inline constexpr uint32_t kMainLanes = kMainHighLane | kMainLane | kMainLowLane;
+constexpr uint32_t kHighLanes = kHighLane | kHighWorkerLane;
+constexpr uint32_t kMainLanes = kMainHighLane | kMainLane | kMainLowLane;
 
 Lane LaneFor(Traits traits);
 
 // The unbounded queues for jobs with a target or a priority. A program that has none pays one load of a line that
-// nobody writes. High lanes give the newest entry first, the others the oldest.
+// nobody writes. High lanes give the newest entry first, the others the oldest, or any if they are shuffled.
 class Lanes {
 public:
     // Jobs that a waiter claims leave their entries behind. `isStale` lets those be swept out before they pile up.
-    explicit Lanes(std::function<bool(Entry)> isStale) : m_isStale(std::move(isStale)) {}
+    Lanes(std::function<bool(Entry)> isStale, Shuffler shuffler)
+        : m_shuffler(shuffler), m_isStale(std::move(isStale)) {}
 
     // Sequentially consistent, like NonEmpty, for the sleep protocol.
     void Push(Lane lane, std::span<const Entry> entries);
@@ -47,15 +47,25 @@ public:
     uint32_t PopOverflow(std::span<Entry> out);
 
     [[nodiscard]] uint32_t NonEmpty() const { return m_nonEmpty.load(kSeqCst); }
-    void Peek(std::vector<Entry>& out) const;
+    // How many entries `lanes` hold, stale ones too.
+    [[nodiscard]] size_t Size(uint32_t lanes);
+
+    // Takes nothing, and visits each lane's `most` newest entries, oldest first.
+    template <class Visit>
+    void Peek(size_t most, Visit visit) {
+        if (NonEmpty() == 0) return;
+        const std::lock_guard lock(m_mutex);
+        for (uint32_t lane = 1; lane <= kMainLowLane; lane <<= 1) {
+            EntryRing& items = QueueOf(lane).items;
+            while (!items.IsEmpty() && m_isStale(items.Back().entry)) items.PopBack();
+            Announce(lane);
+            for (size_t i = items.Size() > most ? items.Size() - most : 0; i < items.Size(); ++i) visit(items[i].entry);
+        }
+    }
 
 private:
-    struct Item {
-        Entry entry;
-        uint64_t order;
-    };
     struct Queue {
-        std::deque<Item> items;
+        EntryRing items;
         size_t sweepAt = 0;
     };
 
@@ -63,9 +73,10 @@ private:
     void Announce(uint32_t lane);
 
     alignas(kFalseSharingRange) Atomic<uint32_t> m_nonEmpty{0};
-    alignas(kFalseSharingRange) mutable std::mutex m_mutex;
+    alignas(kFalseSharingRange) Mutex m_mutex;
     uint64_t m_nextOrder = 1;
     std::array<Queue, 8> m_queues;
+    Shuffler m_shuffler;
     std::function<bool(Entry)> m_isStale;
 };
 

@@ -1,25 +1,25 @@
 #pragma once
 
+#include <chika/jobs/create_info.hpp>
+
+#include "platform/assert.hpp"
 #include "platform/sync.hpp"
 
+#include <array>
 #include <bit>
 #include <cstdint>
-#include <memory>
 
 namespace chika::jobs::detail {
 
 // Puts idle threads to sleep and wakes them, losing no wake-up: see "Sleeping" in PROTOCOL.md.
 // Thread 0 is the main thread. It may leave at any moment, so it is never a searcher and is woken last.
-template <class S>
+template <class S, uint32_t kMostThreads>
 class BasicSleepers {
 public:
-    explicit BasicSleepers(uint32_t threadCount)
-        : m_wordCount((threadCount + 63) / 64),
-          m_bits(std::make_unique<Word[]>(m_wordCount)),
-          m_beds(std::make_unique<Bed[]>(threadCount)) {
+    explicit BasicSleepers(uint32_t threadCount) : m_wordCount((threadCount + 63) / 64) {
         m_asleep.store(0, kRelaxed);
         m_searching.store(0, kRelaxed);
-        for (uint32_t word = 0; word < m_wordCount; ++word) m_bits[word].store(0, kRelaxed);
+        for (Word& word : m_bits) word.store(0, kRelaxed);
     }
 
     // After a sequentially consistent write has published work that any thread may run.
@@ -27,40 +27,44 @@ public:
         if (AnyAsleep() && m_searching.load(kSeqCst) == 0) WakeOne();
     }
 
-    // Prefers a worker, so it also serves work that the main thread may not run.
-    void WakeOne() {
+    // Prefers a worker, so it also serves work that the main thread may not run. False if nobody was asleep.
+    bool WakeOne() {
         for (uint32_t word = 0; word < m_wordCount; ++word) {
             uint64_t bits = m_bits[word].load(kSeqCst) & (word == 0 ? ~uint64_t{1} : ~uint64_t{0});
             for (; bits != 0; bits &= bits - 1) {
-                if (Wake(word * 64 + static_cast<uint32_t>(std::countr_zero(bits)))) return;
+                if (Wake(word * 64 + static_cast<uint32_t>(std::countr_zero(bits)))) return true;
             }
         }
-        Wake(0);
+        return Wake(0);
     }
 
     bool Wake(uint32_t thread) {
-        if (!IsAsleep(thread) || !Rouse(thread)) return false;
-        m_beds[thread].signal.Post();
+        if (!IsAsleep(thread) || !ClearBit(thread)) return false;
+        m_signals[thread]->Post();
         return true;
     }
 
-    // While a worker is a searcher, new work wakes nobody. In return the last one to stop wakes another.
+    // While a worker is a searcher, new work wakes nobody. In return the last one to stop looks again with `hasWork`,
+    // and wakes another if there is some.
     void StartSearching() { m_searching.fetch_add(1, kSeqCst); }
-    void StopSearching() {
-        if (m_searching.fetch_sub(1, kSeqCst) == 1 && AnyAsleep()) WakeOne();
+    template <class HasWork>
+    void StopSearching(HasWork hasWork) {
+        const uint32_t before = m_searching.fetch_sub(1, kSeqCst);
+        CHIKA_ASSERT(before != 0);
+        if (before == 1 && AnyAsleep() && hasWork()) WakeOne();
     }
 
-    // Announces, looks again with `hasWork`, and calls `block(signal)`, which returns whether the signal came.
+    // Announces, looks again with `hasWork`, and calls `block`, which returns whether `signal` was posted.
     // A worker comes back as a searcher.
     template <class HasWork, class Block>
-    void Sleep(uint32_t thread, bool isSearcher, HasWork hasWork, Block block) {
+    void Sleep(uint32_t thread, typename S::Signal& signal, bool isSearcher, HasWork hasWork, Block block) {
+        m_signals[thread] = &signal;
         m_asleep.fetch_add(1, kSeqCst);
         m_bits[thread / 64].fetch_or(Bit(thread), kSeqCst);
         if (isSearcher) m_searching.fetch_sub(1, kSeqCst);
-        auto& signal = m_beds[thread].signal;
-        if (!hasWork() && block(signal)) return;
+        if (!hasWork() && block()) return;
         // If another thread cleared the bit, its signal is on the way and must not be left for the next sleep.
-        if (!Rouse(thread)) signal.Wait();
+        if (!ClearBit(thread)) signal.Wait();
     }
 
     [[nodiscard]] bool AnyAsleep() const { return m_asleep.load(kSeqCst) != 0; }
@@ -71,14 +75,11 @@ public:
 private:
     using Word = typename S::template Atomic<uint64_t>;
     using Count = typename S::template Atomic<uint32_t>;
-    struct Bed {
-        typename S::Signal signal;
-    };
 
     static uint64_t Bit(uint32_t thread) { return uint64_t{1} << thread % 64; }
 
     // Whoever clears a sleeper's bit does the accounting for it.
-    bool Rouse(uint32_t thread) {
+    bool ClearBit(uint32_t thread) {
         if ((m_bits[thread / 64].fetch_and(~Bit(thread), kSeqCst) & Bit(thread)) == 0) return false;
         if (thread != 0) StartSearching();
         m_asleep.fetch_sub(1, kSeqCst);
@@ -88,11 +89,12 @@ private:
     // Every push reads this line, and only falling asleep and waking write it.
     alignas(kFalseSharingRange) Count m_asleep;
     uint32_t m_wordCount;
-    std::unique_ptr<Word[]> m_bits;
-    std::unique_ptr<Bed[]> m_beds;
+    std::array<Word, (kMostThreads + 63) / 64> m_bits;
+    // Each is written before its bit is set, and read by whoever clears that.
+    alignas(kFalseSharingRange) std::array<typename S::Signal*, kMostThreads> m_signals{};
     alignas(kFalseSharingRange) Count m_searching;
 };
 
-using Sleepers = BasicSleepers<Sync>;
+using Sleepers = BasicSleepers<Sync, kMaximumWorkerCount + 1>;
 
 }  // namespace chika::jobs::detail

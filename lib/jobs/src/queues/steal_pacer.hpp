@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chika/profiler/detail/recorder.hpp>
+#include "platform/clock.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -8,7 +8,7 @@
 namespace chika::jobs::detail {
 
 // Says when a thief may visit again. Each visit takes cache lines that the victim is writing, and a job's lines follow
-// it, so a few tiny jobs cost more to move than to run. After such hauls the thief stays away ever longer: the victim
+// it, so a few tiny jobs cost more to move than to run. After such batches the thief stays away ever longer: the victim
 // then works from its own cache, or gets far enough ahead for a full batch, which does pay.
 class StealPacer {
 public:
@@ -16,24 +16,24 @@ public:
 
     // `jobsDone` is the thread's running count.
     void BeginBatch(uint64_t jobsDone, bool isFullBatch) {
-        m_stolenAt = profiler::detail::Ticks();
+        m_stolenAt = Ticks();
         m_doneBefore = jobsDone;
         m_isFullBatch = isFullBatch;
         m_firstJobWasTiny = false;
     }
 
-    // Around the callable of a haul's first job. Only the first EndProbe counts.
-    void BeginProbe() { m_probeStart = m_isFullBatch ? 0 : profiler::detail::Ticks(); }
+    // Around the callable of a batch's first job. Only the first EndProbe counts.
+    void BeginProbe() { m_probeStart = m_isFullBatch ? 0 : Ticks(); }
     void EndProbe() {
         if (m_probeStart == 0) return;
-        m_firstJobWasTiny = profiler::detail::Ticks() - m_probeStart < TicksIn(kTinyCallableNanoseconds);
+        m_firstJobWasTiny = Ticks() - m_probeStart < TicksIn(kTinyCallableNanoseconds);
         m_probeStart = 0;
     }
 
     // The thread has run out of work. Gives the time before which it should not steal.
     uint64_t EndBatch(uint64_t jobsDone) {
         if (m_stolenAt == 0) return m_nextVisit;
-        const uint64_t now = profiler::detail::Ticks();
+        const uint64_t now = Ticks();
         if (m_firstJobWasTiny && now - m_stolenAt < (jobsDone - m_doneBefore) * TicksIn(kTinyJobNanoseconds)) {
             m_absence = std::clamp(2 * m_absence, TicksIn(kIntervalNanoseconds), TicksIn(kLongestAbsenceNanoseconds));
             m_nextVisit = now + m_absence;

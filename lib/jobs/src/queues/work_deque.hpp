@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/assert.hpp"
 #include "platform/sync.hpp"
 
 #include <algorithm>
@@ -19,10 +20,11 @@ public:
     using Cell = typename S::template Atomic<uint64_t>;
     static constexpr uint32_t kMaximumCapacity = 1U << 15;
 
-    // The number of cells is a power of two.
+    // The number of cells is a power of two, or 0 for a deque that takes nothing.
     explicit BasicWorkDeque(std::span<Cell> cells, uint32_t firstPosition = 0)
         : m_cells(cells.data()),
-          m_mask(static_cast<uint32_t>(cells.size() - 1)),
+          m_mask(cells.empty() ? 0 : static_cast<uint32_t>(cells.size() - 1)),
+          m_capacity(static_cast<uint32_t>(cells.size())),
           m_tail(static_cast<uint16_t>(firstPosition)),
           m_knownHead(m_tail) {
         m_anchor.store(uint64_t{firstPosition} << 32 | uint64_t{m_tail} << 16 | m_tail, kRelaxed);
@@ -39,19 +41,21 @@ public:
     }
 
     // Owner only. It may be false although thieves have made room.
-    [[nodiscard]] bool HasRoom() const { return Distance(m_knownHead, m_tail) <= m_mask; }
+    [[nodiscard]] bool HasRoom() const { return Distance(m_knownHead, m_tail) < m_capacity; }
     void PushIntoRoom(uint64_t entry) {
+        CHIKA_ASSERT(entry != 0 && HasRoom());
         m_cells[m_tail++ & m_mask].store(entry, kRelease);  // pairs with Peek
         m_knownHead = Head(m_anchor.fetch_add(kTagOne + kTailOne, kSeqCst));
     }
 
     // Owner only. For prefetching.
-    [[nodiscard]] const Cell* CellAhead() const { return &m_cells[(m_tail + 16U) & m_mask]; }
+    [[nodiscard]] const Cell* CellAhead() const { return m_cells + ((m_tail + 16U) & m_mask); }
 
     // Owner only. The first entry will be popped first.
     [[nodiscard]] bool PushBatch(std::span<const uint64_t> entries) {
         m_knownHead = Head(m_anchor.load(kAcquire));
-        if (Distance(m_knownHead, m_tail) + entries.size() > m_mask + 1) return false;
+        if (Distance(m_knownHead, m_tail) + entries.size() > m_capacity) return false;
+        // Pairs with Peek.
         for (size_t i = entries.size(); i-- > 0;) m_cells[m_tail++ & m_mask].store(entries[i], kRelease);
         m_anchor.fetch_add((kTagOne + kTailOne) * entries.size(), kSeqCst);
         return true;
@@ -71,6 +75,7 @@ public:
     // Owner only. False if the deque is empty.
     bool DropNewest() {
         const uint64_t anchor = m_anchor.load(kAcquire);
+        CHIKA_ASSERT(static_cast<uint16_t>(anchor >> 16) == m_tail);  // only one thread moves the tail
         m_knownHead = Head(anchor);
         if (m_tail == Head(anchor)) return false;
         --m_tail;
@@ -95,12 +100,17 @@ public:
     }
 
     [[nodiscard]] bool IsEmpty() const { return Size(m_anchor.load(kSeqCst)) == 0; }
+    // Any thread. A hint.
+    [[nodiscard]] uint32_t Size() const { return Size(m_anchor.load(kRelaxed)); }
 
-    // Any thread. A glimpse that takes nothing, oldest first; entries that move meanwhile may be missed.
+    // Any thread. Takes nothing, and visits the `most` newest, oldest first. Entries that move meanwhile may be missed.
     template <class Visit>
-    void Peek(Visit visit) const {
+    void Peek(size_t most, Visit visit) const {
         const uint64_t anchor = m_anchor.load(kAcquire);
-        for (uint32_t i = 0; i < Size(anchor); ++i) visit(m_cells[(Head(anchor) + i) & m_mask].load(kAcquire));
+        const uint32_t size = Size(anchor);
+        for (auto i = static_cast<uint32_t>(size > most ? size - most : 0); i < size; ++i) {
+            visit(m_cells[(Head(anchor) + i) & m_mask].load(kAcquire));
+        }
     }
 
 private:
@@ -126,6 +136,7 @@ private:
 
     Cell* m_cells;
     uint32_t m_mask;
+    uint32_t m_capacity;
     // Apart from the rest, so that thieves who look take nothing else from the owner's cache.
     alignas(kFalseSharingRange) Cell m_anchor;
     alignas(kFalseSharingRange) uint16_t m_tail;

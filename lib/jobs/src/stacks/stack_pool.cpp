@@ -1,14 +1,15 @@
 #include "stacks/stack_pool.hpp"
 
-#include "core/messages.hpp"
-
 #include <atomic>
+#include <mutex>
+#include <new>
 
 namespace chika::jobs::detail {
 namespace {
 
-// For the scheduler's own frames between the check and the job, and the system's above the first one.
-constexpr size_t kSchedulerFrames = size_t{16} << 10;
+using platform::Fiber;
+
+constexpr uint32_t kCachedStacks = 4;
 
 // Unique in the process, since one trace may hold several job systems.
 uint64_t NextStackId() {
@@ -16,38 +17,61 @@ uint64_t NextStackId() {
     return ++last;
 }
 
+Stack* PopFrom(Stack*& list) {
+    return list == nullptr ? nullptr : std::exchange(list, list->nextUnused);
+}
+
+void PushOn(Stack*& list, Stack& stack) {
+    stack.nextUnused = std::exchange(list, &stack);
+}
+
 }  // namespace
 
-StackRoom StackRoom::Within(platform::StackBounds bounds, size_t allowance) {
-    const uintptr_t lowest = bounds.low + allowance + kSchedulerFrames;
-    return {lowest, bounds.high > lowest ? bounds.high - lowest : 0};
+StackPool::StackPool(size_t allowance, void (*entry)(void*))
+    : m_entry(entry), m_size(2 * (allowance + kSchedulerFrames)) {}
+
+StackPool::~StackPool() {
+    while (m_made != nullptr) {
+        Stack* stack = std::exchange(m_made, m_made->nextMade);
+        stack->fiber.Stop();
+        Fiber::UnmapStack(stack, m_size);
+    }
 }
 
-StackPool::StackPool(const JobSystemCreateInfo& settings, void (*entry)(void*))
-    : m_settings(settings), m_entry(entry), m_mappedSize(2 * (settings.stackSize + kSchedulerFrames)) {}
-
-Stack& StackPool::Take() {
-    std::unique_lock lock(m_mutex);
-    if (!m_unused.empty()) {
-        Stack* stack = m_unused.back();
-        m_unused.pop_back();
-        return *stack;
+Stack* StackPool::TakeUnused(Cache& cache) {
+    if (cache.size != 0) {
+        --cache.size;
+        return PopFrom(cache.first);
     }
-    if (m_all.size() >= m_settings.maxStacks) {
-        lock.unlock();
-        ReportStackLimit(m_settings);
-        lock.lock();
-    }
-    return *m_all.emplace_back(std::make_unique<Stack>(m_mappedSize, m_entry, NextStackId()));
-}
-
-void StackPool::Give(Stack& stack) {
     const std::lock_guard lock(m_mutex);
-    m_unused.push_back(&stack);
+    return PopFrom(m_unused);
 }
 
-StackRoom StackPool::RoomBelow(uintptr_t top) const {
-    return StackRoom::Within({top - m_mappedSize + kSchedulerFrames, top}, m_settings.stackSize);
+Stack* StackPool::Make() {
+    static_assert(sizeof(Stack) <= Fiber::kRecordSize);
+    void* record = Fiber::MapStack(m_size);
+    if (record == nullptr) return nullptr;
+    auto* stack = ::new (record) Stack;
+    stack->id = NextStackId();
+    if (!stack->fiber.Start(record, m_size, m_entry)) {
+        Fiber::UnmapStack(record, m_size);
+        return nullptr;
+    }
+    const std::lock_guard lock(m_mutex);
+    stack->nextMade = std::exchange(m_made, stack);
+    m_madeCount.fetch_add(1, kRelaxed);
+    return stack;
+}
+
+void StackPool::Give(Cache& cache, Stack& stack) {
+    CHIKA_ASSERT(stack.id != 0 && &stack != cache.first);
+    if (cache.size == kCachedStacks) {
+        const std::lock_guard lock(m_mutex);
+        PushOn(m_unused, *PopFrom(cache.first));
+    } else {
+        ++cache.size;
+    }
+    PushOn(cache.first, stack);
 }
 
 }  // namespace chika::jobs::detail

@@ -1,57 +1,43 @@
 #pragma once
 
-#include <chika/jobs/create_info.hpp>
-
-#include "platform/fiber.hpp"
+#include "platform/sync.hpp"
+#include "stacks/stack.hpp"
 
 #include <cstdint>
-#include <memory>
-#include <mutex>
-#include <vector>
 
 namespace chika::jobs::detail {
 
-struct Context;
-
-// The stack pointers at which a job may start with its full allowance.
-struct StackRoom {
-    uintptr_t lowest = 0;
-    uintptr_t size = 0;
-
-    static StackRoom Within(platform::StackBounds bounds, size_t allowance);
-    [[nodiscard]] bool Contains(uintptr_t pointer) const { return pointer - lowest < size; }
-};
-
-struct Stack {
-    Stack() = default;
-    Stack(size_t bytes, void (*entry)(void*), uint64_t number) : fiber(bytes, entry, this), id(number) {}
-
-    platform::Fiber fiber;
-    uint64_t id = 0;  // 0 for a thread's own stack
-    Context* user = nullptr;
-    StackRoom room;
-};
-
-// Makes stacks on demand and keeps those that no thread needs. Threads hold a few spares of their own.
+// Makes a job system's spare stacks on demand, and keeps those that no thread needs.
 class StackPool {
 public:
-    StackPool(const JobSystemCreateInfo& settings, void (*entry)(void* stack));
+    // The few that one thread keeps to itself.
+    struct Cache {
+        Stack* first = nullptr;
+        uint32_t size = 0;
+    };
 
-    // At the limit it calls the handler. Throws std::bad_alloc if the system has no more.
-    Stack& Take();
-    void Give(Stack& stack);
+    // `allowance` is what each job must find free. Every stack begins in `entry`.
+    StackPool(size_t allowance, void (*entry)(void* stack));
+    StackPool(const StackPool&) = delete;
+    StackPool& operator=(const StackPool&) = delete;
+    ~StackPool();
 
-    // For a new stack, from the first function that runs on it.
-    [[nodiscard]] StackRoom RoomBelow(uintptr_t top) const;
+    // Null if there is no unused one.
+    Stack* TakeUnused(Cache& cache);
+    // Null if the system has no memory for it.
+    Stack* Make();
+    [[nodiscard]] uint32_t MadeCount() const { return m_madeCount.load(kRelaxed); }
+    // The stack may still be running, so it is another one that goes where other threads can take it.
+    void Give(Cache& cache, Stack& stack);
 
 private:
-    const JobSystemCreateInfo& m_settings;
     void (*m_entry)(void*);
-    size_t m_mappedSize;
+    size_t m_size;
 
-    std::mutex m_mutex;
-    std::vector<std::unique_ptr<Stack>> m_all;
-    std::vector<Stack*> m_unused;
+    Mutex m_mutex;
+    Stack* m_unused = nullptr;
+    Stack* m_made = nullptr;
+    Atomic<uint32_t> m_madeCount{0};
 };
 
 }  // namespace chika::jobs::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/assert.hpp"
 #include "platform/sync.hpp"
 #include "storage/outcome.hpp"
 
@@ -7,11 +8,11 @@
 
 namespace chika::jobs::detail {
 
-// Whether a job has ended, and who wants to know: generation:32, first edge:27, has children:1, detached:1, status:3.
-// All zero is a free slot.
+// Whether a job has ended, and who wants to know: generation:32, first edge:26, has waiters:1, has children:1,
+// detached:1, status:3. All zero is a free slot.
 class EndState {
 public:
-    static constexpr uint32_t kEdgeLimit = 1U << 27;
+    static constexpr uint32_t kEdgeLimit = 1U << 26;
 
     constexpr explicit EndState(uint64_t bits) : m_bits(bits) {}
     static constexpr EndState Free(uint32_t generation) { return EndState(uint64_t{generation} << 32); }
@@ -36,13 +37,26 @@ public:
     [[nodiscard]] constexpr bool IsSealed() const { return (m_bits & kStatus) == (kOpen | kSealed); }
     [[nodiscard]] constexpr bool IsDetached() const { return (m_bits & kDetached) != 0; }
     [[nodiscard]] constexpr bool HasChildren() const { return (m_bits & kChildren) != 0; }
+    // Whoever ends the job must then look in the slot's list of waiters, before it follows any edge.
+    [[nodiscard]] constexpr bool HasWaiters() const { return (m_bits & kWaiters) != 0; }
+    [[nodiscard]] constexpr bool HasWaitersOrEdges() const { return static_cast<uint32_t>(m_bits) >= kWaiters; }
     [[nodiscard]] constexpr uint32_t FirstEdge() const { return static_cast<uint32_t>(m_bits) >> kEdgeShift; }
 
     [[nodiscard]] constexpr EndState Sealed() const { return EndState(m_bits | kSealed); }
     [[nodiscard]] constexpr EndState Detached() const { return EndState(m_bits | kDetached); }
     [[nodiscard]] constexpr EndState WithChildren() const { return EndState(m_bits | kChildren); }
+    [[nodiscard]] constexpr EndState WithWaiters() const { return EndState(m_bits | kWaiters); }
     [[nodiscard]] constexpr EndState WithFirstEdge(uint32_t edge) const {
         return EndState((m_bits & ~(uint64_t{kEdgeLimit - 1} << kEdgeShift)) | edge << kEdgeShift);
+    }
+
+    // The changes that a compare-and-swap may make. Flags are only ever set, and only while the job is unfinished.
+    [[nodiscard]] constexpr bool MayBecome(EndState next) const {
+        if (next.Generation() != Generation() || IsFree()) return false;
+        if (HasEnded(Generation())) return next.IsFree();
+        if (!next.IsUnfinished(Generation())) return next.IsFree() == IsDetached();
+        const uint64_t flags = kSealed | kDetached | kChildren | kWaiters;
+        return (m_bits & flags & ~next.m_bits) == 0 && !(next.IsSealed() && next.HasChildren());
     }
 
     friend constexpr bool operator==(EndState, EndState) = default;
@@ -54,7 +68,8 @@ private:
     static constexpr uint64_t kStatus = 7;
     static constexpr uint64_t kDetached = 8;
     static constexpr uint64_t kChildren = 16;
-    static constexpr int kEdgeShift = 5;
+    static constexpr uint64_t kWaiters = 32;
+    static constexpr int kEdgeShift = 6;
 
     uint64_t m_bits;
 };
@@ -66,8 +81,9 @@ class BasicEndWord {
 public:
     enum class DetachResult { Refused, Deferred, Freed };
 
+    // For a slot that no other thread can change. Pairs with Load.
     void Reset(EndState state) { m_word.store(state.Bits(), kRelease); }
-    // Pairs with Close: whoever sees the end sees what the job wrote.
+    // Pairs with Replace: whoever sees the end sees what the job wrote.
     [[nodiscard]] EndState Load() const { return EndState(m_word.load(kAcquire)); }
 
     // Puts `edge` first in the list of an unfinished job. `setNext` stores the rest of the list in it. `seen` comes in
@@ -77,6 +93,14 @@ public:
         while (seen.IsUnfinished(generation)) {
             setNext(seen.FirstEdge());
             if (Replace(seen, seen.WithFirstEdge(edge))) return true;
+        }
+        return false;
+    }
+
+    // False if the job is no longer unfinished.
+    bool AdmitWaiters(uint32_t generation, EndState& seen) {
+        for (seen = Load(); seen.IsUnfinished(generation);) {
+            if (seen.HasWaiters() || Replace(seen, seen.WithWaiters())) return true;
         }
         return false;
     }
@@ -98,7 +122,7 @@ public:
     }
 
     // For the job's owner: publishes the outcome and takes the list of edges, in one step. If `seen` was detached the
-    // slot is now free, and the caller recycles it; otherwise the caller may not touch the slot again.
+    // slot is now free, and the caller recycles it; otherwise the caller may touch only its waiters.
     bool TryClose(EndState& seen, Outcome outcome) {
         const uint32_t generation = seen.Generation();
         return Replace(seen, seen.IsDetached() ? EndState::Free(generation) : EndState::Ended(generation, outcome));
@@ -131,8 +155,10 @@ public:
     }
 
 private:
-    // Releases a new edge, or the job's work; acquires the edges, or the work of a job that ended first.
+    // Pairs with itself and with Load. Releases a new edge, or the job's work; acquires the edges, or the work of a job
+    // that ended first.
     bool Replace(EndState& seen, EndState next) {
+        CHIKA_ASSERT(seen.MayBecome(next));
         uint64_t bits = seen.Bits();
         const bool replaced = m_word.compare_exchange_strong(bits, next.Bits(), kAcqRel, kAcquire);
         seen = EndState(bits);

@@ -10,8 +10,8 @@ namespace chika::jobs::detail {
 // hint: whoever takes it must still claim what it names. 0 is no entry.
 using Entry = uint64_t;
 
-inline constexpr uint32_t kRangeBit = 1U << 31;
-inline constexpr JobHandle kRefused{UINT32_MAX, 0};
+constexpr uint32_t kRangeBit = 1U << 31;
+constexpr JobHandle kRefused{UINT32_MAX, 0};
 
 constexpr Entry Pack(JobHandle handle) {
     return uint64_t{handle.generation} << 32 | handle.index;

@@ -1,62 +1,94 @@
 #pragma once
 
-#include "storage/slot.hpp"
+#include <chika/jobs/job_result.hpp>
 
-#include <exception>
-#include <memory>
+#include "storage/slot_pool.hpp"
+
 #include <mutex>
-#include <optional>
+#include <new>
 
 namespace chika::jobs::detail {
 
-struct Failure {
-    std::exception_ptr error;
+struct KeptFailure {
+    Failure failure;
     bool taken = false;  // by a parent or a dependent, so that detaching the job reports nothing
 };
 
-// Guards Slot::failure. Only jobs that fail or are cancelled come here, so one lock serves.
+// Why each failed job did. Only jobs that fail or are cancelled come here, so one lock serves.
 class Failures {
 public:
-    // For a job that cannot end meanwhile. The first error stays.
-    void Offer(Slot& slot, const std::exception_ptr& error) {
+    explicit Failures(const SlotPool& slots) : m_slots(slots), m_cells(slots.Size()) {}
+    ~Failures() {
+        if (m_keptCount != 0) m_slots.ForEachUsed([&](Slot& slot) { Remove(slot); });
+    }
+
+    [[nodiscard]] bool IsMapped() const { return m_cells.IsMapped(); }
+
+    // For a job that cannot end meanwhile. The first failure stays.
+    void Offer(Slot& slot, const Failure& failure) {
         const std::lock_guard lock(m_mutex);
-        OfferLocked(slot, error);
+        OfferLocked(slot, failure);
     }
 
     // For a dependent, which may be cancelled and released at any moment.
-    void OfferIfCreated(Slot& slot, uint32_t generation, const std::exception_ptr& error) {
+    void OfferIfCreated(Slot& slot, uint32_t generation, const Failure& failure) {
         const std::lock_guard lock(m_mutex);
-        if (slot.start.Load().Is(generation, StartState::kCreated)) OfferLocked(slot, error);
+        if (slot.start.Load().Is(generation, StartState::kCreated)) OfferLocked(slot, failure);
     }
 
-    // Null if the job has been released.
-    std::exception_ptr Read(Slot& slot, uint32_t generation, bool take = false) {
+    // Empty if the job has been released.
+    Failure Read(Slot& slot, uint32_t generation, bool take = false) {
         const std::lock_guard lock(m_mutex);
-        if (!slot.end.Load().IsLive(generation)) return nullptr;
-        slot.failure->taken |= take;
-        return slot.failure->error;
+        if (!slot.end.Load().IsLive(generation)) return {};
+        CHIKA_ASSERT(CellOf(slot).isKept);
+        KeptFailure& kept = CellOf(slot).Get();
+        kept.taken |= take;
+        return kept.failure;
     }
 
     // Calls `close`, which publishes the failure and says whether it is taken, before anyone can remove it.
     template <class Close>
     void Publish(Slot& slot, Close close) {
         const std::lock_guard lock(m_mutex);
-        Failure* failure = slot.failure;
-        failure->taken = close();
+        CHIKA_ASSERT(CellOf(slot).isKept);
+        const bool taken = close();
+        CellOf(slot).Get().taken = taken;
     }
 
     // The caller destroys it outside the lock, since an exception's destructor is the user's code.
-    std::unique_ptr<Failure> Remove(Slot& slot) {
+    KeptFailure Remove(Slot& slot) {
         const std::lock_guard lock(m_mutex);
-        return std::unique_ptr<Failure>(std::exchange(slot.failure, nullptr));
+        Cell& cell = CellOf(slot);
+        if (m_keptCount == 0 || !cell.isKept) return {};
+        cell.isKept = false;
+        --m_keptCount;
+        KeptFailure kept = std::move(cell.Get());
+        cell.Get().~KeptFailure();
+        return kept;
     }
 
 private:
-    static void OfferLocked(Slot& slot, const std::exception_ptr& error) {
-        if (slot.failure == nullptr) slot.failure = new Failure{error};
+    struct Cell {
+        alignas(KeptFailure) std::byte storage[sizeof(KeptFailure)];
+        bool isKept;
+
+        KeptFailure& Get() { return *std::launder(reinterpret_cast<KeptFailure*>(storage)); }
+    };
+
+    Cell& CellOf(const Slot& slot) { return m_cells[m_slots.IndexOf(slot)]; }
+
+    void OfferLocked(Slot& slot, const Failure& failure) {
+        CHIKA_ASSERT(static_cast<bool>(failure));
+        Cell& cell = CellOf(slot);
+        if (std::exchange(cell.isKept, true)) return;
+        ++m_keptCount;
+        ::new (cell.storage) KeptFailure{failure};
     }
 
-    std::mutex m_mutex;
+    const SlotPool& m_slots;
+    platform::ZeroedArray<Cell> m_cells;
+    Mutex m_mutex;
+    size_t m_keptCount = 0;
 };
 
 }  // namespace chika::jobs::detail

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <chika/jobs/detail/buffer.hpp>
 #include <chika/jobs/detail/compiler.hpp>
 
 #include "platform/pages.hpp"
 #include "platform/sync.hpp"
 
+#include <array>
 #include <cstdint>
-#include <new>
-#include <vector>
 
 namespace chika::jobs::detail {
 
@@ -26,7 +26,9 @@ public:
 
     class Ring {
     public:
-        // The record stays vacant until the caller fills it.
+        explicit Ring(const JobAllocator& allocator) : m_blocks(allocator) {}
+
+        // The record stays vacant until the caller fills it. It is null if all are busy and memory was refused.
         Item Take(RingArena& arena) { return HasVacantNext() ? TakeNext() : Search(arena); }
 
         // The two halves of the usual Take, which makes no call.
@@ -35,8 +37,10 @@ public:
 
     private:
         CHIKA_NOINLINE Item Search(RingArena& arena) {
-            for (;; ++m_busyThisLap) {
+            for (size_t looked = 0;; ++m_busyThisLap, ++looked) {
                 if (m_next.record == m_blockEnd) [[unlikely]] {
+                    if (m_position == m_blocks.size()) EndLap(arena);
+                    if (m_blocks.empty() || looked > 2 * m_blocks.size() * kBlockSize) return {0, nullptr};
                     NextBlock(arena);
                 }
                 const Item item = TakeNext();
@@ -44,17 +48,18 @@ public:
             }
         }
         // A lap that finds most records busy doubles the ring, so taking costs O(1) on average.
-        void NextBlock(RingArena& arena) {
-            if (m_position == m_blocks.size()) {
-                if (m_busyThisLap * 2 >= m_blocks.size() * kBlockSize) {
-                    for (size_t more = m_blocks.empty() ? 1 : m_blocks.size(); more > 0; --more) {
-                        m_blocks.push_back(arena.AddBlock());
-                    }
-                } else {
-                    m_position = 0;
+        void EndLap(RingArena& arena) {
+            const size_t size = m_blocks.size();
+            const size_t doubled = size == 0 ? 1 : 2 * size;
+            if (m_busyThisLap * 2 >= size * kBlockSize && m_blocks.Reserve(doubled)) {
+                for (uint32_t block = 0; m_blocks.size() < doubled && (block = arena.AddBlock()) != 0;) {
+                    m_blocks.AddReserved(block);
                 }
-                m_busyThisLap = 0;
             }
+            if (m_blocks.size() == size) m_position = 0;
+            m_busyThisLap = 0;
+        }
+        void NextBlock(RingArena& arena) {
             const uint32_t first = m_blocks[m_position++] * kBlockSize;
             m_next = {first, &arena[first]};
             m_blockEnd = m_next.record + kBlockSize;
@@ -64,30 +69,40 @@ public:
         T* m_blockEnd = nullptr;
         size_t m_busyThisLap = 0;
         size_t m_position = 0;
-        std::vector<uint32_t> m_blocks;
+        Buffer<uint32_t> m_blocks;
     };
 
-    explicit RingArena(uint32_t idLimit) : m_blockLimit(idLimit / kBlockSize), m_table(m_blockLimit) {}
+    RingArena(uint32_t idLimit, const JobAllocator& allocator)
+        : m_blockLimit(idLimit / kBlockSize), m_table(m_blockLimit), m_allocator(allocator) {}
     RingArena(const RingArena&) = delete;
     RingArena& operator=(const RingArena&) = delete;
     ~RingArena() {
-        for (uint32_t block = 1; block < m_blockCount.load(kRelaxed); ++block) delete[] m_table[block].load(kRelaxed);
+        for (uint32_t block = 1; block < m_blockCount.load(kRelaxed); ++block) {
+            Delete(m_allocator, m_table[block].load(kRelaxed));
+        }
     }
 
-    T& operator[](uint32_t id) const { return m_table[id / kBlockSize].load(kAcquire)[id % kBlockSize]; }
+    [[nodiscard]] bool IsMapped() const { return m_table.IsMapped(); }
+    T& operator[](uint32_t id) const { return (*m_table[id / kBlockSize].load(kAcquire))[id % kBlockSize]; }
 
 private:
+    using Block = std::array<T, kBlockSize>;
+
+    // 0 if there is no memory, or no id left.
     uint32_t AddBlock() {
-        uint32_t block = m_blockCount.load(kRelaxed);
-        do {
-            if (block == m_blockLimit) throw std::bad_alloc();
-        } while (!m_blockCount.compare_exchange_weak(block, block + 1, kRelaxed, kRelaxed));
-        m_table[block].store(new T[kBlockSize](), kRelease);
-        return block;
+        auto* records = New<Block>(m_allocator);
+        for (uint32_t block = m_blockCount.load(kRelaxed); records != nullptr && block != m_blockLimit;) {
+            if (!m_blockCount.compare_exchange_weak(block, block + 1, kRelaxed, kRelaxed)) continue;
+            m_table[block].store(records, kRelease);  // pairs with operator[]
+            return block;
+        }
+        Delete(m_allocator, records);
+        return 0;
     }
 
     uint32_t m_blockLimit;
-    platform::ZeroedArray<Atomic<T*>> m_table;
+    platform::ZeroedArray<Atomic<Block*>> m_table;
+    JobAllocator m_allocator;
     Atomic<uint32_t> m_blockCount{1};
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/assert.hpp"
 #include "platform/sync.hpp"
 #include "storage/outcome.hpp"
 
@@ -10,9 +11,10 @@ namespace chika::jobs::detail {
 
 // A reference count that a stale handle cannot revive, with the outcomes of those who have left:
 // generation:32, count:30, outcomes:2.
-class Shares {
+template <class S>
+class BasicShares {
 public:
-    // Begins a new generation with one share.
+    // Begins a new generation with one share. Pairs with TryJoin and IsHeld.
     void Reset(uint32_t generation) { m_word.store(uint64_t{generation} << 32 | kOne, kRelease); }
 
     bool TryJoin(uint32_t generation, uint32_t count = 1) {
@@ -22,14 +24,19 @@ public:
         return false;
     }
     // For one who holds a share already.
-    void Join(uint32_t count = 1) { m_word.fetch_add(count * kOne, kRelaxed); }
+    void Join(uint32_t count = 1) {
+        [[maybe_unused]] const auto before = static_cast<uint32_t>(m_word.fetch_add(count * kOne, kRelaxed));
+        CHIKA_ASSERT(before >= kOne);
+    }
 
     void Report(Outcome outcome) {
         if (outcome != Outcome::Completed) m_word.fetch_or(OutcomeBits(outcome), kRelaxed);
     }
-    // The last to leave gets the worst outcome reported, and sees what all the others wrote.
+    // The last to leave gets the worst outcome reported, and sees what all the others wrote. Pairs with itself, and
+    // with IsVacant.
     std::optional<Outcome> Leave(uint32_t count = 1) {
         const auto before = static_cast<uint32_t>(m_word.fetch_sub(count * kOne, kAcqRel));
+        CHIKA_ASSERT(count != 0 && before / kOne >= count);
         if (before / kOne != count) return std::nullopt;
         return WorstOutcome(before);
     }
@@ -46,7 +53,9 @@ private:
         return word >> 32 == generation && static_cast<uint32_t>(word) >= kOne;
     }
 
-    Atomic<uint64_t> m_word;
+    typename S::template Atomic<uint64_t> m_word;
 };
+
+using Shares = BasicShares<Sync>;
 
 }  // namespace chika::jobs::detail

@@ -3,17 +3,17 @@
 #include <chika/jobs/detail/traits.hpp>
 #include <chika/jobs/small_job_function.hpp>
 
+#include "storage/chunk_span.hpp"
 #include "storage/end_word.hpp"
 #include "storage/entry.hpp"
 #include "storage/shares.hpp"
 #include "storage/start_word.hpp"
+#include "storage/waiter_list.hpp"
 
 #include <cstddef>
 #include <cstdint>
 
 namespace chika::jobs::detail {
-
-struct Failure;
 
 // One job. Slots live in zeroed pages and are never constructed, so a stale handle can always be checked against one.
 // Fields that are read before a claim, and so perhaps from another job, are atomic.
@@ -29,7 +29,7 @@ struct alignas(kFalseSharingRange) Slot {
     Shares family;             // one for the job's own part, and one for each child and each range of chunks
     Atomic<Entry> range;       // a loop's newest range
     Atomic<uint64_t> readyAt;  // in ticks, if the job is timed
-    Failure* failure;          // belongs to Failures
+    WaiterList waiters;
     Atomic<uint32_t> name;
     Atomic<uint32_t> pumpEpoch;  // which pump, if any, was under way when the job was scheduled
     Slot* nextToEnd;             // belongs to the thread that is ending the job
@@ -45,29 +45,30 @@ struct alignas(kFalseSharingRange) Slot {
 
 static_assert(sizeof(Slot) == kFalseSharingRange);
 
-struct Waiter;
-
-// An entry in a job's list of those to tell when it ends: a dependent job, or a waiter.
+// An entry in a job's list of dependents.
 struct Edge {
-    enum Use : uint32_t { kUnused, kDependent, kWaiter };
-
-    Atomic<uint64_t> dependent;  // a packed handle, or the Waiter's address
+    Atomic<Entry> dependent;  // 0 while it is vacant
     Atomic<uint32_t> next;
-    Atomic<Use> use;
 
-    [[nodiscard]] bool IsVacant() const { return use.load(kAcquire) == kUnused; }
+    [[nodiscard]] bool IsVacant() const { return dependent.load(kAcquire) == 0; }
     // Pairs with IsVacant.
-    void Vacate() { use.store(kUnused, kRelease); }
+    void Vacate() { dependent.store(0, kRelease); }
 };
 
 // Chunks of a loop. Its owner takes them from the front, and others split halves off the back.
 struct alignas(kFalseSharingRange) ChunkRange {
-    Shares pins;            // the owner's, and one for each thread that is looking; together they are a family share
-    Atomic<uint64_t> span;  // end:32, next:32
+    // Of the whole loop.
+    struct Shape {
+        uint32_t count;
+        uint32_t grain;
+        uint32_t shuffleKey;
+    };
+
+    Shares pins;  // the owner's, and one for each thread that is looking; together they are a family share
+    ChunkSpan span;
     Atomic<Entry> loop;
     Atomic<bool> orphaned;  // it has no owner, and the first taker becomes one
-    uint32_t count;
-    uint32_t grain;
+    Shape shape;
 
     [[nodiscard]] bool IsVacant() const { return pins.IsVacant(); }
 };

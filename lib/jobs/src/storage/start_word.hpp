@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/assert.hpp"
 #include "platform/sync.hpp"
 #include "storage/outcome.hpp"
 
@@ -43,6 +44,14 @@ public:
         return StartState((m_bits - (uint64_t{count} << kNumberShift)) | OutcomeBits(outcome) << 2);
     }
 
+    // Created, Queued, Claimed, and never back. A claimed job can only be asked to stop.
+    [[nodiscard]] constexpr bool MayBecome(StartState next) const {
+        if (next.Generation() != Generation()) return false;
+        if (Is(Generation(), kClaimed)) return next.m_bits == (m_bits | kStop);
+        if (next.Is(Generation(), kCreated)) return Is(Generation(), kCreated) && next.Number() != 0;
+        return Is(Generation(), kCreated) || next.Is(Generation(), kClaimed);
+    }
+
 private:
     static constexpr uint64_t kStop = 1U << 4;
     static constexpr uint64_t kNever = 1U << 5;
@@ -58,12 +67,16 @@ private:
 template <class S>
 class BasicStartWord {
 public:
-    // Publishes the slot's contents to whoever claims the job.
-    void Publish(StartState state) { m_word.store(state.Bits(), kRelease); }
+    // Pairs with Load and Replace: publishes the slot's contents to whoever claims the job.
+    void Publish(StartState state) {
+        CHIKA_ASSERT(!state.Is(state.Generation(), StartState::kClaimed));
+        m_word.store(state.Bits(), kRelease);
+    }
     [[nodiscard]] StartState Load() const { return StartState(m_word.load(kAcquire)); }
 
-    // On failure `seen` is refreshed. Acquires Publish and every earlier prerequisite, and releases to the next.
+    // On failure `seen` is refreshed. Pairs with Publish, and with itself from one prerequisite to the next.
     bool Replace(StartState& seen, StartState next) {
+        CHIKA_ASSERT(seen.MayBecome(next));
         uint64_t bits = seen.Bits();
         const bool replaced = m_word.compare_exchange_strong(bits, next.Bits(), kAcqRel, kAcquire);
         seen = StartState(bits);
@@ -74,6 +87,7 @@ public:
     // these are the last: the caller then moves the job on from `seen`, and only a cancellation can beat it to that.
     bool CountOff(uint32_t generation, uint32_t count, Outcome outcome, StartState& seen) {
         for (seen = Load(); seen.Is(generation, StartState::kCreated);) {
+            CHIKA_ASSERT(seen.Number() >= count);
             if (seen.Number() == count) return true;
             if (Replace(seen, seen.Fewer(count, outcome))) return false;
         }

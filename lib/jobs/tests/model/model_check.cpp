@@ -2,9 +2,12 @@
 // Runs the scheduler's own protocol classes under Relacy, which explores schedules and the reorderings that C++ allows.
 // With FUNCTION and OPERATION, that operation becomes relaxed, and the check succeeds only if Relacy then finds a
 // fault.
+#include "queues/leases.hpp"
 #include "queues/sleepers.hpp"
 #include "queues/work_deque.hpp"
+#include "storage/chunk_span.hpp"
 #include "storage/end_word.hpp"
+#include "storage/shares.hpp"
 #include "storage/start_word.hpp"
 
 #include <array>
@@ -66,7 +69,8 @@ struct Deque : rl::test_suite<Deque, 3>, SmallDeque<4> {
 
 // Two workers get two jobs, and each keeps the first that it finds for good. So a lost wake-up is a deadlock.
 struct SleepAndWake : rl::test_suite<SleepAndWake, 3>, SmallDeque<2> {
-    detail::BasicSleepers<Sync> sleepers{3};
+    detail::BasicSleepers<Sync, 3> sleepers{3};
+    std::array<Signal, 3> signals;
 
     void thread(unsigned index) {
         if (index == 0) {
@@ -78,14 +82,15 @@ struct SleepAndWake : rl::test_suite<SleepAndWake, 3>, SmallDeque<2> {
         }
         bool isSearcher = sleepers.AnyAsleep();
         if (isSearcher) sleepers.StartSearching();
-        const auto block = [](Signal& signal) {
-            signal.Wait();
+        const auto block = [&] {
+            signals[index].Wait();
             return true;
         };
+        const auto hasWork = [&] { return !deque.IsEmpty(); };
         for (uint64_t entry = 0; deque.Steal({&entry, 1}) == 0; isSearcher = true) {
-            sleepers.Sleep(index, isSearcher, [&] { return !deque.IsEmpty(); }, block);
+            sleepers.Sleep(index, signals[index], isSearcher, hasWork, block);
         }
-        if (isSearcher) sleepers.StopSearching();
+        if (isSearcher) sleepers.StopSearching(hasWork);
     }
 };
 
@@ -168,6 +173,140 @@ struct Detach : rl::test_suite<Detach, 3> {
     }
 };
 
+// A child is added while its parent's callable returns. The parent ends once, and after the child if that was taken.
+struct Seal : rl::test_suite<Seal, 3> {
+    Job parent;
+    detail::BasicShares<Sync> family;
+    rl::var<int> childOutput;
+    bool hasChild = false;
+    int ends = 0;
+
+    void before() {
+        family.Reset(Job::kGeneration);
+        childOutput($) = 0;
+    }
+
+    void End() {
+        ++ends;
+        parent.end.Close(Outcome::Completed);
+    }
+
+    void thread(unsigned index) {
+        if (index == 0) {
+            parent.output($) = 1;
+            if (parent.end.Seal() || family.Leave()) End();
+        } else if (index == 1) {
+            if (!family.TryJoin(Job::kGeneration) || !parent.end.AdmitChildren(Job::kGeneration)) return;
+            hasChild = true;
+            childOutput($) = 1;
+            if (family.Leave()) End();
+        } else if (parent.end.Load().HasEnded(Job::kGeneration)) {
+            RL_ASSERT(parent.output($) == 1 && childOutput($) == (hasChild ? 1 : 0));
+        }
+    }
+
+    void after() const { RL_ASSERT(ends == 1); }
+};
+
+// Shares are taken in bulk, passed to children and repaid together. The last to leave sees all outputs and the worst
+// outcome, and one who comes too late revives nothing.
+struct Shares : rl::test_suite<Shares, 3> {
+    detail::BasicShares<Sync> family;
+    std::array<rl::var<int>, 3> outputs;
+    int ends = 0;
+
+    void before() {
+        family.Reset(1);
+        family.Join(3);
+        for (auto& output : outputs) output($) = 0;
+    }
+
+    void Leave(unsigned index, uint32_t count) {
+        outputs[index]($) = 1;
+        const std::optional<Outcome> worst = family.Leave(count);
+        if (!worst) return;
+        RL_ASSERT(*worst == Outcome::Failed && outputs[0]($) + outputs[1]($) + outputs[2]($) >= 2);
+        ++ends;
+        family.Reset(2);
+    }
+
+    void thread(unsigned index) {
+        if (index == 1) family.Report(Outcome::Failed);
+        if (index != 2 || family.TryJoin(1)) Leave(index, index == 0 ? 3 : 1);
+    }
+
+    void after() const { RL_ASSERT(ends == 1); }
+};
+
+// An owner takes batches and puts one back, while two thieves split its range. Each chunk runs once, and the range is
+// reused only when nobody is reading it.
+struct SplitLoop : rl::test_suite<SplitLoop, 3> {
+    static constexpr uint32_t kChunks = 7;
+    detail::BasicShares<Sync> pins;
+    detail::BasicChunkSpan<Sync> span;
+    rl::var<int> grain;
+    std::array<int, kChunks> runs{};
+
+    void before() { pins.Reset(0); }
+
+    void Unpin() {
+        if (pins.Leave()) grain($) = 0;
+    }
+
+    void thread(unsigned index) {
+        if (index != 0) {
+            if (!pins.TryJoin(1)) return;
+            RL_ASSERT(grain($) == 4);
+            uint32_t left = 0;
+            for (detail::Span half = span.SplitOff(left); half.Size() != 0;) ++runs[half.next++];
+            Unpin();
+            return;
+        }
+        grain($) = 4;
+        span.Refill({0, kChunks});
+        pins.Reset(1);
+        for (detail::Span seen = span.Load(); seen.Size() != 0; seen = span.Load()) {
+            const uint32_t count = seen.Size() > 1 ? 2 : 1;
+            if (!span.TryTakeFront(seen, count)) continue;
+            ++runs[seen.next];
+            if (count == 2 && rl::rand(2) == 0) {
+                span.PutBack(1);
+            } else if (count == 2) {
+                ++runs[seen.next + 1];
+            }
+        }
+        Unpin();
+    }
+
+    void after() {
+        for (const int count : runs) RL_ASSERT(count == 1);
+    }
+};
+
+// Two outside threads share one lease while the main thread closes the runtime. None uses it with another, or after.
+struct Leases : rl::test_suite<Leases, 3> {
+    detail::BasicLeases<Sync, 1> leases;
+    Atomic<bool> isOpen;
+    rl::var<int> runtime;
+
+    void before() {
+        isOpen.store(true, kRelaxed);
+        runtime($) = 1;
+    }
+
+    void thread(unsigned index) {
+        if (index == 0) {
+            isOpen.store(false, detail::kSeqCst);
+            leases.AwaitHolders();
+            runtime($) = 0;
+            return;
+        }
+        const uint32_t lease = leases.Take(0);
+        if (isOpen.load(detail::kSeqCst)) RL_ASSERT(runtime($)++ != 0);
+        leases.Return(lease);
+    }
+};
+
 template <class Model>
 int Check(bool expectFault) {
     std::ostream nowhere(nullptr);
@@ -192,6 +331,10 @@ int main(int argc, char** argv) {
     if (model == "SleepAndWake") return Check<SleepAndWake>(weakened);
     if (model == "ScheduleAfter") return Check<ScheduleAfter>(weakened);
     if (model == "Detach") return Check<Detach>(weakened);
-    std::cerr << "usage: jobs_model_check Deque|SleepAndWake|ScheduleAfter|Detach [FUNCTION OPERATION]\n";
+    if (model == "Seal") return Check<Seal>(weakened);
+    if (model == "Shares") return Check<Shares>(weakened);
+    if (model == "SplitLoop") return Check<SplitLoop>(weakened);
+    if (model == "Leases") return Check<Leases>(weakened);
+    std::cerr << "usage: jobs_model_check MODEL [FUNCTION OPERATION]\n";
     return 2;
 }

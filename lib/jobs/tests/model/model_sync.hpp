@@ -45,6 +45,10 @@ public:
         return m_value.compare_exchange_strong(seen, value, Order(success, "compare_exchange", where), Info(where),
                                                Order(failure, "compare_exchange", where), Info(where));
     }
+    bool compare_exchange_weak(T& seen, T value, std::memory_order success, std::memory_order failure,
+                               Where where = Where::current()) {
+        return compare_exchange_strong(seen, value, success, failure, where);
+    }
 
 private:
     static rl::debug_info Info(Where where) { return {where.function_name(), where.file_name(), where.line()}; }
@@ -89,6 +93,7 @@ struct Sync {
     template <class T>
     using Atomic = model::Atomic<T>;
     using Signal = model::Signal;
+    static void YieldThread() { rl::yield(1, $); }
 };
 
 }  // namespace chika::jobs::model

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <chika/jobs/job_allocator.hpp>
+#include <chika/jobs/job_observer.hpp>
+
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -10,12 +14,15 @@
 namespace chika::jobs {
 
 // One less than the CPUs that affinity and the cgroup quota allow, and at least 1.
-inline constexpr uint32_t kAutoWorkerCount = UINT32_MAX;
+constexpr uint32_t kAutoWorkerCount = UINT32_MAX;
 
-inline constexpr uint32_t kMaximumWorkerCount = 1024;
-inline constexpr uint32_t kMaximumJobCapacity = 1U << 26;
-inline constexpr size_t kMinimumStackSize = size_t{16} << 10;
-inline constexpr size_t kMaximumStackSize = size_t{1} << 30;
+// The ThreadIndex of a thread that is neither the main one nor a worker.
+constexpr uint32_t kNoThreadIndex = UINT32_MAX;
+
+constexpr uint32_t kMaximumWorkerCount = 1024;
+constexpr uint32_t kMaximumJobCapacity = 1U << 26;
+constexpr size_t kMinimumStackSize = size_t{16} << 10;
+constexpr size_t kMaximumStackSize = size_t{1} << 30;
 
 // The CPUs that this thread's affinity and the process's cgroup quota allow, at least 1.
 uint32_t AvailableCpuCount();
@@ -50,6 +57,19 @@ struct JobSystemCreateInfo {
     std::function<void(std::string_view commonestName, uint32_t count)> onPoolFull{};
     // A wait needs a stack beyond maxStacks. By default, a message and abort. If it returns, the stack is made.
     std::function<void()> onStackLimit{};
+
+    // For all of the system's heap memory. If it is empty, the default one. It must outlive every result and fence.
+    JobAllocator allocator{};
+    // It must outlive Shutdown. With one, every job is timed.
+    JobObserver* observer{};
+    // If not 0, ready jobs and chunks run in an order drawn from it, to bring out a missing dependency. Slow.
+    uint64_t shuffleSeed{};
+    // If not 0, a thread reports once whenever work has stood still for this long. It stops nothing.
+    std::chrono::milliseconds stallTimeout{};
+    // Gets what DescribeWaits gives. By default, it goes to stderr.
+    std::function<void(std::string_view report)> onStall{};
+    // As onUnhandledFailure, for programs without exceptions.
+    std::function<void(std::string_view jobName, std::string_view reason)> onUnhandledReason{};
 };
 
 }  // namespace chika::jobs

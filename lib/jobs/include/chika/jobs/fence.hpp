@@ -6,14 +6,14 @@
 //     SyncFence(fence);
 //
 // Scheduling into a busy fence syncs it first. A job that is refused, or has no system, runs in place once its
-// prerequisites have. An exception passes through dependent fences and comes out of SyncFence.
+// prerequisites have. A failure passes through dependent fences and comes out of SyncFence.
 #pragma once
 
 #include <chika/jobs/parallel_for.hpp>
 
 #include <concepts>
 #include <cstddef>
-#include <exception>
+#include <functional>
 #include <span>
 #include <utility>
 
@@ -46,14 +46,14 @@ public:
 
 private:
     friend class detail::FenceScheduler;
-    friend void SyncFence(JobFence& fence);
 
     JobHandle m_handle;
-    std::exception_ptr m_error;  // of a job that ran in place
+    detail::Failure m_failure;  // of a job that ran in place
 };
 
 // Waits for the fence's job, empties the fence, and rethrows the job's exception.
 void SyncFence(JobFence& fence);
+JobResult<> TrySyncFence(JobFence& fence) noexcept;
 
 namespace detail {
 
@@ -72,18 +72,21 @@ public:
         const auto runInPlace = [&] {
             for (uint32_t i = 0; i < count; ++i) item(i);
         };
-        Schedule(fence, dependencies, std::ref(submit), std::ref(runInPlace));
+        Schedule(fence, dependencies, kHasExceptions, std::ref(submit), std::ref(runInPlace));
     }
 
     // A negative count is none. Throws std::length_error from 2^32.
     template <std::integral Count>
     static uint32_t CheckedCount(Count count) {
-        if (std::cmp_greater(count, UINT32_MAX)) throw std::length_error("a fence takes fewer than 2^32 items");
+        if (std::cmp_greater(count, UINT32_MAX)) ThrowTooManyItems();
         return count > 0 ? static_cast<uint32_t>(count) : 0;
     }
 
+    static Ending Sync(JobFence& fence) noexcept;
+
 private:
-    static void Schedule(JobFence& fence, std::span<const JobFence> dependencies,
+    [[noreturn]] static void ThrowTooManyItems();
+    static void Schedule(JobFence& fence, std::span<const JobFence> dependencies, bool throws,
                          const std::function<JobHandle(JobSystem&, Prerequisites)>& submit,
                          const std::function<void()>& runInPlace);
 };

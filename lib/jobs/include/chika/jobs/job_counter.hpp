@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chika/jobs/item_count.hpp>
 #include <chika/jobs/job_system.hpp>
 
 #include <cstdint>
@@ -12,8 +13,8 @@ class JobCounter {
 public:
     static constexpr uint32_t kMaximumCount = (1U << 26) - 1;
 
-    // Takes a slot. It is refused like a job, and for a count above kMaximumCount: see IsValid.
-    JobCounter(JobSystem& jobs, uint32_t count, JobName name = "Counter");
+    // Takes a slot. It is refused like a job, and for a count outside 0..kMaximumCount: see IsValid.
+    JobCounter(JobSystem& jobs, ItemCount count, JobName name = "Counter");
     JobCounter(JobCounter&& other) noexcept;
     JobCounter& operator=(JobCounter&& other) noexcept;
     // Releases the slot. A counter that has not reached zero is cancelled, since nobody can signal it any more.
@@ -25,8 +26,8 @@ public:
 
     // Any thread may call these. False, with nothing changed, if the counter has ended or the count would leave
     // 0..kMaximumCount. What a thread wrote before Signal is visible to whatever waited.
-    bool Signal(uint32_t count = 1);
-    bool Add(uint32_t count = 1);
+    bool Signal(ItemCount count = 1);
+    bool Add(ItemCount count = 1);
 
 private:
     void Reset() noexcept;

@@ -15,7 +15,7 @@ enum class JobTarget {
 enum class JobPriority { High, Normal, Low };
 
 // The priority of the job's parent, else of the job that schedules it, else Normal.
-inline constexpr JobPriority kInheritPriority = static_cast<JobPriority>(3);
+constexpr JobPriority kInheritPriority = static_cast<JobPriority>(3);
 
 // What becomes of a job when one of its prerequisites fails or is cancelled.
 enum class JobFailurePolicy {

@@ -28,7 +28,7 @@ public:
     // Each `Site`, in practice each lambda, remembers the first name it was given. Comparing the text rather than the
     // address is safe for buffers, and for a literal it compiles to a few compares with constants.
     template <class Site>
-    [[nodiscard]] CHIKA_INLINE uint32_t Id() const {
+    [[nodiscard]] CHIKA_PER_MODULE CHIKA_INLINE uint32_t Id() const {
         if (m_text == nullptr) return static_cast<uint32_t>(m_sizeOrId);
         static constinit std::atomic<const profiler::detail::NameEntry*> first = nullptr;
         const auto* entry = first.load(std::memory_order_acquire);

@@ -18,21 +18,26 @@
 #include <chika/jobs/job_desc.hpp>
 #include <chika/jobs/job_handle.hpp>
 #include <chika/jobs/job_name.hpp>
+#include <chika/jobs/job_result.hpp>
 #include <chika/jobs/statistics.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
 namespace chika::jobs {
 
-namespace detail {
-class RuntimeHolder;
+class JobSystem;
 
+namespace detail {
 struct Context;
+
+Ending WaitForEnding(JobSystem& jobs, JobHandle handle) noexcept;
 
 template <class F>
 CHIKA_INLINE Label LabelFor(JobName name, JobOptions options, JobKind kind = JobKind::Plain) {
@@ -58,7 +63,7 @@ enum class JobShutdownPolicy {
 class JobSystem {
 public:
     JobSystem();
-    ~JobSystem();  // drains
+    ~JobSystem();  // drains: see "In the host process" in the manual for exit, and for a job that destroys its system
     JobSystem(const JobSystem&) = delete;
     JobSystem& operator=(const JobSystem&) = delete;
 
@@ -67,6 +72,8 @@ public:
     bool Initialize(const JobSystemCreateInfo& createInfo = {});
     // Afterwards every handle is stale. Throws JobUsageError in a job or on another thread than the main one.
     void Shutdown(JobShutdownPolicy policy = JobShutdownPolicy::Drain);
+    // False where Shutdown throws.
+    [[nodiscard]] bool TryShutdown(JobShutdownPolicy policy = JobShutdownPolicy::Drain) noexcept;
 
     // Each of these refuses, with an invalid handle, if the pool is full, the system is shutting down, or a
     // prerequisite or the parent is stale. The caller must Release or Detach any other handle.
@@ -133,11 +140,21 @@ public:
     }
 
     // Returns when the job has completed; rethrows its exception, or throws JobCancelledError. Meanwhile a worker or
-    // the main thread runs other jobs, and any other thread sleeps. It does not release the job.
+    // the main thread runs other jobs, of whichever system it belongs to, and any other thread sleeps. It does not
+    // release the job.
     void Wait(JobHandle handle);
     // The same, but this thread runs only what the job needs, so the caller may hold a lock that other jobs take.
     // It is for work that the caller has scheduled since its last ordinary Wait.
     void WaitIsolated(JobHandle handle);
+    // The same two, with a result in place of an exception.
+    WaitResult TryWait(JobHandle handle) noexcept;
+    WaitResult TryWaitIsolated(JobHandle handle) noexcept;
+
+    // The running job ends Failed when it returns, as if it had thrown JobFailedError. So does a graph's node, and a
+    // part of a call that blocks. The first reason stays. Outside a job it does nothing.
+    void FailCurrentJob(std::string_view reason) noexcept;
+    // That reason, or the text of what was thrown. Empty unless the job has failed and is not yet released.
+    [[nodiscard]] std::string FailureReason(JobHandle handle) const;
 
     // Frees a finished job's slot. False if the job is unfinished or the handle is stale.
     bool Release(JobHandle handle);
@@ -149,6 +166,8 @@ public:
     // True if the job has completed, failed or been cancelled.
     [[nodiscard]] bool IsComplete(JobHandle handle) const;
     [[nodiscard]] JobState GetState(JobHandle handle) const;
+    // Free where GetState throws.
+    [[nodiscard]] JobState TryGetState(JobHandle handle) const noexcept;
     // Invalid outside a job.
     [[nodiscard]] JobHandle CurrentJob() const;
     // For a running job to poll: true once Cancel was called on it or an ancestor, or CancelPending has begun.
@@ -162,7 +181,12 @@ public:
     [[nodiscard]] bool IsAcceptingJobs() const;
     [[nodiscard]] bool IsMainThread() const;
     [[nodiscard]] uint32_t GetWorkerCount() const;
+    // 0 on the main thread, 1 to GetWorkerCount() on the workers, and otherwise kNoThreadIndex. A job keeps its index
+    // across a Wait, but other jobs with the same index run meanwhile.
+    [[nodiscard]] uint32_t ThreadIndex() const;
     [[nodiscard]] JobSystemStatistics GetStatistics() const;
+    // Who waits for whom, by name, down to the causes. Empty if nothing waits or is unfinished.
+    [[nodiscard]] std::string DescribeWaits() const;
 
 private:
     friend struct detail::Access;
@@ -188,7 +212,8 @@ private:
     JobHandle SubmitAfter(Prerequisites prerequisites, SmallJobFunction& function, detail::Label label);
     JobHandle SubmitChild(JobHandle parent, SmallJobFunction& function, detail::Label label);
 
-    std::unique_ptr<detail::RuntimeHolder> m_holder;
+    // A RuntimeHolder. In the object, so that it needs no allocator, and other threads may still use it during exit.
+    alignas(void*) mutable std::byte m_holder[2560];
 };
 
 }  // namespace chika::jobs

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chika/jobs/item_count.hpp>
 #include <chika/jobs/job_system.hpp>
 
 #include <cstdint>
@@ -7,32 +8,70 @@
 
 namespace chika::jobs {
 
+// In place of a grain: the library chooses the ranges, and `chunkIndex` means nothing.
+struct AutoGrain {
+    explicit AutoGrain() = default;
+};
+constexpr AutoGrain kAutoGrain{};
+
 namespace detail {
+
+// A grain of 0 is the automatic one.
 JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunction& function, Label label,
                      uint32_t count, uint32_t grain);
+// For a count of 2^32 or more. With no `ending` it throws JobUsageError.
+void FailForCount(Ending* ending);
+JobHandle RefuseForCount(bool throws);
+
+constexpr uint32_t FixedGrain(ItemCount grain) {
+    return grain.Clamped() == 0 ? 1 : grain.Clamped();
 }
 
-// A grain of 0 means 1.
-constexpr uint32_t ChunkCount(uint32_t count, uint32_t grain) {
-    return count == 0 ? 0 : (count - 1) / (grain == 0 ? 1 : grain) + 1;
+template <class F>
+CHIKA_INLINE JobHandle ScheduleLoop(JobSystem& jobs, Prerequisites prerequisites, ItemCount count, uint32_t grain,
+                                    JobName name, F&& callable, JobOptions options) {
+    static_assert(std::is_invocable_v<std::decay_t<F>&, ParallelForRange>, "the callable takes a ParallelForRange");
+    if (count.IsTooLarge()) return RefuseForCount(kHasExceptions);
+    SmallJobFunction function(ChunkCallableTag{}, std::forward<F>(callable));
+    return SubmitLoop(jobs, prerequisites, function, LabelFor<F>(name, options, JobKind::Loop), count.Clamped(), grain);
+}
+
+}  // namespace detail
+
+// A grain below 1 means 1.
+constexpr uint32_t ChunkCount(ItemCount count, ItemCount grain) {
+    return count.Clamped() == 0 ? 0 : (count.Clamped() - 1) / detail::FixedGrain(grain) + 1;
 }
 
 // Schedules one job that calls `callable(ParallelForRange)` for each chunk, from several threads at once, and returns
-// without waiting. Chunk i is [i * grain, min(count, (i + 1) * grain)) at every worker count. If a chunk throws, no
+// without waiting. Chunk i is [i * grain, min(count, (i + 1) * grain)) at every worker count. If a chunk fails, no
 // more start, and the loop fails once those running have ended.
+//
+// A negative count is none. One of 2^32 or more throws JobUsageError, or without exceptions is refused.
 template <class F>
-[[nodiscard]] CHIKA_INLINE JobHandle ParallelFor(JobSystem& jobs, Prerequisites prerequisites, uint32_t count,
-                                                 uint32_t grain, JobName name, F&& callable, JobOptions options = {}) {
-    static_assert(std::is_invocable_v<std::decay_t<F>&, ParallelForRange>, "the callable takes a ParallelForRange");
-    SmallJobFunction function(detail::ChunkCallableTag{}, std::forward<F>(callable));
-    return detail::SubmitLoop(jobs, prerequisites, function, detail::LabelFor<F>(name, options, detail::JobKind::Loop),
-                              count, grain);
+[[nodiscard]] CHIKA_INLINE JobHandle ParallelFor(JobSystem& jobs, Prerequisites prerequisites, ItemCount count,
+                                                 ItemCount grain, JobName name, F&& callable, JobOptions options = {}) {
+    return detail::ScheduleLoop(jobs, prerequisites, count, detail::FixedGrain(grain), name, std::forward<F>(callable),
+                                options);
 }
 
 template <class F>
-[[nodiscard]] CHIKA_INLINE JobHandle ParallelFor(JobSystem& jobs, uint32_t count, uint32_t grain, JobName name,
+[[nodiscard]] CHIKA_INLINE JobHandle ParallelFor(JobSystem& jobs, ItemCount count, ItemCount grain, JobName name,
                                                  F&& callable, JobOptions options = {}) {
     return ParallelFor(jobs, Prerequisites{}, count, grain, name, std::forward<F>(callable), options);
+}
+
+template <class F>
+[[nodiscard]] CHIKA_INLINE JobHandle ParallelFor(JobSystem& jobs, Prerequisites prerequisites, ItemCount count,
+                                                 AutoGrain /*tag*/, JobName name, F&& callable,
+                                                 JobOptions options = {}) {
+    return detail::ScheduleLoop(jobs, prerequisites, count, 0, name, std::forward<F>(callable), options);
+}
+
+template <class F>
+[[nodiscard]] CHIKA_INLINE JobHandle ParallelFor(JobSystem& jobs, ItemCount count, AutoGrain /*tag*/, JobName name,
+                                                 F&& callable, JobOptions options = {}) {
+    return detail::ScheduleLoop(jobs, {}, count, 0, name, std::forward<F>(callable), options);
 }
 
 }  // namespace chika::jobs

@@ -2,6 +2,8 @@
 // is the same, bit for bit, at any worker count. These calls wait; if the loop is refused they run it serially.
 #pragma once
 
+#include <chika/jobs/detail/buffer.hpp>
+#include <chika/jobs/detail/run_in_place.hpp>
 #include <chika/jobs/parallel_for.hpp>
 #include <chika/jobs/scoped_job.hpp>
 
@@ -16,21 +18,46 @@ namespace chika::jobs {
 
 namespace detail {
 
+// `grain` is at least 1.
 constexpr ParallelForRange ChunkAt(uint32_t chunk, uint32_t count, uint32_t grain) {
-    const uint32_t size = std::max<uint32_t>(grain, 1);
-    const uint32_t begin = chunk * size;
-    return {begin, begin + std::min<uint32_t>(size, count - begin), chunk};
+    const uint32_t begin = chunk * grain;
+    return {begin, begin + std::min<uint32_t>(grain, count - begin), chunk};
 }
 
-template <class F>
-void RunChunks(JobSystem& jobs, uint32_t count, uint32_t grain, JobName name, const F& body, JobOptions options) {
-    options.detached = false;
-    ScopedJob loop(jobs, ParallelFor(jobs, count, grain, name, body, options));
-    if (loop.IsValid()) {
-        loop.Wait();
-        return;
+// The system's, or the default one if it is not running.
+JobAllocator AllocatorOf(const JobSystem& jobs);
+
+// Calls `join(map(chunk))` for each chunk in order, with the calls to `map` side by side.
+template <class Output, class Map, class Join>
+Ending MapAndJoin(JobSystem& jobs, ItemCount count, ItemCount grain, JobName name, JobOptions options, const Map& map,
+                  const Join& join) {
+    Ending ending;
+    if (count.IsTooLarge()) {
+        FailForCount(&ending);
+        return ending;
     }
-    for (uint32_t chunk = 0; chunk < ChunkCount(count, grain); ++chunk) body(ChunkAt(chunk, count, grain));
+    const uint32_t chunks = ChunkCount(count, grain);
+    Buffer<std::optional<Output>> outputs(AllocatorOf(jobs));
+    JobHandle handle;
+    if (outputs.Assign(chunks)) {
+        const auto body = [&](ParallelForRange range) { outputs[range.chunkIndex].emplace(map(range)); };
+        SmallJobFunction function(ChunkCallableTag{}, body);
+        options.detached = false;
+        const Label label{Traits(options, JobKind::Loop).AsQuietChild(), name.Id<Map>()};
+        handle = SubmitLoop(jobs, {}, function, label, count.Clamped(), FixedGrain(grain));
+    }
+    if (ScopedJob loop(jobs, handle); loop.IsValid()) {
+        ending = loop.WaitForEnding();
+        for (uint32_t chunk = 0; chunk < chunks && !ending.failure; ++chunk) join(std::move(*outputs[chunk]));
+        return ending;
+    }
+    for (uint32_t chunk = 0; chunk < chunks; ++chunk) {
+        std::optional<Output> output;
+        const auto mapOne = [&] { output.emplace(map(ChunkAt(chunk, count.Clamped(), FixedGrain(grain)))); };
+        if (Failure failure = RunInPlace(&jobs, mapOne)) return {WaitResult::Failed, std::move(failure)};
+        join(std::move(*output));
+    }
+    return ending;
 }
 
 }  // namespace detail
@@ -48,28 +75,40 @@ template <class T>
 
 // combine(...combine(combine(initial, map(chunk 0)), map(chunk 1))...), with the calls to `map` in parallel.
 template <class T, class Map, class Combine>
-[[nodiscard]] T ParallelReduce(JobSystem& jobs, uint32_t count, uint32_t grain, JobName name, T initial, Map map,
+JobResult<T> TryParallelReduce(JobSystem& jobs, ItemCount count, ItemCount grain, JobName name, T initial, Map map,
                                Combine combine, JobOptions options = {}) {
-    std::vector<std::optional<T>> partials(ChunkCount(count, grain));
-    const auto body = [&](ParallelForRange range) { partials[range.chunkIndex].emplace(map(range)); };
-    detail::RunChunks(jobs, count, grain, name, body, options);
-    for (auto& partial : partials) initial = combine(std::move(initial), std::move(*partial));
-    return initial;
+    const auto mapChunk = [&](ParallelForRange range) -> decltype(auto) { return map(range); };
+    const auto join = [&](T&& partial) { initial = combine(std::move(initial), std::move(partial)); };
+    detail::Ending ending = detail::MapAndJoin<T>(jobs, count, grain, name, options, mapChunk, join);
+    return {std::move(ending), std::optional<T>(std::in_place_t(), std::move(initial))};
+}
+
+template <class T, class Map, class Combine>
+[[nodiscard]] T ParallelReduce(JobSystem& jobs, ItemCount count, ItemCount grain, JobName name, T initial, Map map,
+                               Combine combine, JobOptions options = {}) {
+    return TryParallelReduce<T, Map&, Combine&>(jobs, count, grain, name, std::move(initial), map, combine, options)
+        .Take();
 }
 
 // Calls `produce(ParallelForRange, std::vector<T>& output)` for each chunk, and returns what they appended, in order.
 template <class T, class Produce>
-[[nodiscard]] std::vector<T> ParallelCollect(JobSystem& jobs, uint32_t count, uint32_t grain, JobName name,
+JobResult<std::vector<T>> TryParallelCollect(JobSystem& jobs, ItemCount count, ItemCount grain, JobName name,
                                              Produce produce, JobOptions options = {}) {
-    std::vector<std::vector<T>> outputs(ChunkCount(count, grain));
-    const auto body = [&](ParallelForRange range) {
-        // A local, because neighbouring vectors share a cache line that every push_back would write.
+    const auto mapChunk = [&](ParallelForRange range) {
         std::vector<T> output;
         produce(range, output);
-        outputs[range.chunkIndex] = std::move(output);
+        return output;
     };
-    detail::RunChunks(jobs, count, grain, name, body, options);
-    return MergeChunks(std::move(outputs));
+    std::vector<std::vector<T>> outputs;
+    const auto join = [&](std::vector<T>&& output) { outputs.push_back(std::move(output)); };
+    detail::Ending ending = detail::MapAndJoin<std::vector<T>>(jobs, count, grain, name, options, mapChunk, join);
+    return {std::move(ending), MergeChunks(std::move(outputs))};
+}
+
+template <class T, class Produce>
+[[nodiscard]] std::vector<T> ParallelCollect(JobSystem& jobs, ItemCount count, ItemCount grain, JobName name,
+                                             Produce produce, JobOptions options = {}) {
+    return TryParallelCollect<T, Produce&>(jobs, count, grain, name, produce, options).Take();
 }
 
 }  // namespace chika::jobs

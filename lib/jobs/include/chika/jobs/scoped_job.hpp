@@ -30,11 +30,19 @@ public:
     [[nodiscard]] bool IsValid() const { return m_handle.IsValid(); }
     [[nodiscard]] JobHandle Handle() const { return m_handle; }
 
-    // As JobSystem::Wait.
+    // As those of JobSystem.
     void Wait() {
-        if (!IsValid()) throw InvalidJobHandleError();
+        if (m_jobs == nullptr) detail::Failure(detail::Failure::kStale).Throw();
         m_waited = true;
         m_jobs->Wait(m_handle);
+    }
+    [[nodiscard]] WaitResult TryWait() noexcept { return WaitForEnding().result; }
+
+    // For the library's own headers.
+    detail::Ending WaitForEnding() noexcept {
+        if (m_jobs == nullptr) return {WaitResult::Stale, detail::Failure(detail::Failure::kStale)};
+        m_waited = true;
+        return detail::WaitForEnding(*m_jobs, m_handle);
     }
 
     // Lets the job outlive this object.
@@ -45,12 +53,7 @@ public:
 private:
     void Finish() noexcept {
         if (!IsValid()) return;
-        bool unseenFailure = false;
-        try {
-            m_jobs->Wait(m_handle);
-        } catch (...) {
-            unseenFailure = !m_waited;
-        }
+        const bool unseenFailure = m_jobs->TryWait(m_handle) != WaitResult::Completed && !m_waited;
         const JobHandle handle = std::exchange(m_handle, {});
         if (unseenFailure || !m_jobs->Release(handle)) m_jobs->Detach(handle);
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chika/jobs/detail/compiler.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -18,8 +20,8 @@ struct ParallelForRange {
 
 namespace detail {
 
-inline constexpr size_t kCallableSize = 48;
-inline constexpr size_t kCallableAlignment = 16;
+constexpr size_t kCallableSize = 48;
+constexpr size_t kCallableAlignment = 16;
 
 struct CallableOps {
     void (*invoke)(void* callable, const ParallelForRange* chunk);
@@ -28,7 +30,7 @@ struct CallableOps {
 };
 
 template <class F, bool kTakesChunk>
-struct OpsFor {
+struct CHIKA_PER_MODULE OpsFor {
     static_assert(sizeof(F) <= kCallableSize,
                   "a job's callable holds at most 48 bytes: capture a pointer or a shared_ptr to the data instead");
     static_assert(alignof(F) <= kCallableAlignment,

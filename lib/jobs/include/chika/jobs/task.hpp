@@ -8,12 +8,14 @@
 //     Mesh mesh = SyncWait(jobs, LoadMesh(path));
 //
 // A task can await a Task, a JobHandle (like Wait, this does not release it), a ScopedJob, a JobCounter, WhenAll,
-// ResumeOnMainThread and ResumeOnWorker.
+// WhenEnded, ResumeOnMainThread and ResumeOnWorker.
 #pragma once
 
+#include <chika/jobs/detail/buffer.hpp>
 #include <chika/jobs/detail/task_promise.hpp>
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <tuple>
 #include <vector>
@@ -23,7 +25,7 @@ namespace chika::jobs {
 template <class T>
 class StartedTask;
 
-// Does nothing until it is awaited or started, which can be done once.
+// Does nothing until it is awaited or started, which can be done once. If its frame was refused, that fails.
 template <class T = void>
 class [[nodiscard]] Task {
 public:
@@ -31,14 +33,16 @@ public:
     using promise_type = detail::Promise<T>;
 
     Task() = default;
-    Task(Task&& other) noexcept : m_frame(std::exchange(other.m_frame, {})) {}
+    Task(Task&& other) noexcept { TakeFrom(other); }
     Task& operator=(Task&& other) noexcept {
-        Task taken(std::move(other));
-        std::swap(m_frame, taken.m_frame);
+        if (this != &other) {
+            const Task old(std::move(*this));
+            TakeFrom(other);
+        }
         return *this;
     }
     ~Task() {
-        if (m_frame) m_frame.destroy();
+        if (m_frame != nullptr) m_frame->Destroy();
     }
 
 private:
@@ -46,74 +50,122 @@ private:
     friend struct detail::PromiseBase;
     friend class StartedTask<T>;
 
-    explicit Task(std::coroutine_handle<promise_type> frame) : m_frame(frame) {}
+    explicit Task(detail::TaskFrame* frame) : m_frame(frame), m_wasRefused(frame == nullptr) {
+        if (frame != nullptr) frame->owner = &m_frame;
+    }
 
-    std::coroutine_handle<promise_type> m_frame;
+    void TakeFrom(Task& other) noexcept {
+        m_frame = std::exchange(other.m_frame, nullptr);
+        m_wasRefused = other.m_wasRefused;
+        if (m_frame != nullptr) m_frame->owner = &m_frame;
+    }
+
+    mutable detail::TaskFrame* m_frame = nullptr;
+    bool m_wasRefused = false;
 };
+
+namespace detail {
+
+// Schedules a strand's job. With a `parent`, it is a child that can see a Cancel, but passes no outcome up.
+JobHandle StartStrand(JobSystem& jobs, SmallJobFunction function, uint32_t name, JobOptions options, JobHandle parent);
+Failure StartedTwice();
+struct TaskAccess;
+
+}  // namespace detail
 
 // A task that runs as a job. Like a ScopedJob, it waits when it is destroyed, unless it was detached.
 template <class T>
 class [[nodiscard]] StartedTask {
 public:
-    StartedTask(JobSystem& jobs, Task<T> task, JobName name = "Task", JobOptions options = {}) {
-        if (!task.m_frame || task.m_frame.done()) throw JobUsageError("a Task can be started only once");
-        const uint32_t id = name.Id<Root>();
-        m_state = std::make_shared<State>(State{{&jobs, id, options.target}, std::move(task), {}});
-        options.detached = false;
-        m_job = ScopedJob(jobs, jobs.Schedule(id, Root(m_state), options));
+    StartedTask(JobSystem& jobs, Task<T> task, JobName name = "Task", JobOptions options = {})
+        : StartedTask(jobs, std::move(task), name.Id<Root>(), options, {}) {
+        if (detail::kHasExceptions && m_wasStartedBefore) detail::StartedTwice().Throw();
     }
 
-    // False if its job was refused.
+    // False if its job, or memory for it, was refused.
     [[nodiscard]] bool IsValid() const { return m_job.IsValid(); }
     // Ends when the task does, and the same way.
     [[nodiscard]] JobHandle Handle() const { return m_job.Handle(); }
 
-    // Waits, and gives the value or rethrows. Call it once; it still works after Shutdown.
-    T Get() {
-        if (!IsValid()) throw JobRefusedError();
-        try {
-            m_job.Wait();
-        } catch (const InvalidJobHandleError&) {
-            return m_state->result.Take();
-        }
-        return m_state->result.Take();
+    // Waits, and gives the value or rethrows. Call one of these, once; they still work after Shutdown.
+    T Get() { return TryGet().Take(); }
+    JobResult<T> TryGet() {
+        detail::Ending ending = WaitForEnding();
+        if (ending.failure) return JobResult<T>(std::move(ending));
+        return {std::move(ending), std::move(m_state->value)};
     }
 
     // Lets it run on by itself. A failure goes to onUnhandledFailure.
     void Detach() { m_job.Detach(); }
 
 private:
+    friend struct detail::TaskAccess;
+
     struct State {
+        State(const JobAllocator& from, detail::Strand line, Task<T> first)
+            : allocator(from), strand(line), task(std::move(first)) {}
+
+        JobAllocator allocator;
+        std::atomic<uint32_t> holders = 2;  // the StartedTask and its job
         detail::Strand strand;
         Task<T> task;
-        detail::TaskResult<T> result;
+        std::optional<detail::ValueOf<T>> value;
+        detail::Failure failure;
+    };
+
+    struct LetGo {
+        void operator()(State* state) const {
+            // Pairs with the other holder's, so that the last sees all that the first wrote.
+            if (state->holders.fetch_sub(1, std::memory_order_acq_rel) == 1) detail::Delete(state->allocator, state);
+        }
     };
 
     class Root {
     public:
-        explicit Root(std::shared_ptr<State> state) : m_state(std::move(state)) {}
+        explicit Root(State* state) : m_state(state) {}
         Root(Root&&) noexcept = default;
         ~Root() {
             if (!m_state) return;
             const Task<T> task = std::move(m_state->task);
-            auto& result = task.m_frame.promise().result;
-            if (result.value) m_state->result.value.emplace(std::move(*result.value));
-            m_state->result.error = result.error;
+            auto& promise = static_cast<detail::Promise<T>&>(*task.m_frame);
+            if (promise.value) m_state->value.emplace(std::move(*promise.value));
+            m_state->failure = m_state->strand.FailureOfJob();
         }
 
         void operator()() const {
             detail::Strand& strand = m_state->strand;
             strand.root = strand.jobs->CurrentJob();
-            m_state->task.m_frame.promise().strand = &strand;
-            strand.Drive(m_state->task.m_frame);
+            m_state->task.m_frame->strand = &strand;
+            strand.Drive(*m_state->task.m_frame);
         }
 
     private:
-        std::shared_ptr<State> m_state;
+        std::unique_ptr<State, LetGo> m_state;
     };
 
-    std::shared_ptr<State> m_state;
+    StartedTask(JobSystem& jobs, Task<T> task, uint32_t name, JobOptions options, JobHandle parent) {
+        if (task.m_wasRefused) return;
+        m_wasStartedBefore = task.m_frame == nullptr || task.m_frame->strand != nullptr;
+        if (m_wasStartedBefore) return;
+        const JobAllocator allocator = GetDefaultAllocator();
+        m_state.reset(
+            detail::New<State>(allocator, allocator, detail::Strand{&jobs, name, options.target}, std::move(task)));
+        if (m_state) m_job = ScopedJob(jobs, detail::StartStrand(jobs, Root(m_state.get()), name, options, parent));
+    }
+
+    detail::Ending WaitForEnding() {
+        using detail::Failure;
+        if (m_wasStartedBefore) return {WaitResult::Failed, detail::StartedTwice()};
+        if (!IsValid()) return {WaitResult::Failed, Failure(Failure::kRefused)};
+        detail::Ending ending = m_job.WaitForEnding();
+        if (ending.result != WaitResult::Stale) return ending;
+        if (m_state->failure) return {WaitResult::Failed, m_state->failure};
+        return m_state->value ? detail::Ending() : detail::Ending{WaitResult::Cancelled, Failure(Failure::kCancelled)};
+    }
+
+    std::unique_ptr<State, LetGo> m_state;
     ScopedJob m_job;
+    bool m_wasStartedBefore = false;
 };
 
 template <class T>
@@ -127,6 +179,11 @@ T SyncWait(JobSystem& jobs, Task<T> task, JobName name = "Task", JobOptions opti
     return StartTask(jobs, std::move(task), name, options).Get();
 }
 
+template <class T>
+JobResult<T> TrySyncWait(JobSystem& jobs, Task<T> task, JobName name = "Task", JobOptions options = {}) {
+    return StartTask(jobs, std::move(task), name, options).TryGet();
+}
+
 // The task goes on in a later main-thread job, and stays on the main thread until it moves again.
 [[nodiscard]] inline detail::ThreadMove ResumeOnMainThread() {
     return {JobTarget::MainThread};
@@ -136,55 +193,93 @@ T SyncWait(JobSystem& jobs, Task<T> task, JobName name = "Task", JobOptions opti
     return {JobTarget::WorkerOnly};
 }
 
-// Each WhenAll resumes once all have ended, and then throws the exception of the first in the list that has one.
+// Resumes once the job has ended, however it did, and tells how.
+inline Task<WaitResult> WhenEnded(JobHandle job) {
+    const detail::TaskFrame& frame = co_await detail::CurrentFrame{};
+    co_await detail::AllJobs{Prerequisites(&job, 1), false};
+    co_return frame.strand->jobs->TryWait(job);
+}
+
+// Each WhenAll resumes once all have ended, and then passes on the failure of the first in the list that has one.
 
 // The handles must outlive the co_await.
 [[nodiscard]] inline detail::AllJobs WhenAll(std::span<const JobHandle> handles) {
     return {handles};
 }
 
-template <std::convertible_to<JobHandle>... More>
-Task<> WhenAll(JobHandle first, const More&... more) {
-    using Handles = std::array<JobHandle, 1 + sizeof...(More)>;
-    return [](Handles handles) -> Task<> { co_await WhenAll(std::span<const JobHandle>(handles)); }({first, more...});
-}
-
 namespace detail {
-template <class T>
-ValueOf<T> GetValue(StartedTask<T>& task) {
-    if constexpr (std::is_void_v<T>) {
-        task.Get();
-        return {};
-    } else {
-        return task.Get();
+
+struct TaskAccess {
+    template <class T>
+    static StartedTask<T> StartPart(const Strand& strand, Task<T>& task) {
+        return {*strand.jobs, std::move(task), strand.name, {}, strand.root};
+    }
+
+    // Goes on past a failure, so that no part is left with one that nobody has seen.
+    template <class T>
+    static void KeepFirstFailure(StartedTask<T>& part, EndTask& first) {
+        Ending ending = part.WaitForEnding();
+        if (!first.failure) first.failure = std::move(ending.failure);
+    }
+
+    template <class T>
+    static ValueOf<T>&& ValueIn(StartedTask<T>& part) {
+        return std::move(*part.m_state->value);
+    }
+};
+
+template <size_t kCount>
+Task<> WhenAllOf(std::array<JobHandle, kCount> handles) {
+    const TaskFrame& frame = co_await CurrentFrame{};
+    co_await AllJobs{handles, false};
+    for (const JobHandle handle : handles) {
+        EndTask end{WaitForEnding(*frame.strand->jobs, handle).failure};
+        if (end.failure) co_await end;
     }
 }
+
 }  // namespace detail
+
+template <std::convertible_to<JobHandle>... More>
+Task<> WhenAll(JobHandle first, const More&... more) {
+    return detail::WhenAllOf(std::array<JobHandle, 1 + sizeof...(More)>{first, more...});
+}
 
 // Runs the tasks side by side, each as a job. A void task's place in the tuple holds std::monostate.
 template <class... T>
 Task<std::tuple<detail::ValueOf<T>...>> WhenAll(Task<T>... tasks) {
-    const detail::Strand& strand = co_await detail::CurrentStrand{};
-    std::tuple<StartedTask<T>...> started{StartTask(*strand.jobs, std::move(tasks), strand.name)...};
-    const auto handles = std::apply([](const auto&... each) { return std::array{each.Handle()...}; }, started);
+    using detail::TaskAccess;
+    const detail::TaskFrame& frame = co_await detail::CurrentFrame{};
+    std::tuple<StartedTask<T>...> parts{TaskAccess::StartPart(*frame.strand, tasks)...};
+    const auto handles = std::apply([](const auto&... each) { return std::array{each.Handle()...}; }, parts);
     co_await detail::AllJobs{handles, false};
-    co_return std::apply([](auto&... each) { return std::tuple<detail::ValueOf<T>...>{detail::GetValue(each)...}; },
-                         started);
+    detail::EndTask end;
+    std::apply([&](auto&... each) { (TaskAccess::KeepFirstFailure(each, end), ...); }, parts);
+    if (end.failure) co_await end;
+    co_return std::apply([](auto&... each) { return std::tuple<detail::ValueOf<T>...>(TaskAccess::ValueIn(each)...); },
+                         parts);
 }
 
 template <class T>
 Task<std::vector<detail::ValueOf<T>>> WhenAll(std::vector<Task<T>> tasks) {
-    const detail::Strand& strand = co_await detail::CurrentStrand{};
-    std::vector<StartedTask<T>> started;
-    std::vector<JobHandle> handles;
-    handles.reserve(tasks.size());
-    for (Task<T>& task : tasks) {
-        handles.push_back(started.emplace_back(*strand.jobs, std::move(task), strand.name).Handle());
+    using detail::TaskAccess;
+    const detail::TaskFrame& frame = co_await detail::CurrentFrame{};
+    detail::Buffer<StartedTask<T>> parts(GetDefaultAllocator());
+    detail::Buffer<JobHandle> handles(parts.Allocator());
+    detail::EndTask end;
+    if (!parts.Reserve(tasks.size()) || !handles.Reserve(tasks.size())) {
+        end.failure = detail::Failure(detail::Failure::kRefused);
+        co_await end;
     }
-    co_await detail::AllJobs{handles, false};
+    for (Task<T>& task : tasks) {
+        handles.AddReserved(parts.AddReserved(TaskAccess::StartPart(*frame.strand, task)).Handle());
+    }
+    co_await detail::AllJobs{Prerequisites(handles.begin(), handles.size()), false};
+    for (StartedTask<T>& part : parts) TaskAccess::KeepFirstFailure(part, end);
+    if (end.failure) co_await end;
     std::vector<detail::ValueOf<T>> values;
-    values.reserve(started.size());
-    for (StartedTask<T>& task : started) values.push_back(detail::GetValue(task));
+    values.reserve(parts.size());
+    for (StartedTask<T>& part : parts) values.push_back(TaskAccess::ValueIn(part));
     co_return values;
 }
 

@@ -1,5 +1,8 @@
 // The machinery of Task. A started task and those that it awaits form a strand: one job, with a child job for each time
 // that it resumes. That job owns the frames, so they are destroyed however it ends.
+//
+// An await that fails throws in a file that is compiled with exceptions. In any other it ends its task with that
+// failure, as an exception that nobody catches would. `kThrows` keeps the two apart in a program that has both.
 #pragma once
 
 #include <chika/jobs/job_system.hpp>
@@ -10,7 +13,6 @@
 #include <optional>
 #include <type_traits>
 #include <utility>
-#include <variant>
 
 namespace chika::jobs {
 
@@ -19,10 +21,49 @@ class Task;
 
 namespace detail {
 
+struct Strand;
+
+// The part of a promise that does not depend on its value.
+struct TaskFrame {
+    // Null if refused. A frame is aligned as its size allows, since compilers do not pass the alignment.
+    static void* operator new(size_t bytes) noexcept;
+    static void operator delete(void* frame, size_t bytes) noexcept;
+
+    // With those that it is awaiting, innermost first, so that a long chain takes no stack.
+    void Destroy() noexcept;
+    // Makes `next` the next to run. If it cannot be awaited, that ends this task, or if it `catches` is false with
+    // `error` set.
+    bool Call(TaskFrame* next, bool wasRefused, bool catches, Failure& error) noexcept;
+    // The task is over, with `failure` if that is set. Hands over to whoever awaits it and can take the outcome.
+    void End() noexcept;
+    void EndWith(Failure error) noexcept {
+        failure = std::move(error);
+        End();
+    }
+
+    std::coroutine_handle<> handle;
+    TaskFrame** owner = nullptr;  // in its Task
+    Strand* strand = nullptr;     // set once it has started
+    TaskFrame* caller = nullptr;
+    TaskFrame* callee = nullptr;
+    bool callerCatches = true;
+    Failure failure;
+};
+
 // Frames hand over to each other through a loop, because symmetric transfer needs a tail call that -O0 does not make.
 struct Driver {
-    std::coroutine_handle<> next;
-    std::exception_ptr failure{};
+    TaskFrame* next;
+    Failure failure{};
+};
+
+// What a task awaits, and what becomes of a failure there.
+struct Awaited {
+    enum OnFailure : uint8_t { kIgnore, kThrow, kEndTask };
+
+    Prerequisites jobs;
+    OnFailure onFailure;
+    ScopedJob* scoped = nullptr;  // to be told that its failure has been seen
+    Failure failure{};
 };
 
 struct Strand {
@@ -32,12 +73,13 @@ struct Strand {
     JobHandle root{};
     Driver* driver = nullptr;
 
-    // Runs until the strand suspends or ends, and rethrows if it fails.
-    void Drive(std::coroutine_handle<> frame);
-    // Schedules the resumption. False if it was refused.
-    bool ResumeAfter(Prerequisites awaited, std::coroutine_handle<> frame, JobTarget where);
-    // Waits for all, and then throws the first one's exception, if any.
-    void Collect(Prerequisites awaited) const;
+    // Runs until the strand suspends or ends, and fails the current job if the strand does.
+    void Drive(TaskFrame& frame, Awaited* awaited = nullptr);
+    // These two are for await_suspend: the frame goes on at once if they return false.
+    bool Await(TaskFrame& frame, Awaited& awaited);
+    bool Move(TaskFrame& frame, Awaited& nothing, JobTarget where);
+    // While its job is ending. It may have failed although the task did not, as by FailCurrentJob.
+    [[nodiscard]] Failure FailureOfJob() const;
 };
 
 struct ThreadMove {
@@ -45,67 +87,45 @@ struct ThreadMove {
 };
 struct AllJobs {
     Prerequisites handles;
-    bool rethrows = true;
+    bool passesFailure = true;
 };
-struct CurrentStrand {};
-
-template <class T>
-using ValueOf = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
-
-template <class T>
-struct TaskResult {
-    std::optional<ValueOf<T>> value;
-    std::exception_ptr error;
-
-    T Take() {
-        if (error) std::rethrow_exception(error);
-        if (!value) throw JobCancelledError();
-        if constexpr (!std::is_void_v<T>) return std::move(*value);
-    }
+struct CurrentFrame {};
+// Awaiting it ends the task.
+struct EndTask {
+    Failure failure;
 };
 
-struct JobsAwaiter {
-    Strand& strand;
-    JobHandle single;
-    std::optional<AllJobs> several;
+template <bool kThrows>
+constexpr Awaited::OnFailure OnFailureFor() {
+    return kThrows ? Awaited::kThrow : Awaited::kEndTask;
+}
 
-    [[nodiscard]] Prerequisites Handles() const { return several ? several->handles : Prerequisites(&single, 1); }
-    [[nodiscard]] bool await_ready() const {
-        for (const JobHandle handle : Handles()) {
-            if (!strand.jobs->IsComplete(handle)) return false;
-        }
-        return true;
-    }
-    // After a refusal it goes straight on, and Collect waits as ordinary code would.
-    [[nodiscard]] bool await_suspend(std::coroutine_handle<> frame) const {
-        return strand.ResumeAfter(Handles(), frame, strand.target);
+struct JobsAwaiter : std::suspend_always {
+    TaskFrame& frame;
+    Awaited awaited;
+    std::optional<JobHandle> single{};
+    std::optional<JobTarget> destination{};
+
+    bool await_suspend(std::coroutine_handle<> /*caller*/) {
+        if (destination) return frame.strand->Move(frame, awaited, *destination);
+        if (single) awaited.jobs = Prerequisites(&*single, 1);
+        return frame.strand->Await(frame, awaited);
     }
     void await_resume() const {
-        if (!several || several->rethrows) strand.Collect(Handles());
+        if (awaited.failure) awaited.failure.Throw();
     }
 };
 
-struct ScopedJobAwaiter : JobsAwaiter {
-    ScopedJob& job;
+struct FrameAwaiter : std::suspend_never {
+    TaskFrame& frame;
 
-    void await_resume() const { job.Wait(); }
+    [[nodiscard]] TaskFrame& await_resume() const { return frame; }
 };
 
-struct ThreadMoveAwaiter : std::suspend_always {
-    Strand& strand;
-    JobTarget target;
+struct EndAwaiter : std::suspend_always {
+    TaskFrame& frame;
 
-    void await_suspend(std::coroutine_handle<> frame) const {
-        if (strand.ResumeAfter({}, frame, target)) return;
-        if (strand.jobs->IsCancellationRequested()) throw JobCancelledError();
-        throw JobRefusedError();
-    }
-};
-
-struct StrandAwaiter : std::suspend_never {
-    Strand& strand;
-
-    [[nodiscard]] Strand& await_resume() const { return strand; }
+    void await_suspend(std::coroutine_handle<> /*frame*/) const noexcept { frame.End(); }
 };
 
 template <class T>
@@ -113,64 +133,76 @@ struct Promise;
 
 template <class T>
 struct TaskAwaiter : std::suspend_always {
-    Strand& strand;
-    std::coroutine_handle<Promise<T>> callee;
+    TaskFrame& frame;
+    TaskFrame* callee;
+    bool wasRefused;
+    bool catches;
+    Failure error{};
 
-    void await_suspend(std::coroutine_handle<> caller) const {
-        if (!callee || callee.done()) throw JobUsageError("a Task can be awaited only once");
-        callee.promise().strand = &strand;
-        callee.promise().caller = caller;
-        strand.driver->next = callee;
-    }
-    T await_resume() const { return callee.promise().result.Take(); }
-};
-
-struct FinalAwaiter : std::suspend_always {
-    template <class T>
-    void await_suspend(std::coroutine_handle<Promise<T>> frame) const noexcept {
-        Promise<T>& promise = frame.promise();
-        promise.strand->driver->next = promise.caller;
-        if (!promise.caller) promise.strand->driver->failure = promise.result.error;
+    bool await_suspend(std::coroutine_handle<> /*caller*/) { return frame.Call(callee, wasRefused, catches, error); }
+    T await_resume() const {
+        if (error) error.Throw();
+        if (callee->failure) callee->failure.Throw();
+        if constexpr (!std::is_void_v<T>) return std::move(*static_cast<Promise<T>*>(callee)->value);
     }
 };
 
 template <class T>
-struct PromiseBase {
-    Strand* strand = nullptr;
-    std::coroutine_handle<> caller;
-    TaskResult<T> result;
+struct PromiseBase : TaskFrame {
+    std::optional<ValueOf<T>> value;
 
     Task<T> get_return_object() {
-        return Task<T>(std::coroutine_handle<Promise<T>>::from_promise(static_cast<Promise<T>&>(*this)));
+        handle = std::coroutine_handle<Promise<T>>::from_promise(static_cast<Promise<T>&>(*this));
+        return Task<T>(this);
     }
+    static Task<T> get_return_object_on_allocation_failure() { return Task<T>(nullptr); }
     std::suspend_always initial_suspend() noexcept { return {}; }
-    FinalAwaiter final_suspend() noexcept { return {}; }
-    void unhandled_exception() noexcept { result.error = std::current_exception(); }
+    EndAwaiter final_suspend() noexcept { return {{}, *this}; }
+    void unhandled_exception() noexcept { failure = Failure(std::current_exception()); }
 
     // Only these can be awaited: an awaiter from elsewhere would resume the frame outside its job.
-    JobsAwaiter await_transform(JobHandle job) { return {*strand, job, std::nullopt}; }
-    JobsAwaiter await_transform(AllJobs jobs) { return {*strand, {}, jobs}; }
-    ScopedJobAwaiter await_transform(ScopedJob& job) { return {{*strand, job.Handle(), std::nullopt}, job}; }
-    ScopedJobAwaiter await_transform(ScopedJob&& job) { return await_transform(job); }
-    ThreadMoveAwaiter await_transform(ThreadMove move) { return {{}, *strand, move.target}; }
-    StrandAwaiter await_transform(CurrentStrand /*tag*/) { return {{}, *strand}; }
-    template <class U>
+    template <bool kThrows = kHasExceptions>
+    JobsAwaiter await_transform(JobHandle job) {
+        return {{}, *this, {{}, OnFailureFor<kThrows>()}, job};
+    }
+    template <bool kThrows = kHasExceptions>
+    JobsAwaiter await_transform(AllJobs all) {
+        return {{}, *this, {all.handles, all.passesFailure ? OnFailureFor<kThrows>() : Awaited::kIgnore}};
+    }
+    template <bool kThrows = kHasExceptions>
+    JobsAwaiter await_transform(ScopedJob& job) {
+        return {{}, *this, {{}, OnFailureFor<kThrows>(), &job}, job.Handle()};
+    }
+    template <bool kThrows = kHasExceptions>
+    JobsAwaiter await_transform(ScopedJob&& job) {
+        return await_transform<kThrows>(job);
+    }
+    template <bool kThrows = kHasExceptions>
+    JobsAwaiter await_transform(ThreadMove move) {
+        return {{}, *this, {{}, OnFailureFor<kThrows>()}, {}, move.target};
+    }
+    template <class U, bool kThrows = kHasExceptions>
     TaskAwaiter<U> await_transform(const Task<U>& task) {
-        return {{}, *strand, task.m_frame};
+        return {{}, *this, task.m_frame, task.m_wasRefused, kThrows};
+    }
+    FrameAwaiter await_transform(CurrentFrame /*tag*/) { return {{}, *this}; }
+    EndAwaiter await_transform(EndTask& end) {
+        failure = std::move(end.failure);
+        return {{}, *this};
     }
 };
 
 template <class T>
 struct Promise : PromiseBase<T> {
     template <class U = T>
-    void return_value(U&& value) {
-        this->result.value.emplace(std::forward<U>(value));
+    void return_value(U&& result) {
+        this->value.emplace(std::forward<U>(result));
     }
 };
 
 template <>
 struct Promise<void> : PromiseBase<void> {
-    void return_void() { result.value.emplace(); }
+    void return_void() { value.emplace(); }
 };
 
 }  // namespace detail

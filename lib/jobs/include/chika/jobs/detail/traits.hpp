@@ -6,7 +6,8 @@
 
 namespace chika::jobs::detail {
 
-enum class JobKind : uint8_t { Plain, Loop, Counter };
+// No job is a Part: that is the kind of a call which runs on behalf of one, and has a failure of its own.
+enum class JobKind : uint8_t { Plain, Loop, Counter, Part };
 
 // A job's options, packed so that one test tells whether it can take a short path.
 class Traits {
@@ -26,6 +27,10 @@ public:
     [[nodiscard]] constexpr bool StartsDetached() const { return (m_bits & kDetached) != 0; }
     [[nodiscard]] constexpr bool HasParent() const { return (m_bits & kHasParent) != 0; }
     [[nodiscard]] constexpr bool HasDestructor() const { return (m_bits & kHasDestructor) != 0; }
+    // A child that sees its parent's Cancel and holds it open, but whose outcome goes only to whoever waits for it.
+    [[nodiscard]] constexpr bool IsQuietChild() const { return (m_bits & kQuietChild) != 0; }
+    // A task's next step. Its slot is not one of jobCapacity.
+    [[nodiscard]] constexpr bool IsResumption() const { return (m_bits & kResumption) != 0; }
     // How many jobs this one stands for in the estimated times; 0 if it is not timed.
     [[nodiscard]] constexpr uint32_t Weight() const { return m_bits >> kWeightShift; }
 
@@ -43,6 +48,12 @@ public:
     }
     [[nodiscard]] constexpr Traits WithParent() const { return Traits(m_bits | kHasParent); }
     [[nodiscard]] constexpr Traits WithDestructor() const { return Traits(m_bits | kHasDestructor); }
+    [[nodiscard]] constexpr Traits AsQuietChild() const { return Traits(m_bits | kQuietChild); }
+    [[nodiscard]] constexpr Traits AsResumption() const { return Traits(m_bits | kResumption); }
+    // Only the target and the priority are kept.
+    [[nodiscard]] constexpr Traits RoutingAs(JobKind kind) const {
+        return Traits((m_bits & kRouting) | Field(kind, kKindShift));
+    }
     [[nodiscard]] constexpr Traits WithWeight(uint32_t weight) const { return Traits(m_bits | weight << kWeightShift); }
 
 private:
@@ -58,6 +69,8 @@ private:
     static constexpr uint32_t kDetached = 1U << 8;
     static constexpr uint32_t kHasParent = 1U << 9;
     static constexpr uint32_t kHasDestructor = 1U << 10;
+    static constexpr uint32_t kQuietChild = 1U << 11;
+    static constexpr uint32_t kResumption = 1U << 12;
     static constexpr uint32_t kNormal = static_cast<uint32_t>(JobPriority::Normal) << kPriorityShift;
 
     template <class Enum>

@@ -1,0 +1,106 @@
+// Calls that block, and so need no handle and copy nothing: the callables stay where they are, and may be of any size.
+// Meanwhile the thread runs other jobs, as in Wait. In the callables, CurrentJob is the caller's.
+#pragma once
+
+#include <chika/jobs/parallel_for.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace chika::jobs {
+namespace detail {
+
+// Items that may be run in any ranges.
+struct Work {
+    void (*run)(void* data, uint32_t begin, uint32_t end);
+    void* data;
+    uint32_t count;
+};
+
+// What an item cost when a call site's loop last ran, in ticks; 0 until it has.
+using ItemCost = std::atomic<float>;
+
+// With no `ending`, each throws as Wait does.
+void InvokeEach(JobSystem& jobs, Label label, const Work& work, Ending* ending);
+void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, Ending* ending);
+
+template <class Site>
+CHIKA_PER_MODULE ItemCost& CostAt() {
+    static constinit ItemCost cost = 0;
+    return cost;
+}
+
+template <class Tuple, size_t... kIndex>
+CHIKA_INLINE void InvokeFirst(JobSystem& jobs, JobName name, Tuple& all, std::index_sequence<kIndex...> /*indices*/,
+                              JobOptions options, Ending* ending) {
+    const auto run = [](void* data, [[maybe_unused]] uint32_t index, uint32_t /*end*/) {
+        [[maybe_unused]] Tuple& callables = *static_cast<Tuple*>(data);
+        ((index == kIndex ? static_cast<void>(std::invoke(std::get<kIndex>(callables))) : void()), ...);
+    };
+    InvokeEach(jobs, LabelFor<Tuple>(name, options), {run, &all, sizeof...(kIndex)}, ending);
+}
+
+// The last argument may be the options.
+template <class... F>
+CHIKA_INLINE void Invoke(JobSystem& jobs, JobName name, Ending* ending, F&... arguments) {
+    constexpr size_t kCallables = (size_t{0} + ... + (std::is_same_v<std::remove_cv_t<F>, JobOptions> ? 0 : 1));
+    std::tuple<F&...> all(arguments...);
+    JobOptions options;
+    if constexpr (kCallables != sizeof...(F)) options = std::get<kCallables>(all);
+    InvokeFirst(jobs, name, all, std::make_index_sequence<kCallables>(), options, ending);
+}
+
+template <class F>
+CHIKA_INLINE void LoopAndWait(JobSystem& jobs, ItemCount count, JobName name, F& body, JobOptions options,
+                              Ending* ending) {
+    static_assert(std::is_invocable_v<F&, ParallelForRange>, "the body takes a ParallelForRange");
+    if (count.IsTooLarge()) {
+        FailForCount(ending);
+        return;
+    }
+    std::tuple<F&> held(body);
+    const auto run = [](void* data, uint32_t begin, uint32_t end) {
+        static_cast<void>(std::invoke(std::get<0>(*static_cast<std::tuple<F&>*>(data)), ParallelForRange{begin, end}));
+    };
+    RunInRanges(jobs, LabelFor<F>(name, options), {run, &held, count.Clamped()}, CostAt<F>(), ending);
+}
+
+}  // namespace detail
+
+// Calls each callable, side by side, and returns when all have. Then it passes on the first failure, as Wait does.
+// A JobOptions may follow them, with its type spelt out.
+template <class... F>
+CHIKA_INLINE void ParallelInvoke(JobSystem& jobs, JobName name, F&&... callables) {
+    detail::Invoke(jobs, name, nullptr, callables...);
+}
+
+template <class... F>
+[[nodiscard]] CHIKA_INLINE WaitResult TryParallelInvoke(JobSystem& jobs, JobName name, F&&... callables) {
+    detail::Ending ending;
+    detail::Invoke(jobs, name, &ending, callables...);
+    return ending.result;
+}
+
+// Calls `body(ParallelForRange)` for ranges that cover the count, from several threads at once. It sizes them by what
+// this call's items cost before, so they differ from run to run, and `chunkIndex` means nothing. After a failure no
+// more start.
+template <class F>
+CHIKA_INLINE void ParallelForAndWait(JobSystem& jobs, ItemCount count, JobName name, F&& body,
+                                     JobOptions options = {}) {
+    detail::LoopAndWait(jobs, count, name, body, options, nullptr);
+}
+
+template <class F>
+[[nodiscard]] CHIKA_INLINE WaitResult TryParallelForAndWait(JobSystem& jobs, ItemCount count, JobName name, F&& body,
+                                                            JobOptions options = {}) {
+    detail::Ending ending;
+    detail::LoopAndWait(jobs, count, name, body, options, &ending);
+    return ending.result;
+}
+
+}  // namespace chika::jobs

@@ -1,0 +1,258 @@
+// ParallelInvoke and ParallelForAndWait: see "Calls that block" in PROTOCOL.md.
+#include <chika/jobs/detail/run_in_place.hpp>
+#include <chika/jobs/parallel_invoke.hpp>
+
+#include "core/loop_seam.hpp"
+#include "core/outer_call.hpp"
+#include "core/submit.hpp"
+#include "core/wait.hpp"
+#include "features/part_scope.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace chika::jobs::detail {
+namespace {
+
+// A loop shorter than this is over before another thread could have helped.
+constexpr uint64_t kSerialNanoseconds = 1500;
+// What a thread's first range should take at least, and any further one.
+constexpr uint64_t kShareNanoseconds = 750;
+constexpr uint64_t kShortestRangeNanoseconds = 2500;
+constexpr uint64_t kLongestRangeNanoseconds = 100'000;
+constexpr uint32_t kRangesForEachThread = 64;
+// How much later than the caller a searching thread starts.
+constexpr uint64_t kHelperDelayNanoseconds = 700;
+
+// On the caller's stack, which stays until every part has ended.
+struct BlockingCall {
+    Work work;
+    RuntimeHolder& holder;
+    Slot* job;  // the caller's, or null
+    Label label;
+    uint32_t rangeSize = 1;
+    FirstFailure failure{};
+};
+
+// One thread's run through some of a call's items. It offers the back half to other threads, does the front half in
+// the same way, and then takes the back half itself if it is still there.
+template <bool kIsLoop>
+class Splitter {
+public:
+    CHIKA_INLINE Splitter(Context& context, BlockingCall& call) : m_context(context), m_call(call) {}
+
+    // `lead` is how many more items this thread should take than the next.
+    CHIKA_INLINE void Run(uint32_t begin, uint32_t end, uint32_t lead = 0) {
+        if (!IsOneRange(begin, end)) return Split(begin, end, lead);
+        RunRange(begin, end);
+    }
+
+    CHIKA_INLINE void SplitHere(uint32_t begin, uint32_t end, uint32_t lead) {
+        const uint32_t middle = begin + (end - begin) / 2 + lead / 2;
+        const NewJob offer = Offer(middle, end);
+        Run(begin, middle);
+        if (offer.slot == nullptr || TryTakeBack(offer) || !AwaitOffer(offer)) Run(middle, end);
+    }
+
+    // The ticks for each item that this thread ran, for a loop.
+    [[nodiscard]] float ItemCost() const {
+        return static_cast<float>(m_ticks) / static_cast<float>(std::max(m_items, 1U));
+    }
+
+private:
+    struct Offered {
+        BlockingCall* call;
+        uint32_t begin;
+        uint32_t end;
+
+        void operator()() const {
+            Context& context = *call->holder.BindResident();
+            const PartScope scope(context, call->job, call->label.traits, call->failure);
+            Splitter(context, *call).Run(begin, end);
+        }
+    };
+
+    [[nodiscard]] CHIKA_INLINE bool IsOneRange(uint32_t begin, uint32_t end) const {
+        return end - begin <= (kIsLoop ? m_call.rangeSize : 1);
+    }
+
+    CHIKA_NOINLINE void Split(uint32_t begin, uint32_t end, uint32_t lead) {
+        if (!kIsLoop || !m_call.failure.IsSet()) SplitHere(begin, end, lead);
+    }
+
+    CHIKA_INLINE void RunRange(uint32_t begin, uint32_t end) {
+        if constexpr (kIsLoop) {
+            if (m_call.failure.IsSet()) return;
+            if (HasUrgentWork(m_context)) YieldToUrgentWork(m_context, Traits());
+            m_ticks -= Ticks();
+        }
+        RunKeepingFailure(m_call.failure, [&] { m_call.work.run(m_call.work.data, begin, end); });
+        if constexpr (kIsLoop) {
+            m_ticks += Ticks();
+            m_items += end - begin;
+            m_context.counts.Add(Count::Chunks);
+        }
+    }
+
+    // No slot if there is none to be had, and then the caller does it all.
+    CHIKA_INLINE NewJob Offer(uint32_t begin, uint32_t end) {
+        Context& context = m_context;
+        Slot* slot = context.runtime.slots.forJobs.Take(context.freeSlots);
+        if (slot == nullptr) [[unlikely]] {
+            return {};
+        }
+        ::new (static_cast<void*>(slot->callable)) Offered{&m_call, begin, end};
+        const NewJob job = Open(context, *slot, OpsFor<Offered, false>::kOps, {Traits(), m_call.label.name});
+        context.counts.Add(Count::Submitted);
+        slot->start.Publish(StartState::Queued(job.handle.generation, context.index));
+        Push(context, Pack(job.handle), Traits());
+        return job;
+    }
+
+    // Nobody has the handle, so nobody can have a waiter or an edge there, and the slot is freed with a plain store.
+    CHIKA_INLINE bool TryTakeBack(NewJob offer) {
+        Context& context = m_context;
+        StartState queued = StartState::Queued(offer.handle.generation, context.index);
+        if (!offer.slot->start.Replace(queued, StartState::Started(offer.handle.generation))) return false;
+        DropEntry(context, offer.handle);
+        context.counts.Add(Count::LocalPops);
+        context.counts.Add(Count::Completed);
+        offer.slot->end.Reset(EndState::Free(offer.handle.generation));
+        context.runtime.slots.forJobs.Recycle(context.freeSlots, *offer.slot);
+        return true;
+    }
+
+    // False if CancelPending took it before any thread did.
+    CHIKA_NOINLINE bool AwaitOffer(NewJob offer) {
+        Ending ending;
+        WaitForAnyJob(m_context, *offer.slot, offer.handle, &ending);
+        EndState seen(0);
+        [[maybe_unused]] const bool isReleased = offer.slot->end.Release(offer.handle.generation, seen);
+        CHIKA_ASSERT(isReleased && ending.result != WaitResult::Failed);
+        m_context.runtime.slots.forJobs.Recycle(m_context.freeSlots, *offer.slot);
+        return ending.result == WaitResult::Completed;
+    }
+
+    Context& m_context;
+    BlockingCall& m_call;
+    uint64_t m_ticks = 0;
+    uint32_t m_items = 0;
+};
+
+// Whether the calling thread may split the work on its own stack, with `routing` settled. If not, it becomes a job.
+CHIKA_INLINE bool MaySplit(const Context& context, Traits& routing) {
+    routing = routing.InheritingFrom(context.frame->traits);
+    return routing.IsOrdinary() && context.role != Role::Outside && context.thread->isolation == nullptr &&
+           !context.IsCapturing() && !context.runtime.timesEveryJob && HasRoomForJob(context);
+}
+
+CHIKA_INLINE void DeliverFailure(BlockingCall& call, Ending* ending) {
+    if (call.failure.IsSet()) [[unlikely]] {
+        Deliver({WaitResult::Failed, call.failure.Take()}, ending);
+    }
+}
+
+// As a loop like any other, which has every route, and shows in a trace.
+CHIKA_NOINLINE void RunAsJob(JobSystem& jobs, Label label, const Work& work, bool isLoop, Ending* ending) {
+    RuntimeHolder& holder = Access::HolderOf(jobs);
+    const Context* caller = holder.BindResident();
+    BlockingCall call{work, holder, caller != nullptr ? caller->frame->slot : nullptr, label};
+    const auto runChunk = [&call, isLoop](ParallelForRange range) {
+        if (isLoop && call.failure.IsSet()) return;
+        Context& context = *call.holder.BindResident();
+        const PartScope scope(context, call.job, context.frame->traits, call.failure);
+        RunKeepingFailure(call.failure, [&] { call.work.run(call.work.data, range.begin, range.end); });
+    };
+    SmallJobFunction function(ChunkCallableTag{}, runChunk);
+    label.traits = label.traits.RoutingAs(JobKind::Loop);
+    const JobHandle loop = SubmitLoop(jobs, {}, function, label, work.count, isLoop ? 0 : 1);
+    // It is cancelled only before it starts, and stale only once a shutdown has finished it.
+    bool hasRun = loop.IsValid() && jobs.TryWait(loop) != WaitResult::Cancelled;
+    jobs.Release(loop);
+    for (uint32_t begin = 0, size = isLoop ? work.count : 1; !hasRun; hasRun = (begin += size) == work.count) {
+        if (Failure failure = RunInPlace(&jobs, [&] { work.run(work.data, begin, begin + size); })) {
+            call.failure.Offer(std::move(failure));
+        }
+    }
+    DeliverFailure(call, ending);
+}
+
+CHIKA_INLINE void InvokeHere(Context& context, BlockingCall& call) {
+    const PartScope scope(context, call.job, call.label.traits, call.failure);
+    Splitter<false> splitter(context, call);
+    call.work.count == 1 ? splitter.Run(0, 1) : splitter.SplitHere(0, call.work.count, 0);
+}
+
+CHIKA_NOINLINE void InvokeOutsideJobs(Context& context, BlockingCall& call) {
+    const OuterCall outer(context);
+    InvokeHere(context, call);
+}
+
+// Sets the size of a range, and gives the caller's lead.
+uint32_t PlanRanges(const Runtime& runtime, BlockingCall& call, float itemCost) {
+    const uint32_t count = call.work.count;
+    const uint64_t threads = runtime.workerCount + 1;
+    const auto ticks = static_cast<uint64_t>(std::min(itemCost * static_cast<float>(count), 1e18F));
+    if (itemCost != 0 && ticks < runtime.TicksIn(kSerialNanoseconds)) {
+        call.rangeSize = count;
+        return 0;
+    }
+    uint64_t ranges = threads * kRangesForEachThread;
+    if (itemCost != 0) {
+        ranges = std::min(ranges, ticks / runtime.TicksIn(kShortestRangeNanoseconds));
+        ranges = std::max({ranges, std::min(threads, ticks / runtime.TicksIn(kShareNanoseconds)),
+                           ticks / runtime.TicksIn(kLongestRangeNanoseconds)});
+    }
+    const float delay = static_cast<float>(runtime.TicksIn(kHelperDelayNanoseconds));
+    const auto lead =
+        ranges <= 3 ? static_cast<uint32_t>(std::min(delay / itemCost, static_cast<float>(count / 2))) : 0;
+    if (ranges <= 3) ranges = 2;
+    call.rangeSize = static_cast<uint32_t>((count + uint64_t{lead} - 1) / ranges + 1);
+    return lead;
+}
+
+}  // namespace
+
+void InvokeEach(JobSystem& jobs, Label label, const Work& work, Ending* ending) {
+    RuntimeHolder& holder = Access::HolderOf(jobs);
+    Context* context = holder.IsBound() ? t_thread.binding.context : holder.BindResident();
+    if (work.count == 0) return;
+    if (context == nullptr || !MaySplit(*context, label.traits)) [[unlikely]] {
+        return RunAsJob(jobs, label, work, false, ending);
+    }
+    BlockingCall call{work, holder, context->frame->slot, label};
+    context->HasFrames() ? InvokeHere(*context, call) : InvokeOutsideJobs(*context, call);
+    DeliverFailure(call, ending);
+}
+
+void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, Ending* ending) {
+    RuntimeHolder& holder = Access::HolderOf(jobs);
+    Context* context = holder.IsBound() ? t_thread.binding.context : holder.BindResident();
+    if (work.count == 0) return;
+    if (context == nullptr || !MaySplit(*context, label.traits)) [[unlikely]] {
+        return RunAsJob(jobs, label, work, true, ending);
+    }
+    const Runtime& runtime = context->runtime;
+    BlockingCall call{work, holder, context->frame->slot, label};
+    // With no workers the ranges must not depend on the clock.
+    const float before = runtime.workerCount != 0 ? cost.load(kRelaxed) : 0;
+    const uint32_t lead = PlanRanges(runtime, call, before);
+    {
+        std::optional<OuterCall> outer;
+        if (!context->HasFrames()) outer.emplace(*context);
+        const PartScope scope(*context, call.job, label.traits, call.failure);
+        Splitter<true> splitter(*context, call);
+        const uint64_t start = call.rangeSize < work.count ? Ticks() : 0;
+        splitter.Run(0, work.count, lead);
+        // This thread's items may have been the cheap ones, and then the whole took longer than they say.
+        const uint64_t whole = start != 0 ? Ticks() - start : 0;
+        const bool wasLong = whole > runtime.TicksIn(8 * kSerialNanoseconds);
+        const float now = std::max(
+            {splitter.ItemCost(), wasLong ? static_cast<float>(whole) / static_cast<float>(work.count) : 0, 1e-6F});
+        // Written only when it has changed, since many threads may run loops from one call site.
+        if (now > 1.25F * before || now < 0.8F * before) cost.store(now, kRelaxed);
+    }
+    DeliverFailure(call, ending);
+}
+
+}  // namespace chika::jobs::detail
