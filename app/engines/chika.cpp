@@ -128,6 +128,13 @@ private:
         };
         switch (vertex.kind) {
             case VertexKind::Loop: {
+                if (step.settings.autoGrain) {
+                    const auto items = [workload = &m_workload, frame, index](jobs::ParallelForRange range) {
+                        workload->RunItems(frame, index, range.begin, range.end);
+                    };
+                    return jobs::ParallelFor(m_jobs, m_after, step.settings.count, jobs::kAutoGrain, name, items,
+                                             options);
+                }
                 const auto chunk = [workload = &m_workload, frame, index](jobs::ParallelForRange range) {
                     workload->RunTask(frame, index, range.chunkIndex);
                 };

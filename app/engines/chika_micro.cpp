@@ -41,6 +41,12 @@ public:
         Finish(jobs::ParallelFor(m_jobs, chunks * kGrain, kGrain, "Loop", chunk));
     }
 
+    template <class Body>
+    void AutoLoop(uint32_t count, bool /*even*/, const Body& body) {
+        jobs::ParallelForAndWait(m_jobs, count, "Loop",
+                                 [&body](jobs::ParallelForRange range) { body(range.begin, range.end); });
+    }
+
     template <class Function>
     void Root(const Function& function) {
         function();
@@ -51,6 +57,11 @@ public:
         const jobs::JobHandle job = m_jobs.Schedule("Fork", spawned);
         inPlace();
         Finish(job);
+    }
+
+    template <class First, class Second>
+    void Invoke(const First& first, const Second& second) {
+        jobs::ParallelInvoke(m_jobs, "Fork", first, second);
     }
 
     template <class Body>

@@ -39,4 +39,12 @@ void FailureFlags::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
     }
 }
 
+void FailureFlags::RunItems(uint32_t frame, uint32_t vertex, uint32_t begin, uint32_t end) {
+    try {
+        m_workload.RunItems(frame, vertex, begin, end);
+    } catch (const PlannedFailure&) {
+        m_failed[vertex] = true;
+    }
+}
+
 }  // namespace chika::bench

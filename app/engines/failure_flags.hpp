@@ -17,6 +17,7 @@ public:
     // False if the group's tasks are not to run.
     bool BeginGroup(uint32_t frame, uint32_t vertex);
     void RunTask(uint32_t frame, uint32_t vertex, uint32_t task);
+    void RunItems(uint32_t frame, uint32_t vertex, uint32_t begin, uint32_t end);
 
 private:
     bool IsSkipped(uint32_t frame, const Vertex& vertex) const;

@@ -1,4 +1,5 @@
 // Every shape as plain tasks in one locked queue.
+#include <algorithm>
 #include <atomic>
 
 #include "engines/locked_pool.hpp"
@@ -49,7 +50,7 @@ class MutexScheduler {
 public:
     static constexpr PeerFeatures kFeatures{.emulates = false};
 
-    explicit MutexScheduler(uint32_t threads) : m_pool(threads - 1) {}
+    explicit MutexScheduler(uint32_t threads) : m_shares(4 * threads), m_pool(threads - 1) {}
     // After a failed verification, tasks may still be under way.
     ~MutexScheduler() { FinishDetached(); }
 
@@ -74,6 +75,13 @@ public:
         LockedPool::Group group(chunks);
         for (uint32_t chunk = 0; chunk < chunks; ++chunk) m_pool.Push(group, [&body, chunk] { body(chunk); });
         m_pool.Wait(group);
+    }
+
+    template <class Body>
+    void AutoLoop(uint32_t count, bool /*even*/, const Body& body) {
+        const uint32_t shares = std::min(count, m_shares);
+        Loop(shares, true,
+             [&](uint32_t share) { body(ShareStart(count, share, shares), ShareStart(count, share + 1, shares)); });
     }
 
     template <class Function>
@@ -116,6 +124,7 @@ private:
         }
     }
 
+    uint32_t m_shares;
     LockedPool::Group m_detached;
     LockedPool m_pool;
 };

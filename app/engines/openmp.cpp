@@ -1,6 +1,7 @@
 // OpenMP: worksharing loops, and tasks with taskwait and depend clauses.
 #include <omp.h>
 
+#include <algorithm>
 #include <exception>
 
 #include "engines/peer_engine.hpp"
@@ -51,8 +52,6 @@ public:
     void Loop(uint32_t chunks, bool even, const Body& body) {
         const Body* run = &body;
         if (omp_get_level() > 0) {
-            // The default is one task for each thread, which is too few beside other work.
-            constexpr uint32_t kTasksForEachThread = 16;
             Root([chunks, shared = run, tasks = kTasksForEachThread * m_threads] {
                 const Body* loop = shared;
 #pragma omp taskloop firstprivate(loop) num_tasks(tasks) nogroup
@@ -65,6 +64,18 @@ public:
 #pragma omp parallel for firstprivate(run) schedule(dynamic) num_threads(m_threads)
             for (uint32_t chunk = 0; chunk < chunks; ++chunk) (*run)(chunk);
         }
+    }
+
+    // Its loops hand out items, not ranges. Even ones are cut here as schedule(static) would, which is what
+    // schedule(auto) means in GCC, so that they too cost one call for each range.
+    template <class Body>
+    void AutoLoop(uint32_t count, bool even, const Body& body) {
+        const uint32_t forEachThread = omp_get_level() > 0 ? kTasksForEachThread : 1;
+        const uint32_t shares = even ? std::min(count, forEachThread * m_threads) : count;
+        const auto run = [&](uint32_t share) {
+            body(ShareStart(count, share, shares), ShareStart(count, share + 1, shares));
+        };
+        Loop(shares, even, run);
     }
 
     // Also waits for the tasks that `function` makes, and without a taskgroup: at the barrier that ends a region a
@@ -127,6 +138,9 @@ public:
     }
 
 private:
+    // Of a taskloop. The default is one, which is too few beside other work.
+    static constexpr uint32_t kTasksForEachThread = 16;
+
     template <class Body>
     static void SpawnAfter(std::span<const uint32_t> prerequisites, [[maybe_unused]] char* marks, const Body* run,
                            uint32_t task) {

@@ -101,6 +101,10 @@ private:
         void operator()(uint32_t task) const {
             flags == nullptr ? workload->RunTask(frame, vertex, task) : flags->RunTask(frame, vertex, task);
         }
+        void operator()(uint32_t begin, uint32_t end) const {
+            flags == nullptr ? workload->RunItems(frame, vertex, begin, end)
+                             : flags->RunItems(frame, vertex, begin, end);
+        }
         void Submitting(uint32_t task) const { workload->NoteSubmission(frame, vertex, task); }
     };
 
@@ -187,7 +191,9 @@ private:
         if (!m_plan.vertices[step.firstVertex].IsGroup()) return RunNodes(frame, index, isTask);
         if (!m_flags.BeginGroup(frame, step.firstVertex)) return;
         const GroupBody group{&m_workload, FlagsIfNeeded(), frame, step.firstVertex};
-        if (part.onMain) {
+        if (step.settings.autoGrain) {
+            part.onMain ? group(0, step.tasks) : m_scheduler.AutoLoop(step.tasks, step.amounts.empty(), group);
+        } else if (part.onMain) {
             for (uint32_t task = 0; task < step.tasks; ++task) group(task);
         } else if (step.settings.type == StepType::ParallelFor) {
             m_scheduler.Loop(step.tasks, step.amounts.empty(), group);

@@ -29,6 +29,7 @@ std::unique_ptr<Engine> MakeChikaEngine(Workload& workload, uint32_t threads);
 std::unique_ptr<Engine> MakeSerialEngine(Workload& workload, uint32_t threads);
 std::unique_ptr<Micro> MakeChikaMicro(const ShapeTasks& tasks, uint32_t threads);
 std::unique_ptr<Micro> MakeSerialMicro(const ShapeTasks& tasks, uint32_t threads);
+std::unique_ptr<Micro> MakeFloorMicro(const ShapeTasks& tasks, uint32_t threads);
 EngineKind TbbKind();
 EngineKind OpenMpKind();
 EngineKind TaskflowKind();

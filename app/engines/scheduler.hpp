@@ -8,8 +8,10 @@
 //     Spawn(count, body)               a task each, submitted one by one, each just after body.Submitting(task)
 //     SpawnFrom(outside, count, body)  the same, submitted by outside threads
 //     Loop(chunks, even, body)         the library's parallel loop; `even` if all chunks cost the same
+//     AutoLoop(count, even, body)      the same over items, as body(begin, end) in ranges that the library chooses
 //     Root(function)                   calls a function that forks
 //     Fork(spawned, inPlace)           calls both
+//     Invoke(first, second)            the same, only if the library has a second way
 //     RunGraph(graph, body)            builds, runs and frees a graph
 //     Prebuild(graph, body)            returns a function that runs it
 //     Detach(body, task)               starts a task that FinishDetached() waits for

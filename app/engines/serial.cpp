@@ -20,7 +20,9 @@ public:
 
     void Host(const std::function<void()>& measure) override { measure(); }
     void Run() override {
-        for (uint32_t task = 0; task < m_tasks.GetShape().tasks; ++task) m_tasks(task);
+        const Shape& shape = m_tasks.GetShape();
+        if (shape.kind == ShapeKind::AutoLoop) return m_tasks(0, shape.tasks);
+        for (uint32_t task = 0; task < shape.tasks; ++task) m_tasks(task);
     }
     void FinishLoneJob() override {}
 

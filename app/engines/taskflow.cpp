@@ -68,6 +68,14 @@ public:
         m_executor.corun(flow);
     }
 
+    template <class Body>
+    void AutoLoop(uint32_t count, bool /*even*/, const Body& body) {
+        using Range = tf::IndexRange<uint32_t>;
+        tf::Taskflow flow;
+        flow.for_each_by_index(Range(0, count, 1), [&body](Range range) { body(range.begin(), range.end()); });
+        m_executor.corun(flow);
+    }
+
     template <class Function>
     void Root(const Function& function) {
         function();

@@ -121,6 +121,12 @@ public:
         tbb::parallel_for(all, run);
     }
 
+    template <class Body>
+    void AutoLoop(uint32_t count, bool /*even*/, const Body& body) {
+        using Range = tbb::blocked_range<uint32_t>;
+        tbb::parallel_for(Range(0, count), [&body](const Range& range) { body(range.begin(), range.end()); });
+    }
+
     template <class Function>
     void Root(const Function& function) {
         function();

@@ -121,6 +121,8 @@ void RegisterEngine(const EngineKind& engine, uint32_t threads, const Shape& sha
             return std::make_unique<MicroFixture>(shape, engine, threads, calibration, timing);
         });
     };
+    // On a peer it would be the plain fork-join again.
+    if (shape.kind == ShapeKind::InvokedForkJoin && engine.name != kChikaEngine) return;
     if (shape.kind != ShapeKind::LoneJob) {
         if (shape.kind != ShapeKind::PrebuiltGraph || engine.prebuildsGraphs) add(shape.name, TimeShape).UseRealTime();
         if (engine.name == kChikaEngine &&
@@ -147,6 +149,9 @@ void RegisterMicrobenchmarks(const GbenchSettings& settings) {
                 for (const uint32_t threads : counts) RegisterEngine(engine, threads, shape, settings.calibration);
             } else if (shape.workNs > 0) {
                 RegisterEngine(engine, 1, shape, settings.calibration);
+                if (shape.kind == ShapeKind::Burst) continue;
+                static const EngineKind kFloor{kFloorEngine, "", nullptr, MakeFloorMicro};
+                for (const uint32_t threads : counts) RegisterEngine(kFloor, threads, shape, settings.calibration);
             }
         }
     };

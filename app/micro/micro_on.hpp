@@ -20,13 +20,17 @@ public:
     void Run() override {
         const Shape& shape = m_tasks.GetShape();
         switch (shape.kind) {
-            case ShapeKind::ForkJoin: return m_scheduler.Root([this] { Fibonacci(kFibonacciArgument, 0); });
+            case ShapeKind::ForkJoin: return m_scheduler.Root([this] { Fibonacci<false>(kFibonacciArgument, 0); });
+            case ShapeKind::InvokedForkJoin:
+                return m_scheduler.Root([this] { Fibonacci<true>(kFibonacciArgument, 0); });
+            case ShapeKind::InvokedTree: return m_scheduler.Root([&] { Halve(0, shape.tasks); });
             case ShapeKind::Burst: return m_scheduler.Spawn(shape.tasks, m_tasks);
             case ShapeKind::Graph: return m_scheduler.RunGraph(m_tasks.Graph(), m_tasks);
             case ShapeKind::PrebuiltGraph:
                 if (!m_prebuilt) m_prebuilt = m_scheduler.Prebuild(m_tasks.Graph(), m_tasks);
                 return m_prebuilt();
             case ShapeKind::Loop: return m_scheduler.Loop(shape.tasks, true, m_tasks);
+            case ShapeKind::AutoLoop: return m_scheduler.AutoLoop(shape.tasks, true, m_tasks);
             case ShapeKind::LoneJob: return m_scheduler.Detach(m_tasks, 0);
         }
     }
@@ -45,18 +49,34 @@ private:
         uint32_t n, task, result;
     };
 
+    template <bool Invoked, class First, class Second>
+    void Fork(const First& first, const Second& second) {
+        if constexpr (Invoked && requires { m_scheduler.Invoke(first, second); }) {
+            m_scheduler.Invoke(first, second);
+        } else {
+            m_scheduler.Fork(first, second);
+        }
+    }
+
     // Its tasks are numbered from `task`. Two captured pointers fit in any library's task without an allocation.
+    template <bool Invoked>
     uint32_t Fibonacci(uint32_t n, uint32_t task) {
         if (n < 2) return n;
         Call first{n - 1, task, 0};
         uint32_t second = 0;
-        m_scheduler.Fork(
+        Fork<Invoked>(
             [this, &first] {
                 m_tasks(first.task);
-                first.result = Fibonacci(first.n, first.task + 1);
+                first.result = Fibonacci<Invoked>(first.n, first.task + 1);
             },
-            [&] { second = Fibonacci(n - 2, task + 1 + kForks[n - 1]); });
+            [&] { second = Fibonacci<Invoked>(n - 2, task + 1 + kForks[n - 1]); });
         return first.result + second;
+    }
+
+    void Halve(uint32_t first, uint32_t leaves) {
+        if (leaves == 1) return m_tasks(first);
+        const uint32_t half = leaves / 2;
+        Fork<true>([this, first, half] { Halve(first, half); }, [&] { Halve(first + half, leaves - half); });
     }
 
     const ShapeTasks& m_tasks;

@@ -10,7 +10,13 @@
 namespace chika::bench {
 
 ShapeTasks::ShapeTasks(const Shape& shape, const Calibration& calibration)
-    : m_iterations(AmountFor(Kernel::Compute, shape.workNs, calibration)), m_shape(shape) {
+    : m_kernel(shape.kind == ShapeKind::InvokedTree ? Kernel::Sleep : Kernel::Compute),
+      m_iterations(AmountFor(m_kernel, shape.workNs, calibration)),
+      m_scaledIterations(shape.kind == ShapeKind::AutoLoop
+                             ? AmountFor(m_kernel, shape.workNs * (1 << kScaleBits), calibration)
+                             : m_iterations << kScaleBits),
+      m_shape(shape) {
+    PrepareKernel(m_kernel);
     if (shape.kind != ShapeKind::Graph && shape.kind != ShapeKind::PrebuiltGraph) return;
     m_graph.meanTaskNs = shape.workNs;
     std::vector<uint32_t> prerequisites;

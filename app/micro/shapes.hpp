@@ -13,7 +13,17 @@
 
 namespace chika::bench {
 
-enum class ShapeKind { ForkJoin, Burst, Graph, PrebuiltGraph, Loop, LoneJob };
+enum class ShapeKind {
+    ForkJoin,
+    InvokedForkJoin,  // by the call that takes both halves, where a scheduler has another
+    InvokedTree,      // the same, halving down to leaves that sleep
+    Burst,
+    Graph,
+    PrebuiltGraph,
+    Loop,
+    AutoLoop,  // its tasks are items, which the scheduler cuts into ranges
+    LoneJob,
+};
 
 struct Shape {
     std::string_view name;
@@ -33,7 +43,17 @@ inline constexpr Shape kShapes[] = {
     {"prebuilt-stencil", ShapeKind::PrebuiltGraph, 16'000, 0, 16},
     {"small-loop", ShapeKind::Loop, 4096 / 128, 4700.0 / (4096 / 128.0)},
     {"small-jobs", ShapeKind::Burst, 128, 1000},
+    {"invoked-fork-join", ShapeKind::InvokedForkJoin, 121'392},
+    {"sleeping-tree", ShapeKind::InvokedTree, 8, 2e6},
+    {"auto-loop-500ns", ShapeKind::AutoLoop, 256, 500.0 / 256},
+    {"auto-loop-5us", ShapeKind::AutoLoop, 4096, 5e3 / 4096},
+    {"auto-loop-130us", ShapeKind::AutoLoop, 32'768, 130e3 / 32'768},
 };
+
+// Where a share begins, if `count` items are cut into equal ones.
+constexpr uint32_t ShareStart(uint32_t count, uint32_t share, uint32_t shares) {
+    return static_cast<uint32_t>(uint64_t{count} * share / shares);
+}
 
 // For the benchmarks of a pool at rest.
 inline constexpr Shape kLoneJob{"lone-job", ShapeKind::LoneJob, 1};
@@ -44,9 +64,16 @@ public:
     ShapeTasks(const Shape& shape, const Calibration& calibration);
 
     void operator()(uint32_t task) const {
-        if (m_iterations > 0) RunKernel(Kernel::Compute, m_iterations);
+        if (m_iterations > 0) RunKernel(m_kernel, m_iterations);
         if (m_watcher != nullptr) [[unlikely]]
             (*m_watcher)(task);
+    }
+    // A range of tasks in one call of the kernel. The total is the same however they are cut up.
+    void operator()(uint32_t begin, uint32_t end) const {
+        RunKernel(m_kernel, (end * m_scaledIterations >> kScaleBits) - (begin * m_scaledIterations >> kScaleBits));
+        if (m_watcher == nullptr) [[likely]]
+            return;
+        for (uint32_t task = begin; task < end; ++task) (*m_watcher)(task);
     }
     void Submitting(uint32_t /*task*/) const {}
 
@@ -59,7 +86,11 @@ public:
     void Verify(const std::function<void()>& run);
 
 private:
+    static constexpr int kScaleBits = 16;
+
+    Kernel m_kernel;
     uint64_t m_iterations;
+    uint64_t m_scaledIterations;  // with a fraction, which only an automatic loop has
     const std::function<void(uint32_t)>* m_watcher = nullptr;
     Shape m_shape;
     TaskGraph m_graph;

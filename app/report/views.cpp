@@ -20,16 +20,21 @@ namespace {
 constexpr auto kLeft = TextTable::Align::Left;
 constexpr double kLeastLoss = 0.02;
 
-// The cases that differ only in their engine. The serial one is not among them.
+// The cases that differ only in their engine.
 struct ViewRow {
     std::string name;
     CaseList cases;
+    CaseList references{};  // those with no scheduler, which are no rivals
 
     const Case* TimedOn(std::string_view engine) const {
         const auto found = std::ranges::find(cases, engine, &Case::engine);
         return found != cases.end() && !(*found)->wallNs.samples.empty() ? *found : nullptr;
     }
 };
+
+bool HasNoScheduler(const Case* measured) {
+    return measured->engine == kSerialEngine || measured->engine == kFloorEngine;
+}
 
 std::vector<ViewRow> ViewRowsOf(std::span<const Case> all) {
     std::set<uint32_t> threadCounts;
@@ -46,8 +51,17 @@ std::vector<ViewRow> ViewRowsOf(std::span<const Case> all) {
             }
             return threadCounts.size() > 1 ? name + ' ' + Counted(measured.threads, "thread") : name;
         };
-        std::erase_if(cases, [](const Case* measured) { return measured->engine == kSerialEngine; });
-        for (const CaseList& rivals : GroupBy(cases, nameOf)) rows.push_back({nameOf(*rivals.front()), rivals});
+        CaseList references;
+        std::ranges::copy_if(cases, std::back_inserter(references), HasNoScheduler);
+        std::erase_if(cases, HasNoScheduler);
+        for (const CaseList& rivals : GroupBy(cases, nameOf)) {
+            const Case& first = *rivals.front();
+            ViewRow& row = rows.emplace_back(ViewRow{nameOf(first), rivals});
+            std::ranges::copy_if(references, std::back_inserter(row.references), [&](const Case* other) {
+                return other->parameters == first.parameters &&
+                       (other->engine == kSerialEngine || other->threads == first.threads);
+            });
+        }
     }
     return rows;
 }
@@ -116,6 +130,47 @@ Section RatiosOfEachCase(const std::vector<ViewRow>& rows) {
         const auto best = std::ranges::max_element(pairings, {}, [](auto& each) { return each.change.estimate; });
         if (best != pairings.end()) cells.push_back(RatioCell(best->change));
         section.table.AddRow(std::move(cells));
+    }
+    return section;
+}
+
+bool IsAuto(const Parameter& value) {
+    return SameWord(value.Text(), "auto");
+}
+
+// Whether `other` is the same case without the recording or the call that its name begins with, or with a fixed value
+// in place of "auto".
+bool IsPlainFormOf(const Case& ours, const Case& other) {
+    if (other.threads != ours.threads) return false;
+    if (ours.scenario == "recorded-" + other.scenario || ours.scenario == "invoked-" + other.scenario) return true;
+    const auto fixes = [](const Parameter& own, const Parameter& value) {
+        return IsAuto(own) ? !IsAuto(value) : own == value;
+    };
+    return other.scenario == ours.scenario && &other != &ours &&
+           std::ranges::equal(ours.parameters, other.parameters, fixes);
+}
+
+Section RatiosToReferences(const std::vector<ViewRow>& rows) {
+    Section section = SectionWith("Beside no scheduler, and beside our own best plain form", {"case", "beside"},
+                                  {"ours", "that", "ours / that (95%)"});
+    for (const ViewRow& row : rows) {
+        const Case* ours = row.TimedOn(kChikaEngine);
+        if (ours == nullptr) continue;
+        const auto add = [&](const std::string& name, const Case* other) {
+            if (other->wallNs.samples.empty()) return;
+            section.table.AddRow(
+                {row.name, name, TimeCell(ours), TimeCell(other), RatioCell(Pairing{&row, ours, other}.change)});
+        };
+        for (const Case* reference : row.references) add(reference->engine, reference);
+        const bool hasOtherForms = std::ranges::any_of(ours->parameters, IsAuto) || ours->parameters.empty();
+        if (!hasOtherForms) continue;
+        const ViewRow* best = nullptr;
+        const auto timeOf = [](const ViewRow& each) { return each.TimedOn(kChikaEngine)->TimeNs().Median(); };
+        for (const ViewRow& other : rows) {
+            if (!other.TimedOn(kChikaEngine) || !IsPlainFormOf(*ours, *other.TimedOn(kChikaEngine))) continue;
+            if (best == nullptr || timeOf(other) < timeOf(*best)) best = &other;
+        }
+        if (best != nullptr) add(best->name, best->TimedOn(kChikaEngine));
     }
     return section;
 }
@@ -223,6 +278,10 @@ std::vector<Section> Tabulate(const Results& results, View view) {
     std::vector<Section> sections =
         view == View::Summary ? SummaryOf(rows)
                               : std::vector{view == View::Ratios ? RatiosOfEachCase(rows) : LoadOfEachCase(rows)};
+    if (view == View::Ratios) {
+        if (Section references = RatiosToReferences(rows); !references.table.Columns().empty())
+            sections.push_back(std::move(references));
+    }
     AddNotesOnCases(rows, sections.back().notes);
     AddNotesOnMethod(results, sections.back().notes);
     return sections;

@@ -12,7 +12,7 @@
 namespace chika::bench {
 
 enum class View {
-    Ratios,   // for each case, every engine's time, and ours over the best of the others
+    Ratios,   // for each case, every engine's time, and ours over the best of the others; then over references
     Summary,  // for each other engine, our ratio over all cases; then where we lose, and what was skipped or emulated
     Load,     // the CPU time and the queue waits of each engine
 };

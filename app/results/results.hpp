@@ -88,6 +88,7 @@ struct FrameTimes : Percentiles {
 
 inline constexpr std::string_view kChikaEngine = "chika";
 inline constexpr std::string_view kSerialEngine = "serial";
+inline constexpr std::string_view kFloorEngine = "floor";  // microbenchmarks only
 
 enum class CaseStatus {
     Ok,

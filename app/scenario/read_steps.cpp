@@ -130,6 +130,19 @@ void ReadDag(Fields& fields, Step& step) {
     fields.RefuseTheRest(owner);
 }
 
+void ReadGrain(Fields& fields, Step& step) {
+    const std::optional<JsonValue> grain = fields.Find("grain");
+    if (!grain) {
+        step.grain = (step.count - 1) / kDefaultChunks + 1;
+    } else if (!grain->Is(JsonKind::String)) {
+        step.grain = std::max(static_cast<uint32_t>(grain->AsCount(0, UINT32_MAX)), 1U);
+    } else if (SameWord(grain->AsString(), "auto")) {
+        step.autoGrain = true;
+    } else {
+        grain->Fail("expected a number or \"auto\", but found the text " + Quoted(grain->AsString()));
+    }
+}
+
 void ReadBurst(Fields& fields, Step& step) {
     step.count = static_cast<uint32_t>(fields.Require("count", "a burst step").AsCount(1, kMaxLiveJobs));
     if (fields.HasUnread("submitters")) step.from = BurstSource::Outside;
@@ -152,9 +165,7 @@ Step ReadStep(Fields& fields) {
         case StepType::Burst: ReadBurst(fields, step); break;
         case StepType::ParallelFor:
             step.count = static_cast<uint32_t>(fields.Require("count", owner).AsCount(1, UINT32_MAX));
-            step.grain = (step.count - 1) / kDefaultChunks + 1;
-            fields.ReadCount("grain", step.grain, 0, UINT32_MAX);
-            step.grain = std::max(step.grain, 1U);
+            ReadGrain(fields, step);
             break;
         case StepType::ForkJoin:
             step.depth = static_cast<uint32_t>(fields.Require("depth", owner).AsCount(0, kMaxForkDepth));

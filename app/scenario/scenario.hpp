@@ -59,6 +59,7 @@ struct Step {
 
     uint32_t count = 1;                          // parallelFor, burst
     uint32_t grain = 1;                          // parallelFor
+    bool autoGrain = false;                      // the scheduler chooses the ranges; `grain` is then 1
     BurstSource from = BurstSource::MainThread;  // burst
     uint32_t submitters = 1;                     // burst from outside
     uint32_t depth = 1;                          // forkJoin, patterns

@@ -71,7 +71,10 @@ void WriteStep(JsonWriter& json, const Step& step, const std::vector<Step>& step
     switch (step.type) {
         case StepType::Job: break;
         case StepType::Dag: WriteDag(json, step); break;
-        case StepType::ParallelFor: json.Key("count").Number(step.count).Key("grain").Number(step.grain); break;
+        case StepType::ParallelFor:
+            json.Key("count").Number(step.count).Key("grain");
+            step.autoGrain ? json.String("auto") : json.Number(step.grain);
+            break;
         case StepType::ForkJoin: json.Key("depth").Number(step.depth).Key("fanout").Number(step.fanout); break;
         case StepType::Burst:
             json.Key("count").Number(step.count).Key("from").String(WordFor(step.from));

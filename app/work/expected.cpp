@@ -8,10 +8,12 @@ struct Ending {
     bool failed = false;
 };
 
-Tally TallyOf(const Vertex& vertex, uint32_t tasks, uint64_t token) {
+Tally TallyOf(const PlanStep& step, const Vertex& vertex, uint32_t tasks, uint64_t token) {
     if (!vertex.IsGroup()) return {tasks, token};
+    const uint32_t first = LeavesOnlyLastToken(vertex) ? tasks - 1 : 0;
+    if (step.settings.autoGrain) return {tasks - first, RangeToken(token, first, tasks)};
     Tally tally;
-    for (uint32_t task = LeavesOnlyLastToken(vertex) ? tasks - 1 : 0; task < tasks; ++task) {
+    for (uint32_t task = first; task < tasks; ++task) {
         ++tally.runs;
         tally.sum += TaskToken(token, task);
     }
@@ -38,7 +40,7 @@ void ExpectStep(const Plan& plan, const PlanStep& step, uint32_t frame, std::vec
             endings[index].failed = true;
             continue;
         }
-        const Tally tally = TallyOf(vertex, tasks, VertexToken(vertex, frame, input.token));
+        const Tally tally = TallyOf(step, vertex, tasks, VertexToken(vertex, frame, input.token));
         expected.amounts.back()[static_cast<size_t>(vertex.kernel)] +=
             vertex.IsGroup() ? step.totalAmount : vertex.amount;
         total.runs += tally.runs;

@@ -21,6 +21,11 @@ constexpr uint64_t TaskToken(uint64_t vertexToken, uint32_t task) {
     return Mix(vertexToken + task);
 }
 
+// The sum over ranges is the same however they are cut, and takes no time for each item.
+constexpr uint64_t RangeToken(uint64_t vertexToken, uint32_t begin, uint32_t end) {
+    return TaskToken(vertexToken, end) - TaskToken(vertexToken, begin);
+}
+
 // Engines differ in how many chunks of a failing loop they run, so only the last, which throws, leaves a token.
 inline bool LeavesOnlyLastToken(const Vertex& vertex) {
     return vertex.traits.fail && vertex.kind == VertexKind::Loop;

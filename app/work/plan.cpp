@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "scenario/patterns.hpp"
@@ -170,6 +171,9 @@ private:
             m_stepWorkNs += costNs;
         }
         planned.lastAmount = planned.amounts.back();
+        if (!step.autoGrain) return;
+        planned.amountsBefore.resize(planned.tasks);
+        std::exclusive_scan(planned.amounts.begin(), planned.amounts.end(), planned.amountsBefore.begin(), uint64_t{0});
     }
 
     Plan& m_plan;

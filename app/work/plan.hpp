@@ -56,7 +56,8 @@ struct PlanStep {
     double workNs = 0;         // the same
     uint64_t totalAmount = 0;  // of a group
     uint64_t lastAmount = 0;
-    std::vector<uint64_t> amounts;  // for each task of a group whose costs are random
+    std::vector<uint64_t> amounts;        // for each task of a group whose costs are random
+    std::vector<uint64_t> amountsBefore;  // their running totals, for a loop with an automatic grain
 
     bool StartsIn(uint32_t frame) const { return settings.every == 1 || frame % settings.every == 0; }
 };

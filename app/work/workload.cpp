@@ -19,6 +19,12 @@ double ClockNs() {
     return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+uint64_t AmountBefore(const PlanStep& step, const Vertex& loop, uint32_t item) {
+    if (item >= step.tasks) return step.totalAmount;
+    if (!step.amountsBefore.empty()) return step.amountsBefore[item];
+    return loop.amount * item + (uint64_t{loop.fraction} * item >> 32);
+}
+
 uint64_t NextWorkloadId() {
     static std::atomic<uint64_t> last = 0;
     return ++last;
@@ -144,6 +150,22 @@ void Workload::RunJob(uint32_t frame, uint32_t vertex) {
 
 void Workload::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
     m_waits == nullptr ? DoTask(frame, vertex, task) : RunStamped(frame, vertex, task);
+}
+
+void Workload::RunItems(uint32_t frame, uint32_t vertex, uint32_t begin, uint32_t end) {
+    if (begin == end) return;
+    if (m_waits != nullptr) Stamp(frame, vertex, begin, &QueueWaits::Times::started);
+    const Vertex& loop = m_plan.vertices[vertex];
+    const PlanStep& step = m_plan.steps[loop.step];
+    LaneTally& tally = OwnTally(frame, loop);
+    if (tally.runs.load(kRelaxed) == 0) tally.groupToken = VertexToken(loop, frame, ReadInput(frame, loop));
+
+    const uint64_t amount = AmountBefore(step, loop, end) - AmountBefore(step, loop, begin);
+    if (amount > 0) RunKernel(loop.kernel, amount);
+    const uint32_t first = LeavesOnlyLastToken(loop) ? std::min(end, step.tasks - 1) : begin;
+    tally.Add(end - first, RangeToken(tally.groupToken, first, end));
+    if (m_waits != nullptr) Stamp(frame, vertex, begin, &QueueWaits::Times::ended);
+    if (end == step.tasks && loop.traits.fail) throw PlannedFailure();
 }
 
 void Workload::RunWithoutTasks(uint32_t frame) {

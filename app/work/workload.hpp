@@ -46,6 +46,8 @@ public:
     void RunJob(uint32_t frame, uint32_t vertex);
     // A chunk of a loop, a leaf of a fork-join or a job of a burst, numbered from 0.
     void RunTask(uint32_t frame, uint32_t vertex, uint32_t task);
+    // A range of a loop with an automatic grain, whose tasks are its items.
+    void RunItems(uint32_t frame, uint32_t vertex, uint32_t begin, uint32_t end);
     // All that the frame's tasks would run, in one call of each kernel, which takes the same time however the work is
     // cut up. The frame then counts as verified.
     void RunWithoutTasks(uint32_t frame);

@@ -12,7 +12,8 @@ TEST_F(Gbench, VerifiesEveryShapeOnEveryEngine) {
     EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
     const std::string json = ReadFile(m_folder / "o.json");
     for (const char* name :
-         {"fork-join/chika", "burst/mutex", "prebuilt-stencil/chika", "small-jobs/serial", "recorded-chain/chika"}) {
+         {"fork-join/chika", "burst/mutex", "prebuilt-stencil/chika", "small-jobs/serial", "recorded-chain/chika",
+          "invoked-fork-join/chika", "auto-loop-5us/floor", "sleeping-tree/mutex"}) {
         EXPECT_THAT(json, HasSubstr(name));
     }
     EXPECT_THAT(json, AllOf(HasSubstr("process_time/real_time"), Not(HasSubstr("error_occurred"))));

@@ -50,6 +50,8 @@ Scenario RandomScenario(uint64_t seed) {
         step.work.timeNs = random.Below(500);
         step.count = 1 + random.Below(40);
         step.grain = 1 + random.Below(8);
+        step.autoGrain = step.type == StepType::ParallelFor && step.grain % 2 == 1 && seed % 3 != 0;
+        if (step.autoGrain) step.grain = 1;
         step.depth = 1 + random.Below(3);
         step.width = 1U << random.Below(5);
         step.fanout = 1 + random.Below(3);

@@ -49,6 +49,21 @@ TEST(Views, TheSummaryNamesLossesAndWhatWasSkippedOrEmulated) {
                                             HasSubstr("loss: skipped on openmp: it cannot."), HasSubstr("5 rounds")));
 }
 
+TEST(Views, TheFloorAndOurOwnPlainFormsAreReferencesAndNoRivals) {
+    Results results;
+    AddRounds(results, "loop", "chika", {120});
+    AddRounds(results, "loop", "tbb", {240});
+    AddRounds(results, "loop", "floor", {100});
+    AddRounds(results, "invoked-loop", "chika", {30});
+    for (const auto& [grain, time] : {std::pair("1", 400.0), {"8", 200.0}, {"\"auto\"", 210.0}}) {
+        AddRounds(results, "sweep", "chika", {time}).parameters = {{"grain", grain}};
+    }
+    const std::vector<Section> sections = Tabulate(results, View::Ratios);
+    EXPECT_EQ(LastColumn(sections.at(0)).at(1), "0.50");
+    EXPECT_THAT(sections.at(1).table.Columns()[1].cells, ElementsAre("beside", "floor", "loop", "sweep grain=8"));
+    EXPECT_THAT(LastColumn(sections.at(1)), ElementsAre(HasSubstr("that"), "1.20", "0.25", "1.05"));
+}
+
 TEST(Views, TheLoadIsCpuTimeOverWallTime) {
     Results results;
     AddRounds(results, "idle", "chika", {1000}).cpuNs.AddProcess({5});

@@ -170,5 +170,24 @@ TEST(Costs, AddUpToTheSameAtEveryGrain) {
     }
 }
 
+TEST(AutoGrain, TasksAndChecksumFollowTheItemsAndAWrongRangeIsFound) {
+    for (const char* work : {R"("3ns")", R"({"time": "3ns", "distribution": "uniform"})"}) {
+        const std::string text =
+            R"({"steps": [{"type": "parallelFor", "count": 100, "grain": "Auto", "work": )" + std::string(work) + "}]}";
+        const auto run = [&](std::initializer_list<std::pair<uint32_t, uint32_t>> ranges) {
+            Workload workload(PlanOf(text));
+            for (const auto& [begin, end] : ranges) workload.RunItems(0, 0, begin, end);
+            workload.VerifyRepetition();
+            return workload.Done();
+        };
+        EXPECT_EQ(run({{0, 100}}).tasks, 100U);
+        EXPECT_EQ(run({{0, 100}}), run({{99, 100}, {0, 7}, {7, 99}}));
+        EXPECT_THROW(run({{0, 50}, {51, 100}}), VerificationError);
+        EXPECT_THROW(run({{0, 51}, {50, 99}}), VerificationError);
+    }
+    EXPECT_THAT(RefusalOf([] { PlanOf(R"({"steps": [{"type": "parallelFor", "count": 1, "grain": "fine"}]})"); }),
+                HasSubstr("a number or \"auto\""));
+}
+
 }  // namespace
 }  // namespace chika::bench
