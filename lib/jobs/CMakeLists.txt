@@ -7,7 +7,7 @@ set(core
     destruction.cpp edges.cpp execute.cpp finish.cpp host_thread.cpp idle.cpp isolation.cpp job_system.cpp lifecycle.cpp
     low_priority.cpp messages.cpp observe.cpp parking.cpp process_events.cpp pump.cpp push_entry.cpp runtime.cpp
     runtime_holder.cpp scheduling_loop.cpp shutdown.cpp stall_watch.cpp statistics.cpp submit.cpp take_entry.cpp
-    wait.cpp wait_graph.cpp)
+    taken_parts.cpp wait.cpp wait_graph.cpp)
 set(features
     blocking_calls.cpp c_interface.cpp fence.cpp graph_run.cpp job_counter.cpp job_graph.cpp job_mutex.cpp loop.cpp
     run_in_place.cpp task.cpp)
@@ -36,6 +36,11 @@ target_link_libraries(chika_jobs PUBLIC chika::profiler PRIVATE Threads::Threads
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC)
     # PREFETCHW, which every x86-64 processor either has or ignores.
     target_compile_options(chika_jobs PRIVATE -mprfchw)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # The library is one large translation unit, in which GCC's budget runs out before it inlines a job's path.
+    target_compile_options(chika_jobs PRIVATE --param=inline-unit-growth=200)
 endif()
 
 if(CHIKA_BUILD_TESTS)

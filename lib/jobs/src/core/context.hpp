@@ -8,6 +8,7 @@
 #include "core/owed_shares.hpp"
 #include "core/thread_counts.hpp"
 #include "core/waiter.hpp"
+#include "queues/offered_parts.hpp"
 #include "queues/shuffler.hpp"
 #include "queues/steal_pacer.hpp"
 #include "queues/work_deque.hpp"
@@ -52,7 +53,7 @@ protected:
 };
 
 // What one thread needs in order to use one system. The main thread and each worker have their own; an outside thread
-// borrows one for the length of a call. Only that thread touches it, but for the atomics, the deque and `parked`.
+// borrows one for the length of a call. Only that thread touches it, but for the atomics, its queues and `parked`.
 struct alignas(kFalseSharingRange) Context {
     Context(Runtime& owner, uint32_t number, Role kind);
 
@@ -74,6 +75,7 @@ struct alignas(kFalseSharingRange) Context {
     const uint32_t index;
     const Role role;
     const bool isAlwaysWatched;
+    const bool maySplitCalls;       // see blocking_calls.cpp
     bool hasBuriedEntries = false;  // stale ones, under newer ones in the deque
     // The lanes that it serves.
     uint32_t highLanes = 0;
@@ -111,6 +113,7 @@ struct alignas(kFalseSharingRange) Context {
     FreeSlots::Cache freeResumptions;
 
     WorkDeque deque;
+    OfferedParts offers;
 
     // Hints for other threads.
     alignas(kFalseSharingRange) std::atomic<bool> idle = true;  // also the main thread while outside the scheduler

@@ -176,14 +176,29 @@ private:
     // Returns the parent, which by then knows the outcome.
     Slot* Publish(Slot& slot, Outcome outcome) {
         const Traits traits = slot.GetTraits();
-        const JobHandle job = m_runtime.slots.HandleOf(slot);
         Slot* parent = m_runtime.slots.ParentOf(slot);
-        const bool tellsParent = parent != nullptr && !traits.IsQuietChild();
-        const bool failed = outcome == Outcome::Failed;
         // Other threads must be able to reach the successor before the user's code runs.
         if (slot.ops->destroy != nullptr || outcome != Outcome::Completed) QueueSuccessor();
         DestroyCallable(slot);
-        if (outcome == Outcome::Cancelled) m_runtime.failures.Remove(slot);
+        if (outcome != Outcome::Completed) [[unlikely]] {
+            PublishUncompleted(slot, outcome, traits.IsQuietChild() ? nullptr : parent);
+            return parent;
+        }
+        if (m_context.IsCapturing()) NoteUnusualEnd(slot, m_runtime.slots.HandleOf(slot), outcome, {});
+        m_context.counts.Add(CountFor(traits, outcome));
+        const EndState seen = slot.end.Close(outcome);
+        // Before the others are told: a waiter that wakes may need the slot.
+        if (seen.IsDetached()) Recycle(m_context, slot, traits);
+        Tell(TakeWaiters(slot, seen), seen.FirstEdge(), outcome, nullptr);
+        return parent;
+    }
+
+    // `parent` is null unless it takes the outcome.
+    CHIKA_NOINLINE void PublishUncompleted(Slot& slot, Outcome outcome, Slot* parent) {
+        const Traits traits = slot.GetTraits();
+        const JobHandle job = m_runtime.slots.HandleOf(slot);
+        const bool failed = outcome == Outcome::Failed;
+        if (!failed) m_runtime.failures.Remove(slot);
         const Failure failure = failed ? m_runtime.failures.Read(slot, job.generation) : Failure();
         if (m_context.IsCapturing()) NoteUnusualEnd(slot, job, outcome, failure);
 
@@ -195,18 +210,16 @@ private:
         const auto close = [&] {
             seen = slot.end.Close(outcome);
             waiters = TakeWaiters(slot, seen);
-            return failed && (tellsParent || HasLiveDependent(seen.FirstEdge()));
+            return failed && (parent != nullptr || HasLiveDependent(seen.FirstEdge()));
         };
         failed ? m_runtime.failures.Publish(slot, close) : static_cast<void>(close());
-        // Before the others are told: a waiter that wakes may need the slot.
         if (seen.IsDetached()) failed ? RecycleFailed(m_context, slot, true) : Recycle(m_context, slot, traits);
         if (failed) m_runtime.failuresBeingReported.fetch_sub(1, kSeqCst);
 
         // A child's failure reaches the parent before any that it causes through a dependent sibling.
-        if (tellsParent && failed) m_runtime.failures.Offer(*parent, failure);
-        if (tellsParent) parent->family.Report(outcome);
+        if (parent != nullptr && failed) m_runtime.failures.Offer(*parent, failure);
+        if (parent != nullptr) parent->family.Report(outcome);
         Tell(waiters, seen.FirstEdge(), outcome, &failure);
-        return parent;
     }
 
     void DestroyCallable(Slot& slot) {

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <new>
 
 namespace chika::jobs::detail {
 
@@ -27,18 +28,29 @@ struct LoopFrame : Frame {
 // Any thread may offer a failure. It is taken once they have all been waited for.
 class FirstFailure {
 public:
+    FirstFailure() {}  // leaves the failure unmade, which spares ParallelInvoke the stores
+    FirstFailure(const FirstFailure&) = delete;
+    FirstFailure& operator=(const FirstFailure&) = delete;
+    CHIKA_INLINE ~FirstFailure() { CHIKA_ASSERT(!IsSet()); }
+
     void Offer(Failure failure) {
-        if (!m_isSet.exchange(true, kRelaxed)) m_failure = std::move(failure);
+        if (!m_isSet.exchange(true, kRelaxed)) ::new (&m_failure) Failure(std::move(failure));
     }
-    [[nodiscard]] bool IsSet() const { return m_isSet.load(kRelaxed); }
+    [[nodiscard]] CHIKA_INLINE bool IsSet() const { return m_isSet.load(kRelaxed); }
+    // One that is set must be taken.
     Failure Take() {
+        if (!IsSet()) return {};
         m_isSet.store(false, kRelaxed);
-        return std::move(m_failure);
+        Failure failure = std::move(m_failure);
+        m_failure.~Failure();
+        return failure;
     }
 
 private:
     std::atomic<bool> m_isSet = false;
-    Failure m_failure;
+    union {
+        Failure m_failure;
+    };
 };
 
 // Every frame of kind Part is one of these: a graph's node, a part of a call that blocks, or work that was refused as

@@ -14,7 +14,8 @@ constexpr uint64_t kLongestPollNanoseconds = 400;
 // After this a searcher yields between looks, in case the thread with the work needs its core.
 constexpr uint64_t kSpinNanoseconds = 20'000;
 constexpr uint64_t kOversubscribedSpinNanoseconds = 1000;
-constexpr uint32_t kHeldBackNapMicroseconds = 2000;
+// While it holds back from Low jobs, or a call that blocks may have offered a part without seeing it fall asleep.
+constexpr uint32_t kNapMicroseconds = 2000;
 // Each thread that finds work wakes this many, if it sees as much more, so the pool wakes as a tree.
 constexpr size_t kMostWakeUpsEach = 3;
 
@@ -53,7 +54,8 @@ private:
 
     // Counts only what is near the entry that it found. The threads that it wakes count the rest.
     void WakeHelpers() {
-        size_t more = m_context.deque.Size() + (m_victim != nullptr ? m_victim->deque.Size() : 0);
+        size_t more =
+            m_context.deque.Size() + (m_victim != nullptr ? m_victim->deque.Size() + m_victim->offers.Size() : 0);
         if (IsRange(m_found.entry)) more += std::max(RangeOf(m_runtime, m_found.entry).span.Load().Size(), 1U) - 1;
         const uint32_t lowLane = m_found.isLow && m_runtime.lowTokens.AnyFree() ? uint32_t{kLowLane} : 0;
         if (!m_found.isStolen) more += m_runtime.lanes.Size(kHighLanes | kOverflowLane | kWorkerLane | lowLane);
@@ -117,9 +119,12 @@ private:
             return low == LowWork::Available || IsWanted() || AnyWorkIsVisible(m_context);
         };
         const auto block = [&] {
-            const uint32_t limit = m_patience.napMicroseconds;
-            return wasCalled = SleepOnSignal(m_context,
-                                             limit == 0 && low == LowWork::HeldBack ? kHeldBackNapMicroseconds : limit);
+            const auto mayOffer = [](const Context& other) { return other.offers.AnyOpen(); };
+            uint32_t limit = m_patience.napMicroseconds;
+            if (low == LowWork::HeldBack || std::ranges::any_of(m_runtime.ContextsInUse(), mayOffer)) {
+                limit = limit == 0 ? kNapMicroseconds : std::min(limit, kNapMicroseconds);
+            }
+            return wasCalled = SleepOnSignal(m_context, limit);
         };
         m_thread.isAsleep.store(true, kSeqCst);
         m_runtime.sleepers.Sleep(m_context.index, m_thread.signal, m_isCounted, hasWork, block);

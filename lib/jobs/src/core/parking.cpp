@@ -6,6 +6,7 @@
 #include "core/low_priority.hpp"
 #include "core/messages.hpp"
 #include "core/scheduling_loop.hpp"
+#include "core/taken_parts.hpp"
 
 namespace chika::jobs::detail {
 namespace {
@@ -52,6 +53,7 @@ void SetAside(Context& user, Context& server, const Waiter* waiter) {
     // A job on this stack is the parent that is owed, or its child, so this cannot end that parent.
     RepayParent(user);
     ReturnBatches(user);
+    QueueOfferedParts(user);
     const bool heldLowToken = static_cast<bool>(user.lowToken);
     ReturnLowToken(user);
     if (user.role == Role::Main && &user != &server) user.idle.store(true, kRelaxed);

@@ -36,6 +36,7 @@ Context::Context(Runtime& owner, uint32_t number, Role kind)
       index(number),
       role(kind),
       isAlwaysWatched(AlwaysWatches(owner.settings)),
+      maySplitCalls(kind != Role::Outside && !owner.timesEveryJob),
       edges(owner.settings.allocator),
       ranges(owner.settings.allocator),
       nextVictim(number + 1),

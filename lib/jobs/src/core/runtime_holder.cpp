@@ -79,8 +79,7 @@ void RuntimeHolder::BindWorker(Context* context) {
     t_thread.binding = t_thread.worker;
 }
 
-Context* RuntimeHolder::BindResident() {
-    if (IsBound()) return t_thread.binding.context->role != Role::Outside ? t_thread.binding.context : nullptr;
+Context* RuntimeHolder::FindAndBindResident() {
     Context* context = nullptr;
     if (t_thread.worker.runtimeId == m_runtimeId.load(kRelaxed)) {
         context = t_thread.worker.context;
@@ -103,11 +102,12 @@ JobSystemStatistics RuntimeHolder::Statistics() const {
     return statistics;
 }
 
-ScopedContext::ScopedContext(RuntimeHolder& holder) : m_holder(holder), m_before(t_thread.binding) {
-    m_context = holder.IsBound() ? m_before.context : holder.BindResident();
+void ScopedContext::Bind() {
+    m_context = m_holder.FindAndBindResident();
     if (m_context != nullptr) return;
-    m_lease = t_thread.lastLease = holder.m_leases.Take(t_thread.lastLease);
-    Runtime* runtime = holder.m_open.load(kSeqCst);
+    m_before = t_thread.binding;
+    m_lease = t_thread.lastLease = m_holder.m_leases.Take(t_thread.lastLease);
+    Runtime* runtime = m_holder.m_open.load(kSeqCst);
     if (runtime == nullptr) return;
     m_context = &runtime->contexts[1 + runtime->workerCount + m_lease];
     for (uint32_t used = runtime->outsideInUse.load(kSeqCst); used <= m_lease;) {
@@ -116,8 +116,7 @@ ScopedContext::ScopedContext(RuntimeHolder& holder) : m_holder(holder), m_before
     t_thread.binding = {runtime->id, m_context};
 }
 
-ScopedContext::~ScopedContext() {
-    if (m_lease == kNoLease) return;
+void ScopedContext::ReturnLease() {
     t_thread.binding = m_before;
     if (m_context != nullptr) RequestRecount(m_context->runtime);
     m_holder.m_leases.Return(m_lease);

@@ -19,7 +19,10 @@ public:
     // If not, a ScopedContext makes it so.
     [[nodiscard]] bool IsBound() const { return t_thread.binding.runtimeId == m_runtimeId.load(kRelaxed); }
     // Binds the calling thread if it is the main one or a worker. Null otherwise.
-    Context* BindResident();
+    CHIKA_INLINE Context* BindResident() {
+        if (!IsBound()) return FindAndBindResident();
+        return t_thread.binding.context->role != Role::Outside ? t_thread.binding.context : nullptr;
+    }
     // For the thread that is destroying the JobSystem. Null if it is not running.
     [[nodiscard]] Runtime* Running() const { return m_open.load(kAcquire); }
     [[nodiscard]] uint64_t RuntimeId() const { return m_runtimeId.load(kRelaxed); }
@@ -52,6 +55,8 @@ private:
 
     static constexpr uint64_t kClosed = UINT64_MAX;
 
+    Context* FindAndBindResident();
+
     std::atomic<uint64_t> m_runtimeId = kClosed;
     Atomic<Runtime*> m_open{nullptr};
     std::atomic<uint64_t> m_mainToken = 0;
@@ -70,11 +75,15 @@ private:
 // Binds the calling thread while it lives. False if the job system is not running.
 class ScopedContext {
 public:
-    explicit ScopedContext(RuntimeHolder& holder);
+    CHIKA_INLINE explicit ScopedContext(RuntimeHolder& holder) : m_holder(holder), m_context(t_thread.binding.context) {
+        if (!holder.IsBound()) Bind();
+    }
     explicit ScopedContext(const JobSystem& jobs) : ScopedContext(Access::HolderOf(jobs)) {}
     ScopedContext(const ScopedContext&) = delete;
     ScopedContext& operator=(const ScopedContext&) = delete;
-    ~ScopedContext();
+    CHIKA_INLINE ~ScopedContext() {
+        if (m_lease != kNoLease) ReturnLease();
+    }
 
     explicit operator bool() const { return m_context != nullptr; }
     Context& operator*() const { return *m_context; }
@@ -83,8 +92,11 @@ public:
 private:
     static constexpr uint32_t kNoLease = UINT32_MAX;
 
+    void Bind();
+    void ReturnLease();
+
     RuntimeHolder& m_holder;
-    Context* m_context = nullptr;
+    Context* m_context;
     uint32_t m_lease = kNoLease;
     Binding m_before;
 };

@@ -1,6 +1,7 @@
 #include "core/take_entry.hpp"
 
 #include "core/push_entry.hpp"
+#include "core/taken_parts.hpp"
 
 #include <algorithm>
 #include <array>
@@ -83,7 +84,9 @@ Entry StealEntry(Context& context, const Context** victim) {
         // Moving on after a success too keeps one busy producer from starving the others.
         if (context.nextVictim >= victims.size()) context.nextVictim = 0;
         Context& other = victims[context.nextVictim++];
-        const uint32_t count = &other == &context ? 0 : other.deque.Steal(batch);
+        if (&other == &context) continue;
+        uint32_t count = other.deque.Steal(batch);
+        if (count == 0 && (batch[0] = StealOfferedPart(context, other)) != 0) count = 1;
         if (count == 0) continue;
         if (victim != nullptr) *victim = &other;
         context.turns.Restart();
@@ -96,7 +99,8 @@ Entry StealEntry(Context& context, const Context** victim) {
 bool AnyWorkIsVisible(const Context& context) {
     const Runtime& runtime = context.runtime;
     if ((runtime.lanes.NonEmpty() & (context.highLanes | context.normalLanes)) != 0) return true;
-    return std::ranges::any_of(runtime.ContextsInUse(), [](const auto& other) { return !other.deque.IsEmpty(); });
+    return std::ranges::any_of(runtime.ContextsInUse(),
+                               [](const auto& other) { return !other.deque.IsEmpty() || other.offers.Size() != 0; });
 }
 
 }  // namespace chika::jobs::detail

@@ -5,6 +5,7 @@
 #include "core/loop_seam.hpp"
 #include "core/outer_call.hpp"
 #include "core/submit.hpp"
+#include "core/taken_parts.hpp"
 #include "core/wait.hpp"
 #include "features/part_scope.hpp"
 
@@ -26,13 +27,35 @@ constexpr uint64_t kHelperDelayNanoseconds = 700;
 
 // On the caller's stack, which stays until every part has ended.
 struct BlockingCall {
-    Work work;
+    const Work& work;
     RuntimeHolder& holder;
     Slot* job;  // the caller's, or null
     Label label;
-    uint32_t rangeSize = 1;
     FirstFailure failure{};
+    uint32_t rangeSize = 1;
 };
+
+struct Part : OfferedPart {
+    BlockingCall* call;
+    uint32_t begin;
+    uint32_t end;
+};
+
+// For a part that has been taken. False if it has not run: the pool was full, or CancelPending got to it first.
+CHIKA_NOINLINE bool AwaitPart(Context& context, const OfferedPart& part) {
+    Entry entry = 0;
+    for (Backoff backoff; (entry = part.job.load(kAcquire)) == 0;) backoff.Wait();
+    if (entry == OfferedPart::kNoSlot) return false;
+    const JobHandle job = Unpack(entry);
+    Slot& slot = context.runtime.slots[job.index];
+    Ending ending;
+    WaitForAnyJob(context, slot, job, &ending);
+    EndState seen(0);
+    [[maybe_unused]] const bool isReleased = slot.end.Release(job.generation, seen);
+    CHIKA_ASSERT(isReleased && ending.result != WaitResult::Failed);
+    context.runtime.slots.forJobs.Recycle(context.freeSlots, slot);
+    return ending.result == WaitResult::Completed;
+}
 
 // One thread's run through some of a call's items. It offers the back half to other threads, does the front half in
 // the same way, and then takes the back half itself if it is still there.
@@ -49,9 +72,18 @@ public:
 
     CHIKA_INLINE void SplitHere(uint32_t begin, uint32_t end, uint32_t lead) {
         const uint32_t middle = begin + (end - begin) / 2 + lead / 2;
-        const NewJob offer = Offer(middle, end);
+        Part part{{&OpsFor<RunPart, false>::kOps, m_call.label.name}, &m_call, middle, end};
+        OfferedParts& offers = m_context.offers;
+        const uint32_t top = offers.Top();
+        const bool isOffered = top != OfferedParts::kCapacity;
+        if (isOffered) [[likely]] {
+            offers.Offer(top, part);
+            m_context.runtime.sleepers.Notify();
+        } else {
+            QueuePart(m_context, part);
+        }
         Run(begin, middle);
-        if (offer.slot == nullptr || TryTakeBack(offer) || !AwaitOffer(offer)) Run(middle, end);
+        if ((isOffered && offers.TakeBack(top)) || !AwaitPart(m_context, part)) Run(middle, end);
     }
 
     // The ticks for each item that this thread ran, for a loop.
@@ -60,15 +92,15 @@ public:
     }
 
 private:
-    struct Offered {
-        BlockingCall* call;
-        uint32_t begin;
-        uint32_t end;
+    struct RunPart {
+        const OfferedPart* offered;
 
         void operator()() const {
-            Context& context = *call->holder.BindResident();
-            const PartScope scope(context, call->job, call->label.traits, call->failure);
-            Splitter(context, *call).Run(begin, end);
+            const auto& part = static_cast<const Part&>(*offered);
+            BlockingCall& call = *part.call;
+            Context& context = *call.holder.BindResident();
+            const PartScope scope(context, call.job, call.label.traits, call.failure);
+            Splitter(context, call).Run(part.begin, part.end);
         }
     };
 
@@ -94,45 +126,6 @@ private:
         }
     }
 
-    // No slot if there is none to be had, and then the caller does it all.
-    CHIKA_INLINE NewJob Offer(uint32_t begin, uint32_t end) {
-        Context& context = m_context;
-        Slot* slot = context.runtime.slots.forJobs.Take(context.freeSlots);
-        if (slot == nullptr) [[unlikely]] {
-            return {};
-        }
-        ::new (static_cast<void*>(slot->callable)) Offered{&m_call, begin, end};
-        const NewJob job = Open(context, *slot, OpsFor<Offered, false>::kOps, {Traits(), m_call.label.name});
-        context.counts.Add(Count::Submitted);
-        slot->start.Publish(StartState::Queued(job.handle.generation, context.index));
-        Push(context, Pack(job.handle), Traits());
-        return job;
-    }
-
-    // Nobody has the handle, so nobody can have a waiter or an edge there, and the slot is freed with a plain store.
-    CHIKA_INLINE bool TryTakeBack(NewJob offer) {
-        Context& context = m_context;
-        StartState queued = StartState::Queued(offer.handle.generation, context.index);
-        if (!offer.slot->start.Replace(queued, StartState::Started(offer.handle.generation))) return false;
-        DropEntry(context, offer.handle);
-        context.counts.Add(Count::LocalPops);
-        context.counts.Add(Count::Completed);
-        offer.slot->end.Reset(EndState::Free(offer.handle.generation));
-        context.runtime.slots.forJobs.Recycle(context.freeSlots, *offer.slot);
-        return true;
-    }
-
-    // False if CancelPending took it before any thread did.
-    CHIKA_NOINLINE bool AwaitOffer(NewJob offer) {
-        Ending ending;
-        WaitForAnyJob(m_context, *offer.slot, offer.handle, &ending);
-        EndState seen(0);
-        [[maybe_unused]] const bool isReleased = offer.slot->end.Release(offer.handle.generation, seen);
-        CHIKA_ASSERT(isReleased && ending.result != WaitResult::Failed);
-        m_context.runtime.slots.forJobs.Recycle(m_context.freeSlots, *offer.slot);
-        return ending.result == WaitResult::Completed;
-    }
-
     Context& m_context;
     BlockingCall& m_call;
     uint64_t m_ticks = 0;
@@ -142,13 +135,23 @@ private:
 // Whether the calling thread may split the work on its own stack, with `routing` settled. If not, it becomes a job.
 CHIKA_INLINE bool MaySplit(const Context& context, Traits& routing) {
     routing = routing.InheritingFrom(context.frame->traits);
-    return routing.IsOrdinary() && context.role != Role::Outside && context.thread->isolation == nullptr &&
-           !context.IsCapturing() && !context.runtime.timesEveryJob && HasRoomForJob(context);
+    return routing.IsOrdinary() && context.maySplitCalls && context.thread->isolation == nullptr &&
+           !context.IsCapturing() && HasRoomForJob(context);
+}
+
+// Whether a call with no options may split, and is inside another part.
+CHIKA_INLINE bool IsSplitting(const Context& context) {
+    Traits routing;
+    return context.frame->traits.IsOrdinaryPart() && MaySplit(context, routing);
+}
+
+CHIKA_NOINLINE void DeliverFirstFailure(BlockingCall& call, Ending* ending) {
+    Deliver({WaitResult::Failed, call.failure.Take()}, ending);
 }
 
 CHIKA_INLINE void DeliverFailure(BlockingCall& call, Ending* ending) {
     if (call.failure.IsSet()) [[unlikely]] {
-        Deliver({WaitResult::Failed, call.failure.Take()}, ending);
+        DeliverFirstFailure(call, ending);
     }
 }
 
@@ -175,17 +178,6 @@ CHIKA_NOINLINE void RunAsJob(JobSystem& jobs, Label label, const Work& work, boo
         }
     }
     DeliverFailure(call, ending);
-}
-
-CHIKA_INLINE void InvokeHere(Context& context, BlockingCall& call) {
-    const PartScope scope(context, call.job, call.label.traits, call.failure);
-    Splitter<false> splitter(context, call);
-    call.work.count == 1 ? splitter.Run(0, 1) : splitter.SplitHere(0, call.work.count, 0);
-}
-
-CHIKA_NOINLINE void InvokeOutsideJobs(Context& context, BlockingCall& call) {
-    const OuterCall outer(context);
-    InvokeHere(context, call);
 }
 
 // Sets the size of a range, and gives the caller's lead.
@@ -215,13 +207,34 @@ uint32_t PlanRanges(const Runtime& runtime, BlockingCall& call, float itemCost) 
 
 void InvokeEach(JobSystem& jobs, Label label, const Work& work, Ending* ending) {
     RuntimeHolder& holder = Access::HolderOf(jobs);
-    Context* context = holder.IsBound() ? t_thread.binding.context : holder.BindResident();
+    Context* context = holder.BindResident();
     if (work.count == 0) return;
-    if (context == nullptr || !MaySplit(*context, label.traits)) [[unlikely]] {
-        return RunAsJob(jobs, label, work, false, ending);
-    }
+    if (context == nullptr || !MaySplit(*context, label.traits)) return RunAsJob(jobs, label, work, false, ending);
     BlockingCall call{work, holder, context->frame->slot, label};
-    context->HasFrames() ? InvokeHere(*context, call) : InvokeOutsideJobs(*context, call);
+    {
+        std::optional<OuterCall> outer;
+        if (!context->HasFrames()) outer.emplace(*context);
+        const PartScope scope(*context, call.job, label.traits, call.failure);
+        Splitter<false>(*context, call).Run(0, work.count);
+    }
+    DeliverFailure(call, ending);
+}
+
+// Fork-join's case: two callables with no options, inside another call's part.
+void InvokeBoth(JobSystem& jobs, uint32_t name, const Work& work, Ending* ending) {
+    RuntimeHolder& holder = Access::HolderOf(jobs);
+    Context* const bound = t_thread.binding.context;
+    if (!holder.IsBound() || !IsSplitting(*bound)) [[unlikely]] {
+        return InvokeEach(jobs, {Traits(JobOptions()), name}, work, ending);
+    }
+    Context& context = *bound;
+    Frame& below = *context.frame;
+    BlockingCall call{work, holder, below.slot, {Traits(), name}};
+    PartFrame frame{{&below, below.slot, below.traits, below.depth + 1}, &call.failure};
+    context.frame = &frame;
+    Splitter<false>(context, call).SplitHere(0, 2, 0);
+    context.frame = frame.below;
+    frame.below->waitedTicks += frame.waitedTicks;
     DeliverFailure(call, ending);
 }
 

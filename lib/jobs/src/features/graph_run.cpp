@@ -25,18 +25,23 @@ class NodeRunner {
 public:
     // `routing` has the target and priority that a node must have to run in this job. With none, no node does.
     NodeRunner(Context& context, GraphData& graph, std::optional<Traits> routing)
-        : m_context(context), m_graph(graph), m_routing(routing) {}
+        : m_context(context),
+          m_graph(graph),
+          m_routing(routing),
+          // A Low node goes back to its queue, so that any other work comes first.
+          m_mayGoOn(!context.isAlwaysWatched && context.frame->traits.Priority() != JobPriority::Low) {}
 
     // For the node that the job itself stands for, and ends as. True if those after it are tainted.
     bool CallAsJob(uint32_t ready) {
         Slot& job = *m_context.frame->slot;
+        const PartScope scope(m_context, &job, m_context.frame->traits, m_failure);
         const Outcome outcome = Call(ready);
         if (outcome == Outcome::Failed) FailJob(m_context.runtime, job, FailRun(m_failure.Take()));
         if (outcome == Outcome::Cancelled) ReportOutcome(job, outcome);
         return outcome != Outcome::Completed;
     }
 
-    void ReleaseSuccessors(uint32_t node, bool tainted) {
+    CHIKA_INLINE void ReleaseSuccessors(uint32_t node, bool tainted) {
         for (const uint32_t next : m_graph.successors[node]) {
             Atomic<uint32_t>& pending = m_graph.pending[next];
             if (tainted) pending.fetch_or(kTainted, kRelaxed);
@@ -49,11 +54,15 @@ public:
         }
     }
 
-    void Dispatch(uint32_t ready) {
+    CHIKA_INLINE void Dispatch(uint32_t ready) {
         if (m_next == kNoNode && SharesRouting(ready) && MayGoOn()) {
             m_next = ready;
-            return;
+        } else {
+            HandOn(ready);
         }
+    }
+
+    CHIKA_NOINLINE void HandOn(uint32_t ready) {
         if (ScheduleNodeJob(m_context, m_graph, ready)) return;
         const uint32_t node = ready & ~kTainted;
         if (!IsCancelling() && (m_graph.labels[node].traits.Target() == JobTarget::AnyWorker || SharesRouting(ready))) {
@@ -66,6 +75,8 @@ public:
 
     // Runs what was kept for this job. Each of those nodes counts as a job.
     void Finish() {
+        if (m_next == kNoNode && m_refused == kNoNode) return;
+        const PartScope scope(m_context, m_context.frame->slot, m_context.frame->traits, m_failure);
         ThreadCounts& counts = m_context.counts;
         uint64_t ended[3] = {};
         while (m_next != kNoNode || m_refused != kNoNode) {
@@ -93,22 +104,19 @@ private:
         if (ready != node && m_graph.labels[node].traits.Policy() != JobFailurePolicy::RunAnyway) {
             return Outcome::Cancelled;
         }
-        const PartScope scope(m_context, m_context.frame->slot, m_context.frame->traits, m_failure);
         RunKeepingFailure(m_failure, [&] { m_graph.functions[node](); });
         return m_failure.IsSet() ? Outcome::Failed : Outcome::Completed;
     }
 
     // At once, so that it is the run's failure whatever the nodes after it do.
-    Failure FailRun(Failure failure) {
+    CHIKA_NOINLINE Failure FailRun(Failure failure) {
         FailJob(m_context.runtime, m_context.runtime.slots[m_graph.run.index], failure);
         return failure;
     }
 
     [[nodiscard]] bool IsCancelling() const { return m_context.runtime.phase.load(kRelaxed) == Phase::Cancelling; }
-    // A Low node goes back to its queue, so that any other work comes first.
-    [[nodiscard]] bool MayGoOn() const {
-        return !HasUrgentWork(m_context) && !m_context.IsWatched() && !IsCancelling() &&
-               m_context.frame->traits.Priority() != JobPriority::Low;
+    [[nodiscard]] CHIKA_INLINE bool MayGoOn() const {
+        return m_mayGoOn && !HasUrgentWork(m_context) && !m_context.IsCapturing() && !IsCancelling();
     }
     [[nodiscard]] bool SharesRouting(uint32_t ready) const {
         return m_routing && m_graph.labels[ready & ~kTainted].traits.HasRoutingOf(*m_routing);
@@ -117,6 +125,7 @@ private:
     Context& m_context;
     GraphData& m_graph;
     std::optional<Traits> m_routing;
+    bool m_mayGoOn;
     uint32_t m_next = kNoNode;
     uint32_t m_refused = kNoNode;  // the first that is ready while the pool is full
     FirstFailure m_failure;

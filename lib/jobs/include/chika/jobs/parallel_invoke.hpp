@@ -27,6 +27,7 @@ using ItemCost = std::atomic<float>;
 
 // With no `ending`, each throws as Wait does.
 void InvokeEach(JobSystem& jobs, Label label, const Work& work, Ending* ending);
+void InvokeBoth(JobSystem& jobs, uint32_t name, const Work& work, Ending* ending);
 void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, Ending* ending);
 
 template <class Site>
@@ -42,7 +43,11 @@ CHIKA_INLINE void InvokeFirst(JobSystem& jobs, JobName name, Tuple& all, std::in
         [[maybe_unused]] Tuple& callables = *static_cast<Tuple*>(data);
         ((index == kIndex ? static_cast<void>(std::invoke(std::get<kIndex>(callables))) : void()), ...);
     };
-    InvokeEach(jobs, LabelFor<Tuple>(name, options), {run, &all, sizeof...(kIndex)}, ending);
+    if constexpr (sizeof...(kIndex) == 2 && std::tuple_size_v<Tuple> == 2) {
+        InvokeBoth(jobs, name.Id<Tuple>(), {run, &all, 2}, ending);
+    } else {
+        InvokeEach(jobs, LabelFor<Tuple>(name, options), {run, &all, sizeof...(kIndex)}, ending);
+    }
 }
 
 // The last argument may be the options.

@@ -37,7 +37,8 @@ public:
     // Any thread may run it, at Normal priority: it goes in a deque.
     [[nodiscard]] constexpr bool IsOrdinary() const { return (m_bits & kRouting) == kNormal; }
     [[nodiscard]] constexpr bool IsOrdinaryAndPlain() const { return (m_bits & (kRouting | kKind)) == kNormal; }
-    // Also untimed, and with no parent to tell and nothing to destroy.
+    [[nodiscard]] constexpr bool IsOrdinaryPart() const { return (m_bits & (kRouting | kKind)) == (kNormal | kKind); }
+    // Ordinary and plain, untimed, and with no parent to tell and nothing to destroy.
     [[nodiscard]] constexpr bool IsBare() const { return (m_bits & ~(kPolicy | kDetached)) == kNormal; }
 
     [[nodiscard]] constexpr bool HasRoutingOf(Traits other) const { return ((m_bits ^ other.m_bits) & kRouting) == 0; }

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <chika/jobs/small_job_function.hpp>
+
+#include "platform/assert.hpp"
+#include "platform/sync.hpp"
+#include "storage/entry.hpp"
+
+#include <array>
+#include <cstdint>
+
+namespace chika::jobs::detail {
+
+// Work on the stack of a call that blocks. It becomes a job only if it is taken from the thread that offered it.
+struct OfferedPart {
+    static constexpr Entry kNoSlot = 1;
+
+    const CallableOps* ops;  // of a job whose callable is this object's address
+    uint32_t name;
+    Atomic<Entry> job{0};  // set by whoever takes it, and the owner waits until it is
+};
+
+// The parts that one thread has on offer, as a stack. Offering one is a plain store and taking it back one exchange,
+// where a job takes a slot and four atomic writes. Yet any thread can take them, however long their owner is busy.
+template <class S, class Part>
+class BasicOfferedParts {
+public:
+    static constexpr uint32_t kCapacity = 31;
+
+    BasicOfferedParts() {
+        m_count.store(0, kRelaxed);
+        for (auto& cell : m_cells) cell.store(nullptr, kRelaxed);
+    }
+
+    // Owner only. Where the next offer goes, unless it is kCapacity.
+    [[nodiscard]] CHIKA_INLINE uint32_t Top() const { return m_count.load(kRelaxed); }
+
+    // Owner only. Just the first is sequentially consistent, so a thread that sees AnyOpen must not sleep for good.
+    CHIKA_INLINE void Offer(uint32_t top, Part& part) {
+        CHIKA_ASSERT(top == Top() && top < kCapacity && m_cells[top].load(kRelaxed) == nullptr);
+        m_cells[top].store(&part, kRelease);  // pairs with TakeOldest
+        top == 0 ? m_count.store(1, kSeqCst) : m_count.store(top + 1, kRelaxed);
+    }
+
+    // Owner only. False if it has been taken.
+    CHIKA_INLINE bool TakeBack(uint32_t top) {
+        m_count.store(top, kRelaxed);
+        return m_cells[top].exchange(nullptr, kRelaxed) != nullptr;
+    }
+
+    // Owner only, as it leaves a stack whose offers have all been taken.
+    void Forget() { m_count.store(0, kRelaxed); }
+
+    // These are for any thread. Whether a call is under way that may offer more.
+    [[nodiscard]] bool AnyOpen() const { return m_count.load(kSeqCst) != 0; }
+
+    [[nodiscard]] uint32_t Size() const {
+        uint32_t size = 0;
+        for (uint32_t i = m_count.load(kSeqCst); i-- > 0;) size += m_cells[i].load(kRelaxed) != nullptr ? 1 : 0;
+        return size;
+    }
+
+    Part* TakeOldest() {
+        for (uint32_t i = 0, count = m_count.load(kAcquire); i < count; ++i) {
+            if (m_cells[i].load(kRelaxed) == nullptr) continue;
+            if (Part* part = m_cells[i].exchange(nullptr, kAcquire)) return part;
+        }
+        return nullptr;
+    }
+
+private:
+    alignas(kFalseSharingRange) typename S::template Atomic<uint32_t> m_count;
+    std::array<typename S::template Atomic<Part*>, kCapacity> m_cells;
+};
+
+using OfferedParts = BasicOfferedParts<Sync, OfferedPart>;
+
+}  // namespace chika::jobs::detail
