@@ -9,8 +9,8 @@ set(core
     runtime_holder.cpp scheduling_loop.cpp shutdown.cpp stall_watch.cpp statistics.cpp submit.cpp take_entry.cpp
     taken_parts.cpp wait.cpp wait_graph.cpp)
 set(features
-    blocking_calls.cpp c_interface.cpp fence.cpp graph_run.cpp job_counter.cpp job_graph.cpp job_mutex.cpp loop.cpp
-    run_in_place.cpp task.cpp)
+    blocking_calls.cpp c_interface.cpp fence.cpp graph_run.cpp invoke_pair.cpp job_counter.cpp job_graph.cpp
+    job_mutex.cpp loop.cpp run_in_place.cpp task.cpp)
 if(WIN32)
     set(platform_sources fiber_windows.cpp windows.cpp)
 else()

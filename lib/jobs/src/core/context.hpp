@@ -75,7 +75,7 @@ struct alignas(kFalseSharingRange) Context {
     const uint32_t index;
     const Role role;
     const bool isAlwaysWatched;
-    const bool maySplitCalls;       // see blocking_calls.cpp
+    const bool maySplitCalls;
     bool hasBuriedEntries = false;  // stale ones, under newer ones in the deque
     // The lanes that it serves.
     uint32_t highLanes = 0;

@@ -30,8 +30,15 @@ CHIKA_NOINLINE Slot* RunProbed(Context& context, Slot& slot, uint32_t queue) {
 
 }  // namespace
 
-void KeepCurrentException(Context& context, Slot& slot) noexcept {
-    context.runtime.failures.Offer(slot, Failure(std::current_exception()));
+void RefuseSkippedFrames(const Context& context, const Frame* top) noexcept {
+    if (context.frame == top) return;
+    const std::string text = Failure(std::current_exception()).Text();
+    platform::Abort(("an exception passed through code that was compiled without them: " + text).c_str());
+}
+
+void KeepCurrentException(Context& context, const Frame& frame) noexcept {
+    RefuseSkippedFrames(context, &frame);
+    context.runtime.failures.Offer(*frame.slot, Failure(std::current_exception()));
 }
 
 void ReportOutcome(Slot& slot, Outcome outcome) noexcept {

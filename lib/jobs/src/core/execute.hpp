@@ -6,7 +6,10 @@
 namespace chika::jobs::detail {
 
 // The user's code is over for a job that threw. Call it inside the handler.
-void KeepCurrentException(Context& context, Slot& slot) noexcept;
+void KeepCurrentException(Context& context, const Frame& frame) noexcept;
+// For a handler. Aborts if the exception has passed through a ParallelInvoke that was compiled without exceptions, and
+// so has left a part on offer.
+void RefuseSkippedFrames(const Context& context, const Frame* top) noexcept;
 
 // Calls a job that is timed, traced, or caught by CancelPending. `now` is the time, or 0 if the caller has not read the
 // clock, and comes back as the time of the end.
@@ -17,7 +20,7 @@ CHIKA_INLINE Outcome Call(Context& context, Frame& frame) noexcept {
     CHIKA_ASSERT(slot.start.Load().Is(slot.Generation(), StartState::kClaimed) && frame.below == context.frame);
     context.frame = &frame;
     const bool returned =
-        Guarded([&] { slot.ops->invoke(slot.callable, nullptr); }, [&] { KeepCurrentException(context, slot); });
+        Guarded([&] { slot.ops->invoke(slot.callable, nullptr); }, [&] { KeepCurrentException(context, frame); });
     CHIKA_ASSERT(context.frame == &frame);
     context.frame = frame.below;
     return returned ? Outcome::Completed : Outcome::Failed;

@@ -75,11 +75,6 @@ CHIKA_INLINE bool Guarded(Run run, [[maybe_unused]] OnThrow onThrow) noexcept {
     return true;
 }
 
-template <class Run>
-CHIKA_INLINE void RunKeepingFailure(FirstFailure& failure, Run run) noexcept {
-    Guarded(run, [&] { failure.Offer(Failure(std::current_exception())); });
-}
-
 // From the top down. The jobs on a stack cannot end before the one on top does.
 template <class Predicate>
 bool AnyJobOnStack(const Frame& top, Predicate predicate) {

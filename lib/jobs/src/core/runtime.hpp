@@ -81,4 +81,9 @@ struct Runtime {
     Signal stopsStallWatch;
 };
 
+// For a thread that is running one of the runtime's jobs.
+inline Context& ResidentIn(const Runtime& runtime) {
+    return t_thread.worker.runtimeId == runtime.id ? *t_thread.worker.context : runtime.Main();
+}
+
 }  // namespace chika::jobs::detail

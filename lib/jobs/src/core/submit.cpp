@@ -137,6 +137,7 @@ CHIKA_NOINLINE JobHandle CommitInFull(Reservation place, const CallableOps& ops,
                                       Prerequisites prerequisites) {
     Context& context = *place.context;
     const NewJob job = Open(context, Slot::Around(place.callable), ops, Complete(context, label));
+    if (prerequisites.empty()) return Launch(context, job, Pack(job.handle));
     return LaunchAfter(context, job, Pack(job.handle), prerequisites);
 }
 

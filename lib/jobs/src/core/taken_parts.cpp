@@ -12,11 +12,26 @@ Entry MakeJobOfPart(Context& context, Slot& slot, OfferedPart& part, uint32_t qu
     const JobHandle job = Open(context, slot, *part.ops, {Traits(), part.name}).handle;
     context.counts.Add(Count::Submitted);
     slot.start.Publish(StartState::Queued(job.generation, queue));
-    part.job.store(Pack(job), kRelease);  // pairs with AwaitPart
+    part.job.store(Pack(job), kRelease);  // pairs with MustRunTakenPart
     return Pack(job);
 }
 
 }  // namespace
+
+bool MustRunTakenPart(Context& context, const OfferedPart& part) noexcept {
+    Entry entry = 0;
+    for (Backoff backoff; (entry = part.job.load(kAcquire)) == 0;) backoff.Wait();
+    if (entry == OfferedPart::kNoSlot) return true;
+    const JobHandle job = Unpack(entry);
+    Slot& slot = context.runtime.slots[job.index];
+    Ending ending;
+    WaitForAnyJob(context, slot, job, &ending);
+    EndState seen(0);
+    [[maybe_unused]] const bool isReleased = slot.end.Release(job.generation, seen);
+    CHIKA_ASSERT(isReleased && ending.result != WaitResult::Failed);
+    context.runtime.slots.forJobs.Recycle(context.freeSlots, slot);
+    return ending.result != WaitResult::Completed;
+}
 
 Entry StealOfferedPart(Context& context, Context& victim) {
     if (!victim.offers.AnyOpen()) return 0;

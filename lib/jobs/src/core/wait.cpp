@@ -152,6 +152,29 @@ CHIKA_NOINLINE void ShuffleBeforeWaiting(Context& context, const Slot& slot, Job
     }
 }
 
+CHIKA_NOINLINE void SleepUntilEnded(Context& context, Slot& slot, JobHandle job, Ending* ending) {
+    BlockedCall call(nullptr, context.runtime.id, false);
+    if (!Enlist(context.runtime, slot, job, call.waiter, ending)) return;
+    call.Block();
+    Deliver(std::move(call.waiter.ending), ending);
+}
+
+// `now` is the time, or 0. Sharing clock reads with the job that runs in place keeps a capture to three a job.
+CHIKA_INLINE void RunOrWaitTimed(Context& context, Slot& slot, JobHandle job, Ending* ending, WaitTimer& timer,
+                                 uint64_t now) {
+    StartState seen(0);
+    Traits traits;
+    if (TryClaimAwaited(context, slot, job, seen, traits)) {
+        const bool observed = IsObserved(context, traits);
+        const Outcome outcome = observed ? CallObserved(context, slot, traits, seen.Number(), now)
+                                         : CallClaimed(context, slot, traits, seen.Number());
+        if (FinishInPlace(context, slot, traits, outcome)) return timer.EndAt(observed ? now : 0);
+    } else if (slot.end.Load() == EndState::Ended(job.generation, Outcome::Completed)) {
+        return timer.EndAt(now);
+    }
+    HelpOrPark(context, slot, job, ending);
+}
+
 }  // namespace
 
 void Deliver(Ending result, Ending* ending) {
@@ -183,13 +206,9 @@ void HelpOrPark(Context& context, Slot& slot, JobHandle job, Ending* ending) {
 
 void WaitObserved(Context& context, Slot& slot, JobHandle job, Ending* ending) {
     WaitTimer timer(context, job);
-    if (context.role == Role::Outside) {
-        BlockedCall call(nullptr, context.runtime.id, false);
-        if (!Enlist(context.runtime, slot, job, call.waiter, ending)) return;
-        call.Block();
-        return Deliver(std::move(call.waiter.ending), ending);
-    }
-    // Sharing clock reads with the job that runs in place keeps a capture to three a job.
+    if (context.HasFrames() && !context.isAlwaysWatched)
+        return RunOrWaitTimed(context, slot, job, ending, timer, timer.Start());
+    if (context.role == Role::Outside) return SleepUntilEnded(context, slot, job, ending);
     uint64_t now = timer.Start();
     if (context.role == Role::Main && !context.HasFrames() && HasMainThreadWork(context)) {
         PumpBeforeWaiting(context, job);
@@ -202,15 +221,7 @@ void WaitObserved(Context& context, Slot& slot, JobHandle job, Ending* ending) {
         ShuffleBeforeWaiting(context, slot, job);
         now = 0;
     }
-    StartState seen(0);
-    Traits traits;
-    if (TryClaimAwaited(context, slot, job, seen, traits)) {
-        const bool observed = IsObserved(context, traits);
-        const Outcome outcome = observed ? CallObserved(context, slot, traits, seen.Number(), now)
-                                         : CallClaimed(context, slot, traits, seen.Number());
-        if (FinishInPlace(context, slot, traits, outcome)) return timer.EndAt(observed ? now : 0);
-    }
-    HelpOrPark(context, slot, job, ending);
+    RunOrWaitTimed(context, slot, job, ending, timer, now);
 }
 
 CHIKA_NOINLINE void WaitForAnyJob(Context& context, Slot& slot, JobHandle job, Ending* ending) {

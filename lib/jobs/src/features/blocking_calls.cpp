@@ -41,22 +41,6 @@ struct Part : OfferedPart {
     uint32_t end;
 };
 
-// For a part that has been taken. False if it has not run: the pool was full, or CancelPending got to it first.
-CHIKA_NOINLINE bool AwaitPart(Context& context, const OfferedPart& part) {
-    Entry entry = 0;
-    for (Backoff backoff; (entry = part.job.load(kAcquire)) == 0;) backoff.Wait();
-    if (entry == OfferedPart::kNoSlot) return false;
-    const JobHandle job = Unpack(entry);
-    Slot& slot = context.runtime.slots[job.index];
-    Ending ending;
-    WaitForAnyJob(context, slot, job, &ending);
-    EndState seen(0);
-    [[maybe_unused]] const bool isReleased = slot.end.Release(job.generation, seen);
-    CHIKA_ASSERT(isReleased && ending.result != WaitResult::Failed);
-    context.runtime.slots.forJobs.Recycle(context.freeSlots, slot);
-    return ending.result == WaitResult::Completed;
-}
-
 // One thread's run through some of a call's items. It offers the back half to other threads, does the front half in
 // the same way, and then takes the back half itself if it is still there.
 template <bool kIsLoop>
@@ -83,7 +67,7 @@ public:
             QueuePart(m_context, part);
         }
         Run(begin, middle);
-        if ((isOffered && offers.TakeBack(top)) || !AwaitPart(m_context, part)) Run(middle, end);
+        if ((isOffered && offers.TakeBack(top)) || MustRunTakenPart(m_context, part)) Run(middle, end);
     }
 
     // The ticks for each item that this thread ran, for a loop.
@@ -118,7 +102,7 @@ private:
             if (HasUrgentWork(m_context)) YieldToUrgentWork(m_context, Traits());
             m_ticks -= Ticks();
         }
-        RunKeepingFailure(m_call.failure, [&] { m_call.work.run(m_call.work.data, begin, end); });
+        RunKeepingFailure(m_context, m_call.failure, [&] { m_call.work.run(m_call.work.data, begin, end); });
         if constexpr (kIsLoop) {
             m_ticks += Ticks();
             m_items += end - begin;
@@ -135,23 +119,12 @@ private:
 // Whether the calling thread may split the work on its own stack, with `routing` settled. If not, it becomes a job.
 CHIKA_INLINE bool MaySplit(const Context& context, Traits& routing) {
     routing = routing.InheritingFrom(context.frame->traits);
-    return routing.IsOrdinary() && context.maySplitCalls && context.thread->isolation == nullptr &&
-           !context.IsCapturing() && HasRoomForJob(context);
-}
-
-// Whether a call with no options may split, and is inside another part.
-CHIKA_INLINE bool IsSplitting(const Context& context) {
-    Traits routing;
-    return context.frame->traits.IsOrdinaryPart() && MaySplit(context, routing);
-}
-
-CHIKA_NOINLINE void DeliverFirstFailure(BlockingCall& call, Ending* ending) {
-    Deliver({WaitResult::Failed, call.failure.Take()}, ending);
+    return routing.IsOrdinary() && MaySplitCall(context);
 }
 
 CHIKA_INLINE void DeliverFailure(BlockingCall& call, Ending* ending) {
     if (call.failure.IsSet()) [[unlikely]] {
-        DeliverFirstFailure(call, ending);
+        Deliver({WaitResult::Failed, call.failure.Take()}, ending);
     }
 }
 
@@ -164,7 +137,7 @@ CHIKA_NOINLINE void RunAsJob(JobSystem& jobs, Label label, const Work& work, boo
         if (isLoop && call.failure.IsSet()) return;
         Context& context = *call.holder.BindResident();
         const PartScope scope(context, call.job, context.frame->traits, call.failure);
-        RunKeepingFailure(call.failure, [&] { call.work.run(call.work.data, range.begin, range.end); });
+        RunKeepingFailure(context, call.failure, [&] { call.work.run(call.work.data, range.begin, range.end); });
     };
     SmallJobFunction function(ChunkCallableTag{}, runChunk);
     label.traits = label.traits.RoutingAs(JobKind::Loop);
@@ -217,24 +190,6 @@ void InvokeEach(JobSystem& jobs, Label label, const Work& work, Ending* ending) 
         const PartScope scope(*context, call.job, label.traits, call.failure);
         Splitter<false>(*context, call).Run(0, work.count);
     }
-    DeliverFailure(call, ending);
-}
-
-// Fork-join's case: two callables with no options, inside another call's part.
-void InvokeBoth(JobSystem& jobs, uint32_t name, const Work& work, Ending* ending) {
-    RuntimeHolder& holder = Access::HolderOf(jobs);
-    Context* const bound = t_thread.binding.context;
-    if (!holder.IsBound() || !IsSplitting(*bound)) [[unlikely]] {
-        return InvokeEach(jobs, {Traits(JobOptions()), name}, work, ending);
-    }
-    Context& context = *bound;
-    Frame& below = *context.frame;
-    BlockingCall call{work, holder, below.slot, {Traits(), name}};
-    PartFrame frame{{&below, below.slot, below.traits, below.depth + 1}, &call.failure};
-    context.frame = &frame;
-    Splitter<false>(context, call).SplitHere(0, 2, 0);
-    context.frame = frame.below;
-    frame.below->waitedTicks += frame.waitedTicks;
     DeliverFailure(call, ending);
 }
 

@@ -104,7 +104,7 @@ private:
         if (ready != node && m_graph.labels[node].traits.Policy() != JobFailurePolicy::RunAnyway) {
             return Outcome::Cancelled;
         }
-        RunKeepingFailure(m_failure, [&] { m_graph.functions[node](); });
+        RunKeepingFailure(m_context, m_failure, [&] { m_graph.functions[node](); });
         return m_failure.IsSet() ? Outcome::Failed : Outcome::Completed;
     }
 

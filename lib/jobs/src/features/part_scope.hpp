@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runtime.hpp"
+#include "core/execute.hpp"
 
 namespace chika::jobs::detail {
 
@@ -29,5 +29,14 @@ private:
     Context& m_context;
     PartFrame m_frame;
 };
+
+template <class Run>
+CHIKA_INLINE void RunKeepingFailure(Context& context, FirstFailure& failure, Run run) noexcept {
+    const Frame* top = context.frame;
+    Guarded(run, [&] {
+        RefuseSkippedFrames(context, top);
+        failure.Offer(Failure(std::current_exception()));
+    });
+}
 
 }  // namespace chika::jobs::detail

@@ -14,10 +14,10 @@ Failure RunInPlace(JobSystem* jobs, void (*run)(const void* data), const void* d
         std::optional<OuterCall> call;
         if (!context->HasFrames()) call.emplace(*context);
         const PartScope scope(*context, context->frame->slot, context->frame->traits, failure);
-        RunKeepingFailure(failure, [&] { run(data); });
+        RunKeepingFailure(*context, failure, [&] { run(data); });
     } else {
         FirstFailure* outer = std::exchange(t_thread.failureWithoutFrame, &failure);
-        RunKeepingFailure(failure, [&] { run(data); });
+        Guarded([&] { run(data); }, [&] { failure.Offer(Failure(std::current_exception())); });
         t_thread.failureWithoutFrame = outer;
     }
     return failure.Take();

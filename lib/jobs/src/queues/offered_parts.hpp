@@ -44,8 +44,9 @@ public:
 
     // Owner only. False if it has been taken.
     CHIKA_INLINE bool TakeBack(uint32_t top) {
+        const bool isStillThere = m_cells[top].exchange(nullptr, kRelaxed) != nullptr;
         m_count.store(top, kRelaxed);
-        return m_cells[top].exchange(nullptr, kRelaxed) != nullptr;
+        return isStillThere;
     }
 
     // Owner only, as it leaves a stack whose offers have all been taken.

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -27,8 +28,41 @@ using ItemCost = std::atomic<float>;
 
 // With no `ending`, each throws as Wait does.
 void InvokeEach(JobSystem& jobs, Label label, const Work& work, Ending* ending);
-void InvokeBoth(JobSystem& jobs, uint32_t name, const Work& work, Ending* ending);
 void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, Ending* ending);
+
+// Fork-join's case, in steps, so that the compiler sees the calls. BeginPair is false if it is not that case.
+struct PairState {
+    alignas(void*) std::byte bytes[144];
+};
+bool BeginPair(JobSystem& jobs, uint32_t name, PairState& state, void (*runSecond)(void*), void* second) noexcept;
+bool TakeSecondBack(PairState& state) noexcept;
+void FailPair(PairState& state) noexcept;
+void EndPair(PairState& state, Ending* ending);
+
+template <class F>
+CHIKA_INLINE void CallInPair([[maybe_unused]] PairState& state, F& callable) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    try {
+        static_cast<void>(std::invoke(callable));
+    } catch (...) {
+        FailPair(state);
+    }
+#else
+    static_cast<void>(std::invoke(callable));
+#endif
+}
+
+template <class First, class Second>
+CHIKA_INLINE bool TryInvokePair(JobSystem& jobs, JobName name, Ending* ending, First& first, Second& second) {
+    const auto runSecond = [](void* callable) { static_cast<void>(std::invoke(*static_cast<Second*>(callable))); };
+    void* address = const_cast<std::remove_const_t<Second>*>(std::addressof(second));
+    PairState state;
+    if (!BeginPair(jobs, name.Id<Second>(), state, runSecond, address)) return false;
+    CallInPair(state, first);
+    if (TakeSecondBack(state)) CallInPair(state, second);
+    EndPair(state, ending);
+    return true;
+}
 
 template <class Site>
 CHIKA_PER_MODULE ItemCost& CostAt() {
@@ -43,17 +77,18 @@ CHIKA_INLINE void InvokeFirst(JobSystem& jobs, JobName name, Tuple& all, std::in
         [[maybe_unused]] Tuple& callables = *static_cast<Tuple*>(data);
         ((index == kIndex ? static_cast<void>(std::invoke(std::get<kIndex>(callables))) : void()), ...);
     };
-    if constexpr (sizeof...(kIndex) == 2 && std::tuple_size_v<Tuple> == 2) {
-        InvokeBoth(jobs, name.Id<Tuple>(), {run, &all, 2}, ending);
-    } else {
-        InvokeEach(jobs, LabelFor<Tuple>(name, options), {run, &all, sizeof...(kIndex)}, ending);
-    }
+    InvokeEach(jobs, LabelFor<Tuple>(name, options), {run, &all, sizeof...(kIndex)}, ending);
 }
 
 // The last argument may be the options.
 template <class... F>
 CHIKA_INLINE void Invoke(JobSystem& jobs, JobName name, Ending* ending, F&... arguments) {
     constexpr size_t kCallables = (size_t{0} + ... + (std::is_same_v<std::remove_cv_t<F>, JobOptions> ? 0 : 1));
+    if constexpr (kCallables == 2 && sizeof...(F) == 2 && (std::is_object_v<F> && ...)) {
+        if (TryInvokePair(jobs, name, ending, arguments...)) [[likely]] {
+            return;
+        }
+    }
     std::tuple<F&...> all(arguments...);
     JobOptions options;
     if constexpr (kCallables != sizeof...(F)) options = std::get<kCallables>(all);
