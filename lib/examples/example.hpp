@@ -3,6 +3,7 @@
 
 #include <chika/profiler.hpp>
 
+#include <charconv>
 #include <cstdio>
 #include <filesystem>
 #include <span>
@@ -34,14 +35,21 @@ private:
     std::filesystem::path m_file;
 };
 
-inline int Main(std::span<char*> arguments, void (*run)(const Tracing&)) {
-    const bool traced = arguments.size() == 3 && arguments[1] == std::string_view("--trace");
-    if (arguments.size() != 1 && !traced) {
-        std::fprintf(stderr, "usage: %s [--trace FILE]\n", arguments[0]);
+// `compare` is for an example that can time itself against other thread pools.
+inline int Main(std::span<char*> arguments, void (*run)(const Tracing&), void (*compare)(int rounds) = nullptr) {
+    const std::string_view option = arguments.size() == 3 ? arguments[1] : "";
+    int rounds = 0;
+    if (option == "--rounds" && compare != nullptr) {
+        const std::string_view number = arguments[2];
+        if (std::from_chars(number.data(), number.data() + number.size(), rounds).ptr != number.data() + number.size())
+            rounds = 0;
+    }
+    if (arguments.size() != 1 && option != "--trace" && rounds < 1) {
+        std::fprintf(stderr, "usage: %s [--trace FILE%s]\n", arguments[0], compare != nullptr ? " | --rounds N" : "");
         return 2;
     }
     try {
-        run(Tracing(traced ? arguments[2] : ""));
+        rounds > 0 ? compare(rounds) : run(Tracing(option == "--trace" ? arguments[2] : ""));
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());
