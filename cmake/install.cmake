@@ -45,9 +45,19 @@ set(jobs_system "")
 if(WIN32)
     set(jobs_system -lsynchronization)
 endif()
+# A C program is linked by the C compiler, which leaves out the C++ runtime.
+set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER cxx_runtime INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
+list(REMOVE_DUPLICATES cxx_runtime)
+list(TRANSFORM cxx_runtime PREPEND -l)
+if(is_static)
+    foreach(flag ${cxx_runtime})
+        target_link_libraries(chika_profiler INTERFACE $<INSTALL_INTERFACE:$<$<LINK_LANGUAGE:C>:${flag}>>)
+    endforeach()
+endif()
 
 chika_install_library(profiler ChikaJobsTargets
-    DESCRIPTION "Records jobs and scopes, and writes them as a trace" USES ${profiler_zlib})
+    DESCRIPTION "Records jobs and scopes, and writes them as a trace" USES ${profiler_zlib} ${cxx_runtime})
 chika_install_library(jobs ChikaJobsTargets
     DESCRIPTION "A job system for game engines" REQUIRES chika-profiler USES ${jobs_system})
 install(EXPORT ChikaJobsTargets NAMESPACE chika:: DESTINATION ${package_folder} COMPONENT libraries)
@@ -61,6 +71,8 @@ configure_file(cmake/ChikaJobsConfig.cmake.in ${generated}/ChikaJobsConfig.cmake
 write_basic_package_version_file(${generated}/ChikaJobsConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${generated}/ChikaJobsConfig.cmake ${generated}/ChikaJobsConfigVersion.cmake
     DESTINATION ${package_folder} COMPONENT libraries)
+
+install(FILES lib/jobs/gdb/chikajobs-gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/chikajobs COMPONENT libraries)
 
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/chikajobs)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/chikajobs)

@@ -4,18 +4,23 @@ set(storage allocator.cpp ancestry.cpp failure.cpp free_slots.cpp)
 set(queues lanes.cpp)
 set(stacks stack_pool.cpp)
 set(core
-    destruction.cpp edges.cpp execute.cpp finish.cpp host_thread.cpp idle.cpp isolation.cpp job_system.cpp lifecycle.cpp
-    low_priority.cpp messages.cpp observe.cpp parking.cpp process_events.cpp pump.cpp push_entry.cpp runtime.cpp
-    runtime_holder.cpp scheduling_loop.cpp shutdown.cpp stall_watch.cpp statistics.cpp submit.cpp take_entry.cpp
-    taken_parts.cpp wait.cpp wait_graph.cpp)
+    debugger.cpp destruction.cpp edges.cpp execute.cpp finish.cpp host_thread.cpp idle.cpp isolation.cpp job_system.cpp
+    lifecycle.cpp low_priority.cpp messages.cpp observe.cpp parking.cpp process_events.cpp pump.cpp push_entry.cpp
+    runtime.cpp runtime_holder.cpp scheduling_loop.cpp shutdown.cpp stall_watch.cpp statistics.cpp submit.cpp
+    take_entry.cpp taken_parts.cpp wait.cpp wait_graph.cpp)
 set(features
     blocking_calls.cpp c_interface.cpp fence.cpp graph_run.cpp invoke_pair.cpp job_counter.cpp job_graph.cpp
     job_mutex.cpp loop.cpp run_in_place.cpp task.cpp)
 if(WIN32)
     set(platform_sources fiber_windows.cpp windows.cpp)
-else()
+elseif(APPLE)
     set(platform_sources fiber_posix.cpp)
-    list(APPEND platform cgroup.cpp linux.cpp posix.cpp)
+    list(APPEND platform futex_portable.cpp macos.cpp posix.cpp)
+else()
+    set(CHIKA_FUTEX linux CACHE STRING "How threads sleep: linux, or portable as on macOS")
+    mark_as_advanced(CHIKA_FUTEX)
+    set(platform_sources fiber_posix.cpp)
+    list(APPEND platform cgroup.cpp futex_${CHIKA_FUTEX}.cpp linux.cpp posix.cpp)
 endif()
 
 set(sources)

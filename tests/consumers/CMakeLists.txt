@@ -3,11 +3,14 @@ set(try ${CMAKE_CURRENT_SOURCE_DIR}/try)
 add_test(NAME Consumer.FindPackageAfterAMove COMMAND ${try} find_package ${PROJECT_BINARY_DIR})
 add_test(NAME Consumer.PkgConfigAfterAMove COMMAND ${try} pkg_config ${PROJECT_BINARY_DIR})
 add_test(NAME Consumer.SharedSubdirectory COMMAND ${try} add_subdirectory -DBUILD_SHARED_LIBS=ON)
-set_tests_properties(Consumer.FindPackageAfterAMove Consumer.PkgConfigAfterAMove Consumer.SharedSubdirectory
-    PROPERTIES TIMEOUT 600 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+add_test(NAME Consumer.ProjectInC COMMAND ${try} c_project ${PROJECT_BINARY_DIR})
+add_test(NAME Consumer.Python COMMAND ${try} python)
+add_test(NAME Debugger.ShowsAHungProcessAndItsCore COMMAND ${try} debugger ${PROJECT_BINARY_DIR})
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES TIMEOUT 600 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
 
 # Never built: it shows the sources to the linter.
 if(TARGET chika::trace)
-    add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL use_jobs.cpp use_trace.cpp)
+    add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL use_jobs.cpp use_trace.cpp debugger/hang.cpp)
     target_link_libraries(consumer_sources PRIVATE chika::jobs chika::trace)
 endif()

@@ -2,12 +2,27 @@
 
 #include "failure.hpp"
 
+// Where the gdb script finds names: a table of pages, each of nodes that begin with a NameEntry.
+extern "C" {
+struct ChikaDebuggerNames {
+    const void* volatile pages;
+    volatile uint64_t nodesInPage;
+    volatile uint64_t nodeSize;
+} chika_debugger_names;
+}
+
 namespace chika::profiler::detail {
 
 StringTable::StringTable(uint32_t capacity, std::string_view emptyText, std::string_view overflowText)
     : m_capacity(capacity), m_buckets(capacity / 16 + 1), m_pages(capacity / kPageSize + 1) {
     Add(emptyText);
     Add(overflowText);
+}
+
+void StringTable::ShowToDebugger() const {
+    chika_debugger_names.pages = m_pages.data();
+    chika_debugger_names.nodesInPage = kPageSize;
+    chika_debugger_names.nodeSize = sizeof(Node);
 }
 
 const NameEntry& StringTable::Intern(std::string_view text) noexcept {

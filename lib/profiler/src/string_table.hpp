@@ -22,6 +22,9 @@ public:
     const NameEntry& At(uint32_t id) const noexcept;
     std::mutex& Mutex() { return m_addMutex; }
 
+protected:
+    void ShowToDebugger() const;
+
 private:
     struct Node {
         NameEntry entry{};
@@ -44,7 +47,7 @@ private:
 };
 
 struct NameTable : StringTable {
-    NameTable() : StringTable(kMaximumNames, "(unnamed)", "(too many names)") {}
+    NameTable() : StringTable(kMaximumNames, "(unnamed)", "(too many names)") { ShowToDebugger(); }
 };
 
 // The texts of failures.

@@ -1,5 +1,6 @@
 #include "core/process_events.hpp"
 
+#include "core/debugger.hpp"
 #include "core/runtime_holder.hpp"
 
 #include <cstdlib>
@@ -12,7 +13,7 @@ namespace {
 constexpr uint32_t kMostExitHandlers = 1024;
 
 constinit Mutex g_openHoldersMutex;
-constinit RuntimeHolder* g_openHolders = nullptr;
+constinit RuntimeHolder*& g_openHolders = chika_debugger.openHolders;
 constinit std::atomic<uint32_t> g_starts = 0;
 constinit std::atomic<bool> g_isExiting = false;
 

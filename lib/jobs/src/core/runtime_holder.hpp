@@ -52,6 +52,7 @@ public:
 
 private:
     friend class ScopedContext;
+    friend struct DebuggerLayout;
 
     static constexpr uint64_t kClosed = UINT64_MAX;
 

@@ -72,6 +72,8 @@ public:
     }
 
 private:
+    friend struct DebuggerLayout;
+
     Mutex m_mutex;
     ParkedStack* m_newest = nullptr;
 };

@@ -32,7 +32,7 @@ private:
     static void Enter(void* self);
     void Arrive();
 
-    void* m_handle = nullptr;  // the saved stack pointer, or Windows' fiber
+    void* m_handle = nullptr;  // the saved stack pointer, or Windows' fiber. First, for the debugger
     StackBounds m_bounds;
     void (*m_entry)(void*) = nullptr;
     void* m_record = nullptr;

@@ -1,23 +1,15 @@
 #include "platform/cgroup.hpp"
-#include "platform/futex.hpp"
 #include "platform/threads.hpp"
 
 #include <pthread.h>
 #include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstdio>
 #include <cstring>
-#include <ctime>
 
 namespace chika::jobs::platform {
 namespace {
-
-// From linux/futex.h, which musl's headers lack.
-constexpr int kFutexWaitPrivate = 128;
-constexpr int kFutexWakePrivate = 129;
 
 // One cpu_set_t holds 1,024 CPUs, and the kernel refuses a mask that is smaller than its own.
 using CpuMask = std::array<cpu_set_t, 8>;
@@ -28,15 +20,6 @@ uint32_t ReadAffinity(CpuMask& mask) {
 }
 
 }  // namespace
-
-void SleepWhileEqual(void* word, uint32_t value, uint32_t limitMicroseconds) {
-    const timespec limit{limitMicroseconds / 1'000'000, limitMicroseconds % 1'000'000 * 1000L};
-    syscall(SYS_futex, word, kFutexWaitPrivate, value, limitMicroseconds != 0 ? &limit : nullptr);
-}
-
-void WakeAddress(void* word) {
-    syscall(SYS_futex, word, kFutexWakePrivate, 1);
-}
 
 StackBounds ThreadStackBounds() {
     pthread_attr_t attributes;

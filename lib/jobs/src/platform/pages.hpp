@@ -31,7 +31,7 @@ public:
     T& operator[](size_t index) const { return m_data[index]; }
 
 private:
-    T* m_data = nullptr;
+    T* m_data = nullptr;  // first, for the debugger
     size_t m_count = 0;
 };
 

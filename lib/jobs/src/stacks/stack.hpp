@@ -64,6 +64,8 @@ public:
     void InstallOwnModes() const { m_ownModes.Install(); }
 
 private:
+    friend struct DebuggerLayout;
+
     Stack m_own;
     Stack* m_current = &m_own;
     platform::StackBounds m_ownBounds;

@@ -57,6 +57,8 @@ public:
     [[nodiscard]] std::span<Slot> Used() const { return {m_first, m_used.load(kRelaxed)}; }
 
 private:
+    friend struct DebuggerLayout;
+
     static constexpr uint32_t kPrefetchDistance = 8;
 
     CHIKA_INLINE static void Prefetch(const Slot& slot) {

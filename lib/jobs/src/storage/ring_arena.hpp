@@ -86,6 +86,8 @@ public:
     T& operator[](uint32_t id) const { return (*m_table[id / kBlockSize].load(kAcquire))[id % kBlockSize]; }
 
 private:
+    friend struct DebuggerLayout;
+
     using Block = std::array<T, kBlockSize>;
 
     // 0 if there is no memory, or no id left.

@@ -99,6 +99,8 @@ public:
     [[nodiscard]] const JobAllocator& Allocator() const { return m_allocator; }
 
 private:
+    friend struct DebuggerLayout;
+
     void FreeMemory() {
         if (m_data != nullptr) Free(m_allocator, static_cast<void*>(m_data), m_capacity * sizeof(T[1]), alignof(T));
     }
