@@ -43,4 +43,8 @@ uint32_t SlotsNeeded(const Program& program);
 // On the main thread. Gives the first difference from the model, or nothing.
 std::string RunAndCompare(JobSystem& jobs, const Program& program);
 
+// Outside threads submit more than fits, and race Cancel, Detach and ScheduleAfter with completion and with Shutdown.
+// Gives what went wrong, or null.
+const char* OverloadAndShutDown(JobSystem& jobs, JobShutdownPolicy policy, uint32_t rounds);
+
 }  // namespace chika::jobs::test

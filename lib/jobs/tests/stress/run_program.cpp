@@ -1,9 +1,10 @@
 #include "program.hpp"
 
+#include "outside_thread.hpp"
+
 #include <algorithm>
 #include <mutex>
 #include <optional>
-#include <thread>
 
 namespace chika::jobs::test {
 namespace {
@@ -67,7 +68,7 @@ public:
             m_handles[id] = isCounter ? counters.emplace_back(id, JobCounter(m_jobs, 1)).second.Handle() : Schedule(id);
         }
         m_published.Signal();
-        std::thread outside([&] {
+        OutsideThread outside([&] {
             for (auto& [id, counter] : counters) {
                 ++m_visits[id][0];
                 counter.Signal();
@@ -75,7 +76,7 @@ public:
             Await(m_program.top.back());
         });
         for (const uint32_t id : m_program.top) Await(id);
-        outside.join();
+        outside.Join();
         for (const uint32_t id : m_program.top) Check(m_jobs.Release(m_handles[id]), id, "could not be released");
         for (uint32_t id = 0; id < m_visits.size(); ++id) CheckVisits(id);
         return m_difference;

@@ -57,40 +57,6 @@ size_t ResidentBytes() {
     return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
 }
 
-// Outside threads submit more than fits, and race Cancel, Detach and ScheduleAfter with completion and with Shutdown.
-void OverloadAndShutDown(JobSystem& jobs, JobShutdownPolicy policy) {
-    const JobSystemStatistics before = jobs.GetStatistics();
-    std::atomic<uint64_t> accepted = 0;
-    std::atomic<uint64_t> ran = 0;
-    const auto submit = [&] {
-        for (int i = 0; i < 300; ++i) {
-            const JobHandle job = jobs.Schedule("Raced", [&] { ++ran; });
-            if (i % 3 == 0) jobs.Cancel(job);
-            jobs.Detach(job);
-            const JobOptions options{.failurePolicy = JobFailurePolicy::RunAnyway, .detached = true};
-            for (const JobHandle each : {job,
-                                         jobs.ScheduleAfter(
-                                             {job}, "After", [&] { ++ran; }, options),
-                                         jobs.ScheduleChild(job, "Child", [&] { ++ran; }, options)}) {
-                accepted += each.IsValid() ? 1 : 0;
-            }
-        }
-    };
-    std::thread first(submit);
-    std::thread second(submit);
-    submit();
-    jobs.Shutdown(policy);
-    first.join();
-    second.join();
-    const JobSystemStatistics after = jobs.GetStatistics();
-    if (after.submittedJobs - before.submittedJobs != accepted) Fail("accepted jobs were miscounted");
-    if (after.submittedJobs != after.completedJobs + after.failedJobs + after.cancelledJobs) Fail("a job was lost");
-    // A parent that ran is cancelled by a cancelled child, so it may be counted either way.
-    const uint64_t completed = after.completedJobs - before.completedJobs;
-    if (ran < completed || ran > accepted) Fail("a job was lost or repeated");
-    if (after.queuedJobs != 0) Fail("a job stayed queued");
-}
-
 uint64_t RunRound(JobSystem& jobs, uint64_t seed) {
     std::mt19937_64 random(seed);
     const std::function<uint32_t(uint32_t)> pick = [&](uint32_t n) { return static_cast<uint32_t>(random() % n); };
@@ -113,7 +79,8 @@ uint64_t RunRound(JobSystem& jobs, uint64_t seed) {
         const std::string difference = RunAndCompare(jobs, program);
         if (!difference.empty()) Fail(difference);
     }
-    OverloadAndShutDown(jobs, pick(2) == 0 ? JobShutdownPolicy::Drain : JobShutdownPolicy::CancelPending);
+    const auto policy = pick(2) == 0 ? JobShutdownPolicy::Drain : JobShutdownPolicy::CancelPending;
+    if (const char* complaint = OverloadAndShutDown(jobs, policy, 300)) Fail(complaint);
     return jobs.GetStatistics().submittedJobs;
 }
 

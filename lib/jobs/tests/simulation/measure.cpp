@@ -1,0 +1,76 @@
+#include "measure.hpp"
+
+#include "core/runtime_holder.hpp"
+#include "work.hpp"
+
+#include <array>
+
+namespace chika::jobs::simulation {
+namespace {
+
+constexpr uint32_t kRounds = 4;
+constexpr double kUntilAsleepNanoseconds = 1e6;
+
+std::string NameOfLine(const detail::Runtime& runtime, uintptr_t address) {
+    std::string name;
+    const auto consider = [&](const std::string& candidate, const auto& first, size_t count = 1) {
+        const uintptr_t offset = address - reinterpret_cast<uintptr_t>(&first) / 64 * 64;
+        if (!name.empty() || offset >= sizeof first * count) return;
+        name = candidate + "+" + std::to_string(offset % sizeof first);
+    };
+    consider("lanes", runtime.lanes);
+    consider("sleepers", runtime.sleepers);
+    consider("free-slots", runtime.slots);
+    consider("low-tokens", runtime.lowTokens);
+    consider("stack-pool", runtime.stacks);
+    consider("runtime", runtime);
+    consider("slot", runtime.slots[0], runtime.slots.Size());
+    consider("deque-cells", runtime.dequeCells[0], runtime.dequeCells.Size());
+    for (const detail::Context& context : runtime.ContextsInUse()) {
+        consider("deque-" + std::to_string(context.index), context.deque);
+        consider("context-" + std::to_string(context.index), context);
+    }
+    return name.empty() ? "other" : name;
+}
+
+Measurement RunRounds(const Experiment& experiment) {
+    const Load& load = experiment.load;
+    JobSystem jobs;
+    jobs.Initialize({.workerCount = load.threads - 1});
+    const std::function<void()> round = experiment.shape->prepare(jobs, load);
+    round();
+    Measurement result{};
+    Counts counts;
+    std::array<LineCounts, 4> lines;
+    for (uint32_t index = 0; index < kRounds; ++index) {
+        if (experiment.startsAsleep) Sleep(kUntilAsleepNanoseconds);
+        ResetCounts();
+        const double start = NowInNanoseconds();
+        round();
+        result.nanosecondsPerJob += (NowInNanoseconds() - start) / kRounds / load.jobs;
+        lines = {};
+        counts = ReadCounts(lines);
+        result.accessesPerJob += static_cast<double>(counts.accesses) / kRounds / load.jobs;
+        result.transfersPerJob += static_cast<double>(counts.transfers) / kRounds / load.jobs;
+        result.wakeUpsPerRound += static_cast<double>(counts.wakeUps) / kRounds;
+    }
+    result.efficiency = load.nanoseconds / load.threads / result.nanosecondsPerJob;
+    result.wakeUpDepth = counts.wakeUpDepth;
+    for (const LineCounts& line : lines) {
+        result.hottest.push_back({NameOfLine(*detail::Access::HolderOf(jobs).Running(), line.address),
+                                  static_cast<double>(line.writeTransfers) / load.jobs,
+                                  static_cast<double>(line.transfers) / load.jobs, line.writers});
+    }
+    return result;
+}
+
+}  // namespace
+
+Measurement Measure(const Experiment& experiment) {
+    Measurement result{};
+    auto run = [&] { result = RunRounds(experiment); };
+    Simulate({.costs = experiment.costs}, [](void* call) { (*static_cast<decltype(run)*>(call))(); }, &run);
+    return result;
+}
+
+}  // namespace chika::jobs::simulation
