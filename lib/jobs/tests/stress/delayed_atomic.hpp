@@ -12,7 +12,7 @@ template <class T>
 class SwappedAtomic {
 public:
     SwappedAtomic() = default;
-    explicit SwappedAtomic(T value) : m_value(value) {}
+    constexpr explicit SwappedAtomic(T value) : m_value(value) {}
 
     [[nodiscard]] T load(std::memory_order order) const { return Delayed().load(order); }
     void store(T value, std::memory_order order) { Delayed().store(value, order); }
