@@ -30,6 +30,7 @@ endif()
 include(cmake/viewer_packages.cmake)
 
 add_subdirectory(lib/profiler)
+add_subdirectory(lib/live)
 add_subdirectory(lib/jobs)
 if(CHIKA_BUILD_TESTS OR CHIKA_BUILD_EXAMPLES)
     add_subdirectory(lib/examples)

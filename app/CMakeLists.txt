@@ -50,8 +50,9 @@ if(CHIKA_BUILD_TESTS)
             work/tests/verification_test.cpp
         LINK bench_cli bench_report chika::profiler)
     target_compile_definitions(bench_tests PRIVATE
-        CHIKA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CHIKA_BENCH_PROGRAM="$<TARGET_FILE:chikajobs-bench>")
-    add_dependencies(bench_tests chikajobs-bench)
+        CHIKA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CHIKA_BENCH_PROGRAM="$<TARGET_FILE:chikajobs-bench>"
+        CHIKA_SAMPLE_GAME="$<TARGET_FILE:sample_game>")
+    add_dependencies(bench_tests chikajobs-bench sample_game)
 
     find_program(CHIKA_JSONSCHEMA jsonschema)
     file(GLOB scenario_files CONFIGURE_DEPENDS

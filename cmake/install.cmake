@@ -44,6 +44,7 @@ endif()
 set(jobs_system "")
 if(WIN32)
     set(jobs_system -lsynchronization)
+    set(live_system -lws2_32)
 endif()
 # A C program is linked by the C compiler, which leaves out the C++ runtime.
 set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
@@ -60,6 +61,8 @@ chika_install_library(profiler ChikaJobsTargets
     DESCRIPTION "Records jobs and scopes, and writes them as a trace" USES ${profiler_zlib} ${cxx_runtime})
 chika_install_library(jobs ChikaJobsTargets
     DESCRIPTION "A job system for game engines" REQUIRES chika-profiler USES ${jobs_system})
+chika_install_library(live ChikaJobsTargets
+    DESCRIPTION "Streams a capture to the viewer" REQUIRES chika-profiler USES ${live_system})
 install(EXPORT ChikaJobsTargets NAMESPACE chika:: DESTINATION ${package_folder} COMPONENT libraries)
 if(TARGET chika_trace)
     chika_install_library(trace ChikaJobsTraceTargets

@@ -28,9 +28,10 @@ if(CHIKA_BUILD_TESTS)
         SOURCES
             benchmark/made_up_run.cpp
             tests/drawing_test.cpp
+            tests/game_test.cpp
             tests/names_test.cpp
             tests/pointer_test.cpp
-            tests/replay_test.cpp
+            tests/scheduler_state_test.cpp
             tests/view_test.cpp
             tests/workspace_test.cpp
         LINK viewer_draw)
@@ -38,13 +39,13 @@ if(CHIKA_BUILD_TESTS)
 
     find_program(CHIKA_XVFB_RUN xvfb-run)
     find_program(CHIKA_XDOTOOL xdotool)
-    foreach(test IN ITEMS Window:window_test CommandLine:command_line_test)
+    foreach(test IN ITEMS Window:window_test CommandLine:command_line_test Live:live_test)
         string(REPLACE ":" ";" test ${test})
         list(POP_FRONT test name script)
         add_test(NAME Viewer.${name} COMMAND ${CHIKA_XVFB_RUN} -a -s "-screen 0 1280x720x24"
-            ${CMAKE_CURRENT_SOURCE_DIR}/tests/${script}.sh $<TARGET_FILE:chikajobs-viewer>)
+            ${CMAKE_CURRENT_SOURCE_DIR}/tests/${script}.sh $<TARGET_FILE:chikajobs-viewer> $<TARGET_FILE:sample_game>)
         set_tests_properties(Viewer.${name} PROPERTIES TIMEOUT 180 LABELS viewer_tests RESOURCE_LOCK xvfb)
-        if(NOT CHIKA_XVFB_RUN OR NOT CHIKA_XDOTOOL)
+        if(NOT CHIKA_XVFB_RUN OR NOT CHIKA_XDOTOOL OR (name STREQUAL Live AND NOT CHIKA_PROFILER))
             set_tests_properties(Viewer.${name} PROPERTIES DISABLED ON)
         endif()
     endforeach()

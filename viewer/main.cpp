@@ -15,6 +15,7 @@ constexpr int kBadInput = 2;
 struct Arguments {
     std::string trace;
     std::string otherTrace;
+    std::optional<std::string> connect;
     std::optional<std::string> screenshot;
     std::optional<std::string> at;
     std::optional<std::string> frame;
@@ -44,6 +45,15 @@ void ShowRequestedPlace(View& view, const std::optional<std::string>& frame, std
     view.axis.Arrive();
 }
 
+void FollowUntilHitch(Workspace& workspace) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+    while (workspace.view.follows && std::chrono::steady_clock::now() < deadline) {
+        workspace.Settle();
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    if (workspace.view.follows) workspace.FollowOrPause();
+}
+
 void Show(const Arguments& arguments) {
     const std::optional<double> atNs = arguments.at ? std::optional(bench::ParseDuration(*arguments.at)) : std::nullopt;
     const std::optional<WindowSize> size = arguments.size ? std::optional(ParseSize(*arguments.size)) : std::nullopt;
@@ -51,11 +61,13 @@ void Show(const Arguments& arguments) {
 
     Workspace workspace;
     Application application(workspace, size, arguments.screenshot ? Visibility::Hidden : Visibility::Shown);
+    if (arguments.connect) workspace.Connect(*arguments.connect);
     if (!arguments.trace.empty()) workspace.Open(0, PathFromUtf8(arguments.trace));
     if (!arguments.otherTrace.empty()) workspace.Open(1, PathFromUtf8(arguments.otherTrace));
     const auto showPlace = [&] { ShowRequestedPlace(workspace.view, arguments.frame, atNs); };
     if (!arguments.screenshot) return application.RunUntilClosed(showPlace, arguments.printState);
 
+    FollowUntilHitch(workspace);
     workspace.Settle();
     if (workspace.error.empty() && workspace.view.SideCount() > 0) showPlace();
     workspace.Settle();
@@ -65,11 +77,14 @@ void Show(const Arguments& arguments) {
 
 int ParseAndShow(int argc, char** argv) {
     Arguments arguments;
-    CLI::App program("Replays a recorded run, follows its dependencies, and compares it with another.",
+    CLI::App program("Plays a recorded run back, follows its dependencies, and compares it with another.",
                      "chikajobs-viewer");
     program.set_version_flag("--version", "chikajobs-viewer " CHIKA_VERSION);
-    CLI::Option* trace = program.add_option("TRACE", arguments.trace, "A Chrome trace, plain or gzipped");
+    CLI::Option* trace = program.add_option("TRACE", arguments.trace, "A .chika capture or a Chrome trace");
     program.add_option("OTHER_TRACE", arguments.otherTrace, "A second one, to compare with");
+    program.add_option("--connect", arguments.connect, "Follow a running program's LiveServer")
+        ->type_name("HOST:PORT")
+        ->excludes(trace);
     program.add_option("--screenshot", arguments.screenshot, "Draw into this PNG file and exit")->type_name("FILE");
     program.add_option("--at", arguments.at, "Put the playhead there, as in 1.5ms")->type_name("TIME")->needs(trace);
     program.add_option("--frame", arguments.frame, "Zoom to that frame")->type_name("N|worst")->needs(trace);

@@ -10,9 +10,9 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios ${PROJECT_BINARY_DIR}/scenarios
 target_compile_definitions(bench_cli PRIVATE CHIKA_INSTALLED_SCENARIOS="${installed_scenarios}")
 
 chika_program(chikajobs-bench
-    analyze.cpp check.cpp compare.cpp gbench.cpp import.cpp judging.cpp list.cpp main.cpp measure.cpp
+    analyze.cpp capture.cpp check.cpp compare.cpp gbench.cpp import.cpp judging.cpp list.cpp main.cpp measure.cpp
     measuring.cpp micro.cpp report.cpp run.cpp validate.cpp)
-target_link_libraries(chikajobs-bench PRIVATE bench_cli bench_sides bench_explain bench_gbench bench_report CLI11::CLI11)
+target_link_libraries(chikajobs-bench PRIVATE bench_cli bench_sides bench_explain bench_gbench bench_report chika::live CLI11::CLI11)
 
 if(CHIKA_INSTALL)
     file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -5,8 +5,11 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
+#include "engines/registry.hpp"
 #include "explain/explanation.hpp"
+#include "measure/machine.hpp"
 #include "measure/scheduler_costs.hpp"
+#include "measure/tracing.hpp"
 #include "support/duration.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -18,8 +21,8 @@ namespace {
 struct AnalyzeOptions {
     std::string file;
     bool json = false;
-    std::optional<std::string> frame, costs;
-    std::vector<std::string> predict, faster;
+    std::optional<std::string> frame, costs, failOn, threads;
+    std::vector<std::string> predict, faster, without;
 };
 
 std::vector<uint32_t> ParsePredict(std::span<const std::string> options) {
@@ -67,33 +70,101 @@ trace::Speedup ParseSpeedup(const std::string& text, const trace::Trace& trace) 
     return {name, *factor};
 }
 
+// Either name may itself hold ':'.
+trace::NamedDependency ParseDependency(const std::string& text, const trace::Trace& trace) {
+    const std::vector<std::string_view> names(trace.names.begin() + 1, trace.names.end());
+    std::string unknown;
+    for (size_t colon = text.find(':'); colon != std::string::npos; colon = text.find(':', colon + 1)) {
+        trace::NamedDependency ends{text.substr(0, colon), text.substr(colon + 1)};
+        const bool knowsFirst = std::ranges::count(names, ends.prerequisite) > 0;
+        if (knowsFirst && std::ranges::count(names, ends.dependent) > 0) return ends;
+        if (knowsFirst || unknown.empty()) unknown = knowsFirst ? ends.dependent : ends.prerequisite;
+    }
+    if (unknown.empty())
+        throw InputError("--without takes PREREQUISITE:DEPENDENT, as in Audio:Cull, not " + Quoted(text));
+    throw InputError(
+        fmt::format("--without: the trace has no job named {}{}", Quoted(unknown), Suggest(unknown, names)));
+}
+
+// A name that is no file may be that of a scenario that ships. A file is a scenario if it is no trace and has steps.
+bool IsScenario(const std::string& argument) {
+    std::error_code error;
+    const std::filesystem::path path(argument);
+    if (!std::filesystem::exists(path, error)) {
+        const auto isCalledSo = [&](const std::string& file) {
+            return std::filesystem::path(file).stem() == path.filename();
+        };
+        return std::ranges::any_of(ShippedScenarios(), isCalledSo);
+    }
+    return std::filesystem::is_regular_file(path, error) && std::filesystem::file_size(path, error) <= kMaxFileBytes &&
+           !trace::LooksLikeTrace(path) && ReadFile(argument).find("\"steps\"") != std::string::npos;
+}
+
+trace::Trace RecordScenario(const AnalyzeOptions& options) {
+    const std::vector<Point> points = LoadPoints(FindScenarios({&options.file, 1}), {});
+    const Point& point = points.at(0);
+    if (points.size() > 1)
+        SayWarning("this is the first of " + Counted(points.size(), "point") +
+                   " in the sweep; `run --set --trace` records another");
+    const uint32_t threads = options.threads ? ParseThreads({&*options.threads, 1}).at(0)
+                                             : point.threads.value_or(std::max(ThisMachine().cpus, 2U));
+    const TemporaryFile file("scenario.chika");
+    RecordTrace(point.RequestFor(kChikaEngine, threads, CalibrationFrom("")), file.Path());
+    return trace::ReadTrace(std::filesystem::path(file.Path()));
+}
+
+ExitStatus JudgeRaces(const Explanation& explanation) {
+    if (!explanation.races.races.empty()) {
+        SayError(Counted(explanation.races.races.size(), "race") + " found");
+        return ExitStatus::Failure;
+    }
+    if (explanation.trace.accesses.empty())
+        SayWarning("the trace has no CHIKA_READS or CHIKA_WRITES, so it can show no race");
+    if (!explanation.races.partial.empty()) SayWarning(explanation.races.partial);
+    return ExitStatus::Success;
+}
+
 ExitStatus Analyze(const AnalyzeOptions& options) {
     Questions questions{.threads = ParsePredict(options.predict)};
-    const bool predicts = !options.predict.empty() || !options.faster.empty();
-    if (options.costs && !predicts) throw InputError("--costs is for predictions: add --predict or --faster");
+    const bool predicts = !options.predict.empty() || !options.faster.empty() || !options.without.empty();
+    if (options.costs && !predicts)
+        throw InputError("--costs is for predictions: add --predict, --faster or --without");
     if (options.costs) questions.costs = ParseCosts(*options.costs);
+    if (options.failOn && *options.failOn != "races")
+        throw InputError("--fail-on takes races, not " + Quoted(*options.failOn));
+    const bool isScenario = IsScenario(options.file);
+    if (options.threads && !isScenario)
+        throw InputError("--threads is for running a scenario; --predict is for a trace");
 
-    const trace::Trace trace = trace::ReadTrace(std::filesystem::path(options.file));
+    const trace::Trace trace =
+        isScenario ? RecordScenario(options) : trace::ReadTrace(std::filesystem::path(options.file));
     for (const std::string& warning : trace.warnings) SayWarning(options.file + ": " + warning);
     if (options.frame) questions.frame = trace::ChooseFrame(trace, *options.frame);
     for (const std::string& text : options.faster) questions.speedups.push_back(ParseSpeedup(text, trace));
+    for (const std::string& text : options.without) questions.without.push_back(ParseDependency(text, trace));
     if (predicts && !options.costs) questions.costs = CostsHere();
 
     const Explanation explanation = Explain(trace, std::move(questions));
     WriteFile(std::string(kStandardOutput), options.json ? ExplanationJson(explanation) : ExplanationText(explanation));
-    return ExitStatus::Success;
+    return options.failOn ? JudgeRaces(explanation) : ExitStatus::Success;
 }
 
 }  // namespace
 
 Command AddAnalyze(CLI::App& program) {
     const auto options = std::make_shared<AnalyzeOptions>();
-    CLI::App& parser = *program.add_subcommand("analyze", "Explain a trace: critical path, advice and predictions");
-    parser.add_option("TRACE", options->file, "A Chrome trace, plain or gzipped")->required()->type_name("");
+    CLI::App& parser =
+        *program.add_subcommand("analyze", "Explain a trace: slow frames, hangs, races, advice and predictions");
+    parser.add_option("TRACE", options->file, "A .chika capture or a Chrome trace; or a scenario to run and record")
+        ->required()
+        ->type_name("");
     parser.add_flag("--json", options->json, "Print JSON, with every list in full");
     parser.add_option("--frame", options->frame, "Explain one frame, numbered from 0")->type_name("N|worst");
     AddRepeatable(parser, "--predict", options->predict, "1,2,64", "Predict the time on these numbers of threads");
     AddRepeatable(parser, "--faster", options->faster, "NAME[=2]", "Predict the time if these jobs were twice as fast");
+    AddRepeatable(parser, "--without", options->without, "A:B", "Predict the time if B did not wait for A");
+    parser.add_option("--fail-on", options->failOn, "Exit with 1 if there is a race")->type_name("races");
+    parser.add_option("--threads", options->threads, "For a scenario (default: as `run` would)")->type_name("N");
     parser.add_option("--costs", options->costs, "The scheduler's costs in predictions (default: measured now)")
         ->type_name("JOB,STEAL,WAKE");
     parser.footer("Example:\n  chikajobs-bench analyze frame.json --frame worst --predict 2,8 --faster physics");

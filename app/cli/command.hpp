@@ -26,6 +26,8 @@ Command AddValidate(CLI::App& program);
 Command AddList(CLI::App& program);
 Command AddImport(CLI::App& program);
 Command AddAnalyze(CLI::App& program);
+Command AddCapture(CLI::App& program);
+Command AddConvert(CLI::App& program);
 Command AddCheck(CLI::App& program);
 Command AddCompare(CLI::App& program);
 Command AddReport(CLI::App& program);

@@ -35,7 +35,7 @@ double ParseTotalWork(std::string_view text) {
 // Looking into a pipe would use it up.
 bool IsTraceFile(const std::filesystem::path& path) {
     std::error_code missing;
-    return path.extension() == ".gz" ||
+    return path.extension() == ".gz" || path.extension() == ".chika" ||
            (std::filesystem::is_regular_file(path, missing) && trace::LooksLikeTrace(path));
 }
 
@@ -70,7 +70,8 @@ ExitStatus Import(const ImportOptions& options) {
 Command AddImport(CLI::App& program) {
     const auto options = std::make_shared<ImportOptions>();
     CLI::App& parser = *program.add_subcommand("import", "Turn a trace or a workflow into a scenario");
-    parser.add_option("FILE", options->file, "A Chrome trace, or a WfCommons workflow in WfFormat 1.5")
+    parser
+        .add_option("FILE", options->file, "A .chika capture, a Chrome trace, or a WfCommons workflow in WfFormat 1.5")
         ->required()
         ->type_name("");
     parser.add_option("--out", options->out, "The scenario to write; - is stdout")->required()->type_name("FILE");

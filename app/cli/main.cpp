@@ -31,8 +31,9 @@ ExitStatus Dispatch(int argc, char** argv) {
     program.footer("Example:\n  chikajobs-bench run game-frame --trace frame.json");
     const Command commands[] = {
         AddRun(program),  //
-        AddValidate(program), AddList(program),   AddImport(program), AddAnalyze(program), AddCheck(program),
-        AddCompare(program),  AddReport(program), AddMicro(program),  AddGbench(program),  AddMeasure(program),
+        AddValidate(program), AddList(program),    AddImport(program), AddAnalyze(program),
+        AddCapture(program),  AddConvert(program), AddCheck(program),  AddCompare(program),
+        AddReport(program),   AddMicro(program),   AddGbench(program), AddMeasure(program),
     };
 
     if (argc > 1) RefuseUnknownCommand(argv[1], commands);

@@ -10,9 +10,20 @@ namespace chika::bench {
 
 struct Questions {
     std::optional<size_t> frame{};
-    std::vector<uint32_t> threads{};  // to predict; with speedups, by default as many as were recorded
+    std::vector<uint32_t> threads{};  // to predict; with a what-if, by default as many as were recorded
     std::vector<trace::Speedup> speedups{};
+    std::vector<trace::NamedDependency> without{};
     trace::SchedulerCosts costs{};
+
+    bool AsksWhatIf() const { return !speedups.empty() || !without.empty(); }
+};
+
+struct PlotSummary {
+    trace::NameIndex name = 0;
+    size_t count = 0;
+    double least = 0;
+    double most = 0;
+    double last = 0;
 };
 
 struct Explanation {
@@ -22,14 +33,22 @@ struct Explanation {
     std::optional<trace::FrameAnalysis> frame{};  // its own `analysis` is empty
     std::vector<trace::TimeRange> frames{};
     std::vector<trace::Prediction> predictions{};
-    std::vector<trace::Prediction> whatIf{};  // the same with the speedups, if there are any
+    std::vector<trace::Prediction> whatIf{};  // the same with the speedups and without the dependencies
     std::vector<trace::Advice> advice{};
     std::vector<std::string> limitations{};
+    std::string headline{};  // the stall, or what held the chosen frame, or else the slowest
+    // Of the whole trace.
+    std::vector<trace::Hitch> hitches{};
+    trace::RaceReport races{};
+    trace::UnfinishedWork unfinished{};
 
     size_t ThreadsWithSlices() const;
     trace::Percentiles FrameTimes() const;
     // At most five frame numbers, the slowest first.
     std::vector<size_t> SlowestFrames() const;
+    // Those in the range.
+    std::span<const trace::Note> Notes() const;
+    std::vector<PlotSummary> Plots() const;
     // kNone is the time that the frame's thread spent outside jobs, scopes and waits.
     std::string NameOf(trace::NameIndex name) const;
 };

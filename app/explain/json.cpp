@@ -7,8 +7,13 @@ namespace {
 
 constexpr auto kRow = JsonWriter::Layout::OneLine;
 // In the order of AdviceTopic.
-constexpr std::string_view kTopicWords[] = {"jobsTooFine", "workersIdle", "queueBottleneck", "tooManySteals",
-                                            "parallelDidNotPay"};
+constexpr std::string_view kTopicWords[] = {
+    "jobsTooFine",       "workersIdle",         "queueBottleneck", "tooManySteals",
+    "parallelDidNotPay", "longJobOnMainThread", "oneJobDominates", "unevenChunks",
+    "lockContention",    "needlessDependency",  "stalled"};
+// In the order of HoldReason.
+constexpr std::string_view kReasonWords[] = {"running", "blocked", "preempted", "threadBusy", "lock",
+                                             "waiting", "ownCode", "wakeUp",    "scheduling"};
 constexpr std::string_view kRoleWords[] = {"other", "main", "worker"};
 
 class ExplanationWriter {
@@ -18,6 +23,7 @@ public:
 
     std::string Write() && {
         m_json.BeginObject().Key("format").String("chikajobs-analysis").Key("version").Number(1);
+        m_json.Key("headline").String(m_all.headline);
         WriteTotals();
         WriteThreads();
         WriteNames();
@@ -25,6 +31,11 @@ public:
         if (m_all.frame) WriteFrame(*m_all.frame);
         WritePredictions();
         WriteAdvice();
+        WriteHitches();
+        WriteRaces();
+        WriteUnfinished();
+        WriteLocks();
+        WritePlotsAndNotes();
         WriteStrings("limitations", m_all.limitations);
         WriteStrings("warnings", m_trace.warnings);
         WriteCriticalPath();
@@ -65,6 +76,8 @@ private:
              {"wallNs", m_analysis.wallNs},
              {"busyNs", m_analysis.busyNs},
              {"workNs", m_analysis.workNs},
+             {"blockedNs", m_analysis.blockedNs},
+             {"preemptedNs", m_analysis.preemptedNs},
              {"criticalPathNs", m_analysis.criticalPathNs},
              {"jobs", m_analysis.jobs},
              {"tasks", m_analysis.tasks},
@@ -80,6 +93,7 @@ private:
             m_json.BeginObject(kRow).Key("name").String(m_trace.threads[times.thread].name);
             m_json.Key("role").String(kRoleWords[static_cast<size_t>(m_trace.threads[times.thread].role)]);
             Put({{"runningNs", times.runningNs}, {"waitingNs", times.waitingNs}, {"searchingNs", times.searchingNs}});
+            Put({{"blockedNs", times.blockedNs}, {"preemptedNs", times.preemptedNs}});
             Put({{"asleepNs", times.asleepNs}, {"outsideNs", times.outsideNs}}).End();
         }
         m_json.End();
@@ -89,7 +103,8 @@ private:
         m_json.Key("names").BeginArray();
         for (const trace::NameTimes& times : m_analysis.names) {
             BeginNamed(times.name);
-            Put({{"totalNs", times.totalNs}, {"ownNs", times.ownNs}});
+            Put({{"totalNs", times.totalNs}, {"ownNs", times.ownNs}, {"workNs", times.WorkNs()}});
+            Put({{"blockedNs", times.blockedNs}, {"preemptedNs", times.preemptedNs}});
             Put(times.runs).End();
         }
         m_json.End();
@@ -110,7 +125,15 @@ private:
     void WriteFrame(const trace::FrameAnalysis& frame) {
         m_json.Key("frame").BeginObject();
         Put({{"frame", frame.frame}, {"medianFrame", frame.medianFrame}, {"medianNs", frame.medianNs}});
-        m_json.Key("waits").BeginArray();
+        m_json.Key("heldBy").BeginArray();
+        for (const trace::HeldBy& part : frame.heldBy) {
+            m_json.BeginObject(kRow).Key("name").String(part.name);
+            Put({{"ns", part.ns}}).Key("reason").String(kReasonWords[static_cast<size_t>(part.reason)]);
+            if (!part.other.empty())
+                m_json.Key(part.reason == trace::HoldReason::Lock ? "holder" : "ready").String(part.other);
+            m_json.End();
+        }
+        m_json.End().Key("waits").BeginArray();
         for (const trace::FrameWait& wait : frame.waits) {
             BeginNamed(wait.name);
             Put({{"count", wait.count}, {"waitedNs", wait.waitedNs}}).End();
@@ -126,7 +149,10 @@ private:
     }
 
     JsonWriter& Put(const trace::Prediction& prediction) {
-        return Put({{"wallNs", prediction.wallNs}, {"busyNs", prediction.busyNs}, {"frameNs", prediction.frameNs}});
+        Put({{"wallNs", prediction.wallNs}, {"busyNs", prediction.busyNs}, {"frameNs", prediction.frameNs}});
+        return prediction.pickUp.empty()
+                   ? m_json
+                   : Put({{"otherBusyNs", prediction.otherBusyNs}}).Key("pickUp").String(prediction.pickUp);
     }
 
     void WritePredictions() {
@@ -153,7 +179,79 @@ private:
         for (const trace::Advice& advice : m_all.advice) {
             m_json.BeginObject().Key("topic").String(kTopicWords[static_cast<size_t>(advice.topic)]);
             m_json.Key("finding").String(advice.finding).Key("evidence").String(advice.evidence);
-            m_json.Key("remedy").String(advice.remedy).End();
+            m_json.Key("remedy").String(advice.remedy);
+            if (!advice.subject.empty()) m_json.Key("subject").String(advice.subject);
+            if (!advice.gain.empty()) m_json.Key("gain").String(advice.gain);
+            if (advice.gainNs) Put({{"gainNs", *advice.gainNs}});
+            m_json.End();
+        }
+        m_json.End();
+    }
+
+    void WriteHitches() {
+        m_json.Key("hitches").BeginArray();
+        for (const trace::Hitch& hitch : m_all.hitches) {
+            m_json.BeginObject(kRow).Key("cause").String(hitch.cause);
+            Put({{"lostNs", hitch.lostNs}}).Key("frames").BeginArray();
+            for (const size_t frame : hitch.frames) m_json.Raw(std::to_string(frame));
+            m_json.End().End();
+        }
+        m_json.End();
+    }
+
+    void WriteRaces() {
+        m_json.Key("races").BeginArray();
+        for (const trace::Race& race : m_all.races.races) {
+            m_json.BeginObject()
+                .Key("resource")
+                .String(race.resource)
+                .Key("first")
+                .String(race.first)
+                .Key("second")
+                .String(race.second);
+            Put({{"count", race.count}}).Key("finding").String(race.finding).Key("remedy").String(race.remedy).End();
+        }
+        m_json.End().Key("racesArePartial").Bool(!m_all.races.partial.empty());
+    }
+
+    void WriteUnfinished() {
+        m_json.Key("unfinished").BeginArray();
+        for (const trace::Unfinished& each : m_all.unfinished.all) {
+            m_json.BeginObject(kRow).Key("name").String(each.name).Key("state").String(trace::WordsFor(each.state));
+            m_json.Key("waitsFor").BeginArray();
+            for (const uint32_t other : each.waitsFor) m_json.String(m_all.unfinished.all[other].name);
+            m_json.End().End();
+        }
+        m_json.End();
+    }
+
+    void WriteLocks() {
+        m_json.Key("locks").BeginArray();
+        for (const trace::LockTimes& lock : m_analysis.locks) {
+            BeginNamed(lock.name);
+            Put({{"holds", lock.holds}, {"heldNs", lock.heldNs}, {"waits", lock.waits}, {"waitedNs", lock.waitedNs}});
+            m_json.Key("holder").String(lock.holder).End();
+        }
+        m_json.End();
+    }
+
+    void WritePlotsAndNotes() {
+        m_json.Key("plots").BeginArray();
+        for (const PlotSummary& plot : m_all.Plots()) {
+            BeginNamed(plot.name);
+            Put({{"count", plot.count}})
+                .Key("min")
+                .Number(plot.least)
+                .Key("max")
+                .Number(plot.most)
+                .Key("last")
+                .Number(plot.last)
+                .End();
+        }
+        m_json.End().Key("notes").BeginArray();
+        for (const trace::Note& note : m_all.Notes()) {
+            m_json.BeginObject(kRow).Key("name").String(m_trace.NameAt(note.thread, note.timeNs));
+            Put({{"atNs", note.timeNs}}).Key("text").String(m_trace.names[note.text]).End();
         }
         m_json.End();
     }

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <chika/trace/detail/text.hpp>
 #include <map>
@@ -37,14 +38,15 @@ std::string Shortened(std::string name) {
     return name.substr(0, length) + "...";
 }
 
-// A row for each of the first items. The first column is a name.
+// A row for each of the first items. The first column is a name, and others of text have a '<' before their heading.
 template <class Items, class Cells>
 Section Listing(std::string title, std::initializer_list<std::string_view> headings, const Items& items, Cells cells,
                 size_t mostRows = kMostRows) {
     Section section{std::move(title), {}, {}};
     for (const std::string_view& heading : headings) {
-        section.table.AddColumn(heading,
-                                &heading == headings.begin() ? TextTable::Align::Left : TextTable::Align::Right);
+        const bool isText = &heading == headings.begin() || heading.starts_with('<');
+        section.table.AddColumn(heading.substr(heading.starts_with('<') ? 1 : 0),
+                                isText ? TextTable::Align::Left : TextTable::Align::Right);
     }
     for (size_t i = 0; i < std::min(items.size(), mostRows); ++i) {
         std::vector<std::string> row = cells(items[i]);
@@ -73,6 +75,8 @@ std::string Totals(const Explanation& all) {
     line("time", Time(analysis.busyNs) + (paused ? "; with the pauses between frames " + Time(analysis.wallNs) : ""));
     line("work", fmt::format("{} in {}", Time(analysis.workNs), Counted(analysis.jobs, "job")) +
                      (analysis.tasks == analysis.jobs ? "" : "; counting chunks, " + FormatCount(analysis.tasks)));
+    if (analysis.blockedNs > 0) line("blocked", Time(analysis.blockedNs));
+    if (analysis.preemptedNs > 0) line("preempted", Time(analysis.preemptedNs));
     line("critical path", Time(analysis.criticalPathNs));
     line("parallelism", fmt::format("{:.2f}", analysis.Parallelism()));
     if (all.trace.fromProfiler) line("steals", FormatCount(analysis.steals));
@@ -114,20 +118,24 @@ Section CriticalPath(const Explanation& all) {
 
 Section Threads(const Explanation& all) {
     const auto cells = [&](const trace::ThreadTimes& times) {
-        return Row{all.trace.threads[times.thread].name, TimeOrBlank(times.runningNs), TimeOrBlank(times.waitingNs),
-                   TimeOrBlank(times.searchingNs),       TimeOrBlank(times.asleepNs),  TimeOrBlank(times.outsideNs)};
+        return Row{all.trace.threads[times.thread].name, TimeOrBlank(times.runningNs), TimeOrBlank(times.blockedNs),
+                   TimeOrBlank(times.preemptedNs),       TimeOrBlank(times.waitingNs), TimeOrBlank(times.searchingNs),
+                   TimeOrBlank(times.asleepNs),          TimeOrBlank(times.outsideNs)};
     };
     constexpr size_t kMostThreads = 130;
-    return Listing("Threads", {"thread", "running", "waiting", "searching", "asleep", "outside"}, all.analysis.threads,
-                   cells, kMostThreads);
+    return Listing("Threads",
+                   {"thread", "running", "blocked", "preempted", "waiting", "searching", "asleep", "outside"},
+                   all.analysis.threads, cells, kMostThreads);
 }
 
 Section Names(const Explanation& all) {
-    return Listing("Jobs and scopes", {"name", "count", "total", "own", "p50", "p90", "p99", "longest"},
+    return Listing("Jobs and scopes",
+                   {"name", "count", "total", "work", "blocked", "preempted", "p50", "p90", "p99", "longest"},
                    all.analysis.names, [&](const trace::NameTimes& times) {
                        return Row{all.NameOf(times.name), FormatCount(times.runs.count), Time(times.totalNs),
-                                  Time(times.ownNs),      Time(times.runs.p50Ns),        Time(times.runs.p90Ns),
-                                  Time(times.runs.p99Ns), Time(times.runs.maxNs)};
+                                  Time(times.WorkNs()),   TimeOrBlank(times.blockedNs),  TimeOrBlank(times.preemptedNs),
+                                  Time(times.runs.p50Ns), Time(times.runs.p90Ns),        Time(times.runs.p99Ns),
+                                  Time(times.runs.maxNs)};
                    });
 }
 
@@ -149,7 +157,8 @@ Section Waits(const Explanation& all) {
     // A wait for a job that has already ended takes no time to speak of.
     const int64_t leastNs = waits.front().waitedNs / 1000;
     std::erase_if(waits, [&](const trace::FrameWait& wait) { return wait.waitedNs < leastNs; });
-    return Listing(all.trace.threads[all.trace.frameThread].name + " waited for", {"name", "waits", "time"}, waits,
+    return Listing(all.trace.threads[all.trace.frameThread].name + " waited for",
+                   {"name", "waits", "time, with the jobs that it ran meanwhile"}, waits,
                    [&](const trace::FrameWait& wait) {
                        return Row{all.NameOf(wait.name), FormatCount(wait.count), Time(wait.waitedNs)};
                    });
@@ -178,14 +187,15 @@ Section Differences(const Explanation& all) {
 
 Section Predictions(const Explanation& all) {
     Section section = Listing(
-        "Predictions, from a simulation", {"threads", "time", "median frame", "what if", "median frame", "change"},
+        "Predictions, from a simulation",
+        {"threads", "time", "or else", "median frame", "what if", "median frame", "change"},
         std::views::iota(size_t{0}, all.predictions.size()),
         [&](size_t i) {
             const trace::Prediction& plain = all.predictions[i];
             const auto frame = [&](const trace::Prediction& each) {
                 return all.frame ? "" : TimeOrBlank(each.frameNs);
             };
-            Row row{FormatCount(plain.threads), Time(plain.busyNs), frame(plain)};
+            Row row{FormatCount(plain.threads), Time(plain.busyNs), TimeOrBlank(plain.otherBusyNs), frame(plain)};
             if (all.whatIf.empty()) return row;
             const trace::Prediction& changed = all.whatIf[i];
             row.insert(row.end(), {Time(changed.busyNs), frame(changed), Change(changed.busyNs - plain.busyNs)});
@@ -196,6 +206,13 @@ Section Predictions(const Explanation& all) {
         section.notes.push_back(
             fmt::format("What if: {} is {:g} times as fast.", Quoted(speedup.name), speedup.factor));
     }
+    for (const auto& [prerequisite, dependent] : all.questions.without) {
+        section.notes.push_back(
+            fmt::format("What if: {} does not wait for {}.", Quoted(dependent), Quoted(prerequisite)));
+    }
+    const auto byChance = std::ranges::find_if(all.predictions, [](const auto& each) { return !each.pickUp.empty(); });
+    if (byChance != all.predictions.end())
+        section.notes.push_back(Printable(byChance->pickUp) + " Then it is \"or else\".");
     const trace::SchedulerCosts& costs = all.questions.costs;
     section.notes.push_back(fmt::format("The scheduler costs {} a job, {} a steal and {} to wake a thread.",
                                         Time(costs.jobNs), Time(costs.stealNs), Time(costs.wakeNs)));
@@ -203,23 +220,116 @@ Section Predictions(const Explanation& all) {
     return section;
 }
 
+Section HeldBy(const Explanation& all) {
+    constexpr std::string_view kReasons[] = {
+        "running", "blocked", "preempted", "had the thread", "a lock", "waited for", "outside jobs", "", ""};
+    constexpr size_t kMostParts = 10;
+    return Listing(
+        "What held the frame", {"name", "time", "share", "<how"}, all.frame->heldBy,
+        [&](const trace::HeldBy& part) {
+            std::string how(kReasons[static_cast<size_t>(part.reason)]);
+            if (!part.other.empty()) {
+                how += part.reason == trace::HoldReason::Lock ? ", held by " + Shortened(part.other)
+                                                              : " while " + Shortened(part.other) + " was ready";
+            }
+            return Row{part.name, Time(part.ns), Share(part.ns, all.analysis.wallNs), how};
+        },
+        kMostParts);
+}
+
+Section Hitches(const Explanation& all) {
+    constexpr size_t kMostNumbers = 10;
+    return Listing(
+        "Hitches: frames over 1.5 times the median", {"cause", "frames", "time lost", "<which"}, all.hitches,
+        [&](const trace::Hitch& hitch) {
+            const auto first = std::span(hitch.frames).first(std::min(hitch.frames.size(), kMostNumbers));
+            return Row{hitch.cause, FormatCount(hitch.frames.size()), Time(hitch.lostNs),
+                       fmt::format("{}{}", fmt::join(first, ", "), first.size() < hitch.frames.size() ? ", ..." : "")};
+        });
+}
+
+Section UnfinishedJobs(const Explanation& all) {
+    constexpr size_t kMostNames = 4;
+    return Listing(
+        "Unfinished at the end", {"name", "<state", "<waits for"}, all.unfinished.all,
+        [&](const trace::Unfinished& each) {
+            std::string names;
+            for (const uint32_t other : std::span(each.waitsFor).first(std::min(each.waitsFor.size(), kMostNames))) {
+                names += (names.empty() ? "" : ", ") + Shortened(all.unfinished.all[other].name);
+            }
+            if (each.waitsFor.size() > kMostNames)
+                names += fmt::format(" and {} more", FormatCount(each.waitsFor.size() - kMostNames));
+            return Row{each.name, std::string(trace::WordsFor(each.state)), names};
+        });
+}
+
+Section Locks(const Explanation& all) {
+    return Listing("Locks", {"lock", "holds", "held", "waits", "waited", "<held longest by"}, all.analysis.locks,
+                   [&](const trace::LockTimes& lock) {
+                       return Row{all.NameOf(lock.name),   FormatCount(lock.holds), Time(lock.heldNs),
+                                  FormatCount(lock.waits), Time(lock.waitedNs),     Shortened(lock.holder)};
+                   });
+}
+
+Section Plots(const Explanation& all) {
+    return Listing("Plots", {"name", "points", "least", "most", "last"}, all.Plots(), [&](const PlotSummary& plot) {
+        const auto number = [](double value) { return fmt::format("{:.10g}", value); };
+        return Row{all.NameOf(plot.name), FormatCount(plot.count), number(plot.least), number(plot.most),
+                   number(plot.last)};
+    });
+}
+
+Section Notes(const Explanation& all) {
+    return Listing("Notes", {"on", "at", "<text"}, all.Notes(), [&](const trace::Note& note) {
+        return Row{all.trace.NameAt(note.thread, note.timeNs), Time(note.timeNs), all.NameOf(note.text)};
+    });
+}
+
+// The first line, and the others below it.
+std::string Paragraph(const std::string& first, std::initializer_list<std::string> rest) {
+    std::string text = "  " + Printable(first) + '\n';
+    for (const std::string& line : rest) text += line.empty() ? "" : "    " + Printable(line) + '\n';
+    return text;
+}
+
+std::string RacesAndAdvice(const Explanation& all) {
+    const std::vector<trace::Race>& races = all.races.races;
+    std::string text;
+    if (!all.trace.accesses.empty()) text += races.empty() ? "\nNo races among the declared accesses\n" : "\nRaces\n";
+    for (const trace::Race& race : std::span(races).first(std::min(races.size(), kMostRows))) {
+        text += Paragraph(race.finding, {fmt::format("{} of accesses, the first at {}.", Counted(race.count, "pair"),
+                                                     Time(all.trace.accesses[race.firstAccess].timeNs)),
+                                         race.remedy});
+    }
+    if (races.size() > kMostRows)
+        text += fmt::format("  and {} more, which --json lists\n", FormatCount(races.size() - kMostRows));
+    if (!all.advice.empty()) text += "\nAdvice\n";
+    for (const trace::Advice& advice : all.advice) {
+        text += Paragraph(advice.finding,
+                          {advice.evidence == all.headline ? "" : advice.evidence, advice.remedy, advice.gain});
+    }
+    return text;
+}
+
 }  // namespace
 
 std::string ExplanationText(const Explanation& all) {
-    std::string text = Totals(all);
+    std::string text = (all.headline.empty() ? "" : Printable(all.headline) + "\n\n") + Totals(all);
     const auto add = [&](const Section& section) { text += '\n' + section.Render(); };
+    if (all.frame) add(HeldBy(all));
+    if (!all.frame && !all.hitches.empty()) add(Hitches(all));
+    if (!all.unfinished.all.empty() && (!all.frame || all.headline == all.unfinished.stall)) add(UnfinishedJobs(all));
+    text += RacesAndAdvice(all);
     if (all.frame && all.frame->frame != all.frame->medianFrame) add(Differences(all));
     if (all.frame && !all.frame->waits.empty()) add(Waits(all));
     if (!all.analysis.criticalPath.empty()) add(CriticalPath(all));
     if (!all.analysis.threads.empty()) add(Threads(all));
     if (!all.analysis.names.empty()) add(Names(all));
+    if (!all.analysis.locks.empty()) add(Locks(all));
+    if (!all.Plots().empty()) add(Plots(all));
+    if (!all.Notes().empty()) add(Notes(all));
     if (!all.frame && !all.frames.empty()) add(SlowestFrames(all));
     if (!all.predictions.empty()) add(Predictions(all));
-
-    if (!all.advice.empty()) text += "\nAdvice\n";
-    for (const trace::Advice& advice : all.advice) {
-        text += fmt::format("  {}\n    {}\n    {}\n", advice.finding, Printable(advice.evidence), advice.remedy);
-    }
     if (!all.limitations.empty()) text += "\nLimits of this trace\n";
     for (const std::string& limitation : all.limitations) text += "  " + limitation + '\n';
     return text;

@@ -23,7 +23,14 @@ void Fuzz(std::string_view input) {
     if (input.size() % 2 == 0 && !trace::Frames(read).empty()) frame = trace::ChooseFrame(read, "worst");
     if (input.size() % 3 != 0) {
         const Explanation explanation = Explain(read, {.frame = frame, .threads = {1, 3}});
-        Require(explanation.analysis.criticalPathNs <= explanation.analysis.workNs, "the path is a part of the work");
+        Require(
+            explanation.analysis.criticalPathNs <= explanation.analysis.workNs + explanation.analysis.otherBlockedNs,
+            "the path is a part of the work");
+        if (frame) {
+            int64_t heldNs = 0;
+            for (const trace::HeldBy& part : explanation.frame->heldBy) heldNs += part.ns;
+            Require(heldNs == explanation.analysis.wallNs, "what held a frame adds up to its time");
+        }
         if (input.size() % 3 == 1) return static_cast<void>(ExplanationText(explanation));
         return static_cast<void>(JsonDocument(ExplanationJson(explanation), "analysis.json"));
     }

@@ -42,7 +42,7 @@ profiler::CaptureSnapshot Capture(const Request& request) {
 
 uint64_t RecordTrace(const Request& request, const std::string& path) {
     const profiler::CaptureSnapshot snapshot = Capture(request);
-    if (path.ends_with(".gz")) {
+    if (path.ends_with(".gz") || path.ends_with(".chika")) {
         const DraftFile draft(path);
         profiler::WriteTrace(snapshot, std::filesystem::path(draft.Path()));
         draft.Commit();

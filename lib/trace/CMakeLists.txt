@@ -4,34 +4,53 @@ chika_library(trace
     src/analysis/advice.cpp
     src/analysis/analysis.cpp
     src/analysis/frames.cpp
+    src/analysis/hitches.cpp
+    src/analysis/hold_chain.cpp
     src/analysis/load.cpp
     src/analysis/name_times.cpp
+    src/analysis/predict.cpp
+    src/analysis/remedies.cpp
+    src/analysis/remedy_trials.cpp
+    src/analysis/unfinished.cpp
     src/arrange_slices.cpp
     src/graph/critical_path.cpp
-    src/graph/predict.cpp
     src/graph/progress.cpp
     src/graph/ready_queues.cpp
     src/graph/replay.cpp
+    src/graph/simulation.cpp
+    src/graph/what_if.cpp
     src/graph/work_graph.cpp
     src/link_jobs.cpp
+    src/races/find_races.cpp
+    src/races/order_graph.cpp
+    src/races/rivals.cpp
+    src/reading/arrange_annotations.cpp
     src/reading/bind_flows.cpp
     src/reading/byte_source.cpp
     src/reading/catalog.cpp
     src/reading/complete_draft.cpp
     src/reading/decimal.cpp
     src/reading/event_collector.cpp
+    src/reading/from_events.cpp
     src/reading/json_cursor.cpp
     src/reading/raw_event.cpp
     src/reading/read.cpp
     src/reading/utf8.cpp
     src/text.cpp
     src/trace.cpp)
-target_link_libraries(chika_trace PRIVATE chika::profiler ZLIB::ZLIB)
+target_link_libraries(chika_trace PUBLIC chika::profiler PRIVATE ZLIB::ZLIB)
 
-chika_test(chika_trace_tests
-    SOURCES tests/advice_test.cpp tests/analysis_test.cpp tests/foreign_trace_test.cpp tests/own_trace_test.cpp
-        tests/predict_test.cpp tests/real_capture_test.cpp tests/replay_test.cpp
-    LINK chika::jobs chika::trace chika::profiler ZLIB::ZLIB)
 if(CHIKA_BUILD_TESTS)
+    set(tests advice analysis compact foreign_trace hang held_by own_trace predict remedies replay)
+    if(CHIKA_PROFILER)
+        list(APPEND tests race real_capture)
+    endif()
+    list(TRANSFORM tests REPLACE ".+" "tests/\\0_test.cpp")
+    chika_test(chika_trace_tests SOURCES ${tests} LINK chika::jobs chika::trace ZLIB::ZLIB)
     target_compile_definitions(chika_trace_tests PRIVATE CHIKA_TRACE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/tests/samples")
+
+    add_executable(sample_game benchmark/sample_game.cpp)
+    chika_configure(sample_game)
+    target_link_libraries(sample_game PRIVATE chika::jobs chika::live)
+    set_target_properties(sample_game PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endif()

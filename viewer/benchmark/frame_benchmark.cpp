@@ -65,7 +65,7 @@ void MeasureAll(uint32_t jobs, const char* picture) {
     view.SetRun(0, std::make_shared<const Run>(std::move(trace), "made up"));
     fmt::print("{} jobs, indexed in {:.0f} ms\n", jobs, ThreadMilliseconds() - before);
     view.Seek(0);
-    Measure("replay", application, workspace);
+    Measure("playback", application, workspace);
     view.SelectJob(0, jobs / 2);
     Measure("1,000 prerequisites selected", application, workspace);
     view.tab = Tab::Names;

@@ -10,9 +10,9 @@ namespace {
 constexpr size_t kMostArrowsOfAKind = 1000;
 
 // Arrows of one colour. Those that would fall on the same pixels are drawn once.
-class Quiver {
+class ArrowGroup {
 public:
-    Quiver(const View& view, const Layout& layout, size_t side, Colour colour, Layer& layer)
+    ArrowGroup(const View& view, const Layout& layout, size_t side, Colour colour, Layer& layer)
         : m_trace(view.sides[side].run->trace), m_layout(layout), m_side(side), m_colour(colour), m_layer(layer) {}
 
     // From the end of one slice to the start of another, or from within the first if the second starts meanwhile.
@@ -42,7 +42,7 @@ public:
         for (size_t index = 0; index < jobs.size(); index += stride) addOne(m_trace.jobs[jobs[index]]);
     }
 
-    // A few are bold and curved; a crowd is thin, straight and faint.
+    // A few are bold and curved; many are thin, straight and faint.
     void Draw(bool bold) const {
         const bool few = m_arrows.size() <= 60;
         const float size = m_layout.em * (few && bold ? 0.42F : 0.3F);
@@ -88,7 +88,7 @@ void DrawSelectedArrows(const View& view, const Layout& layout, Layer& layer) {
     const auto& [side, slice, index] = view.Selected();
     if (slice == kNone) return;
     const Trace& trace = view.sides[side].run->trace;
-    Quiver before(view, layout, side, colours::kPrerequisite, layer);
+    ArrowGroup before(view, layout, side, colours::kPrerequisite, layer);
     if (index == kNone) {
         const JobIndex awaited = trace.slices[slice].job;
         if (awaited != kNone) before.Add(slice, trace.jobs[awaited].firstSlice);
@@ -96,7 +96,7 @@ void DrawSelectedArrows(const View& view, const Layout& layout, Layer& layer) {
     }
     const Job& job = trace.jobs[index];
     const auto submitted = [](const Job& each) { return each.submitNs == kNoTime ? INT64_MAX : each.submitNs; };
-    Quiver family(view, layout, side, colours::kFamily, layer);
+    ArrowGroup family(view, layout, side, colours::kFamily, layer);
     for (const JobIndex maker : {job.parent, job.scheduledBy}) {
         if (maker != kNone) family.Add(SchedulingSlice(trace, maker, job), job.firstSlice, submitted(job));
     }
@@ -106,7 +106,7 @@ void DrawSelectedArrows(const View& view, const Layout& layout, Layer& layer) {
     family.Draw(true);
     before.AddEach(trace.prerequisites[index], [&](const Job& each) { before.Add(each.lastSlice, job.firstSlice); });
     before.Draw(true);
-    Quiver after(view, layout, side, colours::kDependent, layer);
+    ArrowGroup after(view, layout, side, colours::kDependent, layer);
     after.AddEach(trace.dependents[index], [&](const Job& each) { after.Add(job.lastSlice, each.firstSlice); });
     after.Draw(true);
 }
@@ -131,31 +131,31 @@ void DrawAllArrows(const View& view, const Layout& layout, size_t side, Layer& l
             });
         }
     }
-    Quiver quiver(view, layout, side, colours::kText, layer);
+    ArrowGroup arrows(view, layout, side, colours::kText, layer);
     const size_t stride = jobs.size() / kMostArrowsOfAKind + 1;
     const size_t share = std::max<size_t>(kMostArrowsOfAKind / std::max<size_t>(jobs.size(), 1), 2);
     for (size_t place = 0; place < jobs.size(); place += stride) {
         const std::span<const JobIndex> prerequisites = run.trace.prerequisites[jobs[place]];
         for (size_t each = 0; each < prerequisites.size(); each += (prerequisites.size() + share - 1) / share) {
-            quiver.Add(run.trace.jobs[prerequisites[each]].lastSlice, run.trace.jobs[jobs[place]].firstSlice);
+            arrows.Add(run.trace.jobs[prerequisites[each]].lastSlice, run.trace.jobs[jobs[place]].firstSlice);
         }
     }
-    quiver.Draw(false);
+    arrows.Draw(false);
 }
 
 void DrawPathArrows(const View& view, const Layout& layout, size_t side, Layer& layer) {
     const Trace& trace = view.sides[side].run->trace;
-    const std::vector<SliceIndex>& steps = view.sides[side].study->path.inOrder;
+    const std::vector<SliceIndex>& steps = view.sides[side].findings->path.inOrder;
     const auto startOf = [&](SliceIndex slice) { return trace.slices[slice].startNs; };
     const TimeRange shown = layout.ShownOf(side);
     const auto spacingNs = static_cast<int64_t>(layout.nsPerPixel * layout.em);
-    Quiver quiver(view, layout, side, colours::kCriticalPath, layer);
+    ArrowGroup arrows(view, layout, side, colours::kCriticalPath, layer);
     for (auto step = std::ranges::lower_bound(steps, shown.startNs, {}, startOf); step != steps.end();) {
-        if (step != steps.begin()) quiver.Add(step[-1], *step);
+        if (step != steps.begin()) arrows.Add(step[-1], *step);
         if (startOf(*step) > shown.endNs) break;
         step = std::ranges::lower_bound(step + 1, steps.end(), startOf(*step) + spacingNs, {}, startOf);
     }
-    quiver.Draw(false);
+    arrows.Draw(false);
 }
 
 }  // namespace
@@ -163,12 +163,12 @@ void DrawPathArrows(const View& view, const Layout& layout, size_t side, Layer& 
 void DrawArrows(const View& view, const Layout& layout, Layer& layer) {
     for (size_t side = 0; side < view.SideCount(); ++side) {
         if (view.showsAllArrows) DrawAllArrows(view, layout, side, layer);
-        if (view.showsCriticalPath && view.sides[side].study) DrawPathArrows(view, layout, side, layer);
+        if (view.showsCriticalPath && view.sides[side].findings) DrawPathArrows(view, layout, side, layer);
     }
     DrawSelectedArrows(view, layout, layer);
 }
 
-// A steal takes no time, so its flight lasts half a second of the replay, at whatever speed.
+// A steal takes no time, so its flight lasts half a second of the playback, at whatever speed.
 void DrawStealsInFlight(const View& view, const Layout& layout, Layer& layer) {
     constexpr size_t kMostInFlight = 24;
     const double flightNs = view.playback.NsPerSecond() / 2;

@@ -41,16 +41,16 @@ public:
             return true;
         });
         if (pending.count != 0) Add(pending);
-        EndCrowd();
+        EndMerged();
     }
 
 private:
     // A line through merged slices tells them from one long one.
-    void EndCrowd() {
-        const Rect crowd = std::exchange(m_crowd, {});
-        if (crowd.Width() < m_layout.em / 2 || m_row.Height() < m_layout.em) return;
+    void EndMerged() {
+        const Rect merged = std::exchange(m_merged, {});
+        if (merged.Width() < m_layout.em / 2 || m_row.Height() < m_layout.em) return;
         const float y = std::floor(m_row.MiddleY());
-        m_layer.boxes.push_back({{crowd.left, y, crowd.right, y + 1}, Faded(colours::kInk, 0.55F * m_style.opacity)});
+        m_layer.boxes.push_back({{merged.left, y, merged.right, y + 1}, Faded(colours::kInk, 0.55F * m_style.opacity)});
     }
     void Add(const Cluster& cluster) {
         const float em = m_layout.em;
@@ -66,9 +66,9 @@ private:
         rect.right = std::max(rect.right, rect.left + (alarm ? 2.0F : 1.0F));
         if (alarm) m_paintedUntil = std::min(rect.right, m_layout.X(m_sideIndex, cluster.endNs) + 2);
 
-        const bool crowded = cluster.count > 1 || rect.Width() < 2;
-        if (!crowded || rect.left > m_crowd.right + 1) EndCrowd();
-        if (crowded) m_crowd = {m_crowd.right == 0 ? rect.left : m_crowd.left, rect.top, rect.right, rect.bottom};
+        const bool isMerged = cluster.count > 1 || rect.Width() < 2;
+        if (!isMerged || rect.left > m_merged.right + 1) EndMerged();
+        if (isMerged) m_merged = {m_merged.right == 0 ? rect.left : m_merged.left, rect.top, rect.right, rect.bottom};
 
         const bool sparse = !alarm && cluster.coveredNs * 2 < static_cast<float>(cluster.endNs - cluster.startNs);
         const Colour solid = SliceColour(m_side, m_colouring, cluster.name, cluster.state);
@@ -100,6 +100,8 @@ private:
             }
             colour = colours::kQuietText;
         }
+        if (cluster.state == SliceState::LockWait) text = m_layer.Keep(std::string("wait for the lock ").append(text));
+        if (cluster.state == SliceState::LockWait || cluster.state == SliceState::Summary) colour = colours::kText;
         m_layer.labels.push_back({rect, text, Faded(colour, m_style.opacity < 1 ? 0.55F : 1.0F)});
     }
 
@@ -110,7 +112,7 @@ private:
     Rect m_row;
     RowStyle m_style;
     Layer& m_layer;
-    Rect m_crowd;                  // the merged slices just drawn
+    Rect m_merged;                 // the merged slices just drawn
     float m_paintedUntil = -1e9F;  // by a failure or a cancellation, which the next slice must not cover
 };
 
@@ -118,9 +120,10 @@ void AddMark(const Layout& layout, const Band& lane, const Mark& mark, bool alon
     const float x = layout.X(lane.side, mark.startNs);
     const float tip = lane.top + layout.markHeight;
     const float size = layout.markHeight - (mark.kind == Mark::Stolen ? 3.0F : 1.0F);
-    const Colour colour = mark.kind == Mark::Stolen   ? colours::kSteal
-                          : mark.kind == Mark::Failed ? colours::kFailed
-                                                      : colours::kCancelled;
+    constexpr Colour kByKind[] = {colours::kSteal, colours::kNote, colours::kCancelled, colours::kFailed,
+                                  colours::kRace};
+    const Colour colour = kByKind[mark.kind];
+    if (mark.kind == Mark::Raced) layer.boxes.push_back({{x - 1, tip, x + 1, lane.bottom - 2}, colour});
     if (mark.kind == Mark::Stolen && !alone) {
         const float right = std::max(layout.X(lane.side, mark.endNs), x + 2);
         layer.boxes.push_back({{x - 1, tip - size + 1, right, tip - 2}, Faded(colour, 0.8F)});
@@ -151,7 +154,7 @@ void DrawMarks(const Run& run, const Layout& layout, const Band& lane, Layer& la
 
 void DrawLane(const View& view, const Layout& layout, const Band& lane, TimelinePicture& picture) {
     const Side& side = view.sides[lane.side];
-    const Highlight* path = view.showsCriticalPath && side.study ? &side.study->path : nullptr;
+    const Highlight* path = view.showsCriticalPath && side.findings ? &side.findings->path : nullptr;
     const Highlight* matches = view.search.empty() ? nullptr : side.matches.get();
     const auto draw = [&](const SliceRows& rows, RowStyle style, Layer& layer) {
         const size_t depths = std::min<size_t>(rows[lane.thread].size(), lane.fullRows + lane.thinRows);

@@ -31,7 +31,10 @@ float RoomiestRow(float em) {
 float FixedHeight(const Band& band, const Density& density, float em) {
     switch (band.kind) {
         case Band::Title: return std::round(em * 1.4F);
+        case Band::HeldBy:
+        case Band::Track:
         case Band::Frames: return std::round(em * 1.25F);
+        case Band::Plot:
         case Band::QueueDepth:
         case Band::ActiveThreads: return std::round(em * density.gaugeEms);
         case Band::Lane: break;
@@ -58,11 +61,14 @@ std::vector<Band> ListBands(const View& view, const Density& density, double nsP
         const Side& side = view.sides[index];
         if (view.SideCount() == 2) bands.push_back({Band::Title, index});
         if (!side.run->frames.empty()) bands.push_back({Band::Frames, index});
+        if (view.Frame() && *view.Frame() < side.run->frames.size()) bands.push_back({Band::HeldBy, index});
         if (side.run->trace.fromProfiler) bands.push_back({Band::QueueDepth, index});
         bands.push_back({Band::ActiveThreads, index});
         for (const ThreadIndex thread : side.run->lanes) {
             bands.push_back(LaneBand(side, index, thread, nsPerEm * density.fullRowEms, density.mostThinRows));
         }
+        for (uint32_t track = 0; track < side.run->tracks.size(); ++track) bands.push_back({Band::Track, index, track});
+        for (uint32_t plot = 0; plot < side.run->plots.size(); ++plot) bands.push_back({Band::Plot, index, plot});
     }
     return bands;
 }

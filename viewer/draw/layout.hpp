@@ -7,11 +7,11 @@ namespace chika::viewer {
 
 // A horizontal part of the timeline.
 struct Band {
-    enum Kind : uint8_t { Title, Frames, QueueDepth, ActiveThreads, Lane };
+    enum Kind : uint8_t { Title, Frames, HeldBy, QueueDepth, ActiveThreads, Lane, Track, Plot };
 
     Kind kind = Lane;
     size_t side = 0;
-    ThreadIndex thread = kNone;
+    ThreadIndex thread = kNone;  // or which of the tracks or plots
     // Where room is short, rows too fine for this zoom are thin, and only the first few of those are drawn.
     uint32_t fullRows = 0;
     uint32_t thinRows = 0;

@@ -14,7 +14,8 @@ Colour NameColour(const Side& side, NameIndex name) {
 
 Colour StateColour(SliceState state) {
     using namespace colours;
-    static constexpr Colour kByState[] = {kCompleted, kUnfinished, kScope, kWait, kSleep, kCancelled, kFailed};
+    static constexpr Colour kByState[] = {kCompleted, kUnfinished, kScope,     kSummary, kWait,
+                                          kLockWait,  kSleep,      kCancelled, kFailed};
     return kByState[static_cast<size_t>(state)];
 }
 

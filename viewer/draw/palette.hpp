@@ -29,9 +29,15 @@ inline constexpr Colour kCompleted = Rgb(0x74C287);
 inline constexpr Colour kUnfinished = Rgb(0xD9C36A);
 inline constexpr Colour kScope = Rgb(0x86AEDB);
 inline constexpr Colour kWait = Rgb(0x4A4337);
+inline constexpr Colour kLockWait = Rgb(0x7A4A2B);
+inline constexpr Colour kSummary = Rgb(0x59616F);
 inline constexpr Colour kSleep = Rgb(0x242B3D);
 inline constexpr Colour kCancelled = Rgb(0xC3C7CE);
 inline constexpr Colour kFailed = Rgb(0xF2545B);
+inline constexpr Colour kBlocked = Rgb(0xE0782F);
+inline constexpr Colour kPreempted = Rgb(0x9A86F0);
+inline constexpr Colour kRace = Rgb(0xFF3FA4);
+inline constexpr Colour kNote = Rgb(0x7FE0F0);
 inline constexpr Colour kSteal = Rgb(0xE58FE0);
 
 inline constexpr Colour kQueued = Rgb(0xE0A458);

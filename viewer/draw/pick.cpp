@@ -67,8 +67,25 @@ Picked Pick(const View& view, const Layout& layout, Point point) {
             if (frame != run.frames.end() && frame->startNs <= near.endNs) picked.frame = frame - run.frames.begin();
             break;
         }
-        case Band::QueueDepth: picked.peak = run.replay.QueueDepth().PeakIn(near); break;
-        case Band::ActiveThreads: picked.peak = run.replay.ActiveThreads().PeakIn(near); break;
+        case Band::QueueDepth: picked.peak = run.state.QueueDepth().PeakIn(near); break;
+        case Band::ActiveThreads: picked.peak = run.state.ActiveThreads().PeakIn(near); break;
+        case Band::Track:
+            picked.spans = Gather(run.tracks[picked.band->thread].spans, near, [](const Span&) { return true; });
+            break;
+        case Band::Plot: {
+            const std::vector<PlotPoint>& points = run.trace.plots.at(run.plots[picked.band->thread].name);
+            const auto after = std::ranges::upper_bound(points, near.endNs, {}, &PlotPoint::timeNs);
+            if (after != points.begin()) picked.value = after[-1].value;
+            break;
+        }
+        case Band::HeldBy:
+            if (const auto& findings = view.sides[picked.band->side].findings) {
+                const int64_t timeNs = near.startNs + near.DurationNs() / 2;
+                const auto step = std::ranges::lower_bound(findings->chain, timeNs, {},
+                                                           [](const HoldStep& each) { return each.range.endNs; });
+                if (step != findings->chain.end() && step->range.Contains(timeNs)) picked.step = *step;
+            }
+            break;
         case Band::Lane: PickInLane(run, layout, point, picked); break;
     }
     return picked;

@@ -12,6 +12,9 @@ struct Picked {
     std::optional<Mark> marks;
     std::optional<size_t> frame;
     std::optional<float> peak;  // of a gauge
+    std::optional<Span> spans;
+    std::optional<HoldStep> step;
+    std::optional<double> value;  // of a plot
 };
 
 Picked Pick(const View& view, const Layout& layout, Point point);

@@ -13,6 +13,10 @@ void Click(View& view, const Layout& layout, Point at) {
         if (picked.band->kind == Band::Lane) view.sides[side].folded[picked.band->thread].flip();
     } else if (picked.slices) {
         view.SelectSlice(side, picked.slices->slice);
+    } else if (picked.spans && picked.spans->slice != kNone) {
+        view.SelectSlice(side, picked.spans->slice);
+    } else if (picked.step && picked.step->slice != kNone) {
+        view.SelectSlice(side, picked.step->slice);
     } else if (picked.marks && picked.marks->job != kNone) {
         view.SelectJob(side, picked.marks->job);
     } else if (picked.frame && *picked.frame < view.sides[0].run->frames.size()) {

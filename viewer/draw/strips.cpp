@@ -89,7 +89,7 @@ Layer DrawOverview(const View& view, Rect rect) {
     const float height = std::floor(rect.Height() / static_cast<float>(view.SideCount()));
     for (size_t index = 0; index < view.SideCount(); ++index) {
         const Side& side = view.sides[index];
-        const Gauge& active = side.run->replay.ActiveThreads();
+        const Gauge& active = side.run->state.ActiveThreads();
         const float top = rect.top + height * static_cast<float>(index);
         const auto offsetNs = static_cast<double>(side.offsetNs);
         const auto columns = active.Columns(whole.startNs - offsetNs, nsPerPixel, static_cast<size_t>(rect.Width()));

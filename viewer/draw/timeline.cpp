@@ -7,10 +7,6 @@
 namespace chika::viewer {
 namespace {
 
-Rect GutterRect(const Layout& layout, float top, float bottom) {
-    return {layout.area.left + layout.em * 0.5F, top, layout.plot.left - layout.em * 0.4F, bottom};
-}
-
 void DrawTitleBand(const View& view, const Layout& layout, const Band& band, Layer& layer) {
     const Side& side = view.sides[band.side];
     const Rect rect{layout.area.left, band.top, layout.area.right, band.bottom};
@@ -55,8 +51,8 @@ void DrawFramesBand(const View& view, const Layout& layout, const Band& band, Ti
 void DrawGaugeBand(const View& view, const Layout& layout, const Band& band, TimelinePicture& picture) {
     const bool queued = band.kind == Band::QueueDepth;
     const auto gaugeOf = [&](size_t side) -> const Gauge& {
-        const Replay& replay = view.sides[side].run->replay;
-        return queued ? replay.QueueDepth() : replay.ActiveThreads();
+        const SchedulerState& state = view.sides[side].run->state;
+        return queued ? state.QueueDepth() : state.ActiveThreads();
     };
     // Two runs share a scale.
     const float fullScale = std::max(gaugeOf(0).Peak(), gaugeOf(view.SideCount() - 1).Peak());
@@ -89,7 +85,7 @@ void DrawLaneName(const View& view, const Layout& layout, const Band& lane, Laye
         layer.triangles.push_back(side.folded[lane.thread] ? shut : open);
     }
     rect.left += layout.em * 0.9F;
-    const size_t queued = side.run->replay.QueueOf(lane.thread).CountAt(view.playback.NowNs() - side.offsetNs);
+    const size_t queued = side.run->state.QueueOf(lane.thread).CountAt(view.playback.NowNs() - side.offsetNs);
     if (view.playback.IsEngaged() && queued > 0) {
         const std::string_view count = layer.Keep(FormatCount(queued));
         const Rect badge{std::floor(rect.right - WidthOfFigures(count, layout.em) - layout.em * 0.6F), rect.top,
@@ -145,6 +141,7 @@ TimelinePicture DrawTimeline(const View& view, const Layout& layout) {
     picture.backdrop.boxes.push_back({plot, colours::kCanvas});
     DrawRuler(view, layout, picture);
     for (const Band& band : layout.bands) {
+        if (band.kind == Band::HeldBy) DrawHoldChain(view, layout, band, picture);
         if (!layout.IsVisible(band)) continue;
         picture.gutter.boxes.push_back(
             {{layout.area.left, band.bottom - 1, plot.right, band.bottom}, Faded(colours::kRule, 0.6F)});
@@ -156,7 +153,11 @@ TimelinePicture DrawTimeline(const View& view, const Layout& layout) {
             case Band::Lane:
                 DrawLaneName(view, layout, band, picture.gutter);
                 DrawLane(view, layout, band, picture);
+                DrawTimesOffCpu(view, layout, band, picture.highlights);
                 break;
+            case Band::Track: DrawTrack(view, layout, band, picture); break;
+            case Band::Plot: DrawPlot(view, layout, band, picture); break;
+            case Band::HeldBy: break;
         }
     }
     if (view.playback.IsEngaged()) {

@@ -17,6 +17,10 @@ public:
     static Gauge Counting(std::vector<int64_t> rises, std::vector<int64_t> falls);
     // Level i holds from time i to time i + 1.
     static Gauge Listing(std::vector<float> levels);
+    // Level i holds from times[i] to times[i + 1], which is later.
+    static Gauge Stepping(std::vector<int64_t> times, std::vector<float> levels) {
+        return Gauge({std::move(times), std::move(levels)});
+    }
 
     float Peak() const { return m_peak; }
     float At(int64_t timeNs) const;

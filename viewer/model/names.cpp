@@ -9,7 +9,7 @@ namespace chika::viewer {
 namespace {
 
 double SortKey(const NameRow& row, NameColumn column) {
-    const auto& [first, other] = row.times;
+    const NameTimes& first = row.times[0];
     switch (column) {
         case NameColumn::Count: return static_cast<double>(first.runs.count);
         case NameColumn::Own: return static_cast<double>(first.ownNs);
@@ -17,10 +17,12 @@ double SortKey(const NameRow& row, NameColumn column) {
         case NameColumn::Median: return static_cast<double>(first.runs.p50Ns);
         case NameColumn::P99: return static_cast<double>(first.runs.p99Ns);
         case NameColumn::Longest: return static_cast<double>(first.runs.maxNs);
-        case NameColumn::OtherCount: return static_cast<double>(other.runs.count);
-        case NameColumn::OtherOwn: return static_cast<double>(other.ownNs);
+        case NameColumn::FirstCount: return row.Runs(0);
+        case NameColumn::FirstOwn: return static_cast<double>(row.OwnNs(0));
+        case NameColumn::OtherCount: return row.Runs(1);
+        case NameColumn::OtherOwn: return static_cast<double>(row.OwnNs(1));
         case NameColumn::Change: return static_cast<double>(std::abs(row.ChangeNs()));
-        case NameColumn::Ratio: return static_cast<double>(other.ownNs + 1) / static_cast<double>(first.ownNs + 1);
+        case NameColumn::Ratio: return static_cast<double>(row.OwnNs(1) + 1) / static_cast<double>(row.OwnNs(0) + 1);
         case NameColumn::Name: break;
     }
     return 0;
@@ -55,6 +57,10 @@ std::vector<TimedRun> RunsNamed(const Extent& extent, std::string_view label) {
 
 }  // namespace
 
+bool ComparesByFrame(const Extents& extents) {
+    return extents[1].run && !extents[0].Frames().empty() && !extents[1].Frames().empty();
+}
+
 std::vector<NameRow> TabulateNames(const Extents& extents) {
     std::vector<NameRow> rows;
     std::unordered_map<std::string_view, size_t> rowOf;
@@ -67,6 +73,8 @@ std::vector<NameRow> TabulateNames(const Extents& extents) {
             rows[row].times[side] = times;
         }
     }
+    if (!ComparesByFrame(extents)) return rows;
+    for (NameRow& row : rows) row.frames = {std::ssize(extents[0].Frames()), std::ssize(extents[1].Frames())};
     return rows;
 }
 

@@ -1,7 +1,7 @@
 // Times by name, for one run or for two side by side.
 #pragma once
 
-#include "model/study.hpp"
+#include "model/findings.hpp"
 
 namespace chika::viewer {
 
@@ -11,9 +11,17 @@ using Extents = std::array<Extent, 2>;
 struct NameRow {
     std::string_view label;  // points into one of the runs
     std::array<NameTimes, 2> times{};
+    std::array<int64_t, 2> frames{1, 1};  // what each run's figures are divided by in a comparison
 
-    int64_t ChangeNs() const { return times[1].ownNs - times[0].ownNs; }
+    int64_t OwnNs(size_t side) const { return times[side].ownNs / frames[side]; }
+    double Runs(size_t side) const {
+        return static_cast<double>(times[side].runs.count) / static_cast<double>(frames[side]);
+    }
+    int64_t ChangeNs() const { return OwnNs(1) - OwnNs(0); }
 };
+
+// Two runs seldom have as many frames, so where both have any they are compared frame for frame.
+bool ComparesByFrame(const Extents& extents);
 
 // The most own time in the first run comes first.
 std::vector<NameRow> TabulateNames(const Extents& extents);
@@ -26,6 +34,9 @@ enum class NameColumn : uint8_t {
     Median,
     P99,
     Longest,
+    // The rest are for a comparison.
+    FirstCount,
+    FirstOwn,
     OtherCount,
     OtherOwn,
     Change,  // sorts by size, whichever the sign

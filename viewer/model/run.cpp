@@ -35,8 +35,11 @@ void AddTexts(Run& run) {
 
 void AddLanes(Run& run) {
     const std::vector<Thread>& threads = run.trace.threads;
+    std::vector<bool> hasMarks(threads.size());
+    for (const Note& note : run.trace.notes) hasMarks[note.thread] = true;
+    for (const uint32_t index : run.races.accesses) hasMarks[run.trace.accesses[index].thread] = true;
     for (ThreadIndex index = 0; index < threads.size(); ++index) {
-        const bool used = !threads[index].rows.empty() || run.replay.QueueOf(index).WasUsed();
+        const bool used = hasMarks[index] || !threads[index].rows.empty() || run.state.QueueOf(index).WasUsed();
         if (used || threads[index].role != ThreadRole::Other) run.lanes.push_back(index);
     }
     std::ranges::stable_sort(run.lanes, [&](ThreadIndex a, ThreadIndex b) { return run.LaneIsAbove(a, b); });
@@ -64,6 +67,16 @@ void AddMarks(Run& run) {
         marks[last.thread].push_back(
             {last.endNs, last.endNs, 1, index, kNone, failed ? Mark::Failed : Mark::Cancelled});
     }
+    const auto addMark = [&](ThreadIndex thread, int64_t timeNs, Mark::Kind kind, NameIndex text) {
+        const SliceIndex slice = trace.SliceAt(thread, timeNs);
+        marks[thread].push_back(
+            {timeNs, timeNs, 1, slice == kNone ? kNone : trace.slices[slice].job, kNone, kind, text});
+    };
+    for (const Note& note : trace.notes) addMark(note.thread, note.timeNs, Mark::Noted, note.text);
+    for (const uint32_t index : run.races.accesses) {
+        addMark(trace.accesses[index].thread, trace.accesses[index].timeNs, Mark::Raced,
+                trace.accesses[index].resource);
+    }
     std::ranges::stable_sort(run.failures, {}, &Failure::timeNs);
     for (std::vector<Mark>& each : marks) {
         std::ranges::stable_sort(each, {}, &Mark::startNs);
@@ -80,13 +93,24 @@ void AddFrames(Run& run) {
     run.frameTimes = Gauge::Listing({lengthsNs.begin(), lengthsNs.end()});
     run.medianFrameNs = PercentilesOf(std::move(lengthsNs)).p50Ns;
     run.worstFrame = ChooseFrame(run.trace, "worst");
+    run.worstFrameSentence = FrameSentence(run.trace, run.worstFrame);
+    run.hitches = Hitches(run.trace);
+}
+
+void AddAnnotations(Run& run) {
+    run.tracks = TracksOf(run.trace, run.notes);
+    run.plots = PlotsOf(run.trace, run.notes);
+    for (const Thread& thread : run.trace.threads) run.offCpu.push_back(TimesOffCpu(thread));
+    run.races = FindRaces(run.trace);
+    if (!run.races.partial.empty()) run.notes.push_back(run.races.partial);
+    run.unfinished = FindUnfinished(run.trace);
 }
 
 }  // namespace
 
-Run::Run(Trace recorded, std::filesystem::path file)
-    : trace(std::move(recorded)), path(std::move(file)), replay(trace) {
+Run::Run(Trace recorded, std::filesystem::path file) : trace(std::move(recorded)), path(std::move(file)), state(trace) {
     AddTexts(*this);
+    AddAnnotations(*this);
     AddLanes(*this);
     AddMarks(*this);
     AddFrames(*this);

@@ -1,15 +1,20 @@
 #pragma once
 
+#include <chika/trace/frames.hpp>
+#include <chika/trace/races.hpp>
+#include <chika/trace/unfinished.hpp>
+
 #include <filesystem>
 
-#include "model/replay.hpp"
+#include "model/scheduler_state.hpp"
 #include "model/slice_rows.hpp"
+#include "model/tracks.hpp"
 
 namespace chika::viewer {
 
 // Moments on one thread, and the gravest of them.
 struct Mark {
-    enum Kind : uint8_t { Stolen, Cancelled, Failed };
+    enum Kind : uint8_t { Stolen, Noted, Cancelled, Failed, Raced };
 
     int64_t startNs = 0;
     int64_t endNs = 0;
@@ -17,10 +22,11 @@ struct Mark {
     JobIndex job = kNone;
     ThreadIndex victim = kNone;
     Kind kind = Stolen;
+    NameIndex text = 0;  // of a note, or the resource of a race
 
     void Append(const Mark& later) {
         const Mark& graver = later.kind > kind ? later : *this;
-        *this = {startNs, later.endNs, count + later.count, graver.job, graver.victim, graver.kind};
+        *this = {startNs, later.endNs, count + later.count, graver.job, graver.victim, graver.kind, graver.text};
     }
 };
 
@@ -61,7 +67,15 @@ struct Run {
     Gauge frameTimes;
     int64_t medianFrameNs = 0;
     size_t worstFrame = 0;
-    Replay replay;
+    std::vector<Track> tracks;
+    std::vector<Plot> plots;
+    std::vector<SpanRow> offCpu;  // for each thread
+    // Their texts are not yet fit to be drawn.
+    std::vector<Hitch> hitches;
+    RaceReport races;
+    UnfinishedWork unfinished;
+    std::string worstFrameSentence;
+    SchedulerState state;
 };
 
 }  // namespace chika::viewer

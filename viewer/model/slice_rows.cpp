@@ -8,6 +8,8 @@ SliceState StateOfSlice(const Trace& trace, const Slice& slice) {
         case SliceKind::Scope: return SliceState::Scope;
         case SliceKind::Wait: return SliceState::Wait;
         case SliceKind::Sleep: return SliceState::Sleep;
+        case SliceKind::LockWait: return SliceState::LockWait;
+        case SliceKind::Summary: return SliceState::Summary;
         case SliceKind::Job: break;
     }
     switch (trace.jobs[slice.job].outcome) {

@@ -5,7 +5,7 @@
 namespace chika::viewer {
 
 // The last two are drawn in place of any longer neighbour, so that zooming out never hides them.
-enum class SliceState : uint8_t { Completed, Unfinished, Scope, Wait, Sleep, Cancelled, Failed };
+enum class SliceState : uint8_t { Completed, Unfinished, Scope, Summary, Wait, LockWait, Sleep, Cancelled, Failed };
 
 std::vector<SliceState> StatesOfSlices(const Trace& trace);
 

@@ -1,6 +1,7 @@
 #include "model/text.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "support/text.hpp"
@@ -29,6 +30,17 @@ std::string FormatRatio(double before, double after) {
     if (before == 0 || after == 0) return before == 0 ? "new" : "gone";
     const double percent = (after / before - 1) * 100;
     return std::string(percent > 0 ? "+" : "").append(FormatFixed(percent, percent >= 100 ? 0 : 1)).append("%");
+}
+
+std::string_view HoldWords(trace::HoldReason reason) {
+    constexpr std::string_view kWords[] = {"running", "blocked",  "preempted", "had the thread", "lock",
+                                           "awaited", "own code", "wake-up",   "scheduler"};
+    return kWords[static_cast<size_t>(reason)];
+}
+
+std::string FormatValue(double value) {
+    char text[32];
+    return {text, std::to_chars(text, std::end(text), value, std::chars_format::general, 6).ptr};
 }
 
 std::string LabelFor(std::string_view text) {

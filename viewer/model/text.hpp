@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chika/trace/detail/text.hpp>
+#include <chika/trace/frames.hpp>
 
 #include <filesystem>
 
@@ -19,6 +20,10 @@ std::string FormatTime(int64_t timeNs);
 std::string FormatChange(int64_t changeNs);
 // "+12.5%", "new" or "gone"
 std::string FormatRatio(double before, double after);
+
+std::string_view HoldWords(trace::HoldReason reason);
+// A plot's value, to six digits.
+std::string FormatValue(double value);
 
 // Users' text as one line of at most 2,000 bytes, with control characters and stray bytes spelled out.
 std::string LabelFor(std::string_view text);

@@ -20,7 +20,11 @@ void ShowLegend(const View& view) {
                                        {colours::kCancelled, "cancelled"},
                                        {colours::kSteal, "steal"},
                                        {colours::kWait, "wait"},
-                                       {colours::kSleep, "asleep"}});
+                                       {colours::kSleep, "asleep"},
+                                       {colours::kBlocked, "blocked"},
+                                       {colours::kPreempted, "preempted"},
+                                       {colours::kNote, "note"},
+                                       {colours::kRace, "race"}});
     }
     if (ImGui::BeginTable("legend", 3)) {
         for (const auto& [colour, meaning] : entries) {
@@ -56,6 +60,54 @@ int64_t OwnNs(const Trace& trace, const Slice& slice, SliceIndex index) {
     return ownNs;
 }
 
+// Calls `visit` for the first few of those items, which are by time, that lie within the slice.
+template <class Item, class Visit>
+void ForFirstWithin(const std::vector<Item>& items, const Slice& slice, Visit visit) {
+    constexpr int kMostShown = 8;
+    constexpr int kMostLookedAt = 5000;
+    auto item = std::ranges::lower_bound(items, slice.startNs, {}, &Item::timeNs);
+    for (int shown = 0, seen = 0;
+         item != items.end() && item->timeNs <= slice.endNs && shown < kMostShown && seen < kMostLookedAt;
+         ++item, ++seen) {
+        if (item->thread != slice.thread) continue;
+        visit(*item);
+        ++shown;
+    }
+}
+
+void AddAnnotationFacts(const Facts& facts, const Run& run, const Slice& slice) {
+    const Trace& trace = run.trace;
+    if (slice.kind == SliceKind::LockWait) {
+        const std::span<const uint32_t> holds = trace.holdsOfLock[slice.lock];
+        const auto hold = std::ranges::upper_bound(holds, slice.startNs, {},
+                                                   [&](uint32_t each) { return trace.lockHolds[each].range.endNs; });
+        if (hold != holds.end())
+            facts.Add("Held by", LabelFor(trace.HolderOf(trace.lockHolds[*hold])), colours::kBlocked);
+    }
+    if (slice.kind > SliceKind::Scope) return;
+    const std::vector<TimeOffCpu>& offCpu = trace.threads[slice.thread].offCpu;
+    int64_t blockedNs = 0;
+    int64_t preemptedNs = 0;
+    auto off =
+        std::ranges::upper_bound(offCpu, slice.startNs, {}, [](const TimeOffCpu& each) { return each.range.endNs; });
+    for (; off != offCpu.end() && off->range.startNs < slice.endNs; ++off) {
+        (off->state == CpuState::Blocked ? blockedNs : preemptedNs) += off->range.DurationNs();
+    }
+    if (blockedNs > 0) facts.Add("Blocked", FormatDuration(blockedNs), colours::kBlocked);
+    if (preemptedNs > 0) facts.Add("Preempted", FormatDuration(preemptedNs), colours::kPreempted);
+    ForFirstWithin(trace.notes, slice,
+                   [&](const Note& note) { facts.Add("Note", run.labels[note.text], colours::kNote); });
+    ForFirstWithin(trace.accesses, slice, [&](const Access& access) {
+        const bool races =
+            std::ranges::binary_search(run.races.accesses, static_cast<uint32_t>(&access - trace.accesses.data()));
+        const std::string items =
+            access.end == UINT64_MAX ? "" : " " + FormatCount(access.begin) + " up to " + FormatCount(access.end);
+        facts.Add(access.writes ? "Writes" : "Reads",
+                  run.labels[access.resource] + items + (races ? ", in a race" : ""),
+                  races ? colours::kRace : colours::kText);
+    });
+}
+
 void AddSliceFacts(const Facts& facts, const Run& run, SliceIndex index) {
     const Slice& slice = run.trace.slices[index];
     const std::string where = FormatTime(slice.startNs) + " on " + run.threadLabels[slice.thread];
@@ -68,6 +120,7 @@ void AddSliceFacts(const Facts& facts, const Run& run, SliceIndex index) {
     if (slice.parked) length += ", then parked";
     facts.Add("Duration", length);
     facts.Add(slice.resumes == kNone ? "Started" : "Resumed", where);
+    AddAnnotationFacts(facts, run, slice);
 }
 
 void AddSchedulingFacts(const Facts& facts, View& view, size_t side, JobIndex index) {
@@ -108,6 +161,10 @@ void AddJobFacts(const Facts& facts, View& view, const Selection& selection) {
             ImGui::SameLine();
             FittedText(std::string("now ").append(PhaseWords(phase, job.outcome)), colours::kPlayhead);
         }
+    }
+    if (job.outcome == JobOutcome::Unfinished) {
+        const auto entry = std::ranges::find(run.unfinished.all, selection.job, &Unfinished::job);
+        if (entry != run.unfinished.all.end()) facts.Add("At the end", UnfinishedWords(run, *entry));
     }
     if (const auto error = run.trace.errors.find(selection.job); error != run.trace.errors.end()) {
         facts.Add("Exception", run.labels[error->second], colours::kFailed);

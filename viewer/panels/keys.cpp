@@ -21,7 +21,7 @@ constexpr Binding kBindings[] = {
     {"=", Command::Faster},        {"L", Command::ToggleLoop},      {"C", Command::ToggleCriticalPath},
     {"R", Command::ToggleArrows},  {"T", Command::ToggleColouring}, {"1", Command::ShowSummary},
     {"2", Command::ShowPlayhead},  {"3", Command::ShowNames},       {"4", Command::ShowComparison},
-    {"F5", Command::Reload},
+    {"F5", Command::Reload},       {"P", Command::FollowOrPause},   {"Ctrl+S", Command::SaveLiveRun},
 };
 
 using KeyRows = std::initializer_list<std::pair<std::string_view, std::string_view>>;
@@ -60,11 +60,12 @@ void ShowKeyList() {
                           {"Home", "Show all"},
                           {"PgUp, PgDn", "Previous and next frame"},
                           {"G", "Go to the slowest frame"}});
-    ShowKeyGroup("Replay", {{"Space", "Play or pause"},
-                            {"Drag on the ruler", "Scrub"},
-                            {"Left, Right", "Step by one event"},
-                            {"-, +", "Half or twice the speed"},
-                            {"L", "Loop"}});
+    ShowKeyGroup("Playback", {{"Space", "Play or pause"},
+                              {"Drag on the ruler", "Scrub"},
+                              {"Left, Right", "Step by one event"},
+                              {"-, +", "Half or twice the speed"},
+                              {"L", "Loop"}});
+    ShowKeyGroup("A running program", {{"P", "Follow or pause"}, {"Ctrl+S", "Save what is shown"}});
     ImGui::TableNextColumn();
     ShowKeyGroup("Inspect", {{"Click", "Select"},
                              {"Left drag", "Measure; the tables follow"},

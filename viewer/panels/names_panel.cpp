@@ -18,8 +18,8 @@ constexpr TableColumn kNameColumns[] = {{"Name", NameColumn::Name},     {"Runs",
                                         {"Own", NameColumn::Own, true}, {"Total", NameColumn::Total},
                                         {"Median", NameColumn::Median}, {"p99", NameColumn::P99},
                                         {"Max", NameColumn::Longest}};
-constexpr TableColumn kDifferenceColumns[] = {{"Name", NameColumn::Name},         {"Runs A", NameColumn::Count},
-                                              {"Runs B", NameColumn::OtherCount}, {"Own A", NameColumn::Own},
+constexpr TableColumn kDifferenceColumns[] = {{"Name", NameColumn::Name},         {"Runs A", NameColumn::FirstCount},
+                                              {"Runs B", NameColumn::OtherCount}, {"Own A", NameColumn::FirstOwn},
                                               {"Own B", NameColumn::OtherOwn},    {"B - A", NameColumn::Change, true},
                                               {"Change", NameColumn::Ratio}};
 
@@ -30,7 +30,11 @@ Colour ChangeColour(int64_t before, int64_t after) {
 }
 
 std::string CellText(const NameRow& row, NameColumn column) {
-    const auto& [first, other] = row.times;
+    const NameTimes& first = row.times[0];
+    const auto runs = [&](size_t side) {
+        const double count = row.Runs(side);
+        return count >= 100 || count == std::round(count) ? FormatCount(std::llround(count)) : FormatFixed(count, 2);
+    };
     switch (column) {
         case NameColumn::Count: return FormatCount(first.runs.count);
         case NameColumn::Own: return FormatDuration(first.ownNs);
@@ -38,10 +42,13 @@ std::string CellText(const NameRow& row, NameColumn column) {
         case NameColumn::Median: return FormatDuration(first.runs.p50Ns);
         case NameColumn::P99: return FormatDuration(first.runs.p99Ns);
         case NameColumn::Longest: return FormatDuration(first.runs.maxNs);
-        case NameColumn::OtherCount: return FormatCount(other.runs.count);
-        case NameColumn::OtherOwn: return FormatDuration(other.ownNs);
+        case NameColumn::FirstCount: return runs(0);
+        case NameColumn::FirstOwn: return FormatDuration(row.OwnNs(0));
+        case NameColumn::OtherCount: return runs(1);
+        case NameColumn::OtherOwn: return FormatDuration(row.OwnNs(1));
         case NameColumn::Change: return FormatChange(row.ChangeNs());
-        case NameColumn::Ratio: return FormatRatio(static_cast<double>(first.ownNs), static_cast<double>(other.ownNs));
+        case NameColumn::Ratio:
+            return FormatRatio(static_cast<double>(row.OwnNs(0)), static_cast<double>(row.OwnNs(1)));
         case NameColumn::Name: break;
     }
     return std::string(row.label);
@@ -62,18 +69,16 @@ void ShowNameRow(View& view, const NameRow& row, std::span<const TableColumn> co
     for (const TableColumn& each : columns.subspan(1)) {
         ImGui::TableNextColumn();
         const bool change = each.column == NameColumn::Change || each.column == NameColumn::Ratio;
-        FittedText(CellText(row, each.column),
-                   change ? ChangeColour(row.times[0].ownNs, row.times[1].ownNs) : colours::kText, Align::Right);
+        FittedText(CellText(row, each.column), change ? ChangeColour(row.OwnNs(0), row.OwnNs(1)) : colours::kText,
+                   Align::Right);
     }
 }
 
 void ShowHeadlines(const View& view) {
-    if (!view.sides[0].study || !view.sides[1].study) return Text("Analysing...", colours::kQuietText);
+    if (!view.sides[0].findings || !view.sides[1].findings) return Text("Analysing...", colours::kQuietText);
     if (!ImGui::BeginTable("headlines", 4)) return;
     ImGui::TableSetupColumn("what", ImGuiTableColumnFlags_WidthFixed);
-    const auto add = [&](std::string_view name, int64_t Analysis::* figure) {
-        const int64_t before = view.sides[0].study->findings.analysis.*figure;
-        const int64_t after = view.sides[1].study->findings.analysis.*figure;
+    for (const auto& [name, before, after] : CompareRuns(*view.sides[0].findings, *view.sides[1].findings)) {
         ImGui::TableNextColumn();
         Text(name, colours::kQuietText);
         for (const auto& [text, colour] :
@@ -84,10 +89,7 @@ void ShowHeadlines(const View& view) {
             ImGui::TableNextColumn();
             FittedText(text, colour, Align::Right);
         }
-    };
-    add("Time", &Analysis::busyNs);
-    add("Work", &Analysis::workNs);
-    add("Path", &Analysis::criticalPathNs);
+    }
     ImGui::EndTable();
 }
 

@@ -27,8 +27,8 @@ void OpenDialog::List(const std::filesystem::path& folder) {
         std::error_code brokenLink;
         const bool isFile = !entry->is_directory(brokenLink);
         const std::string label = LabelFor(ToUtf8(entry->path().filename()));
-        const bool isTrace =
-            ContainsText(label, ".json") || ContainsText(label, ".gz") || ContainsText(label, ".trace");
+        const bool isTrace = ContainsText(label, ".chika") || ContainsText(label, ".json") ||
+                             ContainsText(label, ".gz") || ContainsText(label, ".trace");
         if (label.starts_with('.') || (isFile && !isTrace)) continue;
         m_entries.push_back({isFile, isFile ? label : label + "/", entry->path()});
         m_texts += label;

@@ -7,7 +7,7 @@ namespace chika::viewer {
 namespace {
 
 void ShowCounters(const Run& run, int64_t nowNs) {
-    const Counters counters = run.replay.CountersAt(nowNs);
+    const Counters counters = run.state.CountersAt(nowNs);
     const bool ours = run.trace.fromProfiler;
     const float left = ImGui::GetCursorPosX();
     const float width = std::min(ImGui::GetContentRegionAvail().x / 5, Em() * 10);
@@ -80,18 +80,18 @@ void ShowThreadsAndQueues(View& view, size_t side, int64_t nowNs) {
     ForVisibleRows(run.lanes.size(), [&](size_t lane) {
         beginRow(run.threadLabels[run.lanes[lane]], colours::kText);
         ShowActivity(view, side, run.lanes[lane], nowNs);
-        if (ours) ShowStays(view, side, run.replay.QueueOf(run.lanes[lane]), nowNs);
+        if (ours) ShowStays(view, side, run.state.QueueOf(run.lanes[lane]), nowNs);
     });
-    for (size_t place = 0; ours && place < Replay::kSharedQueues.size(); ++place) {
-        if (!run.replay.SharedQueue(place).WasUsed()) continue;
-        beginRow(QueueWords(Replay::kSharedQueues[place]), colours::kQuietText);
-        ShowStays(view, side, run.replay.SharedQueue(place), nowNs);
+    for (size_t place = 0; ours && place < SchedulerState::kSharedQueues.size(); ++place) {
+        if (!run.state.SharedQueue(place).WasUsed()) continue;
+        beginRow(QueueWords(SchedulerState::kSharedQueues[place]), colours::kQuietText);
+        ShowStays(view, side, run.state.SharedQueue(place), nowNs);
     }
     ImGui::EndTable();
 }
 
 void ShowBlockedJobs(View& view, size_t side, int64_t nowNs) {
-    const Stays& blocked = view.sides[side].run->replay.Blocked();
+    const Stays& blocked = view.sides[side].run->state.Blocked();
     const size_t count = blocked.CountAt(nowNs);
     Text(FormatCount(count), count == 0 ? colours::kQuietText : colours::kPrerequisite);
     ImGui::SameLine(0, Em() / 3);

@@ -72,7 +72,7 @@ bool Screen::TakesText() const {
 
 std::string Screen::Texts() const {
     const auto progress = m_workspace.LoadingProgress();
-    return m_workspace.error + m_workspace.view.search + (progress ? progress->title : "") +
+    return m_workspace.error + m_workspace.notice + m_workspace.view.search + (progress ? progress->title : "") +
            (m_openDialog.IsOpen() ? m_openDialog.Texts() : "");
 }
 
@@ -112,7 +112,11 @@ void Screen::DrawTabs() {
         Text(FormatTime(view.playback.NowNs()), colours::kPlayhead);
     } else {
         const bool onlyFirst = view.tab == Tab::Names && view.SideCount() == 2;
-        Text((onlyFirst ? "of A, for " : "for ") + ExtentWords(view),
+        const bool byFrame = view.tab == Tab::Compare && !view.Frame() && ComparesByFrame(view.GetExtents());
+        Text((onlyFirst ? "of A, for "
+              : byFrame ? "for each frame, over "
+                        : "for ") +
+                 ExtentWords(view),
              view.Range() ? colours::kAccent : colours::kQuietText);
     }
     if (view.Range()) {
@@ -164,6 +168,8 @@ void Screen::DrawPanels(Rect area) {
 
 void Screen::DrawWelcome() {
     ImGui::SetCursorPosY(ImGui::GetWindowHeight() * 0.36F);
+    if (m_workspace.view.follows)
+        return FittedText("Waiting for the program's first jobs...", colours::kText, Align::Centre);
     FittedText("Drop a trace here, or two to compare them.", colours::kText, Align::Centre);
     ImGui::Spacing();
     FittedText("To record one:  chikajobs-bench run game-frame --trace game.json", colours::kQuietText, Align::Centre);

@@ -2,6 +2,7 @@
 #include "model/text.hpp"
 #include "panels/panels.hpp"
 #include "panels/widgets.hpp"
+#include "panels/words.hpp"
 
 namespace chika::viewer {
 namespace {
@@ -13,16 +14,20 @@ void ShowFigures(const View& view) {
         for (size_t side = 0; side < view.SideCount(); ++side) {
             ImGui::TableSetColumnIndex(static_cast<int>(side) + 1);
             const Colour colour = view.SideCount() == 2 ? colours::kSides[side] : colours::kText;
-            FittedText(figure(view.sides[side].study->findings.analysis), colour, Align::Right);
+            FittedText(figure(view.sides[side].findings->figures.analysis), colour, Align::Right);
         }
     };
     add("Time", [](const Analysis& each) { return FormatDuration(each.busyNs); });
-    const Analysis& first = view.sides[0].study->findings.analysis;
-    const Analysis& last = view.sides[view.SideCount() - 1].study->findings.analysis;
+    const Analysis& first = view.sides[0].findings->figures.analysis;
+    const Analysis& last = view.sides[view.SideCount() - 1].findings->figures.analysis;
     if (first.wallNs != first.busyNs || last.wallNs != last.busyNs) {
         add("With pauses", [](const Analysis& each) { return FormatDuration(each.wallNs); });
     }
     add("Work", [](const Analysis& each) { return FormatDuration(each.workNs); });
+    if (first.blockedNs + last.blockedNs > 0)
+        add("Blocked", [](const Analysis& each) { return FormatDuration(each.blockedNs); });
+    if (first.preemptedNs + last.preemptedNs > 0)
+        add("Preempted", [](const Analysis& each) { return FormatDuration(each.preemptedNs); });
     add("Critical path", [](const Analysis& each) { return FormatDuration(each.criticalPathNs); });
     add("Parallelism", [](const Analysis& each) { return FormatFixed(each.Parallelism(), 2); });
     add("Jobs run", [](const Analysis& each) { return FormatCount(each.jobs); });
@@ -41,13 +46,15 @@ void ShowThreadUse(const Run& run, const Analysis& analysis) {
         const ThreadTimes& times = analysis.threads[index];
         const std::tuple<int64_t, Colour, std::string_view> parts[] = {
             {times.runningNs, Faded(colours::kActive, 0.55F), "running"},
+            {times.blockedNs, Faded(colours::kBlocked, 0.6F), "blocked"},
+            {times.preemptedNs, Faded(colours::kPreempted, 0.6F), "preempted"},
             {times.waitingNs, colours::kWait, "waiting"},
             {times.searchingNs, Faded(colours::kSteal, 0.35F), "looking for work"},
             {times.asleepNs, colours::kSleep, "asleep"},
             {times.outsideNs, colours::kCanvas, "outside any job"}};
         Layer bar;
         bar.clip = Reserve("use", Em() * 1.15F);
-        const auto wholeNs = static_cast<float>(std::max<int64_t>(analysis.range.DurationNs(), 1));
+        const auto wholeNs = static_cast<float>(std::max<int64_t>(analysis.busyNs, 1));
         std::string hint = run.threadLabels[times.thread];
         Rect part = bar.clip;
         for (const auto& [ns, colour, what] : parts) {
@@ -67,11 +74,24 @@ void ShowThreadUse(const Run& run, const Analysis& analysis) {
     });
 }
 
+constexpr size_t kMostListed = 5;
+
+template <class Item>
+std::span<const Item> FirstFew(const std::vector<Item>& items) {
+    return std::span(items).first(std::min(items.size(), kMostListed));
+}
+
 void ShowFrameFindings(const Run& run, const FrameAnalysis& frame) {
+    Heading("What held the frame");
+    for (const HeldBy& part : FirstFew(frame.heldBy)) {
+        Text(FormatDuration(part.ns), colours::kQueued);
+        ImGui::SameLine(Em() * 5);
+        const bool isPlain = part.reason == HoldReason::Running || part.reason >= HoldReason::OwnCode;
+        FittedText(LabelFor(part.name).append(isPlain ? "" : ": ").append(isPlain ? "" : HoldWords(part.reason)));
+    }
     if (frame.frame == frame.medianFrame) return Heading("This is the median frame");
     Heading(FormatChange(frame.analysis.range.DurationNs() - frame.medianNs) + " against the median frame");
-    for (const NameDifference& each :
-         std::span(frame.differences).first(std::min<size_t>(frame.differences.size(), 4))) {
+    for (const NameDifference& each : FirstFew(frame.differences)) {
         if (each.ChangeNs() <= frame.medianNs / 200) continue;
         Text(FormatChange(each.ChangeNs()), colours::kQueued);
         ImGui::SameLine(Em() * 5);
@@ -79,8 +99,52 @@ void ShowFrameFindings(const Run& run, const FrameAnalysis& frame) {
     }
 }
 
+void ShowHitches(View& view, size_t side) {
+    const Run& run = *view.sides[side].run;
+    if (!run.hitches.empty()) Heading("Hitches, by cause");
+    for (const Hitch& hitch : FirstFew(run.hitches)) {
+        Text(LabelFor(hitch.cause));
+        for (const size_t frame : hitch.frames) {
+            ImGui::SameLine();
+            if (ImGui::GetContentRegionAvail().x < Em() * 5) {
+                Text("...", colours::kQuietText);
+                break;
+            }
+            const bool chosen = ImGui::SmallButton(std::to_string(frame).c_str());
+            if (chosen && !view.follows && frame < view.sides[0].run->frames.size()) view.ChooseFrame(frame);
+        }
+    }
+}
+
+void ShowRaces(View& view, size_t side) {
+    const Run& run = *view.sides[side].run;
+    if (!run.races.races.empty()) Heading(FormatCount(run.races.races.size(), "race"), colours::kRace);
+    for (const Race& race : FirstFew(run.races.races)) {
+        WrappedText(LabelFor(race.finding));
+        const Access& access = run.trace.accesses[race.secondAccess];
+        const SliceIndex slice = run.trace.SliceAt(access.thread, access.timeNs);
+        if (ImGui::IsItemClicked() && slice != kNone) {
+            view.SelectSlice(side, slice);
+            view.RevealSelection();
+        }
+        WrappedText(LabelFor(race.remedy), colours::kQuietText);
+    }
+}
+
+void ShowUnfinished(View& view, size_t side) {
+    constexpr size_t kMostRows = 12;
+    const Run& run = *view.sides[side].run;
+    const std::vector<Unfinished>& all = run.unfinished.all;
+    if (!all.empty()) Heading(FormatCount(all.size()) + " unfinished at the end", colours::kUnfinished);
+    for (const Unfinished& entry :
+         std::span(all).first(std::min(all.size(), run.unfinished.stall.empty() ? kMostListed : kMostRows))) {
+        entry.job == kNone ? Text(LabelFor(entry.name)) : JobLink(view, side, entry.job);
+        ImGui::SameLine();
+        FittedText(UnfinishedWords(run, entry), colours::kQuietText);
+    }
+}
+
 void ShowFailures(View& view, size_t side, TimeRange range) {
-    constexpr size_t kMostListed = 4;
     const Run& run = *view.sides[side].run;
     const std::span<const Failure> failures = run.FailuresIn(range);
     if (failures.empty()) return;
@@ -97,21 +161,25 @@ void ShowFailures(View& view, size_t side, TimeRange range) {
 
 void ShowFindings(View& view, size_t side) {
     const Run& run = *view.sides[side].run;
-    const Study& study = *view.sides[side].study;
+    const Findings& findings = *view.sides[side].findings;
     if (view.SideCount() == 2) Heading(std::string(kSideLetters[side]) + "   " + run.title, colours::kSides[side]);
-    ShowFailures(view, side, study.findings.analysis.range);
-    if (study.ofFrame) ShowFrameFindings(run, study.findings);
-    if (run.trace.fromProfiler) {
-        Heading("Advice");
-        if (study.advice.empty()) Text("Nothing stands out.", colours::kQuietText);
-    }
-    for (const Advice& advice : study.advice) {
+    ShowFailures(view, side, findings.figures.analysis.range);
+    ShowRaces(view, side);
+    const bool stalled = !run.unfinished.stall.empty();
+    if (stalled) ShowUnfinished(view, side);
+    if (run.trace.fromProfiler && (!findings.advice.empty() || !findings.ofFrame)) Heading("Advice");
+    if (run.trace.fromProfiler && findings.advice.empty() && !findings.ofFrame)
+        Text("No rule has any.", colours::kQuietText);
+    for (const Advice& advice : findings.advice) {
         WrappedText(advice.finding, colours::kQueued);
-        WrappedText(advice.evidence, colours::kQuietText);
+        if (!advice.evidence.empty()) WrappedText(advice.evidence, colours::kQuietText);
         WrappedText(advice.remedy);
+        if (!advice.gain.empty()) WrappedText(advice.gain, colours::kCompleted);
         ImGui::Spacing();
     }
-    ShowThreadUse(run, study.findings.analysis);
+    findings.ofFrame ? ShowFrameFindings(run, findings.figures) : ShowHitches(view, side);
+    if (!stalled && !findings.ofFrame) ShowUnfinished(view, side);
+    ShowThreadUse(run, findings.figures.analysis);
     if (run.trace.statistics.empty() || !ImGui::TreeNode("The scheduler's statistics")) return;
     {
         const Facts facts("statistics");
@@ -126,7 +194,10 @@ void ShowSpeedups(const View& view) {
     Heading("Predicted speedup by threads");
     const auto& points = view.sides[0].speedups;
     if (!points || points->empty())
-        return Text(points ? "There is no work here." : "Simulating...", colours::kQuietText);
+        return Text(points ? "There is no work here, or it has stalled." : "Simulating...", colours::kQuietText);
+    const auto byChance =
+        std::ranges::find_if(*points, [](const SpeedupPoint& point) { return !point.pickUp.empty(); });
+    if (byChance != points->end()) WrappedText(byChance->pickUp, colours::kQueued);
     const float height = std::clamp(ImGui::GetContentRegionAvail().y - Em() * 0.5F, Em() * 6, Em() * 16);
     Paint(DrawSpeedups(view, Reserve("speedups", height), Em()));
     Hint(kPredictionCaveat);
@@ -135,11 +206,20 @@ void ShowSpeedups(const View& view) {
 }  // namespace
 
 void ShowSummaryPanel(View& view) {
+    if (view.follows) {
+        WrappedText(LabelFor(view.sides[0].run->worstFrameSentence), colours::kWhite);
+        Text("P pauses, and then the rest is analysed.", colours::kQuietText);
+        return ShowHitches(view, 0);
+    }
     for (size_t side = 0; side < view.SideCount(); ++side) {
-        if (!view.sides[side].study) return Text("Analysing...", colours::kQuietText);
+        if (!view.sides[side].findings) return Text("Analysing...", colours::kQuietText);
+    }
+    for (size_t side = 0; side < view.SideCount(); ++side) {
+        const std::string& headline = view.sides[side].findings->headline;
+        if (!headline.empty()) WrappedText(headline, view.SideCount() == 2 ? colours::kSides[side] : colours::kWhite);
     }
     const float figuresWidth = Em() * (8 + 5 * static_cast<float>(view.SideCount()));
-    const float chartWidth = std::max((ImGui::GetContentRegionAvail().x - figuresWidth) * 0.42F, 1.0F);
+    const float chartWidth = std::max((ImGui::GetContentRegionAvail().x - figuresWidth) * 0.36F, 1.0F);
     ImGui::BeginChild("figures", {figuresWidth, 0});
     ShowFigures(view);
     ImGui::EndChild();

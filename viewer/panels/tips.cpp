@@ -42,8 +42,13 @@ void ShowSliceTip(const View& view, size_t sideIndex, const Cluster& cluster) {
 
 void ShowMarkTip(const Run& run, const Mark& mark) {
     const Tip tip;
-    constexpr std::string_view kVerbs[] = {"Stole ", "Cancelled: ", "Failed: "};
-    Text(std::string(kVerbs[mark.kind]).append(mark.job == kNone ? "a job" : run.LabelOf(mark.job)));
+    constexpr std::string_view kVerbs[] = {"Stole ", "Note: ", "Cancelled: ", "Failed: ", "A race on "};
+    const bool hasText = mark.kind == Mark::Noted || mark.kind == Mark::Raced;
+    Text(std::string(kVerbs[mark.kind])
+             .append(hasText             ? run.labels[mark.text]
+                     : mark.job == kNone ? "a job"
+                                         : run.LabelOf(mark.job)));
+    if (hasText && mark.job != kNone) TipLine("In", run.LabelOf(mark.job));
     if (mark.victim != kNone) TipLine("From", run.threadLabels[mark.victim]);
     if (mark.count == 1) TipLine("At", FormatTime(mark.startNs));
     if (mark.job != kNone) DescribeJobBriefly(run, mark.job);
@@ -53,6 +58,16 @@ void ShowMarkTip(const Run& run, const Mark& mark) {
 void ShowBandNameTip(const Run& run, const Band& band) {
     if (band.kind == Band::Title || band.kind == Band::Frames) return;
     const Tip tip;
+    if (band.kind == Band::HeldBy)
+        return Text("What came last, from the frame's start to its end. The white line follows it.");
+    if (band.kind == Band::Track) {
+        const NameIndex lock = run.tracks[band.thread].lock;
+        return Text(lock == kNone ? "Spans that belong to no thread" : "Who holds the lock " + run.labels[lock]);
+    }
+    if (band.kind == Band::Plot) {
+        const Plot& plot = run.plots[band.thread];
+        return Text(run.labels[plot.name] + ", from " + FormatValue(plot.least) + " to " + FormatValue(plot.most));
+    }
     if (band.kind == Band::Lane) {
         const Thread& thread = run.trace.threads[band.thread];
         Text(run.threadLabels[band.thread]);
@@ -110,6 +125,26 @@ void ShowTimelineTip(const View& view, const Picked& picked) {
     if (picked.slices) ShowSliceTip(view, side, *picked.slices);
     if (picked.marks) ShowMarkTip(*view.sides[side].run, *picked.marks);
     if (picked.frame) ShowFrameTip(view, side, *picked.frame);
+    const Run& run = *view.sides[side].run;
+    if (picked.spans) {
+        const Tip tip;
+        Text(run.labels[picked.spans->name]);
+        TipLine("Duration", FormatDuration(picked.spans->longestNs));
+        if (picked.spans->count > 1)
+            Text("and " + FormatCount(picked.spans->count - 1) + " more here", colours::kQuietText);
+    }
+    if (picked.step) {
+        const Tip tip;
+        Text(picked.step->slice == kNone ? run.threadLabels[picked.step->thread]
+                                         : SliceTitle(run, run.trace.slices[picked.step->slice]));
+        TipLine("How", HoldWords(picked.step->reason));
+        TipLine("Duration", FormatDuration(picked.step->range.DurationNs()));
+        if (picked.step->reason == HoldReason::ThreadBusy) TipLine("Ahead of", run.LabelOf(picked.step->ready));
+    }
+    if (picked.value) {
+        const Tip tip;
+        Text(run.labels[run.plots[picked.band->thread].name] + ": " + FormatValue(*picked.value));
+    }
     if (picked.peak) {
         const Tip tip;
         const auto peak = static_cast<uint64_t>(*picked.peak);

@@ -23,6 +23,7 @@ std::string_view ShowMenus(Workspace& workspace) {
         keyItem("Open...", "Ctrl+O");
         keyItem("Compare with...", "Ctrl+Shift+O", open);
         item("Close the comparison", Command::CloseComparison, view.SideCount() == 2);
+        item("Save the live capture", Command::SaveLiveRun, open && workspace.IsLive());
         item("Reload", Command::Reload, open);
         ImGui::Separator();
         keyItem("Quit", "Ctrl+Q");
@@ -51,14 +52,29 @@ std::string_view ShowMenus(Workspace& workspace) {
 void ShowFileLine(const View& view) {
     if (view.SideCount() != 1) return;
     const Run& run = *view.sides[0].run;
-    const Counters counters = run.replay.CountersAt(INT64_MAX);
+    const Counters counters = run.state.CountersAt(INT64_MAX);
     ImGui::Dummy({Em(), 0});
     Text(run.title);
     Text(FormatCount(run.trace.jobs.size(), "job") + " on " + FormatCount(run.lanes.size(), "thread"),
          colours::kQuietText);
     if (counters.failed > 0) Text(FormatCount(counters.failed) + " failed", colours::kFailed);
     if (counters.cancelled > 0) Text(FormatCount(counters.cancelled) + " cancelled", colours::kCancelled);
+    if (!run.races.races.empty()) Text(FormatCount(run.races.races.size(), "race"), colours::kRace);
     if (run.trace.droppedEvents > 0) Text(FormatCount(run.trace.droppedEvents, "event") + " dropped", colours::kQueued);
+}
+
+void ShowLiveControls(Workspace& workspace) {
+    ImGui::Dummy({Em(), 0});
+    const bool connected = workspace.IsConnected();
+    Text(!connected               ? "disconnected"
+         : workspace.view.follows ? "live"
+                                  : "paused",
+         connected && workspace.view.follows ? colours::kCompleted : colours::kQueued);
+    if (connected && ImGui::SmallButton(workspace.view.follows ? "Pause###follow" : "Follow###follow"))
+        workspace.FollowOrPause();
+    if (ImGui::SmallButton("Save")) workspace.SaveLiveRun();
+    if (connected) ImGui::Checkbox("Pause on a hitch", &workspace.pausesOnHitch);
+    Text(workspace.notice, colours::kQuietText);
 }
 
 // Drawn, since not every font has the symbols.
@@ -101,7 +117,7 @@ void ShowTransport(Workspace& workspace) {
     for (const auto& [command, hint] :
          {std::pair(Command::PreviousEvent, "Previous event (Left)"),
           std::pair(Command::PlayOrPause, "Play or pause (Space)"), std::pair(Command::NextEvent, "Next event (Right)"),
-          std::pair(Command::Stop, "Stop the replay")}) {
+          std::pair(Command::Stop, "Stop the playback")}) {
         ImGui::PushID(hint);
         if (ImGui::Button("##transport", {Em() * (command == Command::PlayOrPause ? 2.8F : 1.8F), 0}))
             Perform(workspace, command);
@@ -117,7 +133,7 @@ void ShowTransport(Workspace& workspace) {
                            speed.c_str(), ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
         playback.SetNsPerSecond(std::pow(10.0, exponent));
     }
-    Hint("Speed of the replay (- and +)");
+    Hint("Speed of the playback (- and +)");
     ImGui::SameLine();
     ImGui::Checkbox("Loop", &playback.loops);
     Hint("Repeat the measured range, or else the whole run (L)");
@@ -166,6 +182,7 @@ std::string_view Toolbar::Draw(Workspace& workspace) {
     if (ImGui::BeginMenuBar()) {
         key = ShowMenus(workspace);
         ShowFileLine(workspace.view);
+        if (workspace.IsLive()) ShowLiveControls(workspace);
         ImGui::EndMenuBar();
     }
     if (workspace.view.SideCount() == 0) return key;

@@ -4,7 +4,7 @@
 
 namespace chika::viewer {
 
-// The menus, and under them the controls for the replay, the highlights and the search.
+// The menus, and under them the controls for the playback, the highlights and the search.
 class Toolbar {
 public:
     // Performs the commands that are chosen. For anything else, returns the key that does the same.

@@ -29,8 +29,21 @@ std::string_view QueueWords(JobQueue queue) {
 
 std::string SliceTitle(const Run& run, const Slice& slice) {
     if (slice.kind == SliceKind::Sleep) return "asleep";
+    if (slice.kind == SliceKind::LockWait) return "wait for the lock " + run.labels[slice.name];
     if (slice.kind != SliceKind::Wait) return run.labels[slice.name];
     return slice.job == kNone ? "wait" : std::string("wait for ").append(run.LabelOf(slice.job));
+}
+
+std::string UnfinishedWords(const Run& run, const Unfinished& entry) {
+    constexpr size_t kMostNames = 3;
+    if (entry.waitsFor.empty())
+        return std::string(entry.state == UnfinishedState::Counter ? "needs a signal" : WordsFor(entry.state));
+    std::string text = entry.state == UnfinishedState::Lock ? "is held by " : "waits for ";
+    for (size_t index = 0; index < std::min(entry.waitsFor.size(), kMostNames); ++index) {
+        text.append(index == 0 ? "" : ", ").append(run.unfinished.all[entry.waitsFor[index]].name);
+    }
+    if (entry.waitsFor.size() > kMostNames) text += " and " + FormatCount(entry.waitsFor.size() - kMostNames) + " more";
+    return LabelFor(text);
 }
 
 std::string ExtentWords(const View& view) {

@@ -70,6 +70,8 @@ void Perform(Workspace& workspace, Command command, double amount) {
         case Command::ShowPlayhead: view.tab = Tab::Playhead; return;
         case Command::ShowNames: view.tab = Tab::Names; return;
         case Command::ShowComparison: view.tab = Tab::Compare; return;
+        case Command::FollowOrPause: return workspace.FollowOrPause();
+        case Command::SaveLiveRun: return workspace.SaveLiveRun();
         case Command::Reload: return workspace.Reload();
         case Command::CloseComparison: return workspace.CloseComparison();
     }

@@ -21,7 +21,7 @@ enum class Command : uint8_t {
     Dependent,
     PreviousMatch,
     NextMatch,
-    Dismiss,  // the error, or else the search, the selection, the range or the replay
+    Dismiss,  // the error, or else the search, the selection, the range or the playback
     PlayOrPause,
     Stop,
     PreviousEvent,
@@ -36,6 +36,8 @@ enum class Command : uint8_t {
     ShowPlayhead,
     ShowNames,
     ShowComparison,
+    FollowOrPause,
+    SaveLiveRun,
     Reload,
     CloseComparison,
 };

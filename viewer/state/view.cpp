@@ -188,7 +188,9 @@ void View::FollowDependency(Direction direction) {
         trail.pop_back();
     }
     if (next == kNone) return;
-    SelectJob(m_selection.side, next);
+    const bool toItsEnd =
+        m_selection.job == kNone || (direction == Direction::Back && !trace.prerequisites[m_selection.job].empty());
+    Select({m_selection.side, toItsEnd ? trace.jobs[next].lastSlice : trace.jobs[next].firstSlice, next});
     m_trail = std::move(trail);
     RevealSelection();
 }
@@ -242,7 +244,7 @@ void View::StepToEvent(Direction direction) {
     std::vector<int64_t> times;
     for (size_t index = 0; index < SideCount(); ++index) {
         const Side& side = sides[index];
-        const auto eventNs = side.run->replay.EventFrom(playback.NowNs() - side.offsetNs, direction);
+        const auto eventNs = side.run->state.EventFrom(playback.NowNs() - side.offsetNs, direction);
         if (eventNs) times.push_back(*eventNs + side.offsetNs);
     }
     playback.Pause();

@@ -14,7 +14,7 @@ struct Side {
     std::vector<bool> folded;    // for each thread
 
     // Worked out in the background, so each may be missing or a moment behind.
-    std::shared_ptr<const Study> study;
+    std::shared_ptr<const Findings> findings;
     std::shared_ptr<const Highlight> matches;
     std::shared_ptr<const std::vector<SpeedupPoint>> speedups;
 };
@@ -40,7 +40,7 @@ public:
     // Of both runs together, on the axis.
     TimeRange Bounds() const;
 
-    // What tables, figures and the replay cover. None is the whole run.
+    // What tables, figures and the playback cover. None is the whole run.
     const std::optional<TimeRange>& Range() const { return m_range; }
     const std::optional<size_t>& Frame() const { return m_frame; }
     void SetRange(std::optional<TimeRange> range);
@@ -55,8 +55,8 @@ public:
     // On the axis: all chunks and stretches of a job.
     std::optional<TimeRange> SelectedRange() const;
     void RevealSelection();
-    // Back: to the prerequisite that ended last, or else to the job's maker. Forward: the way back came, or else to
-    // the dependent or child that started first.
+    // Back: to the last chunk of the prerequisite that ended last, or else to the job's maker. Forward: the way back
+    // came, or else to the dependent or child that started first.
     void FollowDependency(Direction direction);
     void StepToMatch(Direction direction);
     size_t MatchCount() const;
@@ -80,6 +80,7 @@ public:
     Colouring colouring = Colouring::ByName;
     bool showsCriticalPath = false;
     bool showsAllArrows = false;
+    bool follows = false;  // the first run is replaced every moment by a running program's latest events
 
     // Worked out in the background.
     std::shared_ptr<const std::vector<NameRow>> names;

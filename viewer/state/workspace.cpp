@@ -1,5 +1,6 @@
 #include "state/workspace.hpp"
 
+#include <chika/profiler/write_trace.hpp>
 #include <chika/trace/read.hpp>
 
 #include <thread>
@@ -17,9 +18,9 @@ void Derive(Derivation& derivation, bool needed, const Inputs& inputs, std::shar
     derivation.inputs = needed ? inputs : Inputs{};
     if (!needed) {
         result = nullptr;
-        return derivation.errand.Request({});
+        return derivation.task.Request({});
     }
-    derivation.errand.Request([inputs, compute, &result]() -> Errand::Publish {
+    derivation.task.Request([inputs, compute, &result]() -> BackgroundTask::Publish {
         return [&result, value = std::make_shared<const Result>(compute(inputs))] { result = value; };
     });
 }
@@ -37,12 +38,13 @@ Workspace::Workspace() {
 Workspace::~Workspace() {
     Abandon(0);
     Abandon(1);
-    for (Errand& errand : m_errands) errand.Request({});
+    while (m_saver.IsBusy()) m_jobs.PumpMainThreadJobs();
+    for (BackgroundTask& task : m_tasks) task.Request({});
     m_jobs.Shutdown(jobs::JobShutdownPolicy::CancelPending);
 }
 
-Errand& Workspace::NewErrand() {
-    return m_errands.emplace_back(m_jobs, [this](std::string_view message) { error = LabelFor(message); });
+BackgroundTask& Workspace::NewTask() {
+    return m_tasks.emplace_back(m_jobs, [this](std::string_view message) { error = LabelFor(message); });
 }
 
 void Workspace::Abandon(size_t side) {
@@ -50,6 +52,8 @@ void Workspace::Abandon(size_t side) {
     m_sides[side].load = nullptr;
     m_sides[side].loader.Request({});
     if (side == 1) m_earlySecond = nullptr;
+    if (side == 0) m_live = {};
+    if (side == 0) view.follows = false;
 }
 
 void Workspace::Open(size_t side, const std::filesystem::path& path) {
@@ -57,14 +61,15 @@ void Workspace::Open(size_t side, const std::filesystem::path& path) {
     error.clear();
     const auto load = m_sides[side].load = std::make_shared<Load>();
     load->title = LabelFor(ToUtf8(path.filename()));
-    m_sides[side].loader.Request([this, side, path, load]() -> Errand::Publish {
+    m_sides[side].loader.Request([this, side, path, load]() -> BackgroundTask::Publish {
         std::error_code unknown;  // a pipe has no size, and ReadTrace reports a missing file
         const auto size = static_cast<float>(std::filesystem::file_size(path, unknown));
         Trace trace = ReadTrace(path, {[&](uint64_t bytesRead) {
                                     load->share = std::min(static_cast<float>(bytesRead) / (size + 1), 0.99F);
                                     return !load->abandoned;
                                 }});
-        if (trace.slices.empty()) throw TraceError(ToUtf8(path) + ": the trace holds no jobs or other slices to show");
+        if (trace.slices.empty() && trace.asyncSpans.empty())
+            throw TraceError(ToUtf8(path) + ": the trace holds no jobs or other slices to show");
         load->share = 1;
         return [this, side, run = std::make_shared<const Run>(std::move(trace), path)] { Publish(side, run); };
     });
@@ -74,8 +79,84 @@ void Workspace::OpenAll(std::span<const std::filesystem::path> paths) {
     for (size_t side = 0; side < std::min(paths.size(), m_sides.size()); ++side) Open(side, paths[side]);
 }
 
+void Workspace::Connect(const std::string& address) {
+    Abandon(0);
+    error.clear();
+    m_live = {std::make_shared<LiveFeed>(address), address};
+    view.follows = true;
+}
+
+void Workspace::FollowOrPause() {
+    if (!IsLive()) return;
+    view.follows = !view.follows;
+    notice.clear();
+    m_sides[0].loader.Request({});
+    m_live.searchedUntilNs = m_live.feed->GetStatus().durationNs;
+    m_live.requestedUntilNs = 0;
+}
+
+void Workspace::RequestLiveRun() {
+    constexpr auto kRefreshEvery = std::chrono::milliseconds(300);
+    const auto now = std::chrono::steady_clock::now();
+    if (!view.follows || m_sides[0].loader.IsBusy() || now < m_live.nextRequest) return;
+    const LiveFeed::Status status = m_live.feed->GetStatus();
+    if (std::exchange(m_live.requestedUntilNs, status.durationNs) == status.durationNs) {
+        view.follows = !status.isOver;
+        if (!status.error.empty()) error = LabelFor(status.error);
+        return;
+    }
+    m_live.nextRequest = now + kRefreshEvery;
+    m_sides[0].loader.Request([this, feed = m_live.feed, address = m_live.address]() -> BackgroundTask::Publish {
+        auto snapshot = std::make_shared<const profiler::CaptureSnapshot>(feed->Copy());
+        Trace trace = TraceOf(*snapshot);
+        if (trace.slices.empty()) return [] {};
+        return [this, snapshot, run = std::make_shared<const Run>(std::move(trace), PathFromUtf8(address))] {
+            m_live.shown = snapshot;
+            view.SetRun(0, run);
+            ShowNewestOrHitch();
+            Refresh();
+        };
+    });
+}
+
+void Workspace::ShowNewestOrHitch() {
+    constexpr size_t kFramesShown = 10;  // and the fewest that give a median
+    const Run& run = *view.sides[0].run;
+    const TimeRange all = run.trace.activity;
+    const bool hasFrames = run.frames.size() >= kFramesShown;
+    view.SetRange(std::nullopt);
+    view.axis.Fit({hasFrames ? run.frames[run.frames.size() - kFramesShown].startNs
+                             : std::max(all.startNs, all.endNs - 500'000'000),
+                   all.endNs});
+    view.axis.Arrive();
+    if (!hasFrames) return;
+
+    const int64_t newFromNs = std::exchange(m_live.searchedUntilNs, run.frames.back().endNs);
+    std::vector<size_t> slow;
+    for (const Hitch& hitch : run.hitches) {
+        if (!hitch.byProgram || !pausesOnHitch) continue;
+        std::ranges::copy_if(hitch.frames, std::back_inserter(slow),
+                             [&](size_t frame) { return run.frames[frame].startNs >= newFromNs; });
+    }
+    if (slow.empty()) return;
+    view.follows = false;
+    view.ChooseFrame(std::ranges::max(slow, {}, [&](size_t frame) { return run.frames[frame].DurationNs(); }));
+}
+
+void Workspace::SaveLiveRun() {
+    if (!m_live.shown || m_saver.IsBusy()) return;
+    m_saver.Request([this, snapshot = m_live.shown]() -> BackgroundTask::Publish {
+        std::filesystem::path path;
+        for (int number = 1; path.empty() || std::filesystem::exists(path); ++number) {
+            path = std::filesystem::absolute("capture-" + std::to_string(number) + ".chika");
+        }
+        profiler::WriteTrace(*snapshot, path);
+        return [this, path] { notice = LabelFor("Saved " + ToUtf8(path)); };
+    });
+}
+
 void Workspace::Reload() {
-    for (size_t side = 0; side < view.SideCount(); ++side) Open(side, view.sides[side].run->path);
+    for (size_t side = IsLive() ? 1 : 0; side < view.SideCount(); ++side) Open(side, view.sides[side].run->path);
 }
 
 void Workspace::CloseComparison() {
@@ -98,11 +179,13 @@ void Workspace::Refresh() {
     for (size_t index = 0; index < m_sides.size(); ++index) {
         Side& side = view.sides[index];
         SideJobs& jobs = m_sides[index];
-        const bool summarised = side.run && view.tab == Tab::Summary;
-        const bool studied = side.run && (summarised || view.tab == Tab::Compare || view.showsCriticalPath);
+        const bool summarised = side.run && !view.follows && view.tab == Tab::Summary;
+        const bool analysed =
+            side.run && (summarised || view.Frame() || view.tab == Tab::Compare || view.showsCriticalPath);
         Derive(jobs.matches, side.run && !view.search.empty(), std::pair(side.run, view.search), side.matches,
                [](const auto& inputs) { return Search(*inputs.first, inputs.second); });
-        Derive(jobs.study, studied, extents[index], side.study, [](const Extent& extent) { return Study(extent); });
+        Derive(jobs.findings, analysed, extents[index], side.findings,
+               [](const Extent& extent) { return Findings(extent); });
         Derive(jobs.speedups, summarised, extents[index], side.speedups, PredictSpeedups);
     }
     const bool tabulated = view.SideCount() > 0 && (view.tab == Tab::Names || view.tab == Tab::Compare);
@@ -114,11 +197,12 @@ void Workspace::Refresh() {
 
 void Workspace::Update() {
     m_jobs.PumpMainThreadJobs();
+    RequestLiveRun();
     if (m_earlySecond && !m_sides[0].loader.IsBusy()) {
         Publish(std::min<size_t>(view.SideCount(), 1), std::exchange(m_earlySecond, nullptr));
     }
     Refresh();
-    if (m_pendingStep && !m_sides[0].matches.errand.IsBusy() && !m_sides[1].matches.errand.IsBusy()) {
+    if (m_pendingStep && !m_sides[0].matches.task.IsBusy() && !m_sides[1].matches.task.IsBusy()) {
         view.StepToMatch(*std::exchange(m_pendingStep, std::nullopt));
     }
 }
@@ -128,7 +212,7 @@ void Workspace::Settle() {
 }
 
 bool Workspace::IsBusy() const {
-    return m_pendingStep || std::ranges::any_of(m_errands, &Errand::IsBusy);
+    return m_pendingStep || std::ranges::any_of(m_tasks, &BackgroundTask::IsBusy);
 }
 
 std::optional<Workspace::Progress> Workspace::LoadingProgress() const {

@@ -3,7 +3,8 @@
 #include <atomic>
 #include <deque>
 
-#include "state/errand.hpp"
+#include "state/background_task.hpp"
+#include "state/live_feed.hpp"
 #include "state/view.hpp"
 
 namespace chika::viewer {
@@ -23,6 +24,13 @@ public:
     void Open(size_t side, const std::filesystem::path& path);
     // The first as the run, and the second, if there is one, to compare with.
     void OpenAll(std::span<const std::filesystem::path> paths);
+    // Follows a running program as the first run, until a hitch.
+    void Connect(const std::string& address);
+    void FollowOrPause();
+    // What is shown of that program, as a new .chika file in the current folder.
+    void SaveLiveRun();
+    bool IsLive() const { return m_live.feed != nullptr; }
+    bool IsConnected() const { return IsLive() && !m_live.feed->GetStatus().isOver; }
     void Reload();
     void CloseComparison();
     // As soon as the matches of the search are known.
@@ -37,6 +45,8 @@ public:
 
     View view;
     std::string error;
+    std::string notice;
+    bool pausesOnHitch = true;
 
 private:
     struct Load {
@@ -45,34 +55,47 @@ private:
         std::atomic<bool> abandoned = false;
     };
 
-    // An errand, and what it was last asked about.
+    // A task, and what it was last asked about.
     template <class Inputs>
     struct Derivation {
-        Errand& errand;
+        BackgroundTask& task;
         Inputs inputs{};
     };
 
     struct SideJobs {
-        Errand& loader;
-        Derivation<Extent> study;
+        BackgroundTask& loader;
+        Derivation<Extent> findings;
         Derivation<Extent> speedups;
         Derivation<std::pair<std::shared_ptr<const Run>, std::string>> matches;
         std::shared_ptr<Load> load{};
     };
 
-    Errand& NewErrand();
-    SideJobs NewSideJobs() { return {NewErrand(), {NewErrand()}, {NewErrand()}, {NewErrand()}}; }
+    struct Live {
+        std::shared_ptr<LiveFeed> feed;
+        std::string address;
+        std::shared_ptr<const profiler::CaptureSnapshot> shown{};
+        int64_t requestedUntilNs = 0;
+        int64_t searchedUntilNs = 0;  // for hitches
+        std::chrono::steady_clock::time_point nextRequest{};
+    };
+
+    void RequestLiveRun();
+    void ShowNewestOrHitch();
+    BackgroundTask& NewTask();
+    SideJobs NewSideJobs() { return {NewTask(), {NewTask()}, {NewTask()}, {NewTask()}}; }
     void Abandon(size_t side);
     void Publish(size_t side, std::shared_ptr<const Run> run);
     void Refresh();
 
     jobs::JobSystem m_jobs;
-    std::deque<Errand> m_errands;
+    std::deque<BackgroundTask> m_tasks;
     std::array<SideJobs, 2> m_sides{NewSideJobs(), NewSideJobs()};
-    Derivation<Extents> m_names{NewErrand()};
-    Derivation<std::pair<Extents, std::string>> m_histogram{NewErrand()};
+    Derivation<Extents> m_names{NewTask()};
+    Derivation<std::pair<Extents, std::string>> m_histogram{NewTask()};
     std::shared_ptr<const Run> m_earlySecond;  // it was read before the first
     std::optional<Direction> m_pendingStep;
+    Live m_live;
+    BackgroundTask& m_saver = NewTask();
 };
 
 }  // namespace chika::viewer

@@ -95,7 +95,7 @@ TEST(ViewerDrawing, ArrowsJoinTheSelectionToItsPrerequisitesAndDependents) {
 
 TEST(ViewerDrawing, LightsTheCriticalPathOrTheMatches) {
     View view = ViewOf(Sample());
-    view.sides[0].study = std::make_shared<const Study>(view.GetExtents()[0]);
+    view.sides[0].findings = std::make_shared<const Findings>(view.GetExtents()[0]);
     EXPECT_THAT(DrawTimeline(view, LayoutOf(view)).highlights.boxes, IsEmpty());
     view.showsCriticalPath = true;
     const TimelinePicture path = DrawTimeline(view, LayoutOf(view));

@@ -17,7 +17,7 @@ TEST(ViewerNames, DifferencesJoinByNameAndSortBySize) {
     const NameOrder byChange{.column = NameColumn::Change};
     EXPECT_THAT(LabelsInOrder(rows, byChange),
                 ElementsAre("mesh", "manifest", "texture", "解析 ##%s", "collision", "publish"));
-    EXPECT_EQ(SortNames(rows, byChange).front()->ChangeNs(), (700 - 290) * kUs);
+    EXPECT_EQ(SortNames(rows, byChange).front()->ChangeNs(), (700 - 290) * kUs / 2) << "for each of two frames";
     EXPECT_THAT(LabelsInOrder(rows, {NameColumn::Name, false, "I", true}), ElementsAre("manifest", "publish"));
 }
 

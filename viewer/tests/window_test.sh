@@ -7,21 +7,8 @@ coproc viewer { cd "$samples" && exec "$1" --size 1280x720 --internal-print-stat
 pid=$!
 trap 'kill -KILL "$pid" 2>/dev/null || true' EXIT
 exec {states}<&"${viewer[0]}"
-declare -A is
-
-# expect WHAT CONDITION [SELECTED]: reads states until the arithmetic holds and, if one is named, that job is selected.
-expect() {
-    local line field
-    while read -r -t 60 line <&"$states"; do
-        for field in $line; do is[${field%%=*}]=${field#*=}; done
-        if (($2)) && [[ ${is[selected]} == "${3-${is[selected]}}" ]]; then
-            echo "ok: $1"
-            return
-        fi
-    done
-    echo "FAILED: $1: $2 ${3:-}; the last state was: $(declare -p is)"
-    exit 1
-}
+# shellcheck source=viewer/tests/expect.sh
+source "$samples/../expect.sh"
 
 # The pixel of a time in microseconds.
 x_of() { echo $((is[left] + ($1 * 1000 - is[from]) * (is[right] - is[left]) / (is[to] - is[from]))); }

@@ -31,7 +31,7 @@ TEST_F(ViewerWorkspace, AFileAppearsOnlyWhenTheMainThreadPublishesIt) {
     workspace.Settle();
     ASSERT_EQ(view.SideCount(), 1U);
     EXPECT_FALSE(workspace.LoadingProgress());
-    EXPECT_EQ(view.sides[0].study->findings.analysis.criticalPathNs, (190 + 390 + 300) * kUs);
+    EXPECT_EQ(view.sides[0].findings->figures.analysis.criticalPathNs, (190 + 390 + 300) * kUs);
     EXPECT_EQ(view.sides[0].speedups->size(), 7U);
 }
 

@@ -21,11 +21,11 @@ constexpr int kFramesToSettle = 3;
 Application::Application(Workspace& workspace, std::optional<WindowSize> size, Visibility visibility)
     : m_workspace(workspace), m_window(size, visibility), m_screen(workspace) {}
 
-void Application::MeetRuns() {
+void Application::NoticeNewRuns() {
     std::string title;
     for (size_t side = 0; side < m_workspace.view.SideCount(); ++side) {
         const std::shared_ptr<const Run>& run = m_workspace.view.sides[side].run;
-        if (std::exchange(m_metRuns[side], run).lock() != run) m_fonts.Cover(run->characters);
+        if (std::exchange(m_noticedRuns[side], run).lock() != run) m_fonts.Cover(run->characters);
         title += (side == 0 ? "" : " vs ") + run->title;
     }
     title += title.empty() ? "ChikaJobs" : " - ChikaJobs";
@@ -35,7 +35,7 @@ void Application::MeetRuns() {
 void Application::BuildFrame(double seconds, const imgui_versions::Mouse& mouse) {
     m_workspace.Update();
     m_workspace.view.Advance(seconds);
-    MeetRuns();
+    NoticeNewRuns();
     m_fonts.Cover(m_screen.Texts());
     m_fonts.Load(m_window.Scale() * m_screen.TextScale());
     imgui_versions::NewFrame(mouse);
@@ -63,7 +63,7 @@ void Application::RunUntilClosed(std::function<void()> onOpened, bool printsStat
             lastFrame = Clock::now();
         } else {
             // Not every display waits for its refresh, and mere progress needs few frames.
-            const bool onlyWaits = m_workspace.IsBusy() && !view.IsMoving() && !input.IsActive();
+            const bool onlyWaits = (m_workspace.IsBusy() || view.follows) && !view.IsMoving() && !input.IsActive();
             if (onlyWaits) glfwWaitEventsTimeout(0.03);
             std::this_thread::sleep_until(lastFrame + std::chrono::milliseconds(7));
             glfwPollEvents();
@@ -83,9 +83,9 @@ void Application::RunUntilClosed(std::function<void()> onOpened, bool printsStat
         BuildFrame(playedAlready ? seconds : 0, input.MouseState());
         m_window.Rasterise();
 
-        changes |= view.IsMoving() || m_workspace.IsBusy() || m_screen.IsFocusing() || input.IsActive();
+        changes |= view.follows || view.IsMoving() || m_workspace.IsBusy() || m_screen.IsFocusing() || input.IsActive();
         framesDue = changes ? kFramesToSettle : framesDue - 1;
-        if (printsState && (framesDue == 0 || view.playback.IsPlaying()))
+        if (printsState && (framesDue == 0 || view.follows || view.playback.IsPlaying()))
             std::cout << DescribeState() << '\n' << std::flush;
         glfwSwapBuffers(m_window.Handle());
     }
@@ -96,6 +96,8 @@ std::string Application::DescribeState() const {
     const Selection& selection = view.Selected();
     const TimelinePanel::Drawn& drawn = m_screen.Timeline();
     const auto whole = [](double number) { return std::llround(number); };
+    const std::vector<HeldBy> heldBy =
+        view.sides[0].findings ? view.sides[0].findings->figures.heldBy : std::vector<HeldBy>();
     std::ostringstream line;
     line << "runs=" << view.SideCount() << " from=" << whole(view.axis.Shown().startNs)
          << " to=" << whole(view.axis.Shown().endNs) << " left=" << whole(drawn.plot.left)
@@ -106,6 +108,8 @@ std::string Application::DescribeState() const {
          << " playing=" << view.playback.IsPlaying() << " playhead=" << view.playback.NowNs()
          << " tab=" << static_cast<int>(view.tab) + 1 << " names=" << (view.names ? view.names->size() : 0)
          << " typing=" << m_screen.TakesText() << " failed=" << !m_workspace.error.empty()
+         << " follows=" << view.follows << " saved=" << !m_workspace.notice.empty()
+         << " heldBy=" << (heldBy.empty() ? "" : heldBy[0].name.substr(0, heldBy[0].name.find(' ')))
          << " painted=" << m_window.IsPainted();
     return line.str();
 }

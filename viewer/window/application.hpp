@@ -19,14 +19,14 @@ public:
     void BuildFrame(double seconds, const imgui_versions::Mouse& mouse = {});
 
 private:
-    void MeetRuns();
+    void NoticeNewRuns();
     std::string DescribeState() const;
 
     Workspace& m_workspace;
     Window m_window;
     Fonts m_fonts;
     Screen m_screen;
-    std::array<std::weak_ptr<const Run>, 2> m_metRuns;
+    std::array<std::weak_ptr<const Run>, 2> m_noticedRuns;
     std::string m_title;
 };
 

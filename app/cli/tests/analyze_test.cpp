@@ -1,3 +1,4 @@
+#include <chika/profiler/capture.hpp>
 #include <map>
 
 #include "cli/tests/program.hpp"
@@ -72,6 +73,65 @@ TEST_F(Analyze, TextNamesTheCauseOfASlowFrameAndLabelsPredictions) {
     EXPECT_THAT(Shell("gzip t.json && \"$bench\" analyze t.json.gz").out, HasSubstr("The slowest of 3 frames"));
 }
 
+TEST_F(Analyze, OpensWithWhatHeldTheFrameAndListsHitchesAndTheGainWithoutADependency) {
+    EXPECT_THAT(Bench("analyze t.json").out,
+                testing::StartsWith("Frame 1 took 800 us, against a median of 200 us: \"cull\""));
+    const JsonDocument document(
+        Bench("analyze t.json --json --frame 1 --without cull:draw --predict 2 --costs 0,0,0").out, "analysis");
+    double heldNs = 0;
+    for (const JsonValue part : document.Root().At("frame").At("heldBy")) heldNs += part.At("ns").AsNumber();
+    EXPECT_EQ(heldNs, 800e3);
+    EXPECT_EQ((*document.Root().At("hitches").begin()).At("cause").AsString(), "cull");
+    const JsonValue prediction = *document.Root().At("predictions").begin();
+    EXPECT_LT(prediction.At("whatIf").At("busyNs").AsNumber(), prediction.At("busyNs").AsNumber());
+}
+
+TEST_F(Analyze, FailsOnRacesOnlyIfAskedAndThereAreAny) {
+    WriteFile(m_folder / "r.json", R"([{"ph":"M","args":{"chikajobsVersion":1}},
+        {"ph":"X","cat":"job","name":"Move","ts":1,"dur":2,"args":{"job":1,"submitted":0}},
+        {"ph":"i","cat":"write","name":"positions","ts":2},
+        {"ph":"X","cat":"job","name":"Cull","ts":4,"dur":2,"args":{"job":2,"submitted":0.5}},
+        {"ph":"i","cat":"read","name":"positions","ts":5}])");
+    EXPECT_EQ(Bench("analyze r.json").status, 0);
+    const Ran ran = Bench("analyze r.json --fail-on races");
+    EXPECT_EQ(ran.status, 1);
+    EXPECT_THAT(ran.out, HasSubstr(R"(Make "Move" a prerequisite of "Cull")"));
+    const Ran clean = Bench("analyze t.json --fail-on races");
+    EXPECT_EQ(clean.status, 0);
+    EXPECT_THAT(clean.err, HasSubstr("no CHIKA_READS"));
+}
+
+TEST_F(Analyze, TakesAScenarioAndACaptureWhichConvertsToTheSameFigures) {
+    WriteFile(m_folder / "s.json", R"({"frames": 3, "steps": [{"type": "job", "id": "tick", "work": "1us"}]})");
+    EXPECT_THAT(Bench("analyze s.json --threads 1").out, HasSubstr("The slowest of 3 frames"));
+    ASSERT_EQ(Bench("run s.json --threads 2 --repetitions 1 --trace r.chika").status, 0);
+    EXPECT_THAT(ReadFile(m_folder / "r.chika"), testing::StartsWith("\x89"
+                                                                    "CHIKA"));
+    ASSERT_EQ(Bench("convert r.chika --out r.json.gz").status, 0);
+    EXPECT_EQ(Bench("analyze r.chika --json").out, Bench("analyze r.json.gz --json").out);
+    EXPECT_EQ(Bench("import r.chika --out i.json").status, 0);
+}
+
+// The game prints its port, and `capture` writes only once the game has sent something.
+TEST_F(Analyze, WhatCaptureSavedOpensWhicheverEndIsKilled) {
+    if (!profiler::detail::kCanRecord) GTEST_SKIP() << "recording is compiled out";
+    const Ran ran = Shell("mkfifo port; '" CHIKA_SAMPLE_GAME R"sh(' live frames=1000000 >port & game=$!
+        read -r port <port
+        await() { until [ -f "$1" ] && [ "$(wc -c <"$1")" -gt 20000 ]; do sleep 0.01; done; }
+        "$bench" capture "127.0.0.1:$port" --out killed.chika & await killed.chika; kill -KILL $!
+        "$bench" capture "127.0.0.1:$port" --out timed.json --seconds 0.1 || exit 3
+        "$bench" capture "127.0.0.1:$port" --out orphaned.chika & await orphaned.chika; kill -KILL $game
+        wait $!)sh");
+    ASSERT_EQ(ran.status, 0) << ran.err;
+    EXPECT_THAT(ran.err, HasSubstr("without closing its LiveServer"));
+    for (const std::string file : {"killed.chika", "orphaned.chika"}) {
+        const Ran analysed = Bench("analyze " + file);
+        EXPECT_THAT(analysed.out, HasSubstr("Present"));
+        EXPECT_EQ(analysed.err.find("cut off") != std::string::npos, file == "killed.chika");
+    }
+    EXPECT_EQ(Bench("analyze timed.json").status, 0);
+}
+
 TEST_F(Analyze, RefusesWhatMakesNoSense) {
     for (const auto& [arguments, message] : {std::pair{"analyze none.json", "none.json: No such file"},
                                              {"analyze t.json --frame 3", "from 0 to 2"},
@@ -79,6 +139,14 @@ TEST_F(Analyze, RefusesWhatMakesNoSense) {
                                              {"analyze t.json --faster cul", "did you mean 'cull'"},
                                              {"analyze t.json --faster cull=0", "at least 0.001"},
                                              {"analyze t.json --predict 2 --costs 1ns", "JOB,STEAL,WAKE"},
+                                             {"analyze t.json --without cull", "PREREQUISITE:DEPENDENT"},
+                                             {"analyze t.json --without cull:dra", "did you mean 'draw'"},
+                                             {"analyze t.json --without draw:cull", "as a prerequisite"},
+                                             {"analyze t.json --fail-on hitches", "takes races"},
+                                             {"analyze t.json --threads 2", "--predict is for a trace"},
+                                             {"convert t.json --out c.json", "not a .chika capture"},
+                                             {"capture nonsense --out c.chika", "is not HOST:PORT"},
+                                             {"capture nonsense --seconds 0 --out c.chika", "above 0"},
                                              {"import t.json --frame best --out s.json", "from 0 to 2"}}) {
         const Ran ran = Bench(arguments);
         EXPECT_EQ(ran.status, 2) << arguments;

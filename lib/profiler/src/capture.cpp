@@ -1,10 +1,10 @@
 // The side of the thread that starts, stops and copies a capture.
 #include <chika/profiler/capture.hpp>
 #include <chika/profiler/detail/capture_cursor.hpp>
+#include <chika/profiler/detail/failure.hpp>
 #include <chika/profiler/detail/recorder.hpp>
 #include <chika/profiler/detail/timeline.hpp>
 
-#include "failure.hpp"
 #include "immortal.hpp"
 #include "platform/clock.hpp"
 #include "platform/process.hpp"

@@ -1,8 +1,7 @@
 #include "event_buffer.hpp"
 
+#include <chika/profiler/detail/failure.hpp>
 #include <chika/profiler/detail/names.hpp>
-
-#include "failure.hpp"
 
 #include <algorithm>
 #include <cmath>

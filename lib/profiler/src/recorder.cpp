@@ -1,9 +1,9 @@
 // The side of the threads that record.
+#include <chika/profiler/detail/failure.hpp>
 #include <chika/profiler/detail/names.hpp>
 #include <chika/profiler/detail/recorder.hpp>
 #include <chika/profiler/scope.hpp>
 
-#include "failure.hpp"
 #include "immortal.hpp"
 #include "platform/clock.hpp"
 #include "recording_state.hpp"
@@ -46,12 +46,13 @@ ThreadLog* ThisThreadsLog() {
     return t_thread.log;
 }
 
-bool JoinCapture(uint64_t number) noexcept {
+bool JoinCapture(uint64_t number, uint64_t& ticks) noexcept {
     ThreadLog* log = ThisThreadsLog();
     const ThreadLog::Joined joined = log != nullptr ? log->Join(number) : ThreadLog::Joined{};
     t_thread.buffer = joined.buffer;
     t_thread.captureNumber = joined.buffer != nullptr ? number : kNoCapture;
-    if (joined.buffer != nullptr) t_thread.clock.Start(joined.measuresCpu);
+    // Joining takes time, and may be the thread's birth.
+    if (joined.buffer != nullptr) ticks = t_thread.clock.Start(joined.measuresCpu);
     return joined.buffer != nullptr;
 }
 
@@ -64,7 +65,7 @@ void PrepareAndAppend(uint64_t ticks, EventKind kind, uint64_t job, uint32_t nam
     if (number == 0) return;
     if (t_thread.captureNumber == number) {
         ticks = t_thread.clock.Check(ticks, kind, *t_thread.buffer);
-    } else if (!JoinCapture(number)) {
+    } else if (!JoinCapture(number, ticks)) {
         return;
     }
     t_thread.buffer->Append(PackedEvent::Pack(kind, t_thread.clock.Awake(ticks), job, name, value));

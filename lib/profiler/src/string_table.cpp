@@ -1,6 +1,6 @@
 #include "string_table.hpp"
 
-#include "failure.hpp"
+#include <chika/profiler/detail/failure.hpp>
 
 // Where the gdb script finds names: a table of pages, each of nodes that begin with a NameEntry.
 extern "C" {

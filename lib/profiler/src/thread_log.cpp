@@ -1,6 +1,7 @@
 #include "thread_log.hpp"
 
-#include "failure.hpp"
+#include <chika/profiler/detail/failure.hpp>
+
 #include "platform/clock.hpp"
 
 #include <algorithm>

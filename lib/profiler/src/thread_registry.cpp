@@ -1,6 +1,6 @@
 #include "thread_registry.hpp"
 
-#include "failure.hpp"
+#include <chika/profiler/detail/failure.hpp>
 
 #include <algorithm>
 

@@ -20,10 +20,18 @@ void LinkSlices(Trace& trace) {
     }
     trace.jobSlices = IndexLists(trace.jobs.size(), pairs);
 
-    for (Job& job : trace.jobs) {
+    for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
+        Job& job = trace.jobs[index];
         if (job.outcome != JobOutcome::Completed) continue;
+        int64_t stillParked = 0;
+        for (const SliceIndex slice : trace.jobSlices[index]) {
+            stillParked += (trace.slices[slice].parked ? 1 : 0) - (trace.slices[slice].resumes != kNone ? 1 : 0);
+        }
+        // Where events were dropped, the stretch that resumed may be among them.
         const Slice* last = job.lastSlice == kNone ? nullptr : &trace.slices[job.lastSlice];
-        if (last == nullptr || last->cutEnd || last->parked) job.outcome = JobOutcome::Unfinished;
+        if (last == nullptr || last->cutEnd || last->parked || (stillParked > 0 && trace.droppedEvents == 0)) {
+            job.outcome = JobOutcome::Unfinished;
+        }
     }
 }
 
@@ -82,6 +90,11 @@ void MeasureRanges(Trace& trace) {
         include(job.submitNs);
         include(job.readyNs);
     }
+    for (const AsyncSpan& span : trace.asyncSpans) {
+        include(span.range.startNs);
+        include(span.range.endNs);
+    }
+    for (const Access& access : trace.accesses) include(access.timeNs);
     for (const int64_t mark : trace.frameMarks) include(mark);
     for (const int64_t mark : trace.frameEnds) include(mark);
 
@@ -97,7 +110,7 @@ void MeasureRanges(Trace& trace) {
 void LinkJobs(Trace& trace, std::vector<Dependency> dependencies) {
     std::sort(trace.frameMarks.begin(), trace.frameMarks.end());
     std::sort(trace.frameEnds.begin(), trace.frameEnds.end());
-    std::sort(trace.steals.begin(), trace.steals.end(), [](auto& a, auto& b) { return a.timeNs < b.timeNs; });
+    std::ranges::stable_sort(trace.steals, {}, [](const Steal& steal) { return std::pair(steal.timeNs, steal.thief); });
     LinkSlices(trace);
     LinkChildren(trace);
     LinkDependencies(trace, std::move(dependencies));

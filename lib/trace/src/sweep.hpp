@@ -48,6 +48,31 @@ void Sweep(const Trace& trace, ThreadIndex threadIndex, TimeRange range, Enter&&
     passUntil(range.endNs);
 }
 
+// Calls `pass(part, state)` for each part of `stretch`.
+template <class Pass>
+void SplitByCpuState(const Thread& thread, TimeRange stretch, Pass&& pass) {
+    auto off = std::ranges::upper_bound(thread.offCpu, stretch.startNs, {},
+                                        [](const TimeOffCpu& each) { return each.range.endNs; });
+    for (; off != thread.offCpu.end() && off->range.startNs < stretch.endNs; ++off) {
+        const TimeRange part = off->range.Within(stretch);
+        if (part.startNs > stretch.startNs) pass(TimeRange{stretch.startNs, part.startNs}, CpuState::Running);
+        if (part.DurationNs() > 0) pass(part, off->state);
+        stretch.startNs = part.endNs;
+    }
+    if (stretch.DurationNs() > 0) pass(stretch, CpuState::Running);
+}
+
+// Where the stretch was first begun, if it continues one that was parked.
+inline SliceIndex FirstStretchOf(const Trace& trace, SliceIndex index) {
+    while (trace.slices[index].resumes != kNone) index = trace.slices[index].resumes;
+    return index;
+}
+
+// Of the job around it, if there is one.
+inline NameIndex OwnerName(const Trace& trace, const Slice& slice) {
+    return slice.job == kNone ? slice.name : trace.jobs[slice.job].name;
+}
+
 inline constexpr auto kIgnoreSlice = [](SliceIndex) {};
 inline constexpr auto kIgnoreStretch = [](TimeRange, SliceIndex) {};
 

@@ -28,6 +28,10 @@ std::string FormatShare(double share) {
     return FormatFixed(share * 100, 0) + "%";
 }
 
+std::string Quote(std::string_view name) {
+    return std::string(1, '"').append(name).append(1, '"');
+}
+
 std::string FormatFixed(double value, int decimals) {
     char text[400];
     return {text, std::to_chars(text, std::end(text), value, std::chars_format::fixed, decimals).ptr};

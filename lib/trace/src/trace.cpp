@@ -28,4 +28,23 @@ SliceIndex Trace::SliceAt(ThreadIndex thread, int64_t timeNs) const {
     return index;
 }
 
+bool Trace::RunsJobs(const Thread& thread) const {
+    if (fromProfiler) return thread.role != ThreadRole::Other;
+    return std::any_of(slices.begin() + thread.firstSlice, slices.begin() + thread.endSlice,
+                       [](const Slice& slice) { return slice.kind != SliceKind::Summary; });
+}
+
+const std::string& Trace::NameAt(ThreadIndex thread, int64_t timeNs) const {
+    for (SliceIndex index = SliceAt(thread, timeNs); index != kNone; index = slices[index].enclosing) {
+        const Slice& slice = slices[index];
+        if (slice.kind <= SliceKind::Scope) return names[slice.job == kNone ? slice.name : jobs[slice.job].name];
+    }
+    return threads[thread].name;
+}
+
+const std::string& Trace::HolderOf(const LockHold& hold) const {
+    return hold.thread != kNone ? NameAt(hold.thread, hold.range.startNs)
+                                : NameAt(hold.releaseThread, hold.range.endNs);
+}
+
 }  // namespace chika::trace

@@ -76,14 +76,30 @@ TEST(Analysis, SplitsEachThreadsTimeAndEachNames) {
     const Trace trace = ReadText(capture.Json());
     const Analysis analysis = Analyze(trace);
     using testing::FieldsAre;
-    EXPECT_THAT(analysis.threads, ElementsAre(FieldsAre(0, 10000, 70000, 0, 0, 20000),
-                                              FieldsAre(1, 90000, 0, 7000, 3000, 0), FieldsAre(2, 0, 0, 0, 100000, 0)));
+    EXPECT_THAT(analysis.threads,
+                ElementsAre(FieldsAre(0, 10000, 70000, 0, 0, 20000, 0, 0), FieldsAre(1, 90000, 0, 7000, 3000, 0, 0, 0),
+                            FieldsAre(2, 0, 0, 0, 100000, 0, 0, 0)));
     EXPECT_THAT(analysis.names,
-                ElementsAre(FieldsAre(testing::_, 100000, 80000, FieldsAre(2, 10000, 90000, 90000, 90000)),
-                            FieldsAre(testing::_, 20000, 20000, testing::_)));
+                ElementsAre(FieldsAre(testing::_, 100000, 80000, FieldsAre(2, 10000, 90000, 90000, 90000), 0, 0),
+                            FieldsAre(testing::_, 20000, 20000, testing::_, 0, 0)));
     EXPECT_THAT(analysis.queueWait, FieldsAre(2, 5000, 15000, 15000, 15000));
     EXPECT_EQ(analysis.steals, 1U);
     EXPECT_THAT(analysis.load, FieldsAre(95000, 285000, 100000, 20000, 0, 20000));
+}
+
+TEST(Analysis, WorkBlockedAndPreemptedAreApartAndOnlyBlockedTimeStaysOnThePath) {
+    ScriptedCapture capture;
+    capture.At(0, Start, 1, "load").At(100, Blocked, 0, {}, 60'000).At(100, LockWaitBegin, 0, "cache", 1);
+    capture.At(130, LockWaitEnd, 0, "cache", 1).At(200, Preempted, 0, {}, 50'000).At(200, Complete, 1);
+    const Analysis analysis = Analyze(ReadText(capture.Json()));
+    EXPECT_NEAR(analysis.workNs, 60'000, 10);
+    EXPECT_NEAR(analysis.blockedNs, 90'000, 10);
+    EXPECT_EQ(analysis.preemptedNs, 50'000);
+    EXPECT_NEAR(analysis.criticalPathNs, 120'000, 10);
+    EXPECT_EQ(analysis.Parallelism(), 1);
+    ASSERT_EQ(analysis.names.size(), 1U);
+    EXPECT_EQ(analysis.names[0].WorkNs(), analysis.workNs);
+    EXPECT_EQ(analysis.names[0].blockedNs, analysis.blockedNs);
 }
 
 TEST(Analysis, RecursionCountsOnceInANamesTotal) {
@@ -135,6 +151,14 @@ TEST(Frames, TheWorstIsFoundAndItsCauseNamed) {
     EXPECT_EQ(trace.names[frame.waits[0].name], "physics");
     EXPECT_EQ(trace.names[frame.differences[0].name], "physics");
     EXPECT_EQ(frame.differences[0].ChangeNs(), 596000);
+}
+
+TEST(Frames, EachThreadsTimesAddUpToTheTimeWithoutPauses) {
+    const Analysis analysis = Analyze(ReadText(FramesWithASlowOne(9, 6).Json()));
+    for (const ThreadTimes& times : analysis.threads) {
+        EXPECT_EQ(times.runningNs + times.waitingNs + times.searchingNs + times.asleepNs + times.outsideNs,
+                  analysis.busyNs);
+    }
 }
 
 TEST(Frames, ThoseThatARingHoldsOnlyInPartAreLeftOut) {

@@ -1,3 +1,5 @@
+#include <chika/trace/analysis.hpp>
+
 #include "scripted_trace.hpp"
 
 #include <zlib.h>
@@ -74,6 +76,39 @@ TEST(ForeignTrace, FlowsJoinTheOutermostSlicesAndIdsMayBeReused) {
     EXPECT_EQ(trace.jobs[JobNamed(trace, "b")].submitNs, 2000);
 }
 
+TEST(ForeignTrace, AnIdKeepsToItsProcessIfLocalAndToItsScope) {
+    const auto dependenciesWith = [](const std::string& first, const std::string& second) {
+        return ReadText(R"([{"ph":"X","pid":1,"ts":0,"dur":10}, {"ph":"X","pid":2,"ts":20,"dur":10},
+            {"ph":"s","pid":1,"ts":1,)" +
+                        first + R"(}, {"ph":"f","pid":2,"ts":20,)" + second + "}]")
+            .prerequisites.ItemCount();
+    };
+    EXPECT_EQ(dependenciesWith(R"("id2":{"global":1})", R"("id2":{"global":1})"), 1U);
+    EXPECT_EQ(dependenciesWith(R"("id2":{"local":1})", R"("id2":{"local":1})"), 0U);
+    EXPECT_EQ(dependenciesWith(R"("id":1,"scope":"a")", R"("id":1,"scope":"a")"), 1U);
+    EXPECT_EQ(dependenciesWith(R"("id":1,"scope":"a")", R"("id":1,"scope":"b")"), 0U);
+}
+
+TEST(ForeignTrace, SummariesAndAsynchronousSpansAreKeptAndAreNoWork) {
+    const Trace trace = ReadText(R"json([{"ph":"X","name":"Total recall","tid":1,"ts":0,"dur":10},
+        {"ph":"X","name":"Total Frontend","tid":2,"ts":0,"dur":9,"args":{"count":1,"avg ms":0}},
+        {"ph":"X","cat":"Trace","name":"PyTorch Profiler (0)","tid":3,"ts":0,"dur":10},
+        {"ph":"X","cat":"critical path component","name":"action","tid":4,"ts":0,"dur":10},
+        {"ph":"b","name":"fetch","id":1,"tid":1,"ts":1}, {"ph":"b","name":"dns","id":1,"ts":2}, {"ph":"e","id":1,"ts":3},
+        {"ph":"e","id":1,"tid":2,"ts":8}, {"ph":"S","name":"old","id":1,"ts":4}, {"ph":"F","name":"old","id":1,"ts":5},
+        {"ph":"C","name":"bytes","ts":1,"args":{"value":2.5e3}}])json");
+    EXPECT_EQ(trace.slices.size(), 4U);
+    const Analysis analysis = Analyze(trace);
+    EXPECT_EQ(analysis.workNs, 10'000);
+    EXPECT_EQ(analysis.Parallelism(), 1);
+    std::vector<std::string> spans;
+    spans.reserve(trace.asyncSpans.size());
+    for (const AsyncSpan& span : trace.asyncSpans)
+        spans.push_back(trace.names[span.name] + std::to_string(span.range.DurationNs()));
+    EXPECT_THAT(spans, ElementsAre("fetch7000", "dns1000", "old1000"));
+    EXPECT_EQ(trace.plots.begin()->second.at(0).value, 2500);
+}
+
 TEST(ForeignTrace, TextIsDecodedAndMadeValid) {
     const Trace trace = ReadText(
         "\xef\xbb\xbf// saved by hand\r\n"
@@ -114,7 +149,7 @@ TEST(ForeignTrace, RefusalsNameTheCause) {
         {"\xff\xfe[", "UTF-16"},
         {"[\n{\"ph\":\"X\"\n\"ts\":1}]", "line 3: expected ',' or '}'"},
         {R"([{"ts":1,"ts":2}])", "two values for \"ts\""},
-        {R"([{"ph":"b","ts":1}])", "no slices"},
+        {R"([{"ph":"i","ts":1}])", "no slices"},
         {"[][]", "more text follows"},
         {std::string(2000, '['), "limit of 1,000"},
         {R"([{"ph":"X","ts":0,"dur":1},{"ph":"X","ts":1.7e15,"dur":1}])", "share a clock"},
@@ -148,6 +183,9 @@ TEST(ForeignTrace, TheCorpusGivesItsExpectedCounts) {
         EXPECT_TRUE(LooksLikeTrace(path)) << name;
         EXPECT_EQ(trace.slices.size(), slices) << name;
         EXPECT_EQ(std::count_if(trace.threads.begin(), trace.threads.end(), hasSlices), threads) << name;
+        if (const size_t key = line.find("\"workNs\":"); key != std::string::npos) {
+            EXPECT_EQ(Analyze(trace).workNs, std::stoll(line.substr(key + 9))) << name;
+        }
         ++traces;
     }
     EXPECT_GT(traces, 0);

@@ -5,7 +5,7 @@
 namespace chika::trace {
 namespace {
 
-// Has one of everything that the format can say. samples/version1.json is what the first release wrote for it.
+// Has one of everything that the format can say. The samples are what the first version of each format held for it.
 ScriptedCapture CaptureOfEverything() {
     namespace recorded = profiler::detail;
     ScriptedCapture capture;
@@ -59,9 +59,11 @@ void ExpectEverything(const Trace& trace) {
 
 TEST(OwnTrace, ReadsBackWhatWasRecorded) {
     ExpectEverything(ReadText(CaptureOfEverything().Json()));
+    ExpectEverything(ReadText(CaptureOfEverything().Compact()));
 }
 
-TEST(OwnTrace, ReadsTheFirstVersion) {
+TEST(OwnTrace, ReadsTheFirstVersionOfEachFormat) {
+    ExpectEverything(ReadTrace(CHIKA_TRACE_SAMPLES "/version1.chika"));
     ExpectEverything(ReadTrace(CHIKA_TRACE_SAMPLES "/version1.json"));
 }
 

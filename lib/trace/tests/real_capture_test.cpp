@@ -1,4 +1,4 @@
-// The real scheduler, through the profiler and a file's text, and back.
+// The real scheduler, through the profiler, as a trace.
 #include <chika/jobs.hpp>
 #include <chika/jobs/job_counter.hpp>
 #include <chika/trace.hpp>
@@ -12,13 +12,6 @@ namespace {
 
 using jobs::JobHandle;
 using testing::UnorderedElementsAre;
-
-Trace StopAndRead() {
-    profiler::StopCapture();
-    std::stringstream text;
-    profiler::WriteTrace(profiler::Snapshot(), text);
-    return ReadTrace(text);
-}
 
 // With at most one worker, "signal" can run only once "load" has been parked.
 Trace CaptureOneOfEverything(uint32_t workers) {

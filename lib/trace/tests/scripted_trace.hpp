@@ -21,6 +21,11 @@ inline Trace ReadText(const std::string& text) {
     return ReadTrace(stream);
 }
 
+inline Trace StopAndRead() {
+    profiler::StopCapture();
+    return TraceOf(profiler::Snapshot());
+}
+
 inline JobIndex JobNamed(const Trace& trace, std::string_view name) {
     for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
         if (trace.names[trace.jobs[index].name] == name) return index;

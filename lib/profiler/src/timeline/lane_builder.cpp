@@ -130,7 +130,7 @@ private:
     // The time was measured since the thread's last check. All but its first 50 us lie since the event before.
     void TakeTimeOffCpu(Item::Kind kind, const Event& event) {
         const int64_t gapNs = m_nowNs - std::max(m_beforeNs, m_lastNs);
-        if (gapNs > 0) Add(kind, event).value = std::min(event.value, static_cast<uint64_t>(gapNs));
+        if (gapNs > 0 && event.value != 0) Add(kind, event).value = std::min(event.value, static_cast<uint64_t>(gapNs));
     }
 
     void TakeNote(const Event& event) {

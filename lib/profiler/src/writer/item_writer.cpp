@@ -113,6 +113,7 @@ void ItemWriter::WriteJobInstant(std::string_view quotedName) {
     BeginEvent("i", "scheduler", quotedName);
     Argument("job") << item.job;
     if (item.kind == Item::Kind::Enqueue) Argument("queue") << WordAt(kQueueWords, item.value, 0);
+    if (item.kind == Item::Kind::Enqueue && facts.submitThread == 0) Argument("submitUnknown") << "true";
     if (item.kind == Item::Kind::Steal) Argument("victim") << item.value;
     if (item.kind == Item::Kind::Fail) Argument("error") << QuoteJson(FailureTextIn(m_snapshot, item.value));
     if (describes) {
@@ -142,22 +143,15 @@ void ItemWriter::WriteJobFacts() {
     bool listed = false;
     for (const uint32_t index : m_incoming.Of(m_item->job)) {
         const Edge& edge = m_timeline.edges[index];
-        if (IsFlow(edge)) continue;
+        if (m_timeline.IsFlow(edge)) continue;
         (std::exchange(listed, true) ? m_out << "," : Argument("after") << "[") << edge.producer;
     }
     if (listed) m_out << "]";
 }
 
-// A flow needs a slice at each end, and cannot point back in time, as it would to a job that was cancelled early.
-bool ItemWriter::IsFlow(const Edge& edge) const {
-    const Item* from = m_timeline.jobs[edge.producer].last;
-    const Item* to = m_timeline.jobs[edge.consumer].first;
-    return from != nullptr && to != nullptr && from->startNs + 1 < to->startNs;
-}
-
 void ItemWriter::WriteFlowEnds(std::span<const uint32_t> edges, std::string_view phase) {
     for (const uint32_t index : edges) {
-        if (!IsFlow(m_timeline.edges[index])) continue;
+        if (!m_timeline.IsFlow(m_timeline.edges[index])) continue;
         BeginEvent(phase, "dependency", R"("after")");
         m_out << R"(,"id":)" << index + uint64_t{1} << (phase == "f" ? R"(,"bp":"e")" : "");
         EndEvent();

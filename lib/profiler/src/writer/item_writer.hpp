@@ -27,7 +27,6 @@ private:
     void EndSlice();
     JsonOutput& Argument(std::string_view key);
     void EndEvent();
-    bool IsFlow(const Edge& edge) const;
     std::string_view QuotedName(uint32_t name);
 
     const CaptureSnapshot& m_snapshot;

@@ -1,7 +1,7 @@
 #include <chika/profiler/detail/compact_format.hpp>
+#include <chika/profiler/detail/failure.hpp>
 #include <chika/profiler/write_trace.hpp>
 
-#include "failure.hpp"
 #include "platform/clock.hpp"
 #include "writer/trace_document.hpp"
 

@@ -9,5 +9,7 @@
 #include <chika/trace/analysis.hpp>
 #include <chika/trace/frames.hpp>
 #include <chika/trace/predict.hpp>
+#include <chika/trace/races.hpp>
 #include <chika/trace/read.hpp>
 #include <chika/trace/trace.hpp>
+#include <chika/trace/unfinished.hpp>

@@ -1,6 +1,9 @@
 // docs/analysis.md states these rules for users.
 #include <chika/trace/advice.hpp>
 #include <chika/trace/detail/text.hpp>
+#include <chika/trace/unfinished.hpp>
+
+#include "analysis/remedies.hpp"
 
 #include <cmath>
 
@@ -27,7 +30,8 @@ public:
         : m_trace(trace), m_analysis(analysis), m_load(analysis.load), m_costs(costs) {}
 
     std::vector<Advice> All() && {
-        CheckGrain();
+        m_advice = AdviseOnSubjects(m_trace, m_analysis, m_costs);
+        if (std::ranges::count(m_advice, AdviceTopic::JobsTooFine, &Advice::topic) == 0) CheckGrain();
         if (Threads() >= 1.5) {
             CheckIdleness();
             CheckQueues();
@@ -41,7 +45,7 @@ private:
     void CheckGrain() {
         if (m_analysis.tasks < kFewestForAverages) return;
         const double overheadNs = CostOf(m_analysis.tasks, m_costs.jobNs);
-        const double overhead = overheadNs / std::max(static_cast<double>(m_analysis.workNs), 1.0);
+        const double overhead = overheadNs / std::max(static_cast<double>(WorkNs()), 1.0);
         if (overhead < kMostOverhead) return;
         const NameTimes& commonest = *std::max_element(m_analysis.names.begin(), m_analysis.names.end(),
                                                        [](auto& a, auto& b) { return a.runs.count < b.runs.count; });
@@ -56,11 +60,10 @@ private:
         const double busy = Ratio(m_load.runningNs, m_load.capacityNs);
         // Threads that idle beside a queue with jobs in it are the next question's.
         if (Ratio(m_load.runningNs + MainsOwnNs() + m_load.starvedNs, m_load.capacityNs) >= kLeastBusy) return;
-        const std::string evidence = "While there was work, the " + ThreadsText() + " ran it " + FormatShare(busy) +
-                                     " of the time. The critical path holds " +
-                                     FormatShare(Ratio(m_analysis.criticalPathNs, m_analysis.workNs)) +
-                                     " of all work, enough for " + FormatFixed(m_analysis.Parallelism(), 1) +
-                                     " threads";
+        const std::string evidence =
+            "While there was work, the " + ThreadsText() + " ran it " + FormatShare(busy) +
+            " of the time. The critical path holds " + FormatShare(Ratio(m_analysis.criticalPathNs, WorkNs())) +
+            " of all work, enough for " + FormatFixed(m_analysis.Parallelism(), 1) + " threads";
         const bool narrow = m_analysis.Parallelism() < Threads();
         Add(AdviceTopic::WorkersIdle, "The workers are not kept busy.",
             evidence + (m_analysis.criticalPath.empty() ? "." : "; its largest part is " + LargestOnPath() + "."),
@@ -85,7 +88,7 @@ private:
     void CheckSteals() {
         const double stolen = Ratio(m_analysis.steals, m_analysis.tasks);
         const double costNs = CostOf(m_analysis.steals, m_costs.stealNs);
-        const double cost = costNs / std::max(static_cast<double>(m_analysis.workNs), 1.0);
+        const double cost = costNs / std::max(static_cast<double>(WorkNs()), 1.0);
         if (m_analysis.steals < kFewestForAverages || stolen < kMostStolen || cost < kMostStealingCost) return;
         Add(AdviceTopic::TooManySteals, "Stealing is too frequent.",
             "There were " + FormatCount(m_analysis.steals, "steal") + " for " + FormatCount(m_analysis.tasks) +
@@ -120,10 +123,12 @@ private:
     static double CostOf(uint64_t count, int64_t eachNs) {
         return static_cast<double>(count) * static_cast<double>(eachNs);
     }
-    int64_t WorkPerTaskNs() const { return std::llround(Ratio(m_analysis.workNs, m_analysis.tasks)); }
+    // All that takes a thread whatever the schedule.
+    int64_t WorkNs() const { return m_analysis.workNs + m_analysis.otherBlockedNs; }
+    int64_t WorkPerTaskNs() const { return std::llround(Ratio(WorkNs(), m_analysis.tasks)); }
     double Threads() const { return Ratio(m_load.capacityNs, m_load.activeNs); }
     std::string ThreadsText() const { return FormatFixed(Threads(), 0) + " threads"; }
-    std::string Quoted(NameIndex name) const { return '"' + m_trace.names[name] + '"'; }
+    std::string Quoted(NameIndex name) const { return Quote(m_trace.names[name]); }
 
     void Add(AdviceTopic topic, std::string finding, std::string evidence, std::string remedy) {
         m_advice.push_back({topic, std::move(finding), std::move(evidence), std::move(remedy)});
@@ -136,6 +141,18 @@ private:
     std::vector<Advice> m_advice;
 };
 
+std::string RemedyForStall(const UnfinishedWork& work) {
+    if (work.stallIsCycle) return "Remove one of those waits, dependencies or locks.";
+    const Unfinished& cause = work.all[work.stallCause];
+    switch (cause.state) {
+        case UnfinishedState::Counter:
+            return "Find the path on which " + Quote(cause.name) + " is not signalled, such as an error's.";
+        case UnfinishedState::ReadyForMainThread: return "Call PumpMainThreadJobs on the main thread, or Wait there.";
+        case UnfinishedState::Running: return "Look at " + Quote(cause.name) + " in a debugger.";
+        default: return "JobSystem::DescribeWaits shows the same chain in the running program.";
+    }
+}
+
 bool HasOrderBetweenJobs(const Trace& trace) {
     const auto isSpawned = [](const Job& job) { return job.scheduledBy != kNone; };
     return trace.prerequisites.ItemCount() + trace.children.ItemCount() != 0 ||
@@ -146,6 +163,12 @@ bool HasOrderBetweenJobs(const Trace& trace) {
 }  // namespace detail
 
 std::vector<Advice> Advise(const Trace& trace, const Analysis& analysis, const SchedulerCosts& costs) {
+    if (const UnfinishedWork work = FindUnfinished(trace);
+        !work.stall.empty() && analysis.range.endNs > work.stalledSinceNs) {
+        return {{AdviceTopic::Stalled,
+                 "The program has stalled for " + detail::FormatDuration(trace.durationNs - work.stalledSinceNs) + '.',
+                 work.stall, detail::RemedyForStall(work), work.all[work.stallCause].name}};
+    }
     if (!trace.fromProfiler || analysis.tasks == 0 || analysis.names.empty()) return {};
     return detail::Adviser(trace, analysis, costs).All();
 }

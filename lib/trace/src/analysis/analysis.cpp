@@ -2,6 +2,7 @@
 #include "analysis/load.hpp"
 #include "graph/critical_path.hpp"
 #include "pauses.hpp"
+#include "sweep.hpp"
 
 namespace chika::trace {
 namespace detail {
@@ -16,6 +17,39 @@ Percentiles QueueWaitsOfJobsStartedIn(const Trace& trace, TimeRange range) {
     return PercentilesOf(std::move(waitsNs));
 }
 
+std::vector<LockTimes> TimesByLock(const Trace& trace, TimeRange range) {
+    if (trace.locks.empty()) return {};
+    std::map<NameIndex, LockTimes> byName;
+    std::map<std::pair<NameIndex, std::string_view>, int64_t> heldByHolder;
+    for (const LockHold& hold : trace.lockHolds) {
+        const int64_t heldNs = hold.range.Within(range).DurationNs();
+        if (heldNs == 0) continue;
+        const NameIndex name = trace.locks[hold.lock];
+        ++byName[name].holds;
+        byName[name].heldNs += heldNs;
+        heldByHolder[{name, trace.HolderOf(hold)}] += heldNs;
+    }
+    for (const Slice& slice : trace.slices) {
+        if (slice.kind != SliceKind::LockWait) continue;
+        const int64_t fromNs = slice.resumes == kNone ? slice.startNs : trace.slices[slice.resumes].endNs;
+        const int64_t waitedNs = TimeRange{fromNs, slice.endNs}.Within(range).DurationNs();
+        if (waitedNs == 0) continue;
+        byName[slice.name].waits += slice.resumes == kNone ? 1 : 0;
+        byName[slice.name].waitedNs += waitedNs;
+    }
+    std::map<NameIndex, int64_t> longestNs;
+    for (const auto& [key, heldNs] : heldByHolder) {
+        if (heldNs <= longestNs[key.first]) continue;
+        longestNs[key.first] = heldNs;
+        byName[key.first].holder = key.second;
+    }
+    std::vector<LockTimes> locks;
+    locks.reserve(byName.size());
+    for (auto& [name, times] : byName) locks.emplace_back(std::move(times)).name = name;
+    std::ranges::stable_sort(locks, std::greater(), &LockTimes::waitedNs);
+    return locks;
+}
+
 void AddGraphFigures(const Trace& trace, ThreadIndex pathThread, Analysis& analysis) {
     const WorkGraph graph = BuildWorkGraph(trace, analysis.range);
     for (JobIndex job = 0; job < trace.jobs.size(); ++job) {
@@ -24,6 +58,7 @@ void AddGraphFigures(const Trace& trace, ThreadIndex pathThread, Analysis& analy
         ++analysis.jobs;
         analysis.tasks += tasks;
     }
+    analysis.otherBlockedNs = graph.otherBlockedNs;
     analysis.criticalPath = FindCriticalPath(trace, graph, pathThread);
     for (const PathStep& step : analysis.criticalPath) analysis.criticalPathNs += step.workNs;
 }
@@ -34,16 +69,23 @@ Analysis AnalyzeRange(const Trace& trace, TimeRange range, ThreadIndex pathThrea
     Analysis analysis;
     analysis.range = range;
     analysis.wallNs = analysis.busyNs = range.DurationNs();
-    for (const TimeRange pause : PausesIn(trace, range)) analysis.busyNs -= pause.DurationNs();
+    const std::vector<TimeRange> pauses = PausesIn(trace, range);
+    for (const TimeRange pause : pauses) analysis.busyNs -= pause.DurationNs();
     for (ThreadIndex index = 0; index < trace.threads.size(); ++index) {
         const Thread& thread = trace.threads[index];
         if (thread.rows.empty() && thread.role == ThreadRole::Other) continue;
-        analysis.workNs += analysis.threads.emplace_back(MeasureThread(trace, index, range)).runningNs;
+        // Jobs that run through a pause are work all the same.
+        const ThreadTimes all = MeasureThread(trace, index, range);
+        analysis.threads.push_back(pauses.empty() ? all : MeasureThread(trace, index, range, pauses));
+        analysis.workNs += all.runningNs;
+        analysis.blockedNs += all.blockedNs;
+        analysis.preemptedNs += all.preemptedNs;
     }
     for (const Steal& steal : trace.steals) analysis.steals += range.Contains(steal.timeNs) ? 1 : 0;
     analysis.load = MeasureLoad(trace, range);
     analysis.queueWait = QueueWaitsOfJobsStartedIn(trace, range);
     analysis.names = TimesByName(trace, range);
+    analysis.locks = TimesByLock(trace, range);
     AddGraphFigures(trace, pathThread, analysis);
     return analysis;
 }

@@ -1,6 +1,7 @@
 #include <chika/trace/frames.hpp>
 
 #include "analysis/analyze_range.hpp"
+#include "analysis/frame_list.hpp"
 #include "analysis/load.hpp"
 #include "sweep.hpp"
 
@@ -89,21 +90,40 @@ std::vector<NameDifference> DifferencesBetween(const Trace& trace, const Analysi
     return differences;
 }
 
-}  // namespace
-}  // namespace detail
+bool EndsInsideSlice(const Trace& trace, ThreadIndex thread) {
+    const auto& rows = trace.threads[thread].rows;
+    return !rows.empty() && trace.slices[rows[0].back()].cutEnd;
+}
 
-std::vector<TimeRange> Frames(const Trace& trace) {
-    std::vector<TimeRange> frames;
+}  // namespace
+
+FrameList::FrameList(const Trace& trace) {
     const std::vector<int64_t>& marks = trace.frameMarks;
+    std::optional<TimeRange> open;
     for (size_t index = 0; index < marks.size(); ++index) {
         TimeRange frame{marks[index], index + 1 < marks.size() ? marks[index + 1] : INT64_MAX};
         const auto end = std::upper_bound(trace.frameEnds.begin(), trace.frameEnds.end(), frame.startNs);
         if (end != trace.frameEnds.end()) frame.endNs = std::min(frame.endNs, *end);
+        if (frame.endNs == INT64_MAX) open = {frame.startNs, trace.complete.endNs};
         if (frame.endNs == INT64_MAX || frame.DurationNs() == 0) continue;
         // With nothing dropped, a mark that the writer moved past the end by a nanosecond still counts.
-        if (trace.droppedEvents == 0 || frame.Within(trace.complete) == frame) frames.push_back(frame);
+        if (trace.droppedEvents == 0 || frame.Within(trace.complete) == frame) all.push_back(frame);
     }
-    return frames;
+    if (!all.empty()) median = MedianFrame(all);
+    lastIsOpen = open && trace.complete.Contains(open->startNs) && open->DurationNs() >= kShortestHangNs &&
+                 open->DurationNs() / 10 >= MedianNs() && EndsInsideSlice(trace, trace.frameThread);
+    if (lastIsOpen) all.push_back(*open);
+}
+
+uint32_t FrameList::FrameAt(int64_t timeNs) const {
+    const auto frame = std::ranges::upper_bound(all, timeNs, {}, &TimeRange::endNs);
+    return frame != all.end() && frame->Contains(timeNs) ? static_cast<uint32_t>(frame - all.begin()) : kNone;
+}
+
+}  // namespace detail
+
+std::vector<TimeRange> Frames(const Trace& trace) {
+    return detail::FrameList(trace).all;
 }
 
 size_t ChooseFrame(const Trace& trace, std::string_view choice) {
@@ -121,16 +141,16 @@ size_t ChooseFrame(const Trace& trace, std::string_view choice) {
 }
 
 FrameAnalysis AnalyzeFrame(const Trace& trace, size_t frame) {
-    const std::vector<TimeRange> frames = Frames(trace);
-    const TimeRange range = frames.at(frame);
-    const size_t median = detail::MedianFrame(frames);
+    const detail::FrameList frames(trace);
+    const TimeRange range = frames.all.at(frame);
     FrameAnalysis result;
     result.frame = frame;
     result.analysis = detail::AnalyzeRange(trace, range, trace.frameThread);
     result.waits = detail::WaitsIn(trace, range);
-    result.medianFrame = median;
-    result.medianNs = frames[median].DurationNs();
-    result.differences = detail::DifferencesBetween(trace, result.analysis, frames[median]);
+    result.medianFrame = frames.median;
+    result.medianNs = frames.MedianNs();
+    result.differences = detail::DifferencesBetween(trace, result.analysis, frames.all[frames.median]);
+    result.heldBy = detail::SumHoldSteps(trace, HoldChain(trace, range));
     return result;
 }
 

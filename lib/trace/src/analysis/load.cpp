@@ -21,9 +21,15 @@ void ForEachState(const Trace& trace, ThreadIndex index, TimeRange range, OnStat
     Sweep(trace, index, range, kIgnoreSlice, kIgnoreSlice, [&](TimeRange stretch, SliceIndex innermost) {
         if (innermost == kNone) return onState(stretch.Within(thread.life), between);
         const Slice& slice = trace.slices[innermost];
-        if (slice.neverRan) return onState(stretch, between);
-        if (IsWork(slice)) return onState(stretch, &ThreadTimes::runningNs);
-        onState(stretch, slice.kind == SliceKind::Wait ? &ThreadTimes::waitingNs : &ThreadTimes::asleepNs);
+        if (slice.neverRan || slice.kind == SliceKind::Summary) return onState(stretch, between);
+        if (slice.kind == SliceKind::LockWait) return onState(stretch, &ThreadTimes::blockedNs);
+        if (!IsWork(slice))
+            return onState(stretch, slice.kind == SliceKind::Wait ? &ThreadTimes::waitingNs : &ThreadTimes::asleepNs);
+        constexpr ThreadState kByCpuState[] = {&ThreadTimes::runningNs, &ThreadTimes::blockedNs,
+                                               &ThreadTimes::preemptedNs};
+        SplitByCpuState(thread, stretch, [&](TimeRange part, CpuState state) {
+            onState(part, kByCpuState[static_cast<size_t>(state)]);
+        });
     });
 }
 
@@ -88,11 +94,13 @@ private:
 
 void RaiseThreadGauges(const Trace& trace, ThreadIndex index, TimeRange range, Gauges& gauges) {
     const Thread& thread = trace.threads[index];
-    if (trace.fromProfiler ? thread.role == ThreadRole::Other : thread.rows.empty()) return;
+    if (!trace.RunsJobs(thread)) return;
     gauges.Raise(Gauges::Threads, thread.life);
     ForEachState(trace, index, range, [&](TimeRange stretch, ThreadState state) {
         if (state == &ThreadTimes::outsideNs) gauges.Raise(Gauges::Outside, stretch);
-        if (state == &ThreadTimes::runningNs) gauges.Raise(Gauges::Running, stretch);
+        const bool inWork =
+            state == &ThreadTimes::runningNs || state == &ThreadTimes::blockedNs || state == &ThreadTimes::preemptedNs;
+        if (inWork) gauges.Raise(Gauges::Running, stretch);
     });
     if (thread.role != ThreadRole::Main) return;
     Sweep(trace, index, range, kIgnoreSlice, kIgnoreSlice, [&](TimeRange stretch, SliceIndex innermost) {
@@ -104,10 +112,17 @@ void RaiseThreadGauges(const Trace& trace, ThreadIndex index, TimeRange range, G
 
 }  // namespace
 
-ThreadTimes MeasureThread(const Trace& trace, ThreadIndex thread, TimeRange range) {
+ThreadTimes MeasureThread(const Trace& trace, ThreadIndex thread, TimeRange range, std::span<const TimeRange> pauses) {
     ThreadTimes times{.thread = thread};
-    ForEachState(trace, thread, range,
-                 [&](TimeRange stretch, ThreadState state) { times.*state += stretch.DurationNs(); });
+    const auto addUntil = [&](int64_t endNs) {
+        ForEachState(trace, thread, {range.startNs, endNs},
+                     [&](TimeRange stretch, ThreadState state) { times.*state += stretch.DurationNs(); });
+    };
+    for (const TimeRange pause : pauses) {
+        addUntil(pause.startNs);
+        range.startNs = pause.endNs;
+    }
+    addUntil(range.endNs);
     return times;
 }
 

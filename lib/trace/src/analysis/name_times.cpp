@@ -2,6 +2,7 @@
 
 #include "sweep.hpp"
 
+#include <array>
 #include <unordered_map>
 
 namespace chika::trace {
@@ -10,8 +11,8 @@ namespace {
 
 struct NameTally {
     int64_t totalNs = 0;
-    int64_t ownNs = 0;
-    uint32_t open = 0;  // on the thread being swept
+    std::array<int64_t, 3> ownNs{};  // by CpuState
+    uint32_t open = 0;               // on the thread being swept
     std::vector<int64_t> runsNs;
 };
 
@@ -36,8 +37,13 @@ void TallyNames(const Trace& trace, ThreadIndex thread, TimeRange range,
         if (IsWork(slice) && !slice.neverRan) --tallies[slice.name].open;
     };
     Sweep(trace, thread, range, addRun, endRun, [&](TimeRange stretch, SliceIndex index) {
+        const bool forLock = index != kNone && trace.slices[index].kind == SliceKind::LockWait;
+        if (forLock) index = trace.slices[index].enclosing;
         if (index == kNone || !IsWork(trace.slices[index]) || trace.slices[index].neverRan) return;
-        tallies[trace.slices[index].name].ownNs += stretch.DurationNs();
+        NameTally& tally = tallies[trace.slices[index].name];
+        SplitByCpuState(trace.threads[thread], stretch, [&](TimeRange part, CpuState state) {
+            tally.ownNs[static_cast<size_t>(forLock ? CpuState::Blocked : state)] += part.DurationNs();
+        });
     });
 }
 
@@ -64,7 +70,9 @@ std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range) {
     std::vector<NameTimes> names;
     names.reserve(tallies.size());
     for (auto& [name, tally] : tallies) {
-        names.push_back({name, tally.totalNs, tally.ownNs, PercentilesOf(std::move(tally.runsNs))});
+        const auto [workNs, blockedNs, preemptedNs] = tally.ownNs;
+        names.push_back({name, tally.totalNs, workNs + blockedNs + preemptedNs, PercentilesOf(std::move(tally.runsNs)),
+                         blockedNs, preemptedNs});
     }
     std::sort(names.begin(), names.end(), [](const NameTimes& a, const NameTimes& b) {
         return std::pair(b.ownNs, a.name) < std::pair(a.ownNs, b.name);

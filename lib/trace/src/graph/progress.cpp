@@ -9,14 +9,16 @@ Progress::Progress(const Trace& trace, const WorkGraph& graph, Listener& listene
         if (task.job != kNone) ++m_jobs[task.job].parts;
     }
     for (const Step& step : graph.steps) {
-        if (step.then == Step::Then::Submit) m_jobs[step.job].submitPending = graph.takesPart[step.job];
+        if (step.then == Step::Then::Submit) m_jobs[step.object].submitPending = graph.takesPart[step.object];
+        if (step.then == Step::Then::Signal) ++m_jobs[step.object].gates;
     }
     for (JobIndex job = 0; job < trace.jobs.size(); ++job) {
         if (!graph.takesPart[job]) continue;
         if (m_jobs[job].submitPending) ++m_jobs[job].gates;
         if (const JobIndex parent = trace.jobs[job].parent; parent != kNone) ++m_jobs[parent].parts;
         for (const JobIndex prerequisite : trace.prerequisites[job]) {
-            if (graph.takesPart[prerequisite] && HeldBack(trace, prerequisite, job)) ++m_jobs[job].gates;
+            const Holds holds = graph.takesPart[prerequisite] ? WhatIsHeld(prerequisite, job) : Holds::Nothing;
+            if (holds != Holds::Nothing) ++(holds == Holds::Start ? m_jobs[job].gates : m_jobs[job].parts);
         }
     }
 }
@@ -31,10 +33,11 @@ Progress::Next Progress::FinishStep(TaskIndex task) {
     if (current != kNone) {
         const Step& step = m_graph.steps[current];
         current = step.next;
-        if (step.then == Step::Then::Submit && std::exchange(m_jobs[step.job].submitPending, false)) {
-            OpenGate(step.job);
-        } else if (step.then == Step::Then::Wait && !HasEnded(step.job)) {
-            m_waiters.emplace(step.job, task);
+        if (step.then == Step::Then::Signal ||
+            (step.then == Step::Then::Submit && std::exchange(m_jobs[step.object].submitPending, false))) {
+            OpenGate(step.object);
+        } else if (step.then == Step::Then::Wait && !HasEnded(step.object)) {
+            m_waiters.emplace(step.object, task);
             return Next::Blocked;
         }
     }
@@ -58,6 +61,12 @@ bool Progress::BreakCycle() {
     return false;
 }
 
+Progress::Holds Progress::WhatIsHeld(JobIndex prerequisite, JobIndex dependent) const {
+    const std::pair names(m_trace.jobs[prerequisite].name, m_trace.jobs[dependent].name);
+    if (!HeldBack(m_trace, prerequisite, dependent) || m_graph.dropped.contains(names)) return Holds::Nothing;
+    return m_graph.movedToEnd.contains(names) ? Holds::End : Holds::Start;
+}
+
 void Progress::OpenGate(JobIndex job) {
     if (!m_graph.takesPart[job] || m_jobs[job].gates == 0) return;
     if (--m_jobs[job].gates != 0) return;
@@ -76,7 +85,9 @@ void Progress::Settle() {
 void Progress::End(JobIndex job) {
     m_listener.OnEnd(job);
     for (const JobIndex dependent : m_trace.dependents[job]) {
-        if (HeldBack(m_trace, job, dependent)) OpenGate(dependent);
+        const Holds holds = WhatIsHeld(job, dependent);
+        if (holds == Holds::Start) OpenGate(dependent);
+        if (holds == Holds::End && m_graph.takesPart[dependent]) m_endedParts.push_back(dependent);
     }
     const auto [first, last] = m_waiters.equal_range(job);
     for (auto waiter = first; waiter != last; ++waiter) m_listener.OnResume(waiter->second);

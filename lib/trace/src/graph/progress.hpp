@@ -36,11 +36,14 @@ public:
 
 private:
     struct JobState {
-        uint32_t gates = 1;  // prerequisites, a submission, and one for Start
+        uint32_t gates = 1;  // prerequisites, a submission, signals, and one for Start
         uint32_t parts = 1;  // tasks, children, and one for becoming ready
         bool submitPending = false;
     };
 
+    enum class Holds : uint8_t { Nothing, Start, End };
+
+    Holds WhatIsHeld(JobIndex prerequisite, JobIndex dependent) const;
     bool HasEnded(JobIndex job) const { return !m_graph.takesPart[job] || m_jobs[job].parts == 0; }
     void OpenGate(JobIndex job);
     void Settle();

@@ -3,15 +3,14 @@
 namespace chika::trace::detail {
 
 ReadyQueues::ReadyQueues(const Trace& trace, const WorkGraph& graph, uint32_t poolSize, size_t threads)
-    : m_trace(trace),
-      m_graph(graph),
-      m_poolSize(poolSize),
-      m_unclaimed(trace.jobs.size()),
-      m_local(threads),
-      m_isVictim(threads) {}
+    : m_graph(graph), m_poolSize(poolSize), m_unclaimed(trace.jobs.size()), m_local(threads), m_isVictim(threads) {
+    m_placements.reserve(trace.jobs.size());
+    for (const Job& job : trace.jobs) m_placements.push_back({job.target, job.priority});
+    for (const auto& [job, placement] : graph.placements) m_placements[job] = {placement.first, placement.second};
+}
 
 void ReadyQueues::Push(JobIndex index, uint32_t thread) {
-    const Job& job = m_trace.jobs[index];
+    const Placement job = m_placements[index];
     const auto tasks = static_cast<uint32_t>(m_graph.tasksOfJob[index].size());
     if (tasks == 0) return;
     m_unclaimed[index] = tasks;
@@ -27,7 +26,7 @@ void ReadyQueues::Push(JobIndex index, uint32_t thread) {
 
 TaskIndex ReadyQueues::Claim(JobIndex index, uint32_t thread) {
     if (index == kNone || m_unclaimed[index] == 0 || thread >= m_poolSize) return kNone;
-    const Job& job = m_trace.jobs[index];
+    const Placement job = m_placements[index];
     if (!(thread == 0 ? MainMayRun(job) : WorkersMayRun(job))) return kNone;
     if (MainMayRun(job)) --m_tasksForMain;
     if (WorkersMayRun(job)) --m_tasksForWorkers;
@@ -47,7 +46,7 @@ ReadyQueues::Taken ReadyQueues::Take(uint32_t thread) {
     return {actsAsWorker ? TakeOldest(m_low, thread) : kNone, false};
 }
 
-bool ReadyQueues::MainMayRun(const Job& job) const {
+bool ReadyQueues::MainMayRun(Placement job) const {
     if (m_poolSize == 1 || job.target == JobTarget::MainThread) return true;
     return job.target == JobTarget::AnyWorker && job.priority != JobPriority::Low;
 }

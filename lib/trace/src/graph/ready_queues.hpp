@@ -28,18 +28,22 @@ public:
 
 private:
     using Queue = std::deque<JobIndex>;
+    struct Placement {
+        JobTarget target;
+        JobPriority priority;
+    };
 
-    bool MainMayRun(const Job& job) const;
-    static bool WorkersMayRun(const Job& job) { return job.target != JobTarget::MainThread; }
+    bool MainMayRun(Placement job) const;
+    static bool WorkersMayRun(Placement job) { return job.target != JobTarget::MainThread; }
     TaskIndex TakeNewest(Queue& queue, uint32_t thread);
     TaskIndex TakeOldest(Queue& queue, uint32_t thread);
     TaskIndex Steal(uint32_t thief);
     void PushLocal(JobIndex job, uint32_t thread);
 
-    const Trace& m_trace;
     const WorkGraph& m_graph;
     const uint32_t m_poolSize;
-    std::vector<uint32_t> m_unclaimed;  // for each job
+    std::vector<Placement> m_placements;  // for each job
+    std::vector<uint32_t> m_unclaimed;    // for each job
     std::vector<Queue> m_local;
     std::deque<uint32_t> m_victims;  // every thread whose queue is not empty, once
     std::vector<bool> m_isVictim;

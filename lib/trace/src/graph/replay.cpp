@@ -72,12 +72,12 @@ private:
             if (current == kNone) continue;
             const Step& step = m_graph.steps[current];
             AddWork(task, step, current == m_graph.tasks[task].firstStep);
-            if (step.then == Step::Then::Submit) {
-                m_submittedAt[step.job] = state.position;
+            if (step.then == Step::Then::Submit || step.then == Step::Then::Signal) {
+                m_submittedAt[step.object] = Join({m_submittedAt[step.object], state.position});
                 state.hasSubmitted = true;
             }
             // Progress does not block on a job that has ended, and may then end this task at once.
-            if (step.then == Step::Then::Wait) PassWait(state, step.job);
+            if (step.then == Step::Then::Wait) PassWait(state, step.object);
         } while (m_progress.FinishStep(task) == Progress::Next::Step);
     }
 

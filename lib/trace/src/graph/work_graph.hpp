@@ -1,8 +1,10 @@
 // The recorded program without its schedule: what each task does, in order, and what it has to wait for.
-// The critical path, predictions and replay are three ways of running it.
+// The critical path, predictions, replay and the search for races are four ways of running it.
 #pragma once
 
 #include <chika/trace/trace.hpp>
+
+#include <set>
 
 namespace chika::trace::detail {
 
@@ -11,14 +13,17 @@ using StepIndex = uint32_t;
 
 // Time passes, and then one thing is done.
 struct Step {
-    enum class Then : uint8_t { Nothing, Submit, Wait, BeginFrame, EndFrame };
+    // A counter is submitted by the signal that ends it.
+    enum class Then : uint8_t { Nothing, Submit, Signal, Wait, WaitForAll, Lock, Unlock, Access, BeginFrame, EndFrame };
 
     int64_t outsideNs = 0;  // first, in no job or scope
-    int64_t workNs = 0;
+    int64_t workNs = 0;     // with blocked time that was for no known lock
+    int64_t atNs = 0;       // when it ended in the record
     NameIndex name = 0;
     SliceIndex slice = kNone;  // where the work begins
-    JobIndex job = kNone;      // submitted or awaited; a counter is submitted by the signal that ends it
+    uint32_t object = kNone;   // the job, the lock hold or the access
     StepIndex next = kNone;
+    TaskIndex onBehalfOf = kNone;  // the scheduler did it between jobs, because this task had ended
     Then then = Then::Nothing;
 };
 
@@ -36,9 +41,25 @@ struct WorkGraph {
     IndexLists tasksOfJob;
     std::vector<bool> takesPart;  // for each job; the others count as ended
     int64_t framePeriodNs = 0;    // if frames are paced
+    int64_t otherBlockedNs = 0;
+
+    // What a question changes. Dependencies go by the names of their ends.
+    using NamePairs = std::set<std::pair<NameIndex, NameIndex>>;
+    NamePairs dropped;
+    NamePairs movedToEnd;  // the dependent may start at once, but what follows it waits for both
+    std::map<JobIndex, std::pair<JobTarget, JobPriority>> placements;
+    NameIndex freeLock = kNone;  // nobody waits for the locks of this name
 };
 
-WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range);
+enum class WithAccesses : bool { No, Yes };
+
+WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range, WithAccesses accesses = WithAccesses::No);
+
+// Fills in tasksOfJob and takesPart.
+void IndexTasks(const Trace& trace, WorkGraph& graph);
+
+// For each lock hold: whether its task waits for a job, or ends, before the lock is released.
+std::vector<bool> HoldsKeptAcrossWaits(const Trace& trace, const WorkGraph& graph);
 
 // Whether `consumer` really had to wait for its prerequisite to end. One that was cancelled first did not, and neither
 // did a slice of another tool's that started while its source still ran.

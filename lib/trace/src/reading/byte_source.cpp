@@ -26,7 +26,12 @@ ByteSource::~ByteSource() {
     if (m_gzip) inflateEnd(m_gzip.get());
 }
 
+std::string_view ByteSource::PeekBlock() {
+    return m_peeked = NextBlock();
+}
+
 std::string_view ByteSource::NextBlock() {
+    if (!m_peeked.empty()) return std::exchange(m_peeked, {});
     if (m_options.progress && !m_options.progress(m_bytesRead)) throw TraceError("reading was cancelled");
     if (m_gzip) return Unpack();
     if (m_unused.empty()) ReadInput();

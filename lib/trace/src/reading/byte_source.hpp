@@ -18,6 +18,8 @@ public:
 
     // Empty at the end. Valid until the next call.
     std::string_view NextBlock();
+    // What NextBlock gives next.
+    std::string_view PeekBlock();
     // After the end: the gzip data stopped before its checksum.
     bool WasCutOff() const { return m_insideMember; }
 
@@ -32,6 +34,7 @@ private:
     std::string_view m_unused;  // of m_input
     std::unique_ptr<z_stream_s> m_gzip;
     std::string m_unpacked;
+    std::string_view m_peeked;
     bool m_insideMember = false;
 };
 

@@ -33,6 +33,12 @@ JobIndex Catalog::JobOf(uint32_t number) {
     return place->second;
 }
 
+LockIndex Catalog::LockOf(uint32_t number, NameIndex name) {
+    const auto [place, isNew] = m_locks.try_emplace(number, static_cast<LockIndex>(m_trace.locks.size()));
+    if (isNew) m_trace.locks.push_back(name);
+    return place->second;
+}
+
 void Catalog::NameProcess(std::string_view pid, std::string_view name) {
     if (!name.empty()) m_processNames[std::string(pid)] = NameOf(name);
 }

@@ -15,6 +15,7 @@ public:
     NameIndex NameOf(std::string_view text);
     ThreadIndex ThreadOf(std::string_view pid, std::string_view tid);
     JobIndex JobOf(uint32_t number);
+    LockIndex LockOf(uint32_t number, NameIndex name);
 
     void NameProcess(std::string_view pid, std::string_view name);
     // Names the threads that the file does not, and tells those of different processes apart.
@@ -39,6 +40,7 @@ private:
     std::vector<ThreadIds> m_threadIds;
     std::string m_threadKey;
     std::unordered_map<uint32_t, JobIndex> m_jobs;
+    std::unordered_map<uint32_t, LockIndex> m_locks;
 };
 
 }  // namespace chika::trace::detail

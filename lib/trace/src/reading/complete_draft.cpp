@@ -53,11 +53,23 @@ void StartClockAtZero(Draft& draft) {
     const auto shift = [&](auto&... times) { ((times -= times == kNoTime ? 0 : originNs), ...); };
     for (Slice& slice : trace.slices) shift(slice.startNs, slice.endNs);
     for (Job& job : trace.jobs) shift(job.submitNs, job.readyNs);
-    for (Steal& steal : trace.steals) shift(steal.timeNs);
     for (int64_t& mark : trace.frameMarks) shift(mark);
     for (int64_t& mark : trace.frameEnds) shift(mark);
-    for (FlowPoint& point : draft.flowPoints) shift(point.timeNs);
     for (Resumption& resumption : draft.resumptions) shift(resumption.startNs, resumption.earlierStartNs);
+    const auto shiftEach = [&](auto& items) {
+        for (auto& item : items) shift(item.timeNs);
+    };
+    shiftEach(trace.steals);
+    shiftEach(trace.signals);
+    shiftEach(trace.accesses);
+    shiftEach(trace.notes);
+    shiftEach(draft.flowPoints);
+    shiftEach(draft.lockEvents);
+    shiftEach(draft.asyncEdges);
+    for (auto& [name, points] : trace.plots) shiftEach(points);
+    for (Thread& thread : trace.threads) {
+        for (TimeOffCpu& each : thread.offCpu) shift(each.range.startNs, each.range.endNs);
+    }
     trace.durationNs = std::max(trace.durationNs, draft.span.endNs - originNs);
 }
 
@@ -65,11 +77,12 @@ void GiveSlicesTheirJobs(Trace& trace) {
     const auto isJob = [](const Slice& slice) { return slice.kind == SliceKind::Job; };
     const bool marksJobs = trace.fromProfiler || std::any_of(trace.slices.begin(), trace.slices.end(), isJob);
     for (Slice& slice : trace.slices) {
-        if (!marksJobs && slice.depth == 0 && slice.kind == SliceKind::Scope) slice.kind = SliceKind::Job;
+        const bool outermost = slice.enclosing == kNone || trace.slices[slice.enclosing].kind == SliceKind::Summary;
+        if (!marksJobs && outermost && slice.kind == SliceKind::Scope) slice.kind = SliceKind::Job;
         if (isJob(slice) && slice.job == kNone) {
             slice.job = static_cast<JobIndex>(trace.jobs.size());
             trace.jobs.push_back({.name = slice.name, .number = slice.job + 1});
-        } else if (slice.kind == SliceKind::Scope && slice.enclosing != kNone) {
+        } else if ((slice.kind == SliceKind::Scope || slice.kind == SliceKind::LockWait) && !outermost) {
             const Slice& outer = trace.slices[slice.enclosing];
             if (outer.kind != SliceKind::Wait) slice.job = outer.job;
         }
@@ -93,6 +106,7 @@ void JoinParkedStretches(Draft& draft) {
 void FillInSubmissions(Trace& trace) {
     for (Job& job : trace.jobs) {
         if (job.submitNs != kNoTime) continue;
+        job.submitUnknown |= job.readyNs == kNoTime;
         job.submitNs = job.readyNs;
         job.submitThread = job.readyThread;
     }
@@ -114,6 +128,7 @@ Trace CompleteDraft(Draft draft) {
     JoinParkedStretches(draft);
     FillInSubmissions(trace);
     BindFlows(draft);
+    ArrangeAnnotations(draft);
     LinkJobs(trace, std::move(draft.dependencies));
     return std::move(trace);
 }

@@ -5,6 +5,10 @@
 
 namespace chika::trace::detail {
 
+constexpr size_t kMostSlices = 200'000'000;
+constexpr const char* kTooManySlices = "the trace has more slices or jobs than the limit of 200 million";
+constexpr const char* kCutOffWarning = "the file is cut off or was never closed; what it holds was read";
+
 // A "B" or "E" event.
 struct SliceEdge {
     int64_t timeNs;
@@ -28,16 +32,42 @@ struct Resumption {
     int64_t earlierStartNs;
 };
 
+struct LockEvent {
+    int64_t timeNs;
+    LockIndex lock;
+    ThreadIndex thread;
+    bool acquires;
+};
+
+// Either end of an asynchronous span.
+struct AsyncEdge {
+    uint64_t id;  // a hash of what identifies it
+    int64_t timeNs;
+    NameIndex name;
+    bool begins;
+};
+
 struct Draft {
+    // Each time that goes into the draft passes through here.
+    int64_t Keep(int64_t timeNs) {
+        span = {std::min(span.startNs, timeNs), std::max(span.endNs, timeNs)};
+        return timeNs;
+    }
+
     Trace trace;
     std::vector<SliceEdge> sliceEdges;
     std::vector<FlowPoint> flowPoints;
     std::vector<Resumption> resumptions;
     std::vector<Dependency> dependencies;
+    std::vector<LockEvent> lockEvents;
+    std::vector<AsyncEdge> asyncEdges;
     TimeRange span{INT64_MAX, INT64_MIN};  // of every time that was kept
 };
 
 Trace CompleteDraft(Draft draft);
+
+// Sorts what lies beside the slices, and pairs the ends of lock holds and asynchronous spans.
+void ArrangeAnnotations(Draft& draft);
 
 // Adds a dependency for each link of each flow. After the slices are arranged and know their jobs.
 void BindFlows(Draft& draft);

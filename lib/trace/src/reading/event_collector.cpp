@@ -18,9 +18,8 @@ Enum ParseWord(std::string_view text, std::initializer_list<std::string_view> wo
 
 std::string_view WhyPhaseIsSkipped(std::string_view phase) {
     const auto isOneOf = [&](std::string_view set) { return phase.size() == 1 && set.find(phase[0]) != set.npos; };
-    if (isOneOf("BEXiIstf")) return {};
-    if (isOneOf("C")) return "counters";
-    if (isOneOf("bneSTpF")) return "asynchronous events";
+    if (isOneOf("BEXiIstfCbeSF")) return {};
+    if (isOneOf("nTp")) return "steps within asynchronous spans";
     return phase.empty() ? "no \"ph\"" : "other phases";
 }
 
@@ -31,6 +30,21 @@ uint64_t HashOfTexts(std::initializer_list<std::string_view> texts) {
         hash = (hash ^ 0x100) * 0x100000001b3;
     }
     return hash;
+}
+
+// What tells one flow or asynchronous span from another. A local id means something only in its process.
+uint64_t IdentityOf(const RawEvent& event, std::string_view name) {
+    const bool local = event.Has(Field::LocalId);
+    return HashOfTexts({event[Field::Category], name, event[Field::IdScope], event[Field::Id], event[Field::LocalId],
+                        local ? event[Field::Pid] : std::string_view()});
+}
+
+// Clang's totals, the span around a PyTorch profile, and Bazel's copy of its critical path.
+bool IsSummary(const RawEvent& event) {
+    const std::string_view name = event[Field::Name];
+    const std::string_view category = event[Field::Category];
+    return (name.starts_with("Total ") && event.Has(Field::AverageMs)) ||
+           (category == "Trace" && name.starts_with("PyTorch Profiler")) || category == "critical path component";
 }
 
 }  // namespace
@@ -57,11 +71,14 @@ void EventCollector::Take(const RawEvent& event) {
         case 'E': m_draft.sliceEdges.push_back({Keep(*timeNs), ThreadIn(event), kNone}); break;
         case 'i':
         case 'I': TakeInstant(event, *timeNs); break;
+        case 'C': TakePlotPoint(event, *timeNs); break;
+        case 'b':
+        case 'e':
+        case 'S':
+        case 'F': TakeAsyncEdge(event, *timeNs); break;
         default: TakeFlowPoint(event, *timeNs);
     }
-    if (std::max(m_trace.slices.size(), m_trace.jobs.size()) > 200'000'000) {
-        throw TraceError("the trace has more slices or jobs than the limit of 200 million");
-    }
+    if (std::max(m_trace.slices.size(), m_trace.jobs.size()) > kMostSlices) throw TraceError(kTooManySlices);
 }
 
 void EventCollector::Skip(std::string_view reason) {
@@ -107,6 +124,11 @@ void EventCollector::TakeSlice(const RawEvent& event, int64_t startNs) {
         slice.job = JobIn(event, Field::For);
     } else if (category == "sleep" && event[Field::Name] == "Jobs.Sleep") {
         slice.kind = SliceKind::Sleep;
+    } else if (category == "lock" && m_trace.fromProfiler && event.Number(Field::Lock)) {
+        slice.kind = SliceKind::LockWait;
+        slice.lock = m_catalog.LockOf(*event.Number(Field::Lock), slice.name);
+    } else if (IsSummary(event)) {
+        slice.kind = SliceKind::Summary;
     }
     slice.parked = event.IsTrue(Field::Parked);
     slice.cutStart = event.IsTrue(Field::CutStart);
@@ -142,7 +164,7 @@ void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
         m_trace.frameThread = ThreadIn(event);
         return;
     }
-    if (event[Field::Category] == "cpu" && m_trace.fromProfiler) return;
+    if (m_trace.fromProfiler && TakeAnnotation(event, timeNs)) return;
     const std::string_view name = event[Field::Name];
     const JobIndex index = name.starts_with("Jobs.") ? JobIn(event, Field::Job) : kNone;
     if (index == kNone) return Skip("instants");
@@ -153,6 +175,7 @@ void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
     if (name == "Jobs.Enqueue") {
         job.readyNs = Keep(timeNs);
         job.readyThread = ThreadIn(event);
+        job.submitUnknown = event.IsTrue(Field::SubmitUnknown);
         job.queue =
             ParseWord(event[Field::Queue], {"local", "injection", "mainThread", "workerOnly", "high", "low", "direct"},
                       JobQueue::Unknown);
@@ -164,7 +187,47 @@ void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
         if (event.Has(Field::Error)) m_trace.errors[index] = m_catalog.NameOf(event[Field::Error]);
     } else if (name == "Jobs.Cancel") {
         job.outcome = JobOutcome::Cancelled;
+    } else if (name == "Jobs.CountDown") {
+        m_trace.signals.push_back({Keep(timeNs), index, ThreadIn(event)});
     }
+}
+
+bool EventCollector::TakeAnnotation(const RawEvent& event, int64_t timeNs) {
+    const std::string_view category = event[Field::Category];
+    const auto name = [&] { return m_catalog.NameOf(event[Field::Name]); };
+    if (category == "cpu" && event.Nanoseconds(Field::Lasted) > 0) {
+        const ThreadIndex thread = ThreadIn(event);
+        const TimeRange range{Keep(timeNs - *event.Nanoseconds(Field::Lasted)), Keep(timeNs)};
+        m_trace.threads[thread].offCpu.push_back(
+            {range, event[Field::Name] == "Blocked" ? CpuState::Blocked : CpuState::Preempted});
+    } else if (category == "note") {
+        m_trace.notes.push_back({Keep(timeNs), ThreadIn(event), name()});
+    } else if (category == "read" || category == "write") {
+        m_trace.accesses.push_back({Keep(timeNs), event.WideNumber(Field::Begin).value_or(0),
+                                    event.WideNumber(Field::End).value_or(UINT64_MAX), name(), ThreadIn(event),
+                                    category == "write"});
+    } else if (category == "lock" && event.Number(Field::Lock)) {
+        const LockIndex lock = m_catalog.LockOf(*event.Number(Field::Lock), name());
+        m_draft.lockEvents.push_back({Keep(timeNs), lock, ThreadIn(event), event[Field::State] == "acquired"});
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void EventCollector::TakePlotPoint(const RawEvent& event, int64_t timeNs) {
+    const std::optional<double> value = event.Real(Field::Value);
+    if (!value) return Skip("counters with no \"value\"");
+    m_trace.plots[m_catalog.NameOf(event[Field::Name])].push_back({Keep(timeNs), *value});
+}
+
+void EventCollector::TakeAsyncEdge(const RawEvent& event, int64_t timeNs) {
+    if (!event.Has(Field::Id) && !event.Has(Field::LocalId)) return Skip("asynchronous events with no \"id\"");
+    const char phase = event[Field::Phase][0];
+    // In the newer form an end need not repeat the name.
+    const uint64_t id = IdentityOf(event, phase == 'b' || phase == 'e' ? std::string_view() : event[Field::Name]);
+    m_draft.asyncEdges.push_back(
+        {id, Keep(timeNs), m_catalog.NameOf(event[Field::Name]), phase == 'b' || phase == 'S'});
 }
 
 void EventCollector::TakeJobFacts(const RawEvent& event, JobIndex index) {
@@ -185,17 +248,12 @@ void EventCollector::TakeJobFacts(const RawEvent& event, JobIndex index) {
 }
 
 void EventCollector::TakeFlowPoint(const RawEvent& event, int64_t timeNs) {
-    if (!event.Has(Field::Id)) return Skip("flows with no \"id\"");
+    if (!event.Has(Field::Id) && !event.Has(Field::LocalId)) return Skip("flows with no \"id\"");
     using enum FlowPoint::Role;
     const FlowPoint::Role role = ParseWord(event[Field::Phase], {"s", "t", "f"}, End);
-    const uint64_t flow = HashOfTexts({event[Field::Category], event[Field::Name], event[Field::Id]});
+    const uint64_t flow = IdentityOf(event, event[Field::Name]);
     const bool bindsToNext = role == End && event[Field::BindingPoint] != "e";
     m_draft.flowPoints.push_back({flow, Keep(timeNs), ThreadIn(event), role, bindsToNext});
-}
-
-int64_t EventCollector::Keep(int64_t timeNs) {
-    m_draft.span = {std::min(m_draft.span.startNs, timeNs), std::max(m_draft.span.endNs, timeNs)};
-    return timeNs;
 }
 
 ThreadIndex EventCollector::ThreadIn(const RawEvent& event, Field tid) {

@@ -27,8 +27,12 @@ private:
     void TakeInstant(const RawEvent& event, int64_t timeNs);
     void TakeJobFacts(const RawEvent& event, JobIndex index);
     void TakeFlowPoint(const RawEvent& event, int64_t timeNs);
+    // False if the instant is none of the profiler's annotations.
+    bool TakeAnnotation(const RawEvent& event, int64_t timeNs);
+    void TakePlotPoint(const RawEvent& event, int64_t timeNs);
+    void TakeAsyncEdge(const RawEvent& event, int64_t timeNs);
 
-    int64_t Keep(int64_t timeNs);
+    int64_t Keep(int64_t timeNs) { return m_draft.Keep(timeNs); }
     ThreadIndex ThreadIn(const RawEvent& event, Field tid = Field::Tid);
     JobIndex JobIn(const RawEvent& event, Field field);
 

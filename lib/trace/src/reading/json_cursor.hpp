@@ -10,8 +10,9 @@ namespace chika::trace::detail {
 // Thrown where the text stops in the middle of the document.
 struct EndOfText {};
 
-// Pulls JSON from a stream in constant memory. Numbers stay text, since a double cannot hold epoch nanoseconds.
-// Comments, a comma before a closing bracket, NaN and Infinity are let through, as tools write them.
+// Pulls JSON from a stream in constant memory, and gives what it has read when a file is cut short. A general JSON
+// library does neither, which is why traces have a reader of their own. Numbers stay text, since a double cannot hold
+// epoch nanoseconds. Comments, a comma before a closing bracket, NaN and Infinity are let through, as tools write them.
 class JsonCursor {
 public:
     // Longer strings are cut.

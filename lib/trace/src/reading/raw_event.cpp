@@ -2,16 +2,19 @@
 
 #include "reading/decimal.hpp"
 
+#include <cmath>
+#include <sstream>
+
 namespace chika::trace::detail {
 namespace {
 
 // In the order of Field.
 constexpr std::string_view kFieldKeys[] = {
     // clang-format off
-    "ph", "cat", "name", "pid", "tid", "ts", "dur", "id", "bp", "bind_id", "flow_in", "flow_out",
+    "ph", "cat", "name", "pid", "tid", "ts", "dur", "id", "bp", "bind_id", "flow_in", "flow_out", "scope", "local",
     "name", "job", "queue", "submitted", "submittedOn", "scheduledBy", "parent", "for", "chunk", "kind", "target",
     "priority", "victim", "error", "neverRan", "resumes", "parked", "cutStart", "cutEnd", "role", "born", "exited",
-    "chikajobsVersion",
+    "chikajobsVersion", "submitUnknown", "lasted", "value", "begin", "end", "lock", "state", "avg ms",
     // clang-format on
 };
 static_assert(std::size(kFieldKeys) == static_cast<size_t>(Field::Count));
@@ -38,11 +41,12 @@ void RawEvent::Read(JsonCursor& json) {
     m_used = 0;
     m_after.clear();
     json.ReadObject([&](std::string_view key) {
-        const Field field = FindField(key, Field::Phase, Field::ArgName);
+        const Field field = FindField(key, Field::Phase, Field::LocalId);
         if (field != Field::Count) return ReadField(field, json);
         if (key == "args") return ReadArguments(json);
         if (key != "id2" || json.Peek() != '{') return json.SkipValue();
-        json.ReadObject([&](std::string_view) { ReadField(Field::Id, json); });
+        json.ReadObject(
+            [&](std::string_view reach) { ReadField(reach == "local" ? Field::LocalId : Field::Id, json); });
     });
 }
 
@@ -79,6 +83,18 @@ std::optional<int64_t> RawEvent::Nanoseconds(Field field) const {
 
 std::optional<uint32_t> RawEvent::Number(Field field) const {
     return Has(field) ? ParseNumber((*this)[field]) : std::nullopt;
+}
+
+std::optional<uint64_t> RawEvent::WideNumber(Field field) const {
+    const std::optional<int64_t> value = ParseDecimal((*this)[field], 0);
+    return value && *value >= 0 ? std::optional<uint64_t>(*value) : std::nullopt;
+}
+
+std::optional<double> RawEvent::Real(Field field) const {
+    std::istringstream text{std::string((*this)[field])};
+    text.imbue(std::locale::classic());
+    double value = 0;
+    return text >> value && text.eof() && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace chika::trace::detail

@@ -12,9 +12,10 @@ namespace chika::trace::detail {
 // The members of an event that mean something here, and from ArgName on those of its "args".
 enum class Field : uint8_t {
     // clang-format off
-    Phase, Category, Name, Pid, Tid, Time, Duration, Id, BindingPoint, BindId, FlowIn, FlowOut,
+    Phase, Category, Name, Pid, Tid, Time, Duration, Id, BindingPoint, BindId, FlowIn, FlowOut, IdScope, LocalId,
     ArgName, Job, Queue, Submitted, SubmittedOn, ScheduledBy, Parent, For, Chunk, Kind, Target, Priority, Victim, Error,
-    NeverRan, Resumes, Parked, CutStart, CutEnd, Role, Born, Exited, Version,
+    NeverRan, Resumes, Parked, CutStart, CutEnd, Role, Born, Exited, Version, SubmitUnknown, Lasted, Value, Begin, End,
+    Lock, State, AverageMs,
     Count,
     // clang-format on
 };
@@ -33,6 +34,9 @@ public:
     bool IsTrue(Field field) const { return (*this)[field] == "true"; }
     std::optional<int64_t> Nanoseconds(Field field) const;
     std::optional<uint32_t> Number(Field field) const;
+    std::optional<uint64_t> WideNumber(Field field) const;
+    // Finite, or nothing.
+    std::optional<double> Real(Field field) const;
     // The job numbers in args.after.
     const std::vector<uint32_t>& After() const { return m_after; }
 

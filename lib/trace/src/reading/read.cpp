@@ -4,6 +4,7 @@
 
 #include "reading/decimal.hpp"
 #include "reading/event_collector.hpp"
+#include "reading/from_events.hpp"
 
 #include <cerrno>
 #include <fstream>
@@ -45,7 +46,7 @@ void ReadSummary(JsonCursor& json, Trace& trace) {
 
 class DocumentReader {
 public:
-    DocumentReader(std::istream& stream, const ReadOptions& options) : m_source(stream, options) {}
+    explicit DocumentReader(ByteSource& source) : m_source(source) {}
 
     Draft Read() && {
         if (m_json.AtEnd()) throw TraceError("there is nothing in it");
@@ -58,7 +59,7 @@ public:
         }
         if (!m_foundEvents) throw TraceError("it is not a Chrome trace: it has no \"traceEvents\"");
         if (cutOff || m_source.WasCutOff()) {
-            m_draft.trace.warnings.emplace_back("the file is cut off or was never closed; what it holds was read");
+            m_draft.trace.warnings.emplace_back(kCutOffWarning);
         }
         m_collector.Finish();
         return std::move(m_draft);
@@ -87,7 +88,7 @@ private:
         });
     }
 
-    ByteSource m_source;
+    ByteSource& m_source;
     JsonCursor m_json{m_source};
     RawEvent m_event;
     Draft m_draft;
@@ -95,14 +96,39 @@ private:
     bool m_foundEvents = false;
 };
 
+Draft ReadDraft(std::istream& stream, const ReadOptions& options) {
+    ByteSource source(stream, options);
+    if (!IsCompactCapture(source.PeekBlock())) return DocumentReader(source).Read();
+    std::vector<std::string> warnings;
+    Draft draft = DraftOf(DecodeCapture(source, warnings));
+    draft.trace.warnings = std::move(warnings);
+    return draft;
+}
+
+// Puts the file's name before any error.
+template <class Read>
+auto ReadFile(const std::filesystem::path& path, Read read) {
+    try {
+        if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) throw TraceError("it is a folder");
+        std::ifstream file(path, std::ios::binary);
+        if (!file) throw TraceError(std::generic_category().message(errno));
+        return read(file);
+    } catch (const TraceError& error) {
+        const std::u8string name = path.u8string();
+        throw TraceError(std::string(name.begin(), name.end()) + ": " + error.what());
+    }
+}
+
 }  // namespace
 }  // namespace detail
 
+Trace TraceOf(const profiler::CaptureSnapshot& snapshot) {
+    return detail::CompleteDraft(detail::DraftOf(snapshot));
+}
+
 Trace ReadTrace(std::istream& stream, const ReadOptions& options) {
-    // A statement of its own, so that the reader's tables are freed first.
-    detail::Draft draft = detail::DocumentReader(stream, options).Read();
-    Trace trace = detail::CompleteDraft(std::move(draft));
-    if (trace.slices.empty() && !trace.fromProfiler) {
+    Trace trace = detail::CompleteDraft(detail::ReadDraft(stream, options));
+    if (trace.slices.empty() && trace.asyncSpans.empty() && !trace.fromProfiler) {
         std::string message = "it holds no slices (\"X\" or \"B\" events)";
         for (const std::string& warning : trace.warnings) message.append("; ").append(warning);
         throw TraceError(message);
@@ -111,15 +137,18 @@ Trace ReadTrace(std::istream& stream, const ReadOptions& options) {
 }
 
 Trace ReadTrace(const std::filesystem::path& path, const ReadOptions& options) {
-    try {
-        if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) throw TraceError("it is a folder");
-        std::ifstream file(path, std::ios::binary);
-        if (!file) throw TraceError(std::generic_category().message(errno));
-        return ReadTrace(file, options);
-    } catch (const TraceError& error) {
-        const std::u8string name = path.u8string();
-        throw TraceError(std::string(name.begin(), name.end()) + ": " + error.what());
-    }
+    return detail::ReadFile(path, [&](std::istream& file) { return ReadTrace(file, options); });
+}
+
+profiler::CaptureSnapshot ReadCapture(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+    return detail::ReadFile(path, [&](std::istream& file) {
+        const ReadOptions options;
+        detail::ByteSource source(file, options);
+        if (!detail::IsCompactCapture(source.PeekBlock())) throw TraceError("it is not a .chika capture");
+        profiler::CaptureSnapshot snapshot = detail::DecodeCapture(source, warnings);
+        detail::DraftOf(snapshot);  // refuses what is past the limits
+        return snapshot;
+    });
 }
 
 bool LooksLikeTrace(const std::filesystem::path& path) {
@@ -128,6 +157,7 @@ bool LooksLikeTrace(const std::filesystem::path& path) {
     const ReadOptions options;
     try {
         detail::ByteSource source(file, options);
+        if (detail::IsCompactCapture(source.PeekBlock())) return true;
         detail::JsonCursor json(source);
         if (json.Peek() == '[') return true;
         json.ReadObject([&](std::string_view key) {

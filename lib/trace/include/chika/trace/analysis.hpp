@@ -23,18 +23,36 @@ struct NameTimes {
     int64_t totalNs = 0;  // a run inside another of the same name counts once
     int64_t ownNs = 0;    // without the jobs, scopes and waits inside
     Percentiles runs;
+    // Parts of ownNs.
+    int64_t blockedNs = 0;
+    int64_t preemptedNs = 0;
+
+    int64_t WorkNs() const { return ownNs - blockedNs - preemptedNs; }
 };
 
 // The most own time first. Cheap for a short range of a long trace.
 std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range);
 
+// The pauses between frames are left out.
 struct ThreadTimes {
     ThreadIndex thread = 0;
-    int64_t runningNs = 0;    // in a job or a scope
+    int64_t runningNs = 0;    // in a job or a scope, and on the processor
     int64_t waitingNs = 0;    // in a Wait, awake, with nothing to run
     int64_t searchingNs = 0;  // a worker between jobs
     int64_t asleepNs = 0;
     int64_t outsideNs = 0;  // any other thread outside every slice: its own code, or idle
+    int64_t blockedNs = 0;  // in a job or a scope, or waiting for a known lock
+    int64_t preemptedNs = 0;
+};
+
+// The locks of one name.
+struct LockTimes {
+    NameIndex name = 0;
+    uint64_t holds = 0;
+    uint64_t waits = 0;
+    int64_t heldNs = 0;
+    int64_t waitedNs = 0;  // with the time that a job was parked for it
+    std::string holder{};  // who held it longest
 };
 
 // How well the main thread and the workers were used, while a job ran or was queued, pauses between frames aside.
@@ -63,17 +81,24 @@ struct Analysis {
     uint64_t jobs = 0;   // that ran in the range
     uint64_t tasks = 0;  // the same, with each chunk of a loop counted
     uint64_t steals = 0;
-    int64_t workNs = 0;          // in jobs and scopes, waits aside
+    int64_t workNs = 0;          // on the processor in jobs and scopes, waits aside
     int64_t criticalPathNs = 0;  // the most work that had to be done one piece after another
     std::vector<PathStep> criticalPath;
     std::vector<ThreadTimes> threads;
     Load load;
     Percentiles queueWait;
     std::vector<NameTimes> names;
+    int64_t blockedNs = 0;
+    int64_t preemptedNs = 0;
+    // The part of blockedNs that was for no known lock. Like work it takes a thread, and it counts on the critical
+    // path.
+    int64_t otherBlockedNs = 0;
+    std::vector<LockTimes> locks{};  // the longest waited for first
 
     // How many threads the work could keep busy.
     double Parallelism() const {
-        return criticalPathNs == 0 ? 0 : static_cast<double>(workNs) / static_cast<double>(criticalPathNs);
+        return criticalPathNs == 0 ? 0
+                                   : static_cast<double>(workNs + otherBlockedNs) / static_cast<double>(criticalPathNs);
     }
 };
 

@@ -7,6 +7,7 @@
 namespace chika::trace {
 
 // The frames that were recorded whole, without their pauses. A frame's number is its place here, from 0.
+// The last is one that never ended, if it had run for 50 ms and ten times the median when the record stops.
 std::vector<TimeRange> Frames(const Trace& trace);
 
 // `choice` is a number or "worst". Throws TraceError, saying which frames there are, if it names none.
@@ -33,6 +34,53 @@ struct NameDifference {
     int64_t ChangeNs() const { return ownNs - medianOwnNs; }
 };
 
+enum class HoldReason : uint8_t {
+    Running,
+    Blocked,
+    Preempted,
+    ThreadBusy,  // with this job, while another was ready
+    Lock,
+    Waiting,  // for a counter's signal, or for a job that never ended
+    OwnCode,  // a thread's, outside any job or scope
+    WakeUp,
+    Scheduling,
+};
+
+// A stretch of the chain that leads to the end of a frame.
+struct HoldStep {
+    TimeRange range;
+    ThreadIndex thread = 0;
+    SliceIndex slice = kNone;  // the innermost there
+    JobIndex ready = kNone;    // the job that was kept waiting, or the one whose end the thread had awaited
+    HoldReason reason = HoldReason::Running;
+};
+
+// The steps of one name and reason.
+struct HeldBy {
+    std::string name;
+    int64_t ns = 0;
+    HoldReason reason = HoldReason::Running;
+    std::string other{};  // in the longest step: the job that was ready, or the lock's holder
+    ThreadIndex thread = 0;
+};
+
+// What really came last, from the frame's start to its end without a gap.
+std::vector<HoldStep> HoldChain(const Trace& trace, TimeRange frame);
+
+// The frames over 1.5 times the median that one thing made slow.
+struct Hitch {
+    std::string cause;
+    std::vector<size_t> frames;
+    int64_t lostNs = 0;     // over the median, in all
+    bool byProgram = true;  // not by preemption, a slow wake-up or the scheduler
+};
+
+// The most time lost comes first.
+std::vector<Hitch> Hitches(const Trace& trace);
+
+// What held that frame, in one sentence. It quotes names from the trace.
+std::string FrameSentence(const Trace& trace, size_t frame);
+
 struct FrameAnalysis {
     size_t frame = 0;
     Analysis analysis;             // its critical path is the one that ends the frame
@@ -40,6 +88,7 @@ struct FrameAnalysis {
     size_t medianFrame = 0;
     int64_t medianNs = 0;
     std::vector<NameDifference> differences;  // by rise, but first the large ones that hold the frame
+    std::vector<HeldBy> heldBy{};             // the longest first; they add up to the frame's time
 };
 
 // Throws std::out_of_range if there is no such frame.

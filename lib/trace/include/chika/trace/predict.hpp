@@ -21,10 +21,17 @@ struct Speedup {
     double factor = 2;
 };
 
+// "What if the jobs named `dependent` did not wait for those named `prerequisite`?"
+struct NamedDependency {
+    std::string prerequisite;
+    std::string dependent;
+};
+
 struct PredictOptions {
     SchedulerCosts costs{};
     std::optional<TimeRange> range{};  // by default that of Analyze
     std::vector<Speedup> speedups{};
+    std::vector<NamedDependency> without{};
 };
 
 struct Prediction {
@@ -32,14 +39,20 @@ struct Prediction {
     int64_t wallNs = 0;
     int64_t busyNs = 0;   // the same without the pauses between frames
     int64_t frameNs = 0;  // the median frame, or 0 if the range holds none
+
+    // A long job that the main thread may pick up while it waits for others stays on the kind of thread that ran it. If
+    // that choice changes the time, this says how, and otherBusyNs is the time with the other choice.
+    std::string pickUp{};
+    int64_t otherBusyNs = 0;
 };
 
 inline constexpr uint32_t kMaximumPredictedThreads = 65'536;
 
 // To show beside predictions.
 inline constexpr std::string_view kPredictionCaveat =
-    "Each job, and the main thread's code between jobs, is assumed to take the time it took here. The model ignores "
-    "memory bandwidth, caches, locks, clock speeds, shared cores and other programs.";
+    "Each job, and the main thread's code between jobs, is assumed to take the time it took here, without preemption "
+    "and waits for known locks. The model ignores memory bandwidth, caches, other locks, clock speeds, shared cores "
+    "and other programs.";
 
 // Simulates the recorded jobs on a work-stealing scheduler, once for each thread count, the main thread included.
 // Throws TraceError for a count, a name or a factor that makes no sense.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chika/profiler/capture.hpp>
 #include <chika/trace/trace.hpp>
 
 #include <filesystem>
@@ -13,10 +14,16 @@ struct ReadOptions {
     std::function<bool(uint64_t bytesRead)> progress;
 };
 
-// Reads Chrome Trace Event JSON, plain or gzipped, from the profiler or from another tool. A file that was cut off
+// Reads a .chika capture, or Chrome Trace Event JSON from any tool, plain or gzipped. A file that was cut off
 // gives what it holds, with a warning. Throws TraceError for anything that is not such a trace.
 Trace ReadTrace(std::istream& stream, const ReadOptions& options = {});
 Trace ReadTrace(const std::filesystem::path& path, const ReadOptions& options = {});
+
+// What writing the snapshot and reading it would give.
+Trace TraceOf(const profiler::CaptureSnapshot& snapshot);
+
+// A .chika file's events, which WriteTrace can write in either format. Throws TraceError.
+profiler::CaptureSnapshot ReadCapture(const std::filesystem::path& path, std::vector<std::string>& warnings);
 
 // Whether the file is meant as a trace, and not as some other JSON document. Reads only up to its events.
 bool LooksLikeTrace(const std::filesystem::path& path);

@@ -16,6 +16,7 @@ using NameIndex = uint32_t;
 using ThreadIndex = uint32_t;
 using SliceIndex = uint32_t;
 using JobIndex = uint32_t;
+using LockIndex = uint32_t;
 
 inline constexpr uint32_t kNone = UINT32_MAX;
 // Times are nanoseconds from the start of the trace, and this one was not recorded.
@@ -42,7 +43,8 @@ struct TimeRange {
 };
 
 // In a trace that marks no jobs, the outermost slices are the jobs and those inside them are scopes.
-enum class SliceKind : uint8_t { Job, Scope, Wait, Sleep };
+// A summary is another tool's row that only repeats the time of other slices.
+enum class SliceKind : uint8_t { Job, Scope, Wait, Sleep, LockWait, Summary };
 
 // A stretch of time on one thread. A loop has one for each chunk, and a parked job one for each stretch that it ran.
 struct Slice {
@@ -50,7 +52,7 @@ struct Slice {
     int64_t endNs = 0;
     NameIndex name = 0;
     ThreadIndex thread = 0;
-    JobIndex job = kNone;  // of a scope: the job around it; of a wait: the job awaited
+    JobIndex job = kNone;  // of a scope or a wait for a lock: the job around it; of a wait: the job awaited
     uint32_t chunk = kNone;
     SliceIndex enclosing = kNone;
     SliceIndex resumes = kNone;  // the stretch before it was parked
@@ -60,11 +62,21 @@ struct Slice {
     bool cutStart : 1 = false;  // it began before the record does
     bool cutEnd : 1 = false;
     bool neverRan : 1 = false;  // it only marks where a cancelled job or a counter ended
+    LockIndex lock = kNone;     // the one awaited
 
     int64_t DurationNs() const { return endNs - startNs; }
 };
 
 enum class ThreadRole : uint8_t { Other, Main, Worker };
+
+// Blocked: the thread gave up the processor, as for a disk or a mutex. Preempted: the processor was taken from it.
+enum class CpuState : uint8_t { Running, Blocked, Preempted };
+
+// Its length is measured. Where it lay between two events is not, so it is put just before the second.
+struct TimeOffCpu {
+    TimeRange range;
+    CpuState state = CpuState::Blocked;
+};
 
 struct Thread {
     std::string name;
@@ -75,6 +87,7 @@ struct Thread {
     SliceIndex endSlice = 0;
     // The same by depth. Those of one row are in order and do not overlap.
     std::vector<std::vector<SliceIndex>> rows;
+    std::vector<TimeOffCpu> offCpu{};  // in order, and apart
 };
 
 enum class JobOutcome : uint8_t { Unfinished, Completed, Failed, Cancelled };
@@ -101,6 +114,7 @@ struct Job {
     JobTarget target = JobTarget::AnyWorker;
     JobPriority priority = JobPriority::Normal;
     JobQueue queue = JobQueue::Unknown;
+    bool submitUnknown = false;  // it was scheduled before the record, so its prerequisites and its parent are missing
 };
 
 struct Steal {
@@ -108,6 +122,47 @@ struct Steal {
     JobIndex job = kNone;
     ThreadIndex thief = 0;
     ThreadIndex victim = kNone;
+};
+
+// A signal to a counter, whether or not it was the last.
+struct CounterSignal {
+    int64_t timeNs = 0;
+    JobIndex counter = kNone;
+    ThreadIndex thread = 0;
+};
+
+struct LockHold {
+    TimeRange range;
+    LockIndex lock = 0;
+    ThreadIndex thread = kNone;         // that took it; none if that was before the record
+    ThreadIndex releaseThread = kNone;  // none if it was still held at the end
+};
+
+// A CHIKA_READS or CHIKA_WRITES.
+struct Access {
+    int64_t timeNs = 0;
+    uint64_t begin = 0;
+    uint64_t end = UINT64_MAX;
+    NameIndex resource = 0;
+    ThreadIndex thread = 0;
+    bool writes = false;
+};
+
+struct Note {
+    int64_t timeNs = 0;
+    ThreadIndex thread = 0;
+    NameIndex text = 0;
+};
+
+struct PlotPoint {
+    int64_t timeNs = 0;
+    double value = 0;
+};
+
+// Another tool's span that belongs to no thread, such as a network request. It is no work.
+struct AsyncSpan {
+    TimeRange range;
+    NameIndex name = 0;
 };
 
 // A list of indices for each index, stored end to end.
@@ -156,12 +211,27 @@ struct Trace {
     std::vector<std::pair<std::string, uint64_t>> statistics;
     std::vector<std::string> warnings;  // what the reader skipped or mended
 
+    std::vector<NameIndex> locks;  // the name of each
+    IndexLists holdsOfLock;        // for each lock
+    // Each of these is by time.
+    std::vector<LockHold> lockHolds;
+    std::vector<CounterSignal> signals;
+    std::vector<Access> accesses;
+    std::vector<Note> notes;
+    std::map<NameIndex, std::vector<PlotPoint>> plots;
+    std::vector<AsyncSpan> asyncSpans;
+
     // kNoTime if it has not started.
     int64_t StartNs(const Job& job) const { return job.firstSlice == kNone ? kNoTime : slices[job.firstSlice].startNs; }
     // From ready to started, or kNoTime if either is unknown.
     int64_t QueueWaitNs(const Job& job) const;
     // The innermost slice on that thread that holds that time, ends included.
     SliceIndex SliceAt(ThreadIndex thread, int64_t timeNs) const;
+    // The main thread or a worker; in another tool's trace, a thread with any slice that is no summary.
+    bool RunsJobs(const Thread& thread) const;
+    // Whose code ran there: the job's name, or else the scope's, or else the thread's.
+    const std::string& NameAt(ThreadIndex thread, int64_t timeNs) const;
+    const std::string& HolderOf(const LockHold& hold) const;
 };
 
 }  // namespace chika::trace

@@ -54,6 +54,8 @@ struct Item {
     int64_t startNs = 0;
     int64_t endNs = 0;
     int64_t resumesNs = -1;  // the start of the stretch that this one continues
+
+    bool IsSlice() const { return kind <= Kind::LockWait; }
 };
 
 struct JobFacts {
@@ -111,6 +113,13 @@ struct Timeline {
     // The longest stretch in which no thread has lost an event.
     int64_t completeFromNs = 0;
     int64_t completeUntilNs = 0;
+
+    // A flow needs a slice at each end, and cannot point back in time, as it would to a job that was cancelled early.
+    bool IsFlow(const Edge& edge) const {
+        const Item* from = jobs[edge.producer].last;
+        const Item* to = jobs[edge.consumer].first;
+        return from != nullptr && to != nullptr && from->startNs + 1 < to->startNs;
+    }
 };
 
 // It points into the snapshot. A switch of stacks cuts all that is open in two, so a few events can make many items:

@@ -15,6 +15,8 @@ std::string FormatCount(uint64_t count);
 std::string FormatCount(uint64_t count, std::string_view noun);
 // "42%" for 0.42
 std::string FormatShare(double share);
+// A name from a trace, in double quotes.
+std::string Quote(std::string_view name);
 // With that many decimals, in any locale.
 std::string FormatFixed(double value, int decimals);
 

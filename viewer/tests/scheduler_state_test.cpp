@@ -12,28 +12,28 @@ std::vector<std::string> LabelsAt(const Run& run, const Stays& stays, int64_t ti
     return labels;
 }
 
-TEST(ViewerReplay, AStolenJobMovesToTheThiefsQueue) {
+TEST(ViewerSchedulerState, AStolenJobMovesToTheThiefsQueue) {
     const RunPointer run = Sample();
-    const Replay& replay = run->replay;
-    EXPECT_THAT(LabelsAt(*run, replay.QueueOf(0), 205 * kUs), ElementsAre("texture", "mesh"));
-    EXPECT_THAT(LabelsAt(*run, replay.QueueOf(0), 220 * kUs - 1), ElementsAre("texture"));
-    EXPECT_THAT(LabelsAt(*run, replay.QueueOf(0), 220 * kUs), IsEmpty());
-    EXPECT_THAT(LabelsAt(*run, replay.QueueOf(1), 220 * kUs), ElementsAre("texture"));
-    EXPECT_THAT(LabelsAt(*run, replay.QueueOf(1), 230 * kUs), IsEmpty());
-    EXPECT_THAT(LabelsAt(*run, replay.SharedQueue(2), 650 * kUs), ElementsAre("publish"));
+    const SchedulerState& state = run->state;
+    EXPECT_THAT(LabelsAt(*run, state.QueueOf(0), 205 * kUs), ElementsAre("texture", "mesh"));
+    EXPECT_THAT(LabelsAt(*run, state.QueueOf(0), 220 * kUs - 1), ElementsAre("texture"));
+    EXPECT_THAT(LabelsAt(*run, state.QueueOf(0), 220 * kUs), IsEmpty());
+    EXPECT_THAT(LabelsAt(*run, state.QueueOf(1), 220 * kUs), ElementsAre("texture"));
+    EXPECT_THAT(LabelsAt(*run, state.QueueOf(1), 230 * kUs), IsEmpty());
+    EXPECT_THAT(LabelsAt(*run, state.SharedQueue(2), 650 * kUs), ElementsAre("publish"));
 }
 
-TEST(ViewerReplay, JobsWaitForPrerequisitesUntilQueuedOrCancelled) {
+TEST(ViewerSchedulerState, JobsWaitForPrerequisitesUntilQueuedOrCancelled) {
     const RunPointer run = Sample();
-    EXPECT_THAT(LabelsAt(*run, run->replay.Blocked(), 100 * kUs), ElementsAre("mesh", "texture", "mipmap", "publish"));
-    EXPECT_THAT(LabelsAt(*run, run->replay.Blocked(), 300 * kUs), ElementsAre("mipmap", "publish"));
-    EXPECT_THAT(LabelsAt(*run, run->replay.Blocked(), 500 * kUs), ElementsAre("publish"));
+    EXPECT_THAT(LabelsAt(*run, run->state.Blocked(), 100 * kUs), ElementsAre("mesh", "texture", "mipmap", "publish"));
+    EXPECT_THAT(LabelsAt(*run, run->state.Blocked(), 300 * kUs), ElementsAre("mipmap", "publish"));
+    EXPECT_THAT(LabelsAt(*run, run->state.Blocked(), 500 * kUs), ElementsAre("publish"));
 }
 
-TEST(ViewerReplay, CountsWhatHasHappenedSoFar) {
+TEST(ViewerSchedulerState, CountsWhatHasHappenedSoFar) {
     const RunPointer run = Sample();
     const auto at = [&](int64_t timeNs) {
-        const Counters counters = run->replay.CountersAt(timeNs);
+        const Counters counters = run->state.CountersAt(timeNs);
         return std::vector{counters.submitted, counters.completed, counters.failed, counters.cancelled,
                            counters.steals};
     };
@@ -42,7 +42,7 @@ TEST(ViewerReplay, CountsWhatHasHappenedSoFar) {
     EXPECT_THAT(at(1000 * kUs), ElementsAre(5, 3, 1, 1, 1));
 }
 
-TEST(ViewerReplay, KnowsAJobsPhaseAndWhatEachThreadRuns) {
+TEST(ViewerSchedulerState, KnowsAJobsPhaseAndWhatEachThreadRuns) {
     const RunPointer run = Sample();
     std::vector<JobPhase> phases;
     for (const int64_t us : {1, 100, 205, 350, 600})
@@ -52,24 +52,24 @@ TEST(ViewerReplay, KnowsAJobsPhaseAndWhatEachThreadRuns) {
     EXPECT_EQ(run->trace.slices[SliceRunningAt(run->trace, 0, 350 * kUs)].kind, SliceKind::Scope);
     EXPECT_EQ(run->trace.slices[SliceRunningAt(run->trace, 0, 400 * kUs)].job, JobCalled(*run, "mesh"));
     EXPECT_EQ(SliceRunningAt(run->trace, 0, 600 * kUs), kNone);
-    EXPECT_EQ(run->replay.ActiveThreads().At(205 * kUs), 0);
-    EXPECT_EQ(run->replay.ActiveThreads().At(350 * kUs), 2);
-    EXPECT_EQ(run->replay.ActiveThreads().At(401 * kUs + 1), 1);
+    EXPECT_EQ(run->state.ActiveThreads().At(205 * kUs), 0);
+    EXPECT_EQ(run->state.ActiveThreads().At(350 * kUs), 2);
+    EXPECT_EQ(run->state.ActiveThreads().At(401 * kUs + 1), 1);
 }
 
-TEST(ViewerReplay, StepsThroughTheSameEventsBothWays) {
+TEST(ViewerSchedulerState, StepsThroughTheSameEventsBothWays) {
     const RunPointer run = Sample();
     std::vector<int64_t> times{200 * kUs};
-    while (const auto next = run->replay.EventFrom(times.back(), Direction::Forward)) times.push_back(*next);
+    while (const auto next = run->state.EventFrom(times.back(), Direction::Forward)) times.push_back(*next);
     EXPECT_THAT(times, ElementsAre(200'000, 201'000, 202'000, 210'000, 220'000, 230'000, 300'000, 400'000, 401'000,
                                    401'004, 600'000, 601'000, 700'000, 1'000'000));
     for (size_t index = 1; index < times.size(); ++index) {
-        EXPECT_EQ(run->replay.EventFrom(times[index], Direction::Back), times[index - 1]);
+        EXPECT_EQ(run->state.EventFrom(times[index], Direction::Back), times[index - 1]);
     }
-    EXPECT_EQ(run->replay.EventFrom(0, Direction::Back), std::nullopt);
+    EXPECT_EQ(run->state.EventFrom(0, Direction::Back), std::nullopt);
 }
 
-TEST(ViewerReplay, QueuesAgreeWithLookingAtEveryJob) {
+TEST(ViewerSchedulerState, QueuesAgreeWithLookingAtEveryJob) {
     const RunPointer run = MadeUpRun(5000);
     const Trace& trace = run->trace;
     std::mt19937 random(3);
@@ -81,11 +81,11 @@ TEST(ViewerReplay, QueuesAgreeWithLookingAtEveryJob) {
         }
         std::vector<JobIndex> found;
         for (const ThreadIndex thread : run->lanes) {
-            std::ranges::copy(run->replay.QueueOf(thread).JobsAt(timeNs, SIZE_MAX), std::back_inserter(found));
+            std::ranges::copy(run->state.QueueOf(thread).JobsAt(timeNs, SIZE_MAX), std::back_inserter(found));
         }
         std::ranges::sort(found);
         EXPECT_EQ(found, expected) << timeNs;
-        EXPECT_EQ(run->replay.QueueDepth().At(timeNs), static_cast<float>(expected.size())) << timeNs;
+        EXPECT_EQ(run->state.QueueDepth().At(timeNs), static_cast<float>(expected.size())) << timeNs;
     }
 }
 

@@ -1,14 +1,14 @@
-#include "state/errand.hpp"
+#include "state/background_task.hpp"
 
 namespace chika::viewer {
 
-void Errand::Request(Work work) {
+void BackgroundTask::Request(Work work) {
     if (!m_running) return Start(std::move(work));
     m_next = std::move(work);
     m_replaced = true;
 }
 
-void Errand::Start(Work work) {
+void BackgroundTask::Start(Work work) {
     if (!work) return;
     m_work = std::move(work);
     m_running = true;
@@ -27,7 +27,7 @@ void Errand::Start(Work work) {
     m_jobs.Detach(worker);
 }
 
-void Errand::Finish() {
+void BackgroundTask::Finish() {
     const Publish publish = std::exchange(m_publish, {});
     m_work = {};
     m_running = false;

@@ -1,16 +1,14 @@
+#include "graph/simulation.hpp"
+
 #include <chika/trace/analysis.hpp>
-#include <chika/trace/detail/text.hpp>
-#include <chika/trace/frames.hpp>
-#include <chika/trace/predict.hpp>
 
 #include "graph/progress.hpp"
 #include "graph/ready_queues.hpp"
 
-#include <cmath>
+#include <list>
 #include <queue>
 
-namespace chika::trace {
-namespace detail {
+namespace chika::trace::detail {
 namespace {
 
 // Runs the graph on a model of the scheduler, one event at a time. Thread numbers are those of ReadyQueues; the code
@@ -25,15 +23,22 @@ public:
           m_threads(poolSize + trace.threads.size()),
           m_home(graph.tasks.size()),
           m_progress(trace, graph, *this),
-          m_queues(trace, graph, poolSize, m_threads.size()) {}
+          m_queues(trace, graph, poolSize, m_threads.size()),
+          m_locks(trace.locks.size()) {
+        FindLocksThatPark();
+    }
 
-    Prediction Run() && {
+    SimulatedRun Run() && {
         StartThreads();
         m_progress.Start();
         do {
             for (WakeThreadsForQueuedWork(); !m_events.empty(); WakeThreadsForQueuedWork()) HandleNextEvent();
-        } while (m_progress.BreakCycle());
-        return {m_poolSize, m_endNs, m_endNs - m_pausedNs, PercentilesOf(std::move(m_framesNs)).p50Ns};
+        } while (FreeAwaitedLock() || m_progress.BreakCycle());
+        std::vector<int64_t> framesNs;
+        framesNs.reserve(m_frames.size());
+        for (const auto& [startNs, ns] : m_frames) framesNs.push_back(ns);
+        return {{m_poolSize, m_endNs, m_endNs - m_pausedNs, PercentilesOf(std::move(framesNs)).p50Ns},
+                std::move(m_frames)};
     }
 
 private:
@@ -48,6 +53,59 @@ private:
         std::vector<TaskIndex> resumable;
     };
     using Event = std::pair<int64_t, uint32_t>;  // when a thread finishes its step, or has woken
+
+    struct SimulatedLock {
+        uint32_t hold = kNone;
+        bool parks = false;  // its waiters give their thread to other jobs, as with a JobMutex
+        std::list<TaskIndex> waiters;
+    };
+
+    void FindLocksThatPark() {
+        if (m_locks.empty()) return;
+        const std::vector<bool> kept = HoldsKeptAcrossWaits(m_trace, m_graph);
+        m_willRelease.resize(kept.size());
+        for (const Step& step : m_graph.steps) {
+            if (step.then != Step::Then::Unlock) continue;
+            m_willRelease[step.object] = true;
+            m_locks[m_trace.lockHolds[step.object].lock].parks |= kept[step.object];
+        }
+        for (const Slice& slice : m_trace.slices) {
+            if (slice.kind == SliceKind::LockWait && slice.parked) m_locks[slice.lock].parks = true;
+        }
+    }
+
+    // As with a real mutex, a thread that is running may take it before the waiter has woken.
+    bool TryLock(uint32_t hold) {
+        const LockIndex index = m_trace.lockHolds[hold].lock;
+        SimulatedLock& lock = m_locks[index];
+        if (m_trace.locks[index] == m_graph.freeLock || !m_willRelease[hold]) return true;
+        if (lock.hold == kNone) {
+            lock.hold = hold;
+            return true;
+        }
+        lock.waiters.push_back(m_threads[m_current].task);
+        m_awaitedLocks.push_back(index);
+        if (lock.parks) FindWork(m_current);
+        return false;
+    }
+
+    void Unlock(SimulatedLock& lock) {
+        lock.hold = kNone;
+        if (lock.waiters.empty()) return;
+        const TaskIndex task = lock.waiters.front();
+        lock.waiters.pop_front();
+        if (!lock.parks) return m_events.emplace(std::min(m_nowNs + m_costs.wakeNs, kLatestNs), m_home[task]);
+        m_retriesLock.insert(task);
+        OnResume(task);
+    }
+
+    // Another order than the recorded one may deadlock.
+    bool FreeAwaitedLock() {
+        while (!m_awaitedLocks.empty() && m_locks[m_awaitedLocks.back()].waiters.empty()) m_awaitedLocks.pop_back();
+        if (m_awaitedLocks.empty()) return false;
+        Unlock(m_locks[m_awaitedLocks.back()]);
+        return true;
+    }
 
     void StartThreads() {
         for (uint32_t worker = m_poolSize - 1; worker > 0; --worker) GoIdle(worker);
@@ -70,13 +128,25 @@ private:
         }
         m_endNs = m_nowNs;
         const StepIndex step = m_progress.CurrentStep(thread.task);
-        if (step != kNone) NoteFrameEdge(m_graph.steps[step].then);
+        if (step != kNone && !Do(m_graph.steps[step])) return;
         switch (m_progress.FinishStep(thread.task)) {
             case Progress::Next::Step: return RunStep(m_current, thread.task, 0);
-            case Progress::Next::Blocked: thread.preferredJob = m_graph.steps[step].job; break;
+            case Progress::Next::Blocked: thread.preferredJob = m_graph.steps[step].object; break;
             case Progress::Next::Ended: thread.preferredJob = m_graph.tasks[thread.task].job;
         }
         FindWork(m_current);
+    }
+
+    // False if the task has to wait for a lock.
+    bool Do(const Step& step) {
+        if (step.then == Step::Then::Lock) return TryLock(step.object);
+        if (step.then == Step::Then::Unlock) {
+            SimulatedLock& lock = m_locks[m_trace.lockHolds[step.object].lock];
+            m_willRelease[step.object] = false;
+            if (lock.hold == step.object) Unlock(lock);
+        }
+        if (step.then == Step::Then::BeginFrame || step.then == Step::Then::EndFrame) NoteFrameEdge(step);
+        return true;
     }
 
     void FindWork(uint32_t index) {
@@ -99,7 +169,8 @@ private:
         m_threads[index].task = task;
         m_home[task] = index;
         int64_t endNs = m_nowNs + overheadNs;
-        if (const StepIndex current = m_progress.CurrentStep(task); current != kNone) {
+        if (const StepIndex current = m_progress.CurrentStep(task);
+            current != kNone && m_retriesLock.erase(task) == 0) {
             const Step& step = m_graph.steps[current];
             endNs += step.outsideNs + step.workNs;
             const bool paced = step.then == Step::Then::BeginFrame && m_frameStartNs != kNoTime;
@@ -108,10 +179,10 @@ private:
         m_events.emplace(std::min(endNs, kLatestNs), index);
     }
 
-    void NoteFrameEdge(Step::Then then) {
-        if (then != Step::Then::BeginFrame && then != Step::Then::EndFrame) return;
-        if (m_inFrame) m_framesNs.push_back(m_nowNs - m_frameStartNs);
-        m_inFrame = then == Step::Then::BeginFrame;
+    void NoteFrameEdge(const Step& step) {
+        if (m_inFrame) m_frames[m_recordedEdgeNs] = m_nowNs - m_frameStartNs;
+        m_recordedEdgeNs = step.atNs;
+        m_inFrame = step.then == Step::Then::BeginFrame;
         if (m_inFrame && m_pauseStartNs != kNoTime) m_pausedNs += m_nowNs - std::exchange(m_pauseStartNs, kNoTime);
         (m_inFrame ? m_frameStartNs : m_pauseStartNs) = m_nowNs;
     }
@@ -161,6 +232,10 @@ private:
     std::vector<uint32_t> m_home;  // for each task
     Progress m_progress;
     ReadyQueues m_queues;
+    std::vector<SimulatedLock> m_locks;
+    std::vector<bool> m_willRelease;  // for each hold: a step that is still to come releases it
+    std::vector<LockIndex> m_awaitedLocks;
+    std::set<TaskIndex> m_retriesLock;  // their step's work is done
     std::priority_queue<Event, std::vector<Event>, std::greater<>> m_events;
     std::vector<uint32_t> m_idleWorkers;  // the latest last; some may have been woken since
     uint64_t m_wakingWorkers = 0;
@@ -171,40 +246,14 @@ private:
     int64_t m_pauseStartNs = kNoTime;
     int64_t m_pausedNs = 0;
     bool m_inFrame = false;
-    std::vector<int64_t> m_framesNs;
+    int64_t m_recordedEdgeNs = 0;
+    std::map<int64_t, int64_t> m_frames;
 };
 
-void ApplySpeedup(const Trace& trace, const Speedup& speedup, WorkGraph& graph) {
-    if (!(speedup.factor >= 0.001)) throw TraceError("the speedup of \"" + speedup.name + "\" must be at least 0.001");
-    const auto name = std::find(trace.names.begin(), trace.names.end(), speedup.name) - trace.names.begin();
-    bool found = false;
-    for (Step& step : graph.steps) {
-        if (static_cast<ptrdiff_t>(step.name) != name || step.slice == kNone) continue;
-        step.workNs = std::llround(std::min(static_cast<double>(step.workNs) / speedup.factor, 2e18));
-        found = true;
-    }
-    if (!found) throw TraceError("no job, or scope outside jobs, is named \"" + speedup.name + "\" in this range");
-}
-
 }  // namespace
-}  // namespace detail
 
-std::vector<Prediction> Predict(const Trace& trace, std::span<const uint32_t> threadCounts,
-                                const PredictOptions& options) {
-    const TimeRange range = options.range.value_or(DefaultRange(trace));
-    const bool isOneFrame = std::ranges::count(Frames(trace), range) != 0;
-    detail::WorkGraph graph = detail::BuildWorkGraph(trace, range);
-    for (const Speedup& speedup : options.speedups) detail::ApplySpeedup(trace, speedup, graph);
-    std::vector<Prediction> predictions;
-    for (const uint32_t threads : threadCounts) {
-        if (threads == 0 || threads > kMaximumPredictedThreads) {
-            throw TraceError("a prediction needs from 1 to " + detail::FormatCount(kMaximumPredictedThreads, "thread"));
-        }
-        Prediction& added = predictions.emplace_back(detail::Simulation(trace, graph, threads, options.costs).Run());
-        // Background jobs may outlast the frame.
-        if (isOneFrame && added.frameNs != 0) added.wallNs = added.busyNs = added.frameNs;
-    }
-    return predictions;
+SimulatedRun Simulate(const Trace& trace, const WorkGraph& graph, uint32_t threads, const SchedulerCosts& costs) {
+    return Simulation(trace, graph, threads, costs).Run();
 }
 
-}  // namespace chika::trace
+}  // namespace chika::trace::detail

@@ -1,4 +1,4 @@
-#include "model/replay.hpp"
+#include "model/scheduler_state.hpp"
 
 #include <functional>
 #include <unordered_map>
@@ -12,13 +12,14 @@ int64_t LeavesQueueNs(const Trace& trace, const Job& job) {
 }
 
 size_t FirstQueueOf(const Job& job) {
-    const auto shared = std::ranges::find(Replay::kSharedQueues, job.queue);
-    if (shared != Replay::kSharedQueues.end()) return static_cast<size_t>(shared - Replay::kSharedQueues.begin());
-    return job.readyThread == kNone ? 1 : Replay::kSharedQueues.size() + job.readyThread;
+    const auto shared = std::ranges::find(SchedulerState::kSharedQueues, job.queue);
+    if (shared != SchedulerState::kSharedQueues.end())
+        return static_cast<size_t>(shared - SchedulerState::kSharedQueues.begin());
+    return job.readyThread == kNone ? 1 : SchedulerState::kSharedQueues.size() + job.readyThread;
 }
 
 std::vector<Stays> QueuesOf(const Trace& trace) {
-    std::vector<std::vector<Stays::Stay>> stays(Replay::kSharedQueues.size() + trace.threads.size());
+    std::vector<std::vector<Stays::Stay>> stays(SchedulerState::kSharedQueues.size() + trace.threads.size());
     struct Place {
         size_t queue;
         int64_t sinceNs;
@@ -33,7 +34,7 @@ std::vector<Stays> QueuesOf(const Trace& trace) {
         if (job.readyNs == kNoTime || steal.timeNs < job.readyNs || steal.timeNs > LeavesQueueNs(trace, job)) continue;
         Place& place = stolen.try_emplace(steal.job, Place{FirstQueueOf(job), job.readyNs}).first->second;
         leave(steal.job, place, steal.timeNs);
-        place = {Replay::kSharedQueues.size() + steal.thief, steal.timeNs};
+        place = {SchedulerState::kSharedQueues.size() + steal.thief, steal.timeNs};
     }
     for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
         const Job& job = trace.jobs[index];
@@ -140,7 +141,7 @@ JobPhase PhaseAt(const Trace& trace, JobIndex index, int64_t timeNs) {
     return JobPhase::Suspended;
 }
 
-Replay::Replay(const Trace& trace)
+SchedulerState::SchedulerState(const Trace& trace)
     : m_trace(trace),
       m_queues(QueuesOf(trace)),
       m_blocked(BlockedJobsOf(trace)),
@@ -155,13 +156,13 @@ Replay::Replay(const Trace& trace)
     for (std::vector<int64_t>& times : m_ended) std::stable_sort(times.begin(), times.end());
 }
 
-Counters Replay::CountersAt(int64_t timeNs) const {
+Counters SchedulerState::CountersAt(int64_t timeNs) const {
     const auto ended = [&](JobOutcome outcome) { return CountUpTo(m_ended[static_cast<size_t>(outcome)], timeNs); };
     return {CountUpTo(m_submitted, timeNs), ended(JobOutcome::Completed), ended(JobOutcome::Failed),
             ended(JobOutcome::Cancelled), CountUpTo(m_trace.steals, timeNs, &Steal::timeNs)};
 }
 
-std::optional<int64_t> Replay::EventFrom(int64_t timeNs, Direction direction) const {
+std::optional<int64_t> SchedulerState::EventFrom(int64_t timeNs, Direction direction) const {
     const bool forward = direction == Direction::Forward;
     std::optional<int64_t> nearest;
     const auto consider = [&](const auto& items, auto timeOf) {

@@ -8,13 +8,13 @@ namespace chika::viewer {
 
 // Does one piece of work at a time on a worker, and publishes its result in a main-thread job. A new request replaces
 // all before it, whose results are dropped. It must outlive the job system's shutdown.
-class Errand {
+class BackgroundTask {
 public:
     using Publish = std::function<void()>;
     using Work = std::function<Publish()>;
     using OnError = std::function<void(std::string_view message)>;
 
-    Errand(jobs::JobSystem& jobs, OnError onError) : m_jobs(jobs), m_onError(std::move(onError)) {}
+    BackgroundTask(jobs::JobSystem& jobs, OnError onError) : m_jobs(jobs), m_onError(std::move(onError)) {}
 
     // An empty `work` only drops the earlier requests.
     void Request(Work work);

@@ -1,4 +1,4 @@
-// The library builds with and without exceptions, and differs only here.
+// The library builds with and without exceptions, and differs only here. Not for programs: it changes without notice.
 #pragma once
 
 #include <chika/profiler/capture.hpp>

@@ -51,13 +51,13 @@ JobPhase PhaseAt(const Trace& trace, JobIndex index, int64_t timeNs);
 // The innermost slice that has begun and has not ended, or kNone.
 SliceIndex SliceRunningAt(const Trace& trace, ThreadIndex thread, int64_t timeNs);
 
-class Replay {
+class SchedulerState {
 public:
     // The queues that belong to no one thread.
     static constexpr std::array kSharedQueues{JobQueue::High, JobQueue::Injection, JobQueue::MainThread,
                                               JobQueue::WorkerOnly, JobQueue::Low};
 
-    explicit Replay(const Trace& trace);
+    explicit SchedulerState(const Trace& trace);
 
     // A stolen job moves to the thief's.
     const Stays& QueueOf(ThreadIndex thread) const { return m_queues[kSharedQueues.size() + thread]; }

@@ -1,0 +1,128 @@
+// `capture` and `convert`.
+#include <fmt/format.h>
+
+#include <chika/live/detail/client.hpp>
+#include <chika/profiler/write_trace.hpp>
+#include <chika/trace/read.hpp>
+#include <fstream>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/outputs.hpp"
+#include "support/duration.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/platform/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace chika::bench {
+namespace {
+
+struct CaptureCommandOptions {
+    std::string address, out;
+    std::optional<std::string> seconds;
+};
+
+struct ConvertOptions {
+    std::string file, out;
+};
+
+void WriteSnapshot(const profiler::CaptureSnapshot& snapshot, const std::string& path) {
+    if (path == kStandardOutput)
+        return WriteFile(path, [&](std::ostream& stream) { profiler::WriteTrace(snapshot, stream); });
+    const DraftFile draft(path);
+    profiler::WriteTrace(snapshot, std::filesystem::path(draft.Path()));
+    draft.Commit();
+}
+
+double ParseSeconds(const std::optional<std::string>& text) {
+    constexpr double kMostSeconds = 1e7;
+    const std::optional<double> seconds = text ? ParseNumber(*text) : kMostSeconds;
+    if (seconds && *seconds > 0 && *seconds <= kMostSeconds) return *seconds;
+    throw InputError("--seconds takes a number above 0, up to 10,000,000, not " + Quoted(*text));
+}
+
+// A .chika file is written as the bytes come, in whole records, so that it opens whatever ends either side.
+ExitStatus SaveLiveCapture(const CaptureCommandOptions& options) {
+    using Clock = std::chrono::steady_clock;
+    const std::chrono::duration<double> length(ParseSeconds(options.seconds));
+    const Outputs outputs({options.out}, {});
+    const bool writesAsItComes = options.out.ends_with(".chika");
+    profiler::detail::LiveClient client(options.address);
+    profiler::detail::CompactDecoder& decoder = client.Decoder();
+    CatchInterrupts();
+    std::ofstream file;
+    const auto save = [&](std::string_view bytes) {
+        if (!file.is_open()) file.open(std::filesystem::path(options.out), std::ios::binary);
+        if (file.write(bytes.data(), std::ssize(bytes)).flush()) return;
+        throw InputError(fmt::format("cannot write {}: {}", options.out, std::generic_category().message(errno)));
+    };
+    // The time counts from the first byte, for which it waits no longer than this.
+    Clock::time_point start = Clock::now();
+    const auto patience = [&] { return decoder.HasBegun() ? length : std::chrono::duration<double>(5); };
+    while (!client.IsOver() && !WasInterrupted() && Clock::now() - start < patience()) {
+        const bool hadBegun = decoder.HasBegun();
+        const std::string_view records = client.Receive(std::chrono::milliseconds(50));
+        if (!hadBegun && decoder.HasBegun()) start = Clock::now();
+        if (!writesAsItComes || records.empty()) continue;
+        save(records);
+        decoder.ForgetBefore(INT64_MAX);
+    }
+    if (!decoder.HasBegun() && WasInterrupted()) return ExitStatus::Interrupted;
+    if (!decoder.HasBegun()) {
+        throw InputError(!client.Error().empty()
+                             ? client.Error()
+                             : options.address + " sent no capture in five seconds; is one running?");
+    }
+
+    if (!client.Error().empty()) SayWarning(client.Error());
+    if (client.IsOver() && !decoder.HasEnded()) SayWarning("the program ended without closing its LiveServer");
+    if (decoder.DroppedEvents() > 0) {
+        SayWarning(Counted(decoder.DroppedEvents(), "event") + " could not be sent in time; a larger ring keeps more");
+    }
+    const auto durationNs = static_cast<double>(decoder.DurationNs());
+    if (!writesAsItComes) {
+        WriteSnapshot(std::move(decoder).Take(), options.out);
+    } else if (!decoder.HasEnded()) {
+        save(profiler::detail::CompactEnding());
+    }
+    Say(fmt::format("wrote {}: {}", options.out, FormatDuration(durationNs)));
+    return WasInterrupted() && options.seconds ? ExitStatus::Interrupted : ExitStatus::Success;
+}
+
+ExitStatus Convert(const ConvertOptions& options) {
+    const Outputs outputs({options.out}, {&options.file, 1});
+    std::vector<std::string> warnings;
+    const profiler::CaptureSnapshot snapshot = trace::ReadCapture(std::filesystem::path(options.file), warnings);
+    for (const std::string& warning : warnings) SayWarning(options.file + ": " + warning);
+    WriteSnapshot(snapshot, options.out);
+    return ExitStatus::Success;
+}
+
+}  // namespace
+
+Command AddCapture(CLI::App& program) {
+    const auto options = std::make_shared<CaptureCommandOptions>();
+    CLI::App& parser = *program.add_subcommand("capture", "Save what a running program's LiveServer sends");
+    parser.add_option("HOST:PORT", options->address, "Where it listens")->required()->type_name("");
+    parser.add_option("--seconds", options->seconds, "How long (default: until Ctrl+C, or the program's end)")
+        ->type_name("N");
+    parser.add_option("--out", options->out, "A .chika file; any other name gets Chrome JSON")
+        ->required()
+        ->type_name("FILE");
+    parser.footer("Example:\n  chikajobs-bench capture localhost:7350 --seconds 10 --out game.chika");
+    return {&parser, [options] { return SaveLiveCapture(*options); }};
+}
+
+Command AddConvert(CLI::App& program) {
+    const auto options = std::make_shared<ConvertOptions>();
+    CLI::App& parser = *program.add_subcommand("convert", "Turn a .chika capture into Chrome JSON");
+    parser.add_option("CAPTURE", options->file, "A .chika file")->required()->type_name("");
+    parser.add_option("--out", options->out, "The trace to write; .gz compresses, and - is stdout")
+        ->required()
+        ->type_name("FILE");
+    parser.footer("Example:\n  chikajobs-bench convert game.chika --out game.json");
+    return {&parser, [options] { return Convert(*options); }};
+}
+
+}  // namespace chika::bench

@@ -1,0 +1,34 @@
+// The other end of a LiveServer. Not for programs: it changes without notice.
+#pragma once
+
+#include <chika/profiler/detail/compact_format.hpp>
+
+#include <chrono>
+#include <memory>
+
+namespace chika::profiler::detail {
+
+class Socket;
+
+class LiveClient {
+public:
+    // "HOST:PORT" or "[IPV6]:PORT". Gives up after five seconds, and sets Error().
+    explicit LiveClient(std::string_view address);
+    ~LiveClient();
+
+    // Waits at most that long. Returns the whole records that arrived, which are valid until the next call.
+    std::string_view Receive(std::chrono::milliseconds patience);
+    // Nothing more will come: the capture has ended, the connection has closed, or there is an error.
+    bool IsOver() const { return !m_socket; }
+    const std::string& Error() const { return m_error; }
+    CompactDecoder& Decoder() { return m_decoder; }
+
+private:
+    std::string m_address;
+    std::unique_ptr<Socket> m_socket;
+    std::string m_error;
+    std::string m_buffer;
+    CompactDecoder m_decoder;
+};
+
+}  // namespace chika::profiler::detail

@@ -1,0 +1,145 @@
+// Why a frame was slower than the median one.
+#include <chika/trace/detail/text.hpp>
+
+#include "analysis/frame_list.hpp"
+#include "sweep.hpp"
+
+#include <set>
+
+namespace chika::trace {
+namespace detail {
+namespace {
+
+using TimeByName = std::map<std::string, int64_t>;
+
+constexpr const char* kPreemption = "(preemption)";
+
+// A frame's time, in the two ways that a cause may show.
+struct FrameTimes {
+    FrameTimes(const Trace& trace, TimeRange frame) : heldBy(SumHoldSteps(trace, HoldChain(trace, frame))) {
+        for (const HeldBy& part : heldBy) {
+            onChain[part.reason == HoldReason::Preempted ? kPreemption : part.name] += part.ns;
+            if (part.reason == HoldReason::Waiting || part.reason == HoldReason::Lock) awaited.insert(part.name);
+        }
+        std::map<NameIndex, int64_t> byIndex;
+        for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
+            if (!trace.RunsJobs(trace.threads[thread]) && thread != trace.frameThread) continue;
+            Sweep(trace, thread, frame, kIgnoreSlice, kIgnoreSlice, [&](TimeRange stretch, SliceIndex index) {
+                if (index == kNone || !IsWork(trace.slices[index])) return;
+                SplitByCpuState(trace.threads[thread], stretch, [&](TimeRange part, CpuState state) {
+                    byIndex[state == CpuState::Preempted ? kNone : OwnerName(trace, trace.slices[index])] +=
+                        part.DurationNs();
+                });
+            });
+        }
+        for (const auto& [name, ns] : byIndex) onThreads[name == kNone ? kPreemption : trace.names[name]] = ns;
+    }
+
+    std::vector<HeldBy> heldBy;
+    TimeByName onChain;
+    std::set<std::string> awaited;  // on the chain, though not running
+    TimeByName onThreads;           // of jobs and scopes, wherever they ran
+};
+
+int64_t Rise(const TimeByName& slow, const TimeByName& median, const std::string& name) {
+    const auto timeIn = [&](const TimeByName& times) { return times.contains(name) ? times.at(name) : 0; };
+    return timeIn(slow) - timeIn(median);
+}
+
+struct Cause {
+    std::string name;
+    int64_t riseNs = INT64_MIN;
+    bool onChain = true;
+};
+
+// A loop is longer on the chain also when it merely had fewer threads. Then the cause is whatever took them.
+Cause CauseOf(const FrameTimes& slow, const FrameTimes& median) {
+    Cause held;
+    for (const auto& [name, ns] : slow.onChain) {
+        int64_t riseNs = Rise(slow.onChain, median.onChain, name);
+        const bool ran = slow.onThreads.contains(name) && name != kPreemption && !slow.awaited.contains(name);
+        if (ran) riseNs = std::min(riseNs, Rise(slow.onThreads, median.onThreads, name));
+        if (riseNs > held.riseNs) held = {name, riseNs};
+    }
+    Cause beside;
+    for (const auto& [name, ns] : slow.onThreads) {
+        const int64_t riseNs = Rise(slow.onThreads, median.onThreads, name);
+        if (riseNs > beside.riseNs) beside = {name, riseNs, false};
+    }
+    int64_t lostNs = 0;
+    for (const auto& [name, ns] : slow.onChain) lostNs += ns;
+    for (const auto& [name, ns] : median.onChain) lostNs -= ns;
+    return held.riseNs >= lostNs / 2 || held.riseNs >= beside.riseNs || held.name == beside.name ? held : beside;
+}
+
+std::string Clause(const Trace& trace, const HeldBy& part) {
+    const std::string name = Quote(part.name);
+    const std::string time = FormatDuration(part.ns);
+    switch (part.reason) {
+        case HoldReason::Running: return name + " ran for " + time + " of it";
+        case HoldReason::Blocked: return name + " was blocked for " + time + " of it";
+        case HoldReason::Preempted: return "the system took the processor from " + name + " for " + time;
+        case HoldReason::ThreadBusy:
+            return name + " kept " + trace.threads[part.thread].name + " busy for " + time + " while " +
+                   Quote(part.other) + " was ready";
+        case HoldReason::Lock:
+            return "it waited " + time + " for the lock " + name +
+                   (part.other.empty() ? "" : ", held by " + Quote(part.other));
+        case HoldReason::Waiting: return "it waited " + time + " for " + name;
+        case HoldReason::OwnCode: return part.name + " took " + time + " of it";
+        case HoldReason::WakeUp: return "waking threads took " + time + " of it";
+        case HoldReason::Scheduling: break;
+    }
+    return "the scheduler took " + time + " of it";
+}
+
+std::string WhatHeld(const Trace& trace, const FrameList& frames, TimeRange frame) {
+    const FrameTimes times(trace, frame);
+    if (!frames.IsHitch(frame)) return Clause(trace, times.heldBy.front());
+    const Cause cause = CauseOf(times, FrameTimes(trace, frames.all[frames.median]));
+    const auto part = std::ranges::find_if(times.heldBy, [&](const HeldBy& each) {
+        return (each.reason == HoldReason::Preempted ? kPreemption : each.name) == cause.name;
+    });
+    if (cause.onChain) return Clause(trace, *part);
+    if (cause.name == kPreemption)
+        return "the system took processors from its threads for " + FormatDuration(cause.riseNs);
+    return Quote(cause.name) + " took " + FormatDuration(cause.riseNs) +
+           " more of the threads' time, and left less for the rest";
+}
+
+}  // namespace
+}  // namespace detail
+
+std::vector<Hitch> Hitches(const Trace& trace) {
+    const detail::FrameList frames(trace);
+    if (frames.all.empty()) return {};
+    const detail::FrameTimes median(trace, frames.all[frames.median]);
+    std::map<std::string, Hitch> byCause;
+    for (size_t number = 0; number < frames.all.size(); ++number) {
+        if (!frames.IsHitch(frames.all[number])) continue;
+        Hitch& hitch = byCause[detail::CauseOf(detail::FrameTimes(trace, frames.all[number]), median).name];
+        hitch.frames.push_back(number);
+        hitch.lostNs += frames.all[number].DurationNs() - frames.MedianNs();
+    }
+    std::vector<Hitch> hitches;
+    for (auto& [cause, hitch] : byCause) {
+        hitch.cause = cause;
+        hitch.byProgram = cause != detail::kPreemption && cause != "(wake-up)" && cause != "(scheduler)";
+        hitches.push_back(std::move(hitch));
+    }
+    std::ranges::stable_sort(hitches, std::greater(), &Hitch::lostNs);
+    return hitches;
+}
+
+std::string FrameSentence(const Trace& trace, size_t frame) {
+    using detail::FormatDuration;
+    const detail::FrameList frames(trace);
+    const TimeRange range = frames.all.at(frame);
+    const bool isOpen = frames.lastIsOpen && frame + 1 == frames.all.size();
+    std::string text = "Frame " + std::to_string(frame) + (isOpen ? " had not ended after " : " took ") +
+                       FormatDuration(range.DurationNs());
+    if (frames.IsHitch(range)) text += ", against a median of " + FormatDuration(frames.MedianNs());
+    return text + ": " + detail::WhatHeld(trace, frames, range) + '.';
+}
+
+}  // namespace chika::trace

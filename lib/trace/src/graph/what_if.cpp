@@ -1,0 +1,139 @@
+#include "graph/what_if.hpp"
+
+#include <chika/trace/detail/text.hpp>
+
+#include "analysis/frame_list.hpp"
+
+#include <cmath>
+
+namespace chika::trace::detail {
+namespace {
+
+NameIndex FindName(const Trace& trace, std::string_view name) {
+    return static_cast<NameIndex>(std::ranges::find(trace.names, name) - trace.names.begin());
+}
+
+// What each job needs beside its prerequisites and children: those that it waits for, and a counter's signallers.
+IndexLists OtherNeeds(const Trace& trace, const WorkGraph& graph) {
+    std::vector<IndexLists::Pair> pairs;
+    for (const Task& task : graph.tasks) {
+        for (StepIndex index = task.firstStep; task.job != kNone && index != kNone; index = graph.steps[index].next) {
+            const Step& step = graph.steps[index];
+            if (step.then == Step::Then::Wait) pairs.emplace_back(task.job, step.object);
+            if (step.then == Step::Then::Submit || step.then == Step::Then::Signal)
+                pairs.emplace_back(step.object, task.job);
+        }
+    }
+    return {trace.jobs.size(), pairs};
+}
+
+// For each job: when the first of these waits that needs it ended.
+std::vector<int64_t> NeededByNs(const Trace& trace, const WorkGraph& graph, std::span<const Step* const> waits) {
+    const IndexLists otherNeeds = OtherNeeds(trace, graph);
+    std::vector<int64_t> neededNs(trace.jobs.size(), INT64_MAX);
+    for (const Step* wait : waits) {
+        for (std::vector<JobIndex> open{wait->object}; !open.empty();) {
+            const JobIndex job = open.back();
+            open.pop_back();
+            if (neededNs[job] != INT64_MAX) continue;
+            neededNs[job] = wait->atNs;
+            for (const IndexLists* lists : {&trace.prerequisites, &trace.children, &otherNeeds}) {
+                open.insert(open.end(), (*lists)[job].begin(), (*lists)[job].end());
+            }
+        }
+    }
+    return neededNs;
+}
+
+}  // namespace
+
+void ApplySpeedup(const Trace& trace, const Speedup& speedup, WorkGraph& graph) {
+    if (!(speedup.factor >= 0.001))
+        throw TraceError("the speedup of " + Quote(speedup.name) + " must be at least 0.001");
+    const NameIndex name = FindName(trace, speedup.name);
+    bool found = false;
+    for (Step& step : graph.steps) {
+        if (step.name != name || step.slice == kNone) continue;
+        step.workNs = std::llround(std::min(static_cast<double>(step.workNs) / speedup.factor, 2e18));
+        found = true;
+    }
+    if (!found) throw TraceError("no job, or scope outside jobs, is named " + Quote(speedup.name) + " in this range");
+}
+
+void DropDependency(const Trace& trace, const NamedDependency& dependency, WorkGraph& graph) {
+    const std::pair names(FindName(trace, dependency.prerequisite), FindName(trace, dependency.dependent));
+    graph.dropped.insert(names);
+    const auto isPrerequisite = [&](JobIndex job) { return trace.jobs[job].name == names.first; };
+    for (JobIndex job = 0; job < trace.jobs.size(); ++job) {
+        const bool isDependent = graph.takesPart[job] && trace.jobs[job].name == names.second;
+        if (isDependent && std::ranges::any_of(trace.prerequisites[job], isPrerequisite)) return;
+    }
+    throw TraceError("no job named " + Quote(dependency.dependent) + " has " + Quote(dependency.prerequisite) +
+                     " as a prerequisite in this range");
+}
+
+int64_t WorkOf(const WorkGraph& graph, TaskIndex task) {
+    int64_t workNs = 0;
+    for (StepIndex step = graph.tasks[task].firstStep; step != kNone; step = graph.steps[step].next)
+        workNs += graph.steps[step].workNs;
+    return workNs;
+}
+
+void SpreadEvenly(const Trace& trace, std::span<const JobIndex> jobs, uint32_t chunks, WorkGraph& graph) {
+    for (const JobIndex job : jobs) {
+        const std::span<const TaskIndex> tasks = graph.tasksOfJob[job];
+        if (tasks.empty()) continue;
+        int64_t workNs = 0;
+        for (const TaskIndex task : tasks) {
+            for (StepIndex step = graph.tasks[task].firstStep; step != kNone; step = graph.steps[step].next) {
+                workNs += std::exchange(graph.steps[step].workNs, 0);
+            }
+        }
+        const Task first = graph.tasks[tasks[0]];
+        const Step chunk{
+            .workNs = workNs / chunks, .name = trace.jobs[job].name, .slice = graph.steps[first.firstStep].slice};
+        for (uint32_t added = 0; added < chunks; ++added) {
+            const auto step = static_cast<StepIndex>(graph.steps.size());
+            graph.steps.push_back(chunk);
+            graph.tasks.push_back({job, first.thread, step, step});
+        }
+        graph.placements[job] = {JobTarget::AnyWorker, trace.jobs[job].priority};
+    }
+    IndexTasks(trace, graph);
+}
+
+BackgroundJobs PlaceBackgroundJobs(const Trace& trace, WorkGraph& graph) {
+    const FrameList frames(trace);
+    if (frames.all.empty() || !trace.fromProfiler) return {};
+    std::vector<JobIndex> longJobs;
+    std::vector<const Step*> waits;
+    for (TaskIndex index = 0; index < graph.tasks.size(); ++index) {
+        const Task& task = graph.tasks[index];
+        if (task.job != kNone) {
+            const Job& job = trace.jobs[task.job];
+            const bool mainMayRun = job.target == JobTarget::AnyWorker && job.priority != JobPriority::Low;
+            if (mainMayRun && job.kind == JobKind::Plain && WorkOf(graph, index) >= frames.MedianNs() / 4)
+                longJobs.push_back(task.job);
+        } else if (task.thread == trace.frameThread) {
+            for (StepIndex step = task.firstStep; step != kNone; step = graph.steps[step].next) {
+                if (graph.steps[step].then == Step::Then::Wait) waits.push_back(&graph.steps[step]);
+            }
+        }
+    }
+    if (longJobs.empty()) return {};
+
+    const std::vector<int64_t> neededNs = NeededByNs(trace, graph, waits);
+    const bool hadWorkers = std::ranges::count(trace.threads, ThreadRole::Worker, &Thread::role) > 0;
+    BackgroundJobs background;
+    for (const JobIndex index : longJobs) {
+        const Slice& first = trace.slices[trace.jobs[index].firstSlice];
+        const auto wait = std::ranges::lower_bound(waits, first.startNs, {}, &Step::atNs);
+        if (wait == waits.end() || neededNs[index] <= (*wait)->atNs) continue;
+        const bool onMain = hadWorkers && trace.threads[first.thread].role == ThreadRole::Main;
+        (onMain ? background.onMain : background.onWorkers).push_back(index);
+        graph.placements[index] = {onMain ? JobTarget::MainThread : JobTarget::WorkerOnly, trace.jobs[index].priority};
+    }
+    return background;
+}
+
+}  // namespace chika::trace::detail

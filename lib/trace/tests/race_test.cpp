@@ -1,0 +1,115 @@
+#include <chika/jobs.hpp>
+#include <chika/trace.hpp>
+
+#include "random_program.hpp"
+#include "scripted_trace.hpp"
+
+#include <mutex>
+#include <thread>
+
+namespace chika::trace {
+namespace {
+
+class Races : public testing::TestWithParam<uint32_t> {
+protected:
+    void SetUp() override {
+        ASSERT_TRUE(system.Initialize({.workerCount = GetParam()}));
+        profiler::StartCapture({.eventsPerThread = 4096});
+    }
+
+    void Finish(jobs::JobHandle job) { jobs::ScopedJob(system, job).Wait(); }
+
+    void RunFrame(bool cullNeedsMove) {
+        const jobs::JobHandle move = system.Schedule("Move", [] { CHIKA_WRITES("positions"); });
+        Finish(
+            system.ScheduleAfter({cullNeedsMove ? move : jobs::JobHandle{}}, "Cull", [] { CHIKA_READS("positions"); }));
+        Finish(move);
+    }
+
+    jobs::JobSystem system;
+};
+
+TEST_P(Races, AMissingDependencyIsNamedWithItsRemedyWhateverTheOrderWas) {
+    for (int frame = 0; frame < 20; ++frame) RunFrame(frame % 2 == 0);
+    const RaceReport report = FindRaces(StopAndRead());
+    ASSERT_THAT(report.races,
+                ElementsAre(testing::FieldsAre("positions", "Move", "Cull", 10, testing::_, testing::_,
+                                               HasSubstr(R"("Cull" reads "positions", which "Move" writes)"),
+                                               HasSubstr(R"(Make "Move" a prerequisite of "Cull")"))));
+    EXPECT_EQ(report.partial, "");
+}
+
+TEST_P(Races, RandomProgramsGiveExactlyThoseOfAPlainSearchForPaths) {
+    const char* wanted = std::getenv("CHIKA_RACE_SEEDS");
+    uint64_t found = 0;
+    for (uint32_t seed = 0; seed < (wanted != nullptr ? std::stoul(wanted) : 100); ++seed) {
+        const RandomProgram program(system, seed);
+        profiler::StartCapture({.eventsPerThread = 20'000});
+        program.Run();
+        RandomProgram::RaceCounts counts;
+        for (const Race& race : FindRaces(StopAndRead()).races) {
+            counts[{race.resource, std::min(race.first, race.second), std::max(race.first, race.second)}] += race.count;
+            found += race.count;
+        }
+        ASSERT_EQ(counts, program.Races()) << "seed " << seed;
+    }
+    EXPECT_GT(found, 1000U);
+}
+
+TEST_P(Races, ARingThatLostEventsSaysSoAndInventsNone) {
+    for (size_t size = 20; size < 60; ++size) {
+        profiler::StartCapture({.eventsPerThread = size, .ring = size % 4 != 0});
+        for (int frame = 0; frame < 40; ++frame) RunFrame(true);
+        const Trace trace = StopAndRead();
+        const RaceReport report = FindRaces(trace);
+        EXPECT_THAT(report.races, IsEmpty()) << size;
+        EXPECT_EQ(report.partial.empty(), trace.accesses.empty());
+    }
+}
+
+TEST_P(Races, DependenciesFromBeforeTheCaptureInventNone) {
+    profiler::StopCapture();
+    jobs::JobCounter go(system, 1);
+    const jobs::JobHandle move = system.ScheduleAfter({go}, "Move", [] { CHIKA_WRITES("positions"); });
+    const jobs::JobHandle cull = system.ScheduleAfter({move}, "Cull", [] { CHIKA_READS("positions"); });
+    profiler::StartCapture({.eventsPerThread = 4096});
+    CHIKA_WRITES("positions");
+    go.Signal();
+    Finish(cull);
+    Finish(move);
+    EXPECT_THAT(FindRaces(StopAndRead()).races, IsEmpty());
+}
+
+TEST_P(Races, StartingAndJoiningAThreadOrderItsAccesses) {
+    CHIKA_WRITES("save");
+    std::thread([] { CHIKA_WRITES("save"); }).join();
+    CHIKA_READS("save");
+    EXPECT_THAT(FindRaces(StopAndRead()).races, IsEmpty());
+}
+
+TEST_P(Races, ALockThatIsHeldAcrossAWaitCoversTheJobsInsideButNotFromEachOther) {
+    profiler::Lockable<std::recursive_mutex> lock("World");
+    const auto update = [&](const char* name, uint32_t chunks) {
+        const std::lock_guard held(lock);
+        Finish(jobs::ParallelFor(system, chunks, 1, name, [](jobs::ParallelForRange) { CHIKA_WRITES("world"); }));
+    };
+    std::atomic<bool> written{false};
+    const auto write = [&] {
+        const std::lock_guard held(lock);
+        CHIKA_WRITES("world");
+        written = true;
+    };
+    // It must not wait for the lock on a worker that the loops need, and the flag orders nothing in the trace.
+    const jobs::JobHandle other = system.Schedule("Other", write);
+    while (GetParam() > 0 && !written) std::this_thread::yield();
+    update("Alone", 1);
+    update("Twice", 2);
+    Finish(other);
+    EXPECT_THAT(FindRaces(StopAndRead()).races,
+                ElementsAre(testing::Field(&Race::finding, HasSubstr(R"(One chunk of "Twice")"))));
+}
+
+INSTANTIATE_TEST_SUITE_P(Workers, Races, testing::Values(0, 1, 4));
+
+}  // namespace
+}  // namespace chika::trace

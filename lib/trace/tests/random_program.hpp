@@ -1,0 +1,282 @@
+// A seeded program for the real scheduler, with the order that it guarantees written out as a plain graph.
+#pragma once
+
+#include <chika/jobs.hpp>
+#include <chika/jobs/job_graph.hpp>
+#include <chika/jobs/task.hpp>
+#include <chika/profiler.hpp>
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <random>
+
+namespace chika::trace {
+
+class RandomProgram {
+public:
+    // The resource and both names, the lesser first.
+    using RaceCounts = std::map<std::tuple<std::string, std::string, std::string>, uint64_t>;
+
+    RandomProgram(jobs::JobSystem& system, uint32_t seed) : m_system(system), m_random(seed) {
+        Place start = NewPlace({});
+        m_main = MakeBody("Main", start, 0, 14);
+    }
+
+    void Run() const { m_main(); }
+
+    // By a search from each access.
+    RaceCounts Races() const {
+        std::vector<std::vector<bool>> reaches(m_next.size(), std::vector<bool>(m_next.size()));
+        for (const Use& use : m_uses) {
+            for (std::vector<Place> open{use.place}; !open.empty();) {
+                const Place place = open.back();
+                open.pop_back();
+                if (reaches[use.place][place]) continue;
+                reaches[use.place][place] = true;
+                open.insert(open.end(), m_next[place].begin(), m_next[place].end());
+            }
+        }
+        RaceCounts counts;
+        for (const Use& a : m_uses) {
+            for (const Use& b : std::span(m_uses.data(), &a)) {
+                const bool conflict =
+                    a.resource == b.resource && (a.writes || b.writes) && a.begin < b.end && b.begin < a.end;
+                if (!conflict || reaches[a.place][b.place] || reaches[b.place][a.place] ||
+                    (a.lock == b.lock && a.lock != 0))
+                    continue;
+                ++counts[{a.resource, std::min(a.name, b.name), std::max(a.name, b.name)}];
+            }
+        }
+        return counts;
+    }
+
+private:
+    using Place = size_t;
+    using Code = std::function<void()>;
+
+    struct Use {
+        Place place;
+        std::string name;
+        std::string resource;
+        bool writes;
+        uint64_t begin, end;
+        uint32_t lock;  // 0 for none
+    };
+    // Work that a body has begun, and must wait for before it returns.
+    struct Begun {
+        jobs::JobHandle* handle;
+        Place end;
+    };
+    struct Body {
+        std::string name;
+        Place now;
+        int depth;
+        std::vector<Code> steps{};
+        std::vector<Begun> begun{};
+    };
+
+    uint32_t Below(size_t limit) { return static_cast<uint32_t>(m_random() % limit); }
+    std::string NewName() { return "job " + std::to_string(m_names++ % 40); }
+
+    Place NewPlace(const std::vector<Place>& after) {
+        for (const Place before : after) m_next[before].push_back(m_next.size());
+        m_next.emplace_back();
+        return m_next.size() - 1;
+    }
+
+    Code MakeBody(const std::string& name, Place& now, int depth, uint32_t mostSteps = 4) {
+        Body body{name, now, depth};
+        for (uint32_t count = 1 + Below(mostSteps); count > 0; --count) AddStep(body);
+        for (const Begun& begun : body.begun) AddWait(body, begun);
+        now = body.now;
+        return [this, steps = std::move(body.steps), all = std::move(body.begun)] {
+            for (const Code& step : steps) step();
+            for (const Begun& begun : all) m_system.Release(*begun.handle);
+        };
+    }
+
+    void AddStep(Body& body) {
+        switch (body.depth == 2 ? 0 : Below(body.depth == 0 ? 9 : 14)) {
+            case 1:
+            case 2: return AddJob(body);
+            case 3: return AddLoop(body);
+            case 4: return AddGraph(body);
+            case 5: return AddCounter(body);
+            case 6: return AddTasks(body);
+            case 7:
+                if (!body.begun.empty()) AddWait(body, body.begun[Below(body.begun.size())]);
+                return;
+            default: body.steps.push_back(MakeUse(body.name, body.now));
+        }
+    }
+
+    Code MakeUse(const std::string& name, Place& now) {
+        const uint64_t begin = Below(4);
+        const bool whole = Below(3) == 0;
+        const Use use{now = NewPlace({now}),
+                      name,
+                      "data " + std::to_string(Below(3)),
+                      Below(2) == 0,
+                      whole ? 0 : begin,
+                      whole ? UINT64_MAX : begin + 1 + Below(2),
+                      Below(2) * Below(3)};
+        m_uses.push_back(use);
+        const auto declare = [use, whole] {
+            if (whole) return use.writes ? CHIKA_WRITES(use.resource) : CHIKA_READS(use.resource);
+            use.writes ? CHIKA_WRITES(use.resource, use.begin, use.end) : CHIKA_READS(use.resource, use.begin, use.end);
+        };
+        return [this, declare, lock = use.lock] {
+            std::unique_lock first(m_firstLock, std::defer_lock);
+            std::unique_lock second(m_secondLock, std::defer_lock);
+            if (lock == 1) first.lock();
+            if (lock == 2) second.lock();
+            declare();
+        };
+    }
+
+    void AddWait(Body& body, Begun begun) {
+        body.now = NewPlace({body.now, begun.end});
+        body.steps.emplace_back([this, begun] { m_system.Wait(*begun.handle); });
+    }
+
+    // `start(prerequisite)` schedules it.
+    template <class Make>
+    void AddBegun(Body& body, bool mayDepend, Make make) {
+        const bool depends = mayDepend && !body.begun.empty() && Below(2) == 0;
+        const Begun before = depends ? body.begun[Below(body.begun.size())] : Begun{nullptr, body.now};
+        Place now = NewPlace({body.now, before.end});
+        const std::function<jobs::JobHandle(jobs::JobHandle)> start = make(now);
+        jobs::JobHandle* handle = &m_handles.emplace_back();
+        body.steps.emplace_back([=] { *handle = start(depends ? *before.handle : jobs::JobHandle{}); });
+        body.begun.push_back({handle, now});
+    }
+
+    // With a child that nobody waits for but through its parent.
+    void AddJob(Body& body) {
+        AddBegun(body, true, [&](Place& now) {
+            const std::string name = NewName();
+            const std::string childName = NewName();
+            const Code code = MakeBody(name, now, body.depth + 1);
+            Place childNow = now;
+            const Code child = Below(3) == 0 ? MakeBody(childName, childNow, 2) : Code();
+            now = NewPlace({now, childNow});
+            const jobs::JobOptions options{.target = static_cast<jobs::JobTarget>(Below(3)),
+                                           .priority = static_cast<jobs::JobPriority>(Below(3))};
+            const Code* run = &m_code.emplace_back([=, this] {
+                code();
+                if (child)
+                    m_system.Detach(m_system.ScheduleChild(m_system.CurrentJob(), childName, [&child] { child(); }));
+            });
+            return [=, this](jobs::JobHandle after) {
+                return m_system.ScheduleAfter({after}, name, [run] { (*run)(); }, options);
+            };
+        });
+    }
+
+    std::vector<const Code*> MakeParts(const std::string& name, Place& now, int depth, uint32_t count) {
+        std::vector<const Code*> parts;
+        std::vector<Place> ends(count, now);
+        parts.reserve(count);
+        for (Place& end : ends) parts.push_back(&m_code.emplace_back(MakeBody(name, end, depth, 2)));
+        now = NewPlace(ends);
+        return parts;
+    }
+
+    void AddLoop(Body& body) {
+        AddBegun(body, true, [&](Place& now) {
+            const std::string name = NewName();
+            const std::vector<const Code*> chunks = MakeParts(name, now, body.depth + 1, 1 + Below(3));
+            return [=, this](jobs::JobHandle after) {
+                return jobs::ParallelFor(m_system, {after}, static_cast<uint32_t>(chunks.size()), 1, name,
+                                         [&chunks](jobs::ParallelForRange range) { (*chunks[range.begin])(); });
+            };
+        });
+    }
+
+    void AddGraph(Body& body) {
+        AddBegun(body, false, [&](Place& now) {
+            jobs::JobGraph* graph = &m_graphs.emplace_back();
+            std::vector<Place> ends;
+            std::vector<decltype(graph->Add("", [] {}))> nodes;
+            for (size_t node = 0; node < 4; ++node) {
+                const size_t one = Below(node + 1);
+                const size_t other = Below(node + 1);
+                Place end = NewPlace({one < node ? ends[one] : now, other < node ? ends[other] : now});
+                const std::string name = NewName();
+                const Code* code = &m_code.emplace_back(MakeBody(name, end, 2, 2));
+                nodes.push_back(graph->Add(name, [code] { (*code)(); }));
+                ends.push_back(end);
+                if (one < node) graph->AddDependency(nodes[one], nodes[node]);
+                if (other < node && other != one) graph->AddDependency(nodes[other], nodes[node]);
+            }
+            now = NewPlace(ends);
+            return [=, this](jobs::JobHandle) { return graph->Run(m_system); };
+        });
+    }
+
+    // Each job goes on after its signal, which the waiter does not wait for.
+    void AddCounter(Body& body) {
+        const uint32_t signals = 1 + Below(kMostSignals);
+        auto* counter = &m_counters.emplace_back();
+        body.steps.emplace_back([=, this] { counter->emplace(m_system, signals); });
+        std::vector<Place> signalled;
+        for (uint32_t signal = 0; signal < signals; ++signal) {
+            AddBegun(body, true, [&](Place& now) {
+                const std::string name = NewName();
+                const Code before = MakeUse(name, now);
+                signalled.push_back(now);
+                const Code* run = &m_code.emplace_back([before, counter, after = MakeUse(name, now)] {
+                    before();
+                    (*counter)->Signal();
+                    after();
+                });
+                return [=, this](jobs::JobHandle after) {
+                    return m_system.ScheduleAfter({after}, name, [run] { (*run)(); });
+                };
+            });
+        }
+        signalled.push_back(body.now);
+        body.now = NewPlace(signalled);
+        body.steps.emplace_back([=, this] { m_system.Wait(**counter); });
+    }
+
+    static jobs::Task<int> Part(const Code* code) {
+        (*code)();
+        co_return 0;
+    }
+
+    static jobs::Task<int> Whole(std::vector<const Code*> code) {
+        (*code[0])();
+        co_await jobs::ResumeOnWorker();
+        co_await jobs::WhenAll(Part(code[1]), Part(code[2]));
+        co_return co_await Part(code[3]);
+    }
+
+    void AddTasks(Body& body) {
+        std::vector<const Code*> code;
+        for (const uint32_t count : {1U, 2U, 1U}) {
+            for (const Code* part : MakeParts(kTaskName, body.now, 2, count)) code.push_back(part);
+        }
+        body.steps.emplace_back([=, this] { jobs::SyncWait(m_system, Whole(code)); });
+    }
+
+    static constexpr const char* kTaskName = "Task";
+    static constexpr uint32_t kMostSignals = 1;
+
+    jobs::JobSystem& m_system;
+    std::mt19937 m_random;
+    uint32_t m_names = 0;
+    std::vector<std::vector<Place>> m_next;
+    std::vector<Use> m_uses;
+    profiler::Lockable<std::mutex> m_firstLock{"First"};
+    profiler::Lockable<std::mutex> m_secondLock{"Second"};
+    std::deque<Code> m_code;
+    std::deque<jobs::JobHandle> m_handles;
+    std::deque<jobs::JobGraph> m_graphs;
+    std::deque<std::optional<jobs::JobCounter>> m_counters;
+    Code m_main;
+};
+
+}  // namespace chika::trace

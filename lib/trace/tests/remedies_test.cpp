@@ -1,0 +1,158 @@
+#include <chika/trace.hpp>
+
+#include "scripted_trace.hpp"
+
+namespace chika::trace {
+namespace {
+
+using enum AdviceTopic;
+
+// Twenty frames on two threads. `script(capture, start, firstJob, frame)` adds a frame's jobs, of which the main thread
+// waits for the first, and returns when they end. Times are in microseconds.
+template <class Script>
+Trace TwentyFrames(Script script) {
+    ScriptedCapture capture;
+    for (int frame = 0; frame < 20; ++frame) {
+        const double start = frame * 20'000.0;
+        const auto job = static_cast<uint64_t>(frame + 1) * 10;
+        const double end = script(capture.On(1).At(start, Frame), start, job, frame);
+        capture.On(1).At(end + 1, WaitEnd, job).At(end + 1, FrameEnd);
+    }
+    return ReadText(capture.On(2).Json());
+}
+
+// Eight chunks of 100 us, half on each thread.
+double EvenLoop(ScriptedCapture& capture, double start, uint64_t job) {
+    for (uint32_t chunk = 0; chunk < 8; ++chunk) {
+        const uint32_t turn = chunk / 2;
+        capture.On(1 + chunk % 2).Run(start + turn * 100, start + turn * 100 + 100, job, "", chunk + 1);
+    }
+    return start + 400;
+}
+
+double HealthyFrame(ScriptedCapture& capture, double start, uint64_t job, int) {
+    return EvenLoop(capture.Submit(start, job, "skin").At(start, WaitBegin, job), start, job);
+}
+
+void ExpectOnly(const Trace& trace, AdviceTopic topic, const std::string& subject, std::optional<int64_t> gainUs) {
+    std::vector<Advice> advice = Advise(trace, Analyze(trace), {.jobNs = 40, .stealNs = 0, .wakeNs = 0});
+    std::erase_if(advice, [](const Advice& each) { return each.subject.empty(); });
+    ASSERT_EQ(advice.size(), 1U);
+    EXPECT_EQ(advice[0].topic, topic);
+    EXPECT_EQ(advice[0].subject, subject);
+    EXPECT_NEAR(advice[0].gainNs.value_or(0), gainUs.value_or(0) * 1000, gainUs.value_or(0) * 50);
+    EXPECT_THAT(advice[0].gain, HasSubstr(gainUs ? "would take" : "cannot be predicted"));
+}
+
+TEST(Remedies, AHealthyGameDrawsNone) {
+    const Trace trace = TwentyFrames(HealthyFrame);
+    EXPECT_THAT(Advise(trace, Analyze(trace)), IsEmpty());
+}
+
+TEST(Remedies, ALongJobThatTheMainThreadPickedUpIsNamedAndPredictionsSayThatTheyHangOnIt) {
+    const Trace trace = TwentyFrames([](ScriptedCapture& capture, double start, uint64_t job, int frame) {
+        if (frame % 10 != 5) return HealthyFrame(capture, start, job, frame);
+        capture.Submit(start, job + 2, "skin").Submit(start, job, "draw", {job + 2}).Submit(start, job + 1, "stream");
+        capture.At(start, WaitBegin, job).Run(start, start + 5000, job + 1).On(2);
+        for (int chunk = 0; chunk < 8; ++chunk)
+            capture.Run(start + chunk * 100, start + chunk * 100 + 100, job + 2, "", chunk + 1);
+        capture.Run(start + 800, start + 801, job);
+        return start + 5000;
+    });
+    ExpectOnly(trace, LongJobOnMainThread, "stream", 4600);
+    for (const Prediction& each : Predict(trace, std::vector{2U, 32U, 64U}, {.range = Frames(trace).at(5)})) {
+        EXPECT_NEAR(each.busyNs, 5'000'000, 50'000);
+        EXPECT_LT(each.otherBusyNs, 900'000);
+        EXPECT_THAT(each.pickUp, HasSubstr(R"(who picks up "stream")"));
+    }
+}
+
+TEST(Remedies, AJobThatSometimesDominatesIsToBeSplitUnlessItWasPreempted) {
+    const auto spikes = [](bool preempted) {
+        return TwentyFrames([=](ScriptedCapture& capture, double start, uint64_t job, int frame) {
+            const double routed = start + (frame % 10 == 7 ? 4000 : 10);
+            capture.Submit(start, job + 1, "route")
+                .Submit(start, job, "skin", {job + 1})
+                .At(start, WaitBegin, job)
+                .At(start, Start, job + 1);
+            if (preempted && frame % 10 == 7) capture.At(routed, Preempted, 0, {}, 3'990'000);
+            return EvenLoop(capture.At(routed, Complete, job + 1).At(routed, Enqueue, job), routed, job);
+        });
+    };
+    ExpectOnly(spikes(false), OneJobDominates, "route", 2000);
+    const Trace preempted = spikes(true);
+    EXPECT_THAT(Advise(preempted, Analyze(preempted)), testing::Each(testing::Field(&Advice::subject, "")));
+    EXPECT_EQ(Hitches(preempted).at(0).cause, "(preemption)");
+}
+
+TEST(Remedies, UnevenAndTooFineChunksNameTheirLoop) {
+    ExpectOnly(TwentyFrames([](ScriptedCapture& capture, double start, uint64_t job, int frame) {
+                   const double end = HealthyFrame(capture, start, job, frame);
+                   capture.On(2).Run(end, end + 600, job, "", 9);
+                   return end + 600;
+               }),
+               UnevenChunks, "skin", 300);
+    ExpectOnly(TwentyFrames([](ScriptedCapture& capture, double start, uint64_t job, int) {
+                   capture.Submit(start, job, "sparks").At(start, WaitBegin, job);
+                   for (int chunk = 0; chunk < 100; ++chunk)
+                       capture.Run(start + chunk * 0.1, start + chunk * 0.1 + 0.05, job, "", chunk + 1);
+                   return start + 10;
+               }),
+               JobsTooFine, "sparks", std::nullopt);
+}
+
+// The two threads take turns at a lock that each chunk holds throughout.
+Trace LockedChunks(bool known) {
+    return TwentyFrames([=](ScriptedCapture& capture, double start, uint64_t job, int) {
+        capture.Submit(start, job, "cull").At(start, WaitBegin, job);
+        for (int chunk = 0; chunk < 8; ++chunk) {
+            const double locked = start + chunk * 100;
+            const double waited = chunk == 0 ? 0 : 100;
+            capture.On(1 + chunk % 2).At(locked - waited, Start, job, "", chunk + 1);
+            if (known && chunk > 0)
+                capture.At(locked - waited, LockWaitBegin, 0, "list", 1).At(locked, LockWaitEnd, 0, "list", 1);
+            if (known) capture.At(locked, LockAcquire, 0, "list", 1).At(locked + 99.9, LockRelease, 0, "list", 1);
+            if (!known && chunk > 0) capture.At(locked, Blocked, 0, {}, 100'000);
+            capture.At(locked + 100, Complete, job);
+        }
+        return start + 800;
+    });
+}
+
+TEST(Remedies, AKnownLockIsNamedAndModelledAndAnUnknownOneSuspected) {
+    const Trace trace = LockedChunks(true);
+    ExpectOnly(trace, LockContention, "list", 400);
+    EXPECT_EQ(Analyze(trace).locks.at(0).holder, "cull");
+    for (const Prediction& each : Predict(trace, std::vector{1U, 8U}, {.costs = {0, 0, 0, 0}}))
+        EXPECT_NEAR(each.frameNs, 800'000, 2000);
+
+    ExpectOnly(LockedChunks(false), LockContention, "cull", std::nullopt);
+    EXPECT_NEAR(Predict(LockedChunks(false), std::vector{1U}).at(0).frameNs, 1'500'000, 5000);
+}
+
+Trace AudioBeforeTheLoop(bool sharesData) {
+    return TwentyFrames([=](ScriptedCapture& capture, double start, uint64_t job, int) {
+        capture.Submit(start, job + 1, "audio")
+            .Submit(start, job, "skin", {job + 1})
+            .At(start, WaitBegin, job)
+            .At(start, Start, job + 1);
+        if (sharesData) capture.At(start + 1, Write, 0, "voices");
+        capture.At(start + 190, Complete, job + 1).At(start + 190, Enqueue, job).At(start + 190, Start, job, "", 9);
+        if (sharesData) capture.At(start + 190, Read, 0, "voices");
+        return EvenLoop(capture.At(start + 190, Complete, job), start + 190, job);
+    });
+}
+
+TEST(Remedies, ACostlyDependencyIsNamedUnlessItsEndsShareData) {
+    const Trace trace = AudioBeforeTheLoop(false);
+    ExpectOnly(trace, NeedlessDependency, "audio:skin", 90);
+    const PredictOptions without{.costs = {0, 0, 0, 0}, .without = {{"audio", "skin"}}};
+    EXPECT_LE(Predict(trace, std::vector{2U}, without).at(0).frameNs, 501'000);
+    EXPECT_THROW(Predict(trace, std::vector{2U}, {.without = {{"skin", "audio"}}}), TraceError);
+
+    const Trace needed = AudioBeforeTheLoop(true);
+    EXPECT_THAT(Advise(needed, Analyze(needed)), IsEmpty());
+}
+
+}  // namespace
+}  // namespace chika::trace

@@ -1,0 +1,84 @@
+#include "model/findings.hpp"
+
+#include "model/text.hpp"
+
+namespace chika::viewer {
+namespace {
+
+FrameAnalysis FiguresOf(const Extent& extent) {
+    if (extent.frame) return AnalyzeFrame(extent.run->trace, *extent.frame);
+    FrameAnalysis figures;
+    figures.analysis = Analyze(extent.run->trace, extent.range);
+    return figures;
+}
+
+std::vector<SliceIndex> SlicesOn(std::span<const PathStep> path) {
+    std::vector<SliceIndex> slices;
+    for (const PathStep& step : path) {
+        if (step.slice != kNone) slices.push_back(step.slice);
+    }
+    return slices;
+}
+
+}  // namespace
+
+std::span<const TimeRange> Extent::Frames() const {
+    const auto first = std::ranges::lower_bound(run->frames, range.startNs, {}, &TimeRange::startNs);
+    return {first, std::ranges::upper_bound(first, run->frames.end(), range.endNs, {}, &TimeRange::endNs)};
+}
+
+Findings::Findings(const Extent& extent)
+    : ofFrame(extent.frame.has_value()),
+      figures(FiguresOf(extent)),
+      advice(Advise(extent.run->trace, figures.analysis)),
+      path(*extent.run, SlicesOn(figures.analysis.criticalPath)),
+      frames(extent.Frames().size()) {
+    const Run& run = *extent.run;
+    if (ofFrame) chain = HoldChain(run.trace, extent.range);
+    std::vector<int64_t> framesNs;
+    for (const TimeRange frame : extent.Frames()) framesNs.push_back(frame.DurationNs());
+    medianFrameNs = PercentilesOf(std::move(framesNs)).p50Ns;
+    if (!advice.empty() && advice[0].topic == AdviceTopic::Stalled) {
+        headline = LabelFor(std::exchange(advice[0].evidence, {}));
+    } else if (frames > 0) {
+        const TimeRange& slowest = *std::ranges::max_element(extent.Frames(), {}, &TimeRange::DurationNs);
+        headline = LabelFor(FrameSentence(run.trace, static_cast<size_t>(&slowest - run.frames.data())));
+    }
+    for (Advice& each : advice) {
+        for (std::string* text : {&each.finding, &each.evidence, &each.remedy}) *text = LabelFor(*text);
+    }
+    std::ranges::stable_sort(figures.analysis.threads, [&](const ThreadTimes& a, const ThreadTimes& b) {
+        return extent.run->LaneIsAbove(a.thread, b.thread);
+    });
+}
+
+std::vector<ComparedFigure> CompareRuns(const Findings& first, const Findings& other) {
+    const bool byFrame = first.frames > 0 && other.frames > 0;
+    const auto figure = [&](std::string_view name, int64_t Analysis::* field) {
+        const auto of = [&](const Findings& run) {
+            return run.figures.analysis.*field / static_cast<int64_t>(byFrame ? run.frames : 1);
+        };
+        return ComparedFigure{name, of(first), of(other)};
+    };
+    std::vector figures{byFrame ? ComparedFigure{"Median frame", first.medianFrameNs, other.medianFrameNs}
+                                : figure("Time", &Analysis::busyNs),
+                        figure("Work", &Analysis::workNs), figure("Blocked", &Analysis::blockedNs),
+                        figure("Path", &Analysis::criticalPathNs)};
+    std::erase_if(figures, [](const ComparedFigure& each) { return each.firstNs == 0 && each.otherNs == 0; });
+    return figures;
+}
+
+std::vector<SpeedupPoint> PredictSpeedups(const Extent& extent) {
+    if (!extent.run->unfinished.stall.empty() && extent.range.endNs > extent.run->unfinished.stalledSinceNs) return {};
+    constexpr uint32_t kThreadCounts[] = {1, 2, 4, 8, 16, 32, 64};
+    const std::vector<Prediction> predictions = Predict(extent.run->trace, kThreadCounts, {.range = extent.range});
+    std::vector<SpeedupPoint> points;
+    for (const Prediction& each : predictions) {
+        if (each.busyNs == 0) return {};
+        points.push_back({each.threads, static_cast<double>(predictions[0].busyNs) / static_cast<double>(each.busyNs),
+                          LabelFor(each.pickUp)});
+    }
+    return points;
+}
+
+}  // namespace chika::viewer

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Connects the viewer to a running game, whose job "Economy" is slow in every 25th frame.
+# usage: xvfb-run live_test.sh VIEWER SAMPLE_GAME
+set -euo pipefail
+# shellcheck source=viewer/tests/expect.sh
+source "$(dirname "$0")/expect.sh"
+scratch=$(mktemp -d)
+cd "$scratch"
+exec {said}< <(exec "$2" spike live frames=1000000)
+game=$!
+trap 'kill -KILL "$game" ${viewer:+"$viewer"} 2>/dev/null || true; rm -rf "$scratch"' EXIT
+read -r port <&"$said"
+exec {states}< <(exec "$1" --connect "127.0.0.1:$port" --size 1280x720 --internal-print-state)
+viewer=$!
+
+press() {
+    xdotool windowfocus --sync "$(xdotool search --name 'ChikaJobs$')"
+    xdotool key "$1"
+}
+
+# A busy machine makes hitches of its own, so it may pause on others first.
+for ((pauses = 0; pauses < 50; pauses++)); do
+    expect "it pauses on a hitch" '!is[follows] && is[range] > 0'
+    [[ ${is[heldBy]} != Economy ]] || break
+    press p
+    expect "P follows again" 'is[follows]'
+done
+[[ ${is[heldBy]} == Economy ]]
+
+kill -KILL "$game"
+press ctrl+s
+expect "it outlives the game, and Ctrl+S saves" 'is[saved] && !is[failed]'
+press ctrl+q
+wait "$viewer"
+"$1" capture-1.chika --frame worst --screenshot saved.png --size 800x500
+
+status=0
+"$1" --connect nonsense --screenshot refused.png 2>message || status=$?
+[[ $status == 2 && $(<message) == *'is not HOST:PORT'* ]]
