@@ -80,6 +80,13 @@ TEST_P(Races, DependenciesFromBeforeTheCaptureInventNone) {
     EXPECT_THAT(FindRaces(StopAndRead()).races, IsEmpty());
 }
 
+TEST_P(Races, ShutdownOrdersDetachedJobsBeforeWhatFollows) {
+    system.Detach(system.Schedule("Save", [] { CHIKA_WRITES("save"); }));
+    system.Shutdown();
+    CHIKA_READS("save");
+    EXPECT_THAT(FindRaces(StopAndRead()).races, IsEmpty());
+}
+
 TEST_P(Races, StartingAndJoiningAThreadOrderItsAccesses) {
     CHIKA_WRITES("save");
     std::thread([] { CHIKA_WRITES("save"); }).join();

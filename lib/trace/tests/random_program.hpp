@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chika/jobs.hpp>
+#include <chika/jobs/fence.hpp>
 #include <chika/jobs/job_graph.hpp>
 #include <chika/jobs/task.hpp>
 #include <chika/profiler.hpp>
@@ -24,7 +25,11 @@ public:
         m_main = MakeBody("Main", start, 0, 14);
     }
 
-    void Run() const { m_main(); }
+    void Run() const {
+        jobs::SetDefaultJobSystem(m_system);
+        m_main();
+        jobs::SetDefaultJobSystem(nullptr);
+    }
 
     // By a search from each access.
     RaceCounts Races() const {
@@ -98,13 +103,16 @@ private:
     }
 
     void AddStep(Body& body) {
-        switch (body.depth == 2 ? 0 : Below(body.depth == 0 ? 9 : 14)) {
+        switch (body.depth == 2 ? 0 : Below(body.depth == 0 ? 12 : 19)) {
             case 1:
             case 2: return AddJob(body);
             case 3: return AddLoop(body);
             case 4: return AddGraph(body);
             case 5: return AddCounter(body);
             case 6: return AddTasks(body);
+            case 8: return AddInvoke(body);
+            case 9: return AddReduce(body);
+            case 10: return AddFence(body);
             case 7:
                 if (!body.begun.empty()) AddWait(body, body.begun[Below(body.begun.size())]);
                 return;
@@ -138,10 +146,13 @@ private:
 
     void AddWait(Body& body, Begun begun) {
         body.now = NewPlace({body.now, begun.end});
-        body.steps.emplace_back([this, begun] { m_system.Wait(*begun.handle); });
+        body.steps.emplace_back([this, begun, way = Below(3)] {
+            if (way == 0 && m_system.IsComplete(*begun.handle)) return;
+            way == 1 ? static_cast<void>(m_system.TryWait(*begun.handle)) : m_system.Wait(*begun.handle);
+        });
     }
 
-    // `start(prerequisite)` schedules it.
+    // `make` adds its places, and returns what schedules it after a prerequisite.
     template <class Make>
     void AddBegun(Body& body, bool mayDepend, Make make) {
         const bool depends = mayDepend && !body.begun.empty() && Below(2) == 0;
@@ -192,6 +203,32 @@ private:
                 return jobs::ParallelFor(m_system, {after}, static_cast<uint32_t>(chunks.size()), 1, name,
                                          [&chunks](jobs::ParallelForRange range) { (*chunks[range.begin])(); });
             };
+        });
+    }
+
+    void AddInvoke(Body& body) {
+        const std::string name = NewName();
+        body.steps.emplace_back([this, name, parts = MakeParts(name, body.now, body.depth + 1, 3)] {
+            jobs::ParallelInvoke(m_system, name, *parts[0], *parts[1], *parts[2]);
+        });
+    }
+
+    void AddReduce(Body& body) {
+        const std::string name = NewName();
+        body.steps.emplace_back([this, name, parts = MakeParts(name, body.now, body.depth + 1, 2)] {
+            const auto map = [&](jobs::ParallelForRange range) {
+                (*parts[range.begin])();
+                return 0;
+            };
+            static_cast<void>(jobs::ParallelReduce(m_system, 2, 1, name, 0, map, std::plus()));
+        });
+    }
+
+    void AddFence(Body& body) {
+        body.steps.emplace_back([part = MakeParts(kFenceName, body.now, 2, 1)[0]] {
+            jobs::JobFence fence;
+            jobs::ScheduleJob(fence, [](const Code* code) { (*code)(); }, part);
+            jobs::SyncFence(fence);
         });
     }
 
@@ -263,7 +300,8 @@ private:
     }
 
     static constexpr const char* kTaskName = "Task";
-    static constexpr uint32_t kMostSignals = 1;
+    static constexpr const char* kFenceName = "Fence";
+    static constexpr uint32_t kMostSignals = 3;
 
     jobs::JobSystem& m_system;
     std::mt19937 m_random;
@@ -271,7 +309,7 @@ private:
     std::vector<std::vector<Place>> m_next;
     std::vector<Use> m_uses;
     profiler::Lockable<std::mutex> m_firstLock{"First"};
-    profiler::Lockable<std::mutex> m_secondLock{"Second"};
+    jobs::JobMutex m_secondLock{m_system, "Second"};
     std::deque<Code> m_code;
     std::deque<jobs::JobHandle> m_handles;
     std::deque<jobs::JobGraph> m_graphs;

@@ -80,8 +80,8 @@ std::string Clause(const Trace& trace, const HeldBy& part) {
         case HoldReason::Blocked: return name + " was blocked for " + time + " of it";
         case HoldReason::Preempted: return "the system took the processor from " + name + " for " + time;
         case HoldReason::ThreadBusy:
-            return name + " kept " + trace.threads[part.thread].name + " busy for " + time + " while " +
-                   Quote(part.other) + " was ready";
+            return name + " kept " + trace.threads[part.thread].name + " busy for " + time +
+                   (part.other.empty() ? " after its wait was over" : " while " + Quote(part.other) + " was ready");
         case HoldReason::Lock:
             return "it waited " + time + " for the lock " + name +
                    (part.other.empty() ? "" : ", held by " + Quote(part.other));

@@ -178,7 +178,7 @@ std::vector<HeldBy> SumHoldSteps(const Trace& trace, std::span<const HoldStep> c
         if (part.reason != HoldReason::ThreadBusy) continue;
         const Job& ready = trace.jobs[sum.longest->ready];
         const bool hadEnded = ready.finishNs <= sum.longest->range.startNs;
-        part.other = hadEnded ? trace.threads[part.thread].name + "'s own code" : trace.names[ready.name];
+        if (!hadEnded) part.other = trace.names[ready.name];
     }
     std::ranges::stable_sort(parts, std::greater(), &HeldBy::ns);
     return parts;

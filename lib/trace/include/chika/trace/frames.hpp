@@ -60,7 +60,7 @@ struct HeldBy {
     std::string name;
     int64_t ns = 0;
     HoldReason reason = HoldReason::Running;
-    std::string other{};  // in the longest step: the job that was ready, or the lock's holder
+    std::string other{};  // in the longest step: the job that was ready, if one was, or the lock's holder
     ThreadIndex thread = 0;
 };
 
