@@ -28,3 +28,5 @@ dependencies:
   - gtest
   - gmock
   - jsonschema
+  - gcc_linux-64
+  - gdb
