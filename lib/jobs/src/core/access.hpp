@@ -10,8 +10,10 @@ class RuntimeHolder;
 
 // The library's way into its own public types.
 struct Access {
-    static RuntimeHolder& HolderOf(const JobSystem& jobs) {
-        return *std::launder(reinterpret_cast<RuntimeHolder*>(jobs.m_holder));
+    // A template, since std::launder needs the complete type.
+    template <class Holder = RuntimeHolder>
+    static Holder& HolderOf(const JobSystem& jobs) {
+        return *std::launder(reinterpret_cast<Holder*>(jobs.m_holder));
     }
     static const CallableOps* MoveInto(SmallJobFunction& function, void* storage) { return function.MoveInto(storage); }
 };
