@@ -1,6 +1,19 @@
+# chika_jobs_test(TARGET SOURCE...): a test program that may look inside the library, and is compiled as that is.
+function(chika_jobs_test target)
+    chika_test(${target} SOURCES ${ARGN} LINK chika::jobs)
+    target_include_directories(${target} PRIVATE ../src)
+    if(CHIKA_SANITIZE OR CMAKE_CROSSCOMPILING)
+        target_compile_definitions(${target} PRIVATE CHIKA_SLOW_BUILD)
+    endif()
+    if(NOT CHIKA_EXCEPTIONS)
+        chika_without_exceptions(${target})
+    endif()
+endfunction()
+
 set(behaviours
-    dependencies failures fence graph handles isolation main_thread parallel_for priorities schedule shutdown statistics
-    task threads usage waiting waking)
+    blocking_calls c_interface cost dependencies failures fence float_modes graph handles hangs isolation main_thread
+    memory mutex observer parallel_for priorities schedule several_systems shuffle shutdown statistics task threads usage
+    waiting waking)
 if(WIN32)
     set(this_thread this_thread_windows.cpp)
     set_source_files_properties(${this_thread} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -9,10 +22,25 @@ else()
     list(APPEND behaviours quota)
 endif()
 list(TRANSFORM behaviours APPEND _test.cpp)
-chika_test(jobs_tests SOURCES ${behaviours} ${this_thread} worker_counts.cpp LINK chika::jobs)
-target_include_directories(jobs_tests PRIVATE ../src)
-if(CHIKA_SANITIZE OR CMAKE_CROSSCOMPILING)
-    target_compile_definitions(jobs_tests PRIVATE CHIKA_SLOW_BUILD)
+chika_jobs_test(jobs_tests ${behaviours} ${this_thread} worker_counts.cpp)
+chika_jobs_test(jobs_promise_tests promises/table_test.cpp promises/ways.cpp)
+
+chika_test(jobs_without_exceptions_tests SOURCES without_exceptions_test.cpp LINK chika::jobs)
+chika_without_exceptions(jobs_without_exceptions_tests)
+
+if(LINUX AND NOT CMAKE_CROSSCOMPILING)
+    add_library(jobs_game_module MODULE game_module.cpp)
+    chika_configure(jobs_game_module)
+    # It finds the library's functions in the program that loads it.
+    target_include_directories(jobs_game_module PRIVATE $<TARGET_PROPERTY:chika::jobs,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_compile_definitions(jobs_game_module PRIVATE $<TARGET_PROPERTY:chika::jobs,INTERFACE_COMPILE_DEFINITIONS>)
+    target_compile_options(jobs_game_module PRIVATE -O0)
+    chika_jobs_test(jobs_host_tests host_process_test.cpp)
+    set_target_properties(jobs_host_tests PROPERTIES ENABLE_EXPORTS ON)
+    target_link_libraries(jobs_host_tests PRIVATE ${CMAKE_DL_LIBS})
+    target_compile_definitions(jobs_host_tests PRIVATE CHIKA_GAME_MODULE="$<TARGET_FILE:jobs_game_module>")
+    add_dependencies(jobs_host_tests jobs_game_module)
+    set_property(TARGET jobs_host_tests PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,chika_jobs,chika_profiler)
 endif()
 
 # The same file builds with 48 bytes, so the size is the only reason that it can fail.
@@ -28,7 +56,9 @@ add_test(NAME Callable.TooLargeDoesNotCompile
 set_tests_properties(Callable.TooLargeDoesNotCompile PROPERTIES PASS_REGULAR_EXPRESSION "capture a pointer")
 
 find_package(rapidcheck QUIET)
-if(rapidcheck_FOUND)
+if(NOT CHIKA_EXCEPTIONS)
+    message(STATUS "RapidCheck needs exceptions, so the random programs are left out")
+elseif(rapidcheck_FOUND)
     target_sources(jobs_tests PRIVATE random_program_test.cpp stress/make_program.cpp stress/run_program.cpp)
     target_link_libraries(jobs_tests PRIVATE rapidcheck)
 else()

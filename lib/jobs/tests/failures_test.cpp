@@ -3,6 +3,7 @@
 namespace chika::jobs::test {
 namespace {
 
+#ifdef __cpp_exceptions
 TEST_P(Jobs, EveryWaiterSeesTheJobsException) {
     const JobHandle job = jobs.Schedule("Fails", [] { throw 42; }, JobTarget::MainThread);
     std::atomic<int> caught = 0;
@@ -23,6 +24,7 @@ TEST_P(Jobs, EveryWaiterSeesTheJobsException) {
     EXPECT_EQ(jobs.GetState(job), JobState::Failed);
     jobs.Release(job);
 }
+#endif
 
 TEST_P(Jobs, AHelpedJobsExceptionStaysWithThatJob) {
     const JobHandle helped = jobs.Schedule("Helped", Throw{"helped"});
@@ -31,6 +33,7 @@ TEST_P(Jobs, AHelpedJobsExceptionStaysWithThatJob) {
     EXPECT_EQ(Result(helped), "helped");
 }
 
+#ifdef __cpp_exceptions
 TEST_F(JobsTest, JobsThatWaitInsideCatchRethrowTheirOwnExceptions) {
     Start(1);
     JobCounter firstGate(jobs, 1);
@@ -68,11 +71,12 @@ TEST_F(JobsTest, AJobThatWaitsWhileUnwindingDoesNotLookLikeItToOthers) {
     gate.Signal();
     EXPECT_EQ(Result(unwinding), "unwinding");
 }
+#endif
 
 TEST_P(AtEachCount, OnlyAFailureThatNobodyTakesIsReported) {
     std::vector<std::string> heard;
     Start(GetParam(), {.onUnhandledFailure = [&](std::string_view name, const std::exception_ptr& error) {
-              EXPECT_THROW(std::rethrow_exception(error), std::runtime_error);
+              EXPECT_THROW_IF_ABLE(std::rethrow_exception(error), std::runtime_error);
               heard.emplace_back(name);
           }});
     const auto failing = [&](const char* name) { return jobs.Schedule(name, Throw{""}, JobTarget::MainThread); };

@@ -17,7 +17,7 @@ void Triple(FenceData* data) {
     data->value *= 3;
 }
 void Break(void* /*data*/) {
-    throw std::runtime_error("broken");
+    Throw{"broken"}();
 }
 
 // The second parameter is the capacity: with one slot nearly every job is refused, and must run in place.
@@ -73,8 +73,12 @@ TEST_P(Fences, PassAnExceptionOnToSync) {
     JobFence second;
     ScheduleJob(first, Break, nullptr);
     ScheduleJobDepends(second, Increment, &data, first);
-    EXPECT_THROW(SyncFence(second), std::runtime_error);
+    EXPECT_EQ(TrySyncFence(second).Reason(), "broken");
+#ifdef __cpp_exceptions
     EXPECT_THROW(SyncFence(first), std::runtime_error);
+#else
+    EXPECT_EQ(TrySyncFence(first), WaitResult::Failed);
+#endif
     SyncFence(first);
     EXPECT_EQ(data.value, 0);
 }

@@ -73,7 +73,7 @@ TEST_P(Jobs, AFailedNodeSkipsWhatFollowsForThatRunOnly) {
     std::string order;
     JobGraph graph;
     const JobGraph::Node first = graph.Add("First", [&] {
-        if (fails) throw std::runtime_error("broken");
+        if (fails) Throw{"broken"}();
     });
     const JobGraph::Node second = graph.Add("Second", [&] { order += 's'; });
     const JobGraph::Node cleanUp =
@@ -84,6 +84,9 @@ TEST_P(Jobs, AFailedNodeSkipsWhatFollowsForThatRunOnly) {
     fails = false;
     Finish(graph.Run(jobs));
     EXPECT_EQ(order, "csc");
+    // The first run and its first node.
+    EXPECT_EQ(jobs.GetStatistics().failedJobs, 2U);
+    EXPECT_EQ(jobs.GetStatistics().cancelledJobs, 1U);
 }
 
 TEST_P(Jobs, AGraphRefusesCyclesAndChangesWhileItRuns) {
@@ -92,18 +95,18 @@ TEST_P(Jobs, AGraphRefusesCyclesAndChangesWhileItRuns) {
     const JobGraph::Node cull = graph.Add("Cull", Nothing);
     const JobGraph::Node draw = graph.Add("Draw", Nothing);
     graph.AddDependency(cull, draw);
-    EXPECT_THROW(graph.AddDependency(cull, {}), std::out_of_range);
+    EXPECT_THROW_IF_ABLE(graph.AddDependency(cull, {}), std::out_of_range);
 
     JobCounter gate(jobs, 1);
     const JobHandle run = graph.Run(jobs, {gate});
-    EXPECT_THROW(static_cast<void>(graph.Run(jobs)), JobUsageError);
-    EXPECT_THROW(graph.Add("Late", Nothing), JobUsageError);
+    EXPECT_THROW_IF_ABLE(static_cast<void>(graph.Run(jobs)), JobUsageError);
+    EXPECT_THROW_IF_ABLE(graph.Add("Late", Nothing), JobUsageError);
     gate.Signal();
     Finish(run);
 
     graph.AddDependency(draw, cull);
-    EXPECT_THAT([&] { graph.Compile(); },
-                testing::ThrowsMessage<JobUsageError>(testing::HasSubstr("Cull needs Draw needs Cull")));
+    EXPECT_THAT(graph.TryCompile().Reason(), testing::HasSubstr("Cull needs Draw needs Cull"));
+    EXPECT_THROW_IF_ABLE(graph.Compile(), JobUsageError);
 }
 
 TEST_P(Jobs, AGraphRunsWholeAgainAfterCancelPendingCutItShort) {

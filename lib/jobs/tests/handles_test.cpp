@@ -4,8 +4,9 @@ namespace chika::jobs::test {
 namespace {
 
 void ExpectStale(JobSystem& jobs, JobHandle handle) {
-    EXPECT_THROW(jobs.Wait(handle), InvalidJobHandleError);
-    EXPECT_THROW(static_cast<void>(jobs.GetState(handle)), InvalidJobHandleError);
+    EXPECT_WAIT_FAILS(handle, Stale, InvalidJobHandleError);
+    EXPECT_EQ(jobs.TryGetState(handle), JobState::Free);
+    EXPECT_THROW_IF_ABLE(static_cast<void>(jobs.GetState(handle)), InvalidJobHandleError);
     EXPECT_FALSE(jobs.Release(handle));
     EXPECT_FALSE(jobs.Detach(handle));
     EXPECT_FALSE(jobs.Cancel(handle));

@@ -118,5 +118,55 @@ TEST_F(JobsTest, AnIsolatedWaitDoesNotResumeAnUnrelatedStack) {
     Finish(holder);
 }
 
+TEST_F(JobsTest, AnIsolatedWaitForACounterThatOnlyAnUnrelatedJobSignalsGivesUp) {
+    Start(0, {}, {.isolationPatienceMilliseconds = 20});
+    JobCounter signal(jobs, 1);
+    const JobHandle inPlace = jobs.Schedule("Waits", [&] { jobs.Wait(signal); });
+    Spawn([&] { signal.Signal(); });
+    EXPECT_EQ(jobs.TryWaitIsolated(signal), WaitResult::WouldDeadlock);
+    EXPECT_EQ(jobs.TryWaitIsolated(inPlace), WaitResult::WouldDeadlock);
+    EXPECT_THROW_IF_ABLE(jobs.WaitIsolated(signal), JobUsageError);
+    Finish(inPlace);
+}
+
+TEST_F(JobsTest, OfTwoIsolatedWaitsForJobsThatOnlyTheOtherThreadMayRunOneGivesUp) {
+    Start(1, {}, {.isolationPatienceMilliseconds = 20});
+    Latch both(2);
+    std::atomic<int> gaveUp = 0;
+    const auto waitFor = [&](JobTarget target) {
+        both.ArriveAndWait();
+        const ScopedJob job(jobs, jobs.Schedule("Elsewhere", Nothing, target));
+        gaveUp += jobs.TryWaitIsolated(job.Handle()) == WaitResult::WouldDeadlock ? 1 : 0;
+    };
+    const JobHandle onWorker = jobs.Schedule("Worker", [&] { waitFor(JobTarget::MainThread); }, JobTarget::WorkerOnly);
+    waitFor(JobTarget::WorkerOnly);
+    Finish(onWorker);
+    EXPECT_GE(gaveUp, 1);
+}
+
+// With no patience at all, so that any wrong verdict shows.
+TEST_F(JobsTest, AnIsolatedWaitDoesNotGiveUpOnAMainThreadThatHasYetToPump) {
+    Start(1, {}, {.isolationPatienceMilliseconds = 0});
+    const JobHandle job = jobs.Schedule("Worker", [&] {
+        const ScopedJob onMain(jobs, jobs.Schedule("Main", Nothing, JobTarget::MainThread));
+        Spawn(Nothing, {JobTarget::WorkerOnly});
+        EXPECT_EQ(jobs.TryWaitIsolated(onMain.Handle()), WaitResult::Completed);
+    });
+    AwaitParks(1);
+    const detail::Runtime& runtime = detail::ScopedContext(jobs)->runtime;
+    SpinUntil([&] { return runtime.Sum(detail::Count::EntriesLookedAt) > 50 || jobs.GetStatistics().parkedWaits > 1; });
+    Finish(job);
+}
+
+TEST_F(JobsTest, AJobThatWaitsForTheIsolatedWaitAboveItIsACycle) {
+    Start(0);
+    Finish(jobs.Schedule("Outer", [&] {
+        const auto inner = [this, outer = jobs.CurrentJob()] {
+            EXPECT_EQ(jobs.TryWait(outer), WaitResult::WouldDeadlock);
+        };
+        jobs.WaitIsolated(ScopedJob(jobs, jobs.Schedule("Inner", inner)).Handle());
+    }));
+}
+
 }  // namespace
 }  // namespace chika::jobs::test

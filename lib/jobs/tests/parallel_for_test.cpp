@@ -101,7 +101,7 @@ TEST_F(JobsTest, ALoopFailsOnlyOnceItsRunningChunksHaveEnded) {
     bool lastEnded = false;
     const JobHandle loop = ParallelFor(jobs, 3, 1, "Loop", [&](ParallelForRange range) {
         together.ArriveAndWait();
-        if (range.chunkIndex != 2) throw std::runtime_error("chunk");
+        if (range.chunkIndex != 2) return Throw{"chunk"}();
         gate.Wait();
         lastEnded = true;
     });

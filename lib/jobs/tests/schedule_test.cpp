@@ -89,11 +89,11 @@ TEST_P(AtEachCount, NamesMayChangeOrDieAfterTheCall) {
 TEST_P(Jobs, ReleasesCapturesBeforeWaitReturns) {
     const auto shared = std::make_shared<int>();
     const JobHandle completed = jobs.Schedule("Completed", [shared] {});
-    const JobHandle failed = jobs.Schedule("Failed", [shared] { throw std::runtime_error("no"); });
+    const JobHandle failed = jobs.Schedule("Failed", [shared] { Throw{"no"}(); });
     const JobHandle cancelled = jobs.ScheduleAfter({failed}, "Cancelled", [shared] {});
     jobs.Wait(completed);
-    EXPECT_THROW(jobs.Wait(failed), std::runtime_error);
-    EXPECT_THROW(jobs.Wait(cancelled), JobCancelledError);
+    EXPECT_WAIT_FAILS(failed, Failed, std::runtime_error);
+    EXPECT_WAIT_FAILS(cancelled, Cancelled, JobCancelledError);
     EXPECT_EQ(shared.use_count(), 1);
     for (const JobHandle job : {completed, failed, cancelled}) jobs.Release(job);
 }
@@ -167,7 +167,8 @@ TEST_P(AtEachCount, ScopedJobWaitsReleasesAndLosesNoFailure) {
         const ScopedJob job(jobs, jobs.Schedule("Set", [&] { value = 1; }));
     }
     EXPECT_EQ(value, 1);
-    EXPECT_THROW(ScopedJob(jobs, jobs.Schedule("Seen", Throw{"no"})).Wait(), std::runtime_error);
+    EXPECT_EQ(ScopedJob(jobs, jobs.Schedule("Seen", Throw{"no"})).TryWait(), WaitResult::Failed);
+    EXPECT_THROW_IF_ABLE(ScopedJob(jobs, jobs.Schedule("Seen", Throw{"no"})).Wait(), std::runtime_error);
     EXPECT_EQ(unhandled, 0);
     {
         const ScopedJob job(jobs, jobs.Schedule("Unseen", Throw{"no"}));

@@ -19,7 +19,7 @@ TEST_P(AtEachCount, StartsAndStopsAgainAndAgainWithOldHandlesStale) {
     EXPECT_FALSE(jobs.IsInitialized());
     EXPECT_FALSE(jobs.Schedule("Late", Nothing).IsValid());
     EXPECT_EQ(jobs.GetStatistics().rejectedJobs, 1U);
-    EXPECT_THROW(jobs.Wait(previous), InvalidJobHandleError);
+    EXPECT_WAIT_FAILS(previous, Stale, InvalidJobHandleError);
 }
 
 TEST_P(Jobs, DrainAcceptsOnlyWhatJobsSpawnAndPumps) {
@@ -70,7 +70,7 @@ TEST_F(JobsTest, CancelPendingCancelsTheRestAndLetsRunningJobsEnd) {
     const auto notRun = [] { ADD_FAILURE(); };
     bool woken = false;
     Spawn([&] {
-        EXPECT_THROW(jobs.Wait(never), JobCancelledError);
+        EXPECT_WAIT_FAILS(never, Cancelled, JobCancelledError);
         woken = true;
     });
     AwaitParks(1);
@@ -83,7 +83,7 @@ TEST_F(JobsTest, CancelPendingCancelsTheRestAndLetsRunningJobsEnd) {
     jobs.Detach(jobs.ScheduleAfter({running}, "Dependent", notRun, JobFailurePolicy::RunAnyway));
     jobs.Detach(ParallelFor(jobs, 9, 1, "Loop", [=](ParallelForRange) { notRun(); }));
     Spawn(notRun, {JobTarget::MainThread});
-    std::thread outside([&] { EXPECT_THROW(jobs.Wait(queued), JobCancelledError); });
+    std::thread outside([&] { EXPECT_EQ(jobs.TryWait(queued), WaitResult::Cancelled); });
     SpinUntil([&] { return CountSlots([](detail::EndState end) { return end.HasWaitersOrEdges(); }) == 3; });
 
     jobs.Shutdown(JobShutdownPolicy::CancelPending);
@@ -117,7 +117,10 @@ TEST_P(AtEachCount, ScheduleRacesShutdownAndInitialize) {
 }
 
 TEST_P(Jobs, ShutdownFromAJobOrAnotherThreadIsAnError) {
-    const auto refused = [&] { EXPECT_THROW(jobs.Shutdown(), JobUsageError); };
+    const auto refused = [&] {
+        EXPECT_FALSE(jobs.TryShutdown());
+        EXPECT_THROW_IF_ABLE(jobs.Shutdown(), JobUsageError);
+    };
     Finish(jobs.Schedule("Worker", refused, JobTarget::WorkerOnly));
     Finish(jobs.Schedule("Main", refused, JobTarget::MainThread));
     Finish(jobs.Schedule("InPlace", refused));

@@ -66,10 +66,31 @@ void OnAnotherThread(F function) {
 
 inline void Nothing() {}
 
+// Fails the running job: by a throw, or where there are no exceptions through the fixture's system.
 struct Throw {
+    static inline JobSystem* system = nullptr;
     const char* text;
+
+#ifdef __cpp_exceptions
     void operator()() const { throw std::runtime_error(text); }
+#else
+    void operator()() const { system->FailCurrentJob(text); }
+#endif
 };
+
+// For the forms without Try, which can fail only where there are exceptions.
+#ifdef __cpp_exceptions
+#define EXPECT_THROW_IF_ABLE(statement, Exception) EXPECT_THROW(statement, Exception)
+#else
+#define EXPECT_THROW_IF_ABLE(statement, Exception) static_cast<void>([&] { statement; })
+#endif
+
+// Checks both forms of the wait.
+#define EXPECT_WAIT_FAILS(job, result, Exception)         \
+    do {                                                  \
+        EXPECT_EQ(jobs.TryWait(job), WaitResult::result); \
+        EXPECT_THROW_IF_ABLE(jobs.Wait(job), Exception);  \
+    } while (false)
 
 inline long Fibonacci(JobSystem& jobs, int n, bool newestFirst = false) {
     if (n < 2) return n;
@@ -87,6 +108,8 @@ inline long Fibonacci(JobSystem& jobs, int n, bool newestFirst = false) {
 // Fails a test that leaves a job unreleased, or the counts out of balance.
 class JobsTest : public testing::Test {
 protected:
+    JobsTest() { Throw::system = &jobs; }
+
     void Start(uint32_t workers, JobSystemCreateInfo info = {}, const detail::Tuning& tuning = {}) {
         info.workerCount = workers;
         ASSERT_TRUE(detail::Start(detail::Access::HolderOf(jobs), info, tuning));
@@ -115,6 +138,7 @@ protected:
     // Waits and releases. Gives "completed", "cancelled" or the exception's text.
     std::string Result(JobHandle job) {
         std::string result = "completed";
+#ifdef __cpp_exceptions
         try {
             jobs.Wait(job);
         } catch (const JobCancelledError&) {
@@ -122,6 +146,11 @@ protected:
         } catch (const std::exception& error) {
             result = error.what();
         }
+#else
+        const WaitResult ending = jobs.TryWait(job);
+        if (ending != WaitResult::Completed)
+            result = ending == WaitResult::Cancelled ? "cancelled" : jobs.FailureReason(job);
+#endif
         EXPECT_TRUE(jobs.Release(job));
         return result;
     }

@@ -10,10 +10,12 @@ Task<int> Constant(int value) {
     co_return value;
 }
 
+#ifdef __cpp_exceptions
 Task<> Failing(const char* text) {
     throw std::runtime_error(text);
     co_return;
 }
+#endif
 
 Task<int> Doubled(JobSystem& jobs, int value) {
     co_await ScopedJob(jobs, jobs.Schedule("Double", [&] { value *= 2; }));
@@ -32,6 +34,7 @@ TEST_P(Jobs, ValuesComeThroughTasks) {
     EXPECT_EQ(*SyncWait(jobs, task()), 42);
 }
 
+#ifdef __cpp_exceptions
 TEST_P(Jobs, ExceptionsComeThroughTasksAndJobs) {
     const JobHandle failed = jobs.Schedule("Fails", Throw{"job"}, JobTarget::MainThread);
     const auto task = [&]() -> Task<> {
@@ -45,6 +48,7 @@ TEST_P(Jobs, ExceptionsComeThroughTasksAndJobs) {
     EXPECT_EQ(Result(after), "task");
     EXPECT_EQ(Result(failed), "job");
 }
+#endif
 
 TEST_P(Jobs, WhenAllRunsTasksSideBySide) {
     JobCounter met(jobs, 2);
@@ -62,6 +66,7 @@ TEST_P(Jobs, WhenAllRunsTasksSideBySide) {
     for (int i = 0; i < 100; ++i) EXPECT_EQ(values.at(i), 2 * i);
 }
 
+#ifdef __cpp_exceptions
 TEST_P(Jobs, WhenAllThrowsOnlyAfterAllHaveEnded) {
     bool ended = false;
     const auto slow = [&]() -> Task<> {
@@ -78,6 +83,7 @@ TEST_P(Jobs, WhenAllThrowsOnlyAfterAllHaveEnded) {
     };
     SyncWait(jobs, task());
 }
+#endif
 
 TEST_P(Jobs, ATaskMovesToTheMainThreadAndBack) {
     const auto task = [&]() -> Task<> {
@@ -123,8 +129,9 @@ TEST_P(Jobs, CancelPendingDestroysEveryFrame) {
     StartTask(jobs, nested(held), "NeverStarts", {JobTarget::MainThread}).Detach();
     jobs.Shutdown(JobShutdownPolicy::CancelPending);
     EXPECT_EQ(held.use_count(), 1);
-    EXPECT_THROW(kept.Get(), JobCancelledError);
-    EXPECT_THROW(SyncWait(jobs, HoldWhileAwaiting(held, never)), JobRefusedError);
+    EXPECT_EQ(kept.TryGet(), WaitResult::Cancelled);
+    EXPECT_EQ(TrySyncWait(jobs, HoldWhileAwaiting(held, never)), WaitResult::Failed);
+    EXPECT_THROW_IF_ABLE(SyncWait(jobs, HoldWhileAwaiting(held, never)), JobRefusedError);
     EXPECT_EQ(held.use_count(), 1);
 }
 
@@ -208,6 +215,58 @@ TEST_P(Jobs, DrainFinishesTasksAndTheirValuesOutliveIt) {
     StartedTask<int> task = StartTask(jobs, Doubled(jobs, 4));
     jobs.Shutdown();
     EXPECT_EQ(task.Get(), 8);
+}
+
+TEST_P(AtEachCount, APoolThatIsFullOfTasksHasRoomForThemAllToSuspend) {
+    constexpr uint32_t kTasks = 500;
+    Start(GetParam(), {.jobCapacity = kTasks + 1});
+    JobCounter event(jobs, 1);
+    std::vector<StartedTask<void>> tasks;
+    while (tasks.size() < kTasks) tasks.push_back(StartTask(jobs, HoldWhileAwaiting(nullptr, event)));
+    SpinUntil([&] {
+        return jobs.PumpMainThreadJobs() == 0 &&
+               jobs.GetStatistics().submittedJobs + jobs.GetStatistics().parkedWaits == 2 * kTasks;
+    });
+    EXPECT_EQ(jobs.GetStatistics().parkedWaits, 0U);
+    event.Signal();
+    for (StartedTask<void>& task : tasks) EXPECT_TRUE(task.TryGet());
+}
+
+Task<> AwaitAtDepth(int depth, JobHandle job) {
+    if (depth != 0) co_await AwaitAtDepth(depth - 1, job);
+    co_await job;
+}
+
+TEST_F(JobsTest, ALongChainOfSuspendedTasksIsDestroyedInConstantStack) {
+    Start(0, {.stackSize = 64 << 10});
+    const JobCounter never(jobs, 1);
+    StartedTask<void> task = StartTask(jobs, AwaitAtDepth(Scaled(200'000, 20'000), never));
+    jobs.PumpMainThreadJobs();
+    jobs.Shutdown(JobShutdownPolicy::CancelPending);
+    EXPECT_EQ(task.TryGet(), WaitResult::Cancelled);
+}
+
+template <size_t kAlignment>
+struct alignas(kAlignment) Aligned {
+    char bytes[kAlignment];
+};
+
+template <size_t kAlignment>
+Task<uintptr_t> MisalignmentOfLocal() {
+    Aligned<kAlignment> local;
+    co_await ResumeOnWorker();
+    const volatile auto address = reinterpret_cast<uintptr_t>(&local);
+    co_return address % kAlignment;
+}
+
+TEST_F(JobsTest, ATasksLocalsAreAligned) {
+    Start(1);
+    std::vector<Task<uintptr_t>> tasks;
+    for (int i = 0; i < 20; ++i) {
+        tasks.push_back(MisalignmentOfLocal<64>());
+        tasks.push_back(MisalignmentOfLocal<512>());
+    }
+    EXPECT_THAT(SyncWait(jobs, WhenAll(std::move(tasks))), testing::Each(0));
 }
 
 TEST_P(AtEachCount, ATaskStillAwaitsWhenThePoolIsFull) {

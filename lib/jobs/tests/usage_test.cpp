@@ -18,11 +18,13 @@ TEST_P(Jobs, UsageWaitThenReleaseWithSharedData) {
     EXPECT_EQ(*request, 1);
 }
 
+#ifdef __cpp_exceptions
 TEST_P(Jobs, UsageCatchAroundWait) {
     JobHandle handle = jobs.Schedule("Failing.Job", [] { throw std::runtime_error("load failed"); });
     EXPECT_THAT([&] { jobs.Wait(handle); }, testing::ThrowsMessage<std::runtime_error>(testing::StrEq("load failed")));
     EXPECT_TRUE(jobs.Release(handle));
 }
+#endif
 
 TEST_P(Jobs, UsageASpanOfOnePrerequisite) {
     std::string order;

@@ -46,14 +46,14 @@ TEST_F(JobsTest, ALaterJobCanWaitForOneThatIsWaiting) {
 TEST_P(Jobs, WaitingForOneselfOrAnAncestorIsAnError) {
     Finish(jobs.Schedule("Root", [&] {
         const JobHandle root = jobs.CurrentJob();
-        EXPECT_THROW(jobs.Wait(root), JobUsageError);
+        EXPECT_WAIT_FAILS(root, WouldDeadlock, JobUsageError);
         const JobOptions detached{.detached = true};
-        const auto grandchild = [this, root] { EXPECT_THROW(jobs.Wait(root), JobUsageError); };
+        const auto grandchild = [this, root] { EXPECT_WAIT_FAILS(root, WouldDeadlock, JobUsageError); };
         const auto child = [=, this] { jobs.Detach(jobs.ScheduleChild(jobs.CurrentJob(), "Grandchild", grandchild)); };
         EXPECT_TRUE(jobs.ScheduleChild(root, "Child", child, detached).IsValid());
     }));
     Finish(ParallelFor(jobs, 50, 1, "Loop",
-                       [&](ParallelForRange) { EXPECT_THROW(jobs.Wait(jobs.CurrentJob()), JobUsageError); }));
+                       [&](ParallelForRange) { EXPECT_WAIT_FAILS(jobs.CurrentJob(), WouldDeadlock, JobUsageError); }));
 }
 
 TEST_F(JobsTest, ThousandsOfJobsCanWaitAtOnceAndResumeOnTheirThread) {
@@ -117,13 +117,7 @@ TEST_P(Jobs, AJobRunInPlaceDoesNotRunItsDependentThere) {
         const JobHandle b = jobs.Schedule("B", Nothing);
         c = jobs.ScheduleAfter({b}, "C", Nothing);
         jobs.Detach(jobs.ScheduleAfter({b}, "Waits", [this, a] {
-            try {
-                jobs.Wait(a);
-            } catch (const InvalidJobHandleError&) {
-                SUCCEED() << "A had already been released";
-            } catch (const JobUsageError&) {
-                ADD_FAILURE() << "it ran on top of A";
-            }
+            EXPECT_NE(jobs.TryWait(a), WaitResult::WouldDeadlock) << "it ran on top of A";
         }));
         Finish(b);
     }));

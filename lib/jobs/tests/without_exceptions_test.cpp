@@ -1,0 +1,85 @@
+// Compiled without exceptions or RTTI, and linked with the library however that was built.
+#include <chika/jobs.h>
+
+#include <chika/jobs.hpp>
+#include <chika/jobs/fence.hpp>
+#include <chika/jobs/job_graph.hpp>
+#include <chika/jobs/task.hpp>
+
+#include <gtest/gtest.h>
+
+#include <memory>
+
+namespace chika::jobs::test {
+namespace {
+
+class WithoutExceptions : public testing::Test {
+protected:
+    WithoutExceptions() { jobs.Initialize({.workerCount = 2}); }
+
+    JobHandle Failing() {
+        return jobs.Schedule("Fails", [this] { jobs.FailCurrentJob("no disk"); });
+    }
+
+    Task<int> AwaitAtDepth(int depth, JobHandle job, std::shared_ptr<int> held) {
+        if (depth == 0) co_await job;
+        if (depth != 0) co_await AwaitAtDepth(depth - 1, job, held);
+        ADD_FAILURE() << "it went on after a failure";
+        co_return 0;
+    }
+
+    JobSystem jobs;
+};
+
+TEST_F(WithoutExceptions, AFailedAwaitEndsEveryTaskThatAwaitsIt) {
+    const auto held = std::make_shared<int>();
+    ScopedJob failed(jobs, Failing());
+    EXPECT_EQ(TrySyncWait(jobs, AwaitAtDepth(1000, failed.Handle(), held)).Reason(), "no disk");
+    const auto both = WhenAll(AwaitAtDepth(0, failed.Handle(), held), AwaitAtDepth(2, failed.Handle(), held));
+    const auto awaitBoth = [&]() -> Task<> {
+        co_await both;
+        ADD_FAILURE();
+    };
+    EXPECT_EQ(TrySyncWait(jobs, awaitBoth()).Reason(), "no disk");
+    EXPECT_EQ(held.use_count(), 1);
+    EXPECT_EQ(*TrySyncWait(jobs, WhenEnded(failed.Handle())), WaitResult::Failed);
+    EXPECT_EQ(failed.TryWait(), WaitResult::Failed);
+}
+
+TEST_F(WithoutExceptions, ATaskThatReportsAFailureHasNoValueEvenAfterShutdown) {
+    const auto task = [&]() -> Task<int> {
+        co_await ResumeOnWorker();
+        jobs.FailCurrentJob("first");
+        jobs.FailCurrentJob("second");
+        co_return 1;
+    };
+    StartedTask<int> started = StartTask(jobs, task());
+    EXPECT_TRUE(jobs.TryShutdown());
+    EXPECT_EQ(started.TryGet().Reason(), "first");
+}
+
+TEST_F(WithoutExceptions, ABusyFencesFailureStaysInIt) {
+    SetDefaultJobSystem(jobs);
+    JobFence fence;
+    ScheduleJob(fence, [](JobSystem* system) { system->FailCurrentJob("no disk"); }, &jobs);
+    ScheduleJob(fence, [](void*) { ADD_FAILURE(); }, nullptr);
+    EXPECT_EQ(TrySyncFence(fence).Reason(), "no disk");
+}
+
+TEST_F(WithoutExceptions, ACountThatDoesNotFitIsARefusal) {
+    EXPECT_FALSE(ParallelFor(jobs, 5'000'000'000, 1, "Wide", [](ParallelForRange) {}).IsValid());
+}
+
+TEST_F(WithoutExceptions, AFailureThatNobodyTakesGoesToTheHandlerAsText) {
+    std::string heard;
+    jobs.Shutdown();
+    jobs.Initialize({.onUnhandledReason = [&](std::string_view name, std::string_view reason) {
+        heard = std::string(name) + ": " + std::string(reason);
+    }});
+    jobs.Detach(Failing());
+    jobs.Shutdown();
+    EXPECT_EQ(heard, "Fails: no disk");
+}
+
+}  // namespace
+}  // namespace chika::jobs::test
