@@ -11,6 +11,6 @@ set_tests_properties(${tests} PROPERTIES TIMEOUT 600 ENVIRONMENT CXX=${CMAKE_CXX
 
 # Never built: it shows the sources to the linter.
 if(TARGET chika::trace)
-    add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL use_jobs.cpp use_trace.cpp debugger/hang.cpp)
-    target_link_libraries(consumer_sources PRIVATE chika::jobs chika::trace)
+    add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL use_jobs.cpp use_live.cpp use_trace.cpp debugger/hang.cpp)
+    target_link_libraries(consumer_sources PRIVATE chika::jobs chika::live chika::trace)
 endif()

@@ -7,7 +7,7 @@ set(CHIKA_BUILD_TRACE ON)
 FetchContent_Declare(ChikaJobs GIT_REPOSITORY ${URL} GIT_TAG ${COMMIT})
 FetchContent_MakeAvailable(ChikaJobs)
 
-foreach(library jobs trace)
+foreach(library jobs live trace)
     add_executable(use_${library} ../use_${library}.cpp)
     target_link_libraries(use_${library} PRIVATE chika::${library})
     add_test(NAME use_${library} COMMAND use_${library})
