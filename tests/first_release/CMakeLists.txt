@@ -15,7 +15,7 @@ file(GLOB sources ${OLD}/public_jobs_tests/*.cpp)
 chika_test(jobs_tests SOURCES ${sources} LINK chika::jobs)
 
 # Not names_test, which includes a private header.
-file(GLOB sources ${OLD}/lib/profiler/tests/[ct]*_test.cpp)
+file(GLOB sources ${OLD}/lib/profiler/tests/[pt]*_test.cpp)
 chika_test(profiler_tests SOURCES ${sources} LINK chika::profiler ZLIB::ZLIB)
 target_compile_definitions(profiler_tests PRIVATE CHIKA_HAS_ZLIB)
 
