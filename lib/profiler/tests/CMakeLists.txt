@@ -12,8 +12,8 @@ if(ZLIB_FOUND)
     target_link_libraries(chika_profiler_tests PRIVATE ZLIB::ZLIB)
 endif()
 
-# These replace clock_gettime and fork with threads running, which the sanitizers' runtimes do not survive.
-if(LINUX AND NOT CHIKA_SANITIZE)
+# These replace clock_gettime and fork with threads running, which the sanitizers' runtimes and qemu do not survive.
+if(LINUX AND NOT CHIKA_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
     add_library(profiler_game_module MODULE game_module.cpp)
     chika_configure(profiler_game_module)
     target_include_directories(profiler_game_module PRIVATE ../include)
