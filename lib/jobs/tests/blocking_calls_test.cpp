@@ -96,6 +96,20 @@ TEST_P(Jobs, AutomaticRangesCoverEachItemOnceWhateverTheyCostBefore) {
     static_assert(!std::is_convertible_v<AutoGrain, ItemCount>);
 }
 
+// One call site may serve loops of every cost, as in an adapter.
+TEST_F(JobsTest, ALoopThatWasCheapIsStillSplitWhenItTurnsOutDear) {
+    Start(1);
+    detail::ItemCost cost = 1e-6F;
+    std::atomic<int> ranges = 0;
+    const auto run = [](void* data, uint32_t /*begin*/, uint32_t /*end*/) {
+        const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+        SpinUntil([&] { return std::chrono::steady_clock::now() > until; });
+        ++*static_cast<std::atomic<int>*>(data);
+    };
+    detail::RunInRanges(jobs, {detail::Traits(JobOptions())}, {run, &ranges, 32}, cost, nullptr);
+    EXPECT_EQ(ranges, 32);
+}
+
 TEST_F(JobsTest, AHighJobGetsInBetweenTheRangesOfALoopThatBlocks) {
     Start(0);
     std::string order;

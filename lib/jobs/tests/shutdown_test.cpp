@@ -64,6 +64,30 @@ TEST_P(AtEachCount, DrainRunsWhatAFailureHandlerSchedules) {
     }
 }
 
+// One of two jobs is counted too soon on one thread, and ends on another, while Drain adds the counts up.
+TEST(Drain, NeverCountsOneEndTwiceWhereverItsReadsFall) {
+    using detail::Count;
+    constexpr int kReads = 14;
+    for (int schedule = 0; schedule < kReads * kReads * kReads; ++schedule) {
+        const int times[] = {schedule % kReads, schedule / kReads % kReads, schedule / kReads / kReads};
+        if (!std::ranges::is_sorted(times)) continue;
+        detail::ThreadCounts threads[2];
+        threads[0].Add(Count::Submitted, 2);
+        int reads = 0;
+        const auto sum = [&](Count count) {
+            uint64_t total = 0;
+            for (const detail::ThreadCounts& each : threads) {
+                if (reads == times[0]) threads[0].Add(Count::Completed);
+                if (reads == times[1]) threads[0].RetractCompletion();
+                if (reads++ == times[2]) threads[1].Add(Count::Completed);
+                total += each.Get(count);
+            }
+            return total;
+        };
+        ASSERT_FALSE(detail::AllCountedJobsHaveEnded(sum, [] { return true; })) << testing::PrintToString(times);
+    }
+}
+
 TEST_F(JobsTest, CancelPendingCancelsTheRestAndLetsRunningJobsEnd) {
     Start(1);
     const JobCounter never(jobs, 1);

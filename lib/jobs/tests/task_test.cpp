@@ -4,6 +4,12 @@
 #include <memory>
 
 namespace chika::jobs::test {
+
+template <size_t kAlignment>
+struct alignas(kAlignment) Aligned {
+    char bytes[kAlignment];
+};
+
 namespace {
 
 Task<int> Constant(int value) {
@@ -245,11 +251,6 @@ TEST_F(JobsTest, ALongChainOfSuspendedTasksIsDestroyedInConstantStack) {
     jobs.Shutdown(JobShutdownPolicy::CancelPending);
     EXPECT_EQ(task.TryGet(), WaitResult::Cancelled);
 }
-
-template <size_t kAlignment>
-struct alignas(kAlignment) Aligned {
-    char bytes[kAlignment];
-};
 
 template <size_t kAlignment>
 Task<uintptr_t> MisalignmentOfLocal() {

@@ -56,7 +56,7 @@ CHIKA_INLINE bool TryCompletePlainly(Context& context, Slot& slot, Traits traits
     context.counts.Add(Count::Completed);
     while (!slot.end.TryClose(seen, Outcome::Completed)) [[unlikely]] {
         if (!seen.HasChildren()) continue;
-        context.counts.Add(Count::Retracted);
+        context.counts.RetractCompletion();
         return false;
     }
     if (seen.IsDetached()) Recycle(context, slot, traits);

@@ -7,12 +7,9 @@
 namespace chika::jobs::detail {
 namespace {
 
-// The ends are summed first. A job counts what it schedules before its own end, so equal sums mean that none is left.
 bool EverythingHasEnded(const Runtime& runtime) {
-    const uint64_t ended = runtime.Sum(Count::Completed) + runtime.Sum(Count::Failed) + runtime.Sum(Count::Cancelled) +
-                           runtime.Sum(Count::CountersClosed);
-    if (runtime.failuresBeingReported.load(kSeqCst) != 0) return false;
-    return ended == runtime.Sum(Count::Submitted) + runtime.Sum(Count::CountersOpened) + runtime.Sum(Count::Retracted);
+    return AllCountedJobsHaveEnded([&](Count count) { return runtime.Sum(count); },
+                                   [&] { return runtime.failuresBeingReported.load(kSeqCst) == 0; });
 }
 
 template <class Predicate>

@@ -37,6 +37,8 @@ public:
     // Pairs with Get: whoever sees a job counted as ended also sees those that it submitted.
     void Add(Count count, uint64_t amount = 1) { At(count).store(At(count).load(kRelaxed) + amount, kRelease); }
     void Subtract(Count count) { Add(count, UINT64_MAX); }
+    // For a job that was counted as Completed before its close, which then failed.
+    void RetractCompletion() { Add(Count::Retracted); }
     [[nodiscard]] uint64_t Get(Count count) const { return m_values[static_cast<size_t>(count)].load(kAcquire); }
 
 private:
@@ -44,6 +46,15 @@ private:
 
     std::array<std::atomic<uint64_t>, static_cast<size_t>(Count::kSize)> m_values{};
 };
+
+// `sum` adds up one count over all threads. The ends are summed first, and a job counts what it schedules before its
+// own end, so equal sums mean that none is left. `isQuiet` is asked between the two.
+template <class Sum, class IsQuiet>
+bool AllCountedJobsHaveEnded(Sum sum, IsQuiet isQuiet) {
+    const uint64_t ended =
+        sum(Count::Completed) + sum(Count::Failed) + sum(Count::Cancelled) + sum(Count::CountersClosed);
+    return isQuiet() && ended == sum(Count::Submitted) + sum(Count::CountersOpened) + sum(Count::Retracted);
+}
 
 // Picks the jobs that are timed for the estimated statistics.
 class Sampler {

@@ -78,7 +78,7 @@ CHIKA_INLINE void WaitFor(Context& context, JobHandle job, Ending* ending) {
         if (slot.end.TryClose(untouched, Outcome::Completed)) [[likely]] {
             return;
         }
-        context.counts.Add(Count::Retracted);
+        context.counts.RetractCompletion();
     }
     FinishAndWait(context, slot, job, outcome, ending);
 }

@@ -8,22 +8,13 @@
 #include "core/taken_parts.hpp"
 #include "core/wait.hpp"
 #include "features/part_scope.hpp"
+#include "features/range_plan.hpp"
 
 #include <algorithm>
 #include <optional>
 
 namespace chika::jobs::detail {
 namespace {
-
-// A loop shorter than this is over before another thread could have helped.
-constexpr uint64_t kSerialNanoseconds = 1500;
-// What a thread's first range should take at least, and any further one.
-constexpr uint64_t kShareNanoseconds = 750;
-constexpr uint64_t kShortestRangeNanoseconds = 2500;
-constexpr uint64_t kLongestRangeNanoseconds = 100'000;
-constexpr uint32_t kRangesForEachThread = 64;
-// How much later than the caller a searching thread starts.
-constexpr uint64_t kHelperDelayNanoseconds = 700;
 
 // On the caller's stack, which stays until every part has ended.
 struct BlockingCall {
@@ -32,13 +23,13 @@ struct BlockingCall {
     Slot* job;  // the caller's, or null
     Label label;
     FirstFailure failure{};
-    uint32_t rangeSize = 1;
 };
 
 struct Part : OfferedPart {
     BlockingCall* call;
     uint32_t begin;
     uint32_t end;
+    RangePlan plan;
 };
 
 // One thread's run through some of a call's items. It offers the back half to other threads, does the front half in
@@ -46,17 +37,31 @@ struct Part : OfferedPart {
 template <bool kIsLoop>
 class Splitter {
 public:
-    CHIKA_INLINE Splitter(Context& context, BlockingCall& call) : m_context(context), m_call(call) {}
+    CHIKA_INLINE Splitter(Context& context, BlockingCall& call, RangePlan plan = {})
+        : m_context(context), m_call(call), m_plan(plan) {}
 
-    // `lead` is how many more items this thread should take than the next.
-    CHIKA_INLINE void Run(uint32_t begin, uint32_t end, uint32_t lead = 0) {
-        if (!IsOneRange(begin, end)) return Split(begin, end, lead);
-        RunRange(begin, end);
+    void Run(uint32_t begin, uint32_t end) {
+        if (kIsLoop && m_call.failure.IsSet()) return;
+        if (end - begin > m_plan.size) return Split(begin, end);
+        if (!kIsLoop || !std::exchange(m_plan.probes, false) || end - begin == 1) return RunRange(begin, end);
+        const uint32_t rest = begin + RangePlan::ProbeSize(end - begin);
+        RunRange(begin, rest);
+        if (RangePlan::IsTooLong(m_context.runtime, ItemCost() * static_cast<float>(end - rest))) {
+            m_plan = RangePlan::For(m_context.runtime, end - rest, ItemCost());
+            m_plan.probes = false;
+        }
+        Run(rest, end);
     }
 
-    CHIKA_INLINE void SplitHere(uint32_t begin, uint32_t end, uint32_t lead) {
-        const uint32_t middle = begin + (end - begin) / 2 + lead / 2;
-        Part part{{&OpsFor<RunPart, false>::kOps, m_call.label.name}, &m_call, middle, end};
+    // The ticks for each item that this thread ran, for a loop.
+    [[nodiscard]] float ItemCost() const {
+        return static_cast<float>(m_ticks) / static_cast<float>(std::max(m_items, 1U));
+    }
+
+private:
+    void Split(uint32_t begin, uint32_t end) {
+        const uint32_t middle = begin + (end - begin) / 2 + std::exchange(m_plan.lead, 0) / 2;
+        Part part{{&OpsFor<RunPart, false>::kOps, m_call.label.name}, &m_call, middle, end, m_plan};
         OfferedParts& offers = m_context.offers;
         const uint32_t top = offers.Top();
         const bool isOffered = top != OfferedParts::kCapacity;
@@ -70,12 +75,6 @@ public:
         if ((isOffered && offers.TakeBack(top)) || MustRunTakenPart(m_context, part)) Run(middle, end);
     }
 
-    // The ticks for each item that this thread ran, for a loop.
-    [[nodiscard]] float ItemCost() const {
-        return static_cast<float>(m_ticks) / static_cast<float>(std::max(m_items, 1U));
-    }
-
-private:
     struct RunPart {
         const OfferedPart* offered;
 
@@ -84,21 +83,12 @@ private:
             BlockingCall& call = *part.call;
             Context& context = *call.holder.BindResident();
             const PartScope scope(context, call.job, call.label.traits, call.failure);
-            Splitter(context, call).Run(part.begin, part.end);
+            Splitter(context, call, part.plan).Run(part.begin, part.end);
         }
     };
 
-    [[nodiscard]] CHIKA_INLINE bool IsOneRange(uint32_t begin, uint32_t end) const {
-        return end - begin <= (kIsLoop ? m_call.rangeSize : 1);
-    }
-
-    CHIKA_NOINLINE void Split(uint32_t begin, uint32_t end, uint32_t lead) {
-        if (!kIsLoop || !m_call.failure.IsSet()) SplitHere(begin, end, lead);
-    }
-
     CHIKA_INLINE void RunRange(uint32_t begin, uint32_t end) {
         if constexpr (kIsLoop) {
-            if (m_call.failure.IsSet()) return;
             if (HasUrgentWork(m_context)) YieldToUrgentWork(m_context, Traits());
             m_ticks -= Ticks();
         }
@@ -112,6 +102,7 @@ private:
 
     Context& m_context;
     BlockingCall& m_call;
+    RangePlan m_plan;
     uint64_t m_ticks = 0;
     uint32_t m_items = 0;
 };
@@ -153,29 +144,6 @@ CHIKA_NOINLINE void RunAsJob(JobSystem& jobs, Label label, const Work& work, boo
     DeliverFailure(call, ending);
 }
 
-// Sets the size of a range, and gives the caller's lead.
-uint32_t PlanRanges(const Runtime& runtime, BlockingCall& call, float itemCost) {
-    const uint32_t count = call.work.count;
-    const uint64_t threads = runtime.workerCount + 1;
-    const auto ticks = static_cast<uint64_t>(std::min(itemCost * static_cast<float>(count), 1e18F));
-    if (itemCost != 0 && ticks < runtime.TicksIn(kSerialNanoseconds)) {
-        call.rangeSize = count;
-        return 0;
-    }
-    uint64_t ranges = threads * kRangesForEachThread;
-    if (itemCost != 0) {
-        ranges = std::min(ranges, ticks / runtime.TicksIn(kShortestRangeNanoseconds));
-        ranges = std::max({ranges, std::min(threads, ticks / runtime.TicksIn(kShareNanoseconds)),
-                           ticks / runtime.TicksIn(kLongestRangeNanoseconds)});
-    }
-    const float delay = static_cast<float>(runtime.TicksIn(kHelperDelayNanoseconds));
-    const auto lead =
-        ranges <= 3 ? static_cast<uint32_t>(std::min(delay / itemCost, static_cast<float>(count / 2))) : 0;
-    if (ranges <= 3) ranges = 2;
-    call.rangeSize = static_cast<uint32_t>((count + uint64_t{lead} - 1) / ranges + 1);
-    return lead;
-}
-
 }  // namespace
 
 void InvokeEach(JobSystem& jobs, Label label, const Work& work, Ending* ending) {
@@ -204,17 +172,17 @@ void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost,
     BlockingCall call{work, holder, context->frame->slot, label};
     // With no workers the ranges must not depend on the clock.
     const float before = runtime.workerCount != 0 ? cost.load(kRelaxed) : 0;
-    const uint32_t lead = PlanRanges(runtime, call, before);
+    const RangePlan plan = RangePlan::For(runtime, work.count, before);
     {
         std::optional<OuterCall> outer;
         if (!context->HasFrames()) outer.emplace(*context);
         const PartScope scope(*context, call.job, label.traits, call.failure);
-        Splitter<true> splitter(*context, call);
-        const uint64_t start = call.rangeSize < work.count ? Ticks() : 0;
-        splitter.Run(0, work.count, lead);
+        Splitter<true> splitter(*context, call, plan);
+        const uint64_t start = plan.size < work.count ? Ticks() : 0;
+        splitter.Run(0, work.count);
         // This thread's items may have been the cheap ones, and then the whole took longer than they say.
         const uint64_t whole = start != 0 ? Ticks() - start : 0;
-        const bool wasLong = whole > runtime.TicksIn(8 * kSerialNanoseconds);
+        const bool wasLong = whole > runtime.TicksIn(8 * RangePlan::kSerialNanoseconds);
         const float now = std::max(
             {splitter.ItemCost(), wasLong ? static_cast<float>(whole) / static_cast<float>(work.count) : 0, 1e-6F});
         // Written only when it has changed, since many threads may run loops from one call site.

@@ -13,7 +13,7 @@ target_include_directories(jobs_model_check SYSTEM PRIVATE ${RELACY_INCLUDE_DIR}
 # Relacy switches stacks with longjmp, and replaces only the unsized operator delete.
 target_compile_options(jobs_model_check PRIVATE -O1 -U_FORTIFY_SOURCE -fno-sized-deallocation)
 
-foreach(model Deque SleepAndWake ScheduleAfter Detach Seal Shares SplitLoop Leases)
+foreach(model Deque SleepAndWake ScheduleAfter Detach Seal Shares SplitLoop Offers Leases)
     add_test(NAME Model.${model} COMMAND jobs_model_check ${model})
 endforeach()
 
@@ -34,6 +34,8 @@ chika_weakened(Seal Leave fetch_sub)
 chika_weakened(Shares Leave fetch_sub)
 chika_weakened(SplitLoop TryJoin compare_exchange)
 chika_weakened(SplitLoop Leave fetch_sub)
+chika_weakened(Offers Offer store)
+chika_weakened(Offers TakeOldest exchange)
 chika_weakened(Leases Take compare_exchange)
 chika_weakened(Leases Return store)
 chika_weakened(Leases AwaitHolders load)

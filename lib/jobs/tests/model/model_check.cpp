@@ -3,6 +3,7 @@
 // With FUNCTION and OPERATION, that operation becomes relaxed, and the check succeeds only if Relacy then finds a
 // fault.
 #include "queues/leases.hpp"
+#include "queues/offered_parts.hpp"
 #include "queues/sleepers.hpp"
 #include "queues/work_deque.hpp"
 #include "storage/chunk_span.hpp"
@@ -283,6 +284,41 @@ struct SplitLoop : rl::test_suite<SplitLoop, 3> {
     }
 };
 
+// Two thieves race the owner for nested offers. Each part runs once, and a thief sees what it was offered with.
+struct Offers : rl::test_suite<Offers, 3> {
+    struct Part {
+        rl::var<int> input;
+        int runs = 0;
+    };
+    detail::BasicOfferedParts<Sync, Part> offers;
+    std::array<Part, 3> parts;
+
+    void Offer(uint32_t top, Part& part) {
+        part.input($) = 1;
+        offers.Offer(top, part);
+    }
+
+    void thread(unsigned index) {
+        if (index != 0) {
+            if (Part* part = offers.TakeOldest()) {
+                RL_ASSERT(part->input($) == 1);
+                ++part->runs;
+            }
+            return;
+        }
+        Offer(0, parts[0]);
+        for (Part& inner : std::span(parts).subspan(1)) {
+            Offer(1, inner);
+            if (offers.TakeBack(1)) ++inner.runs;
+        }
+        if (offers.TakeBack(0)) ++parts[0].runs;
+    }
+
+    void after() {
+        for (const Part& part : parts) RL_ASSERT(part.runs == 1);
+    }
+};
+
 // Two outside threads share one lease while the main thread closes the runtime. None uses it with another, or after.
 struct Leases : rl::test_suite<Leases, 3> {
     detail::BasicLeases<Sync, 1> leases;
@@ -334,6 +370,7 @@ int main(int argc, char** argv) {
     if (model == "Seal") return Check<Seal>(weakened);
     if (model == "Shares") return Check<Shares>(weakened);
     if (model == "SplitLoop") return Check<SplitLoop>(weakened);
+    if (model == "Offers") return Check<Offers>(weakened);
     if (model == "Leases") return Check<Leases>(weakened);
     std::cerr << "usage: jobs_model_check MODEL [FUNCTION OPERATION]\n";
     return 2;

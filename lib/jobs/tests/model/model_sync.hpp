@@ -28,6 +28,9 @@ public:
     void store(T value, std::memory_order order, Where where = Where::current()) {
         m_value.store(value, Order(order, "store", where), Info(where));
     }
+    T exchange(T value, std::memory_order order, Where where = Where::current()) {
+        return m_value.exchange(value, Order(order, "exchange", where), Info(where));
+    }
     T fetch_add(T value, std::memory_order order, Where where = Where::current()) {
         return m_value.fetch_add(value, Order(order, "fetch_add", where), Info(where));
     }
