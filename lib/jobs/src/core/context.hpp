@@ -8,6 +8,7 @@
 #include "core/owed_shares.hpp"
 #include "core/thread_counts.hpp"
 #include "core/waiter.hpp"
+#include "queues/crowd_avoider.hpp"
 #include "queues/offered_parts.hpp"
 #include "queues/shuffler.hpp"
 #include "queues/steal_pacer.hpp"
@@ -111,8 +112,16 @@ struct alignas(kFalseSharingRange) Context {
     Shuffler shuffler;
     Context* nextResident = nullptr;  // belongs to HostThread
     FreeSlots::Cache freeResumptions;
+    // Where its rounds of the others' deques of these kinds have got to.
+    uint32_t nextWorkerVictim = 0;
+    uint32_t nextLowVictim = 0;
+    uint32_t lowJobsTaken = 0;
+    CrowdAvoider crowds;
+    uint32_t wakeUpsToGive = 0;  // see WakeForNewWork
 
     WorkDeque deque;
+    WorkDeque workerDeque;  // for WorkerOnly jobs of Normal priority
+    WorkDeque lowDeque;     // oldest first for its owner too
     OfferedParts offers;
 
     // Hints for other threads.

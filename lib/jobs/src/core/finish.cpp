@@ -168,7 +168,7 @@ private:
         Slot* slot = &first;
         for (std::optional<Outcome> outcome = firstOutcome; outcome; outcome = slot->family.Leave()) {
             slot = Publish(*slot, *outcome);
-            if (slot == nullptr) return;
+            if (slot == nullptr || (m_fromLoop && m_context.owed.TryAdd(*slot))) return;
             EndSkipped();
         }
     }

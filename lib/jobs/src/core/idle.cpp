@@ -28,6 +28,8 @@ public:
         StayAwayUntil(m_context.pacer.EndBatch(m_context.counts.Get(Count::Completed)));
         if ((m_context.idle.load(kRelaxed) && m_patience.sleeps) || (!Look() && m_patience.sleeps)) Idle();
         if (m_found.entry != 0 && m_runtime.sleepers.AnyAsleep()) WakeHelpers();
+        // WakeHelpers has counted a range's chunks already.
+        m_context.wakeUpsToGive = m_hasSlept && !IsRange(m_found.entry) ? kMostWakeUpsEach : 0;
         if (m_isCounted) {
             m_runtime.sleepers.StopSearching(
                 [&] { return AnyWorkIsVisible(m_context) || IsLowWorkOnOffer(m_runtime); });
@@ -52,14 +54,26 @@ private:
         m_context.idle.store(false, kRelaxed);
     }
 
-    // Counts only what is near the entry that it found. The threads that it wakes count the rest.
+    // Wakes no more than there are jobs that no searcher is on its way to. Having slept, it can afford to count all.
     void WakeHelpers() {
-        size_t more =
-            m_context.deque.Size() + (m_victim != nullptr ? m_victim->deque.Size() + m_victim->offers.Size() : 0);
+        const bool countsLow = m_found.isLow && m_runtime.lowTokens.AnyFree();
+        size_t jobs = 0;
+        const auto count = [&](const Context& each) {
+            jobs += each.deque.Size() + each.workerDeque.Size() + (countsLow ? each.lowDeque.Size() : 0);
+        };
+        if (m_hasSlept) {
+            std::ranges::for_each(m_runtime.ContextsInUse(), count);
+        } else {
+            count(m_context);
+            if (m_victim != nullptr && m_victim != &m_context) count(*m_victim);
+        }
+        const uint32_t lanes = kHighLanes | kOverflowLane | kWorkerLane | (countsLow ? uint32_t{kLowLane} : 0);
+        if (!m_found.isStolen) jobs += m_runtime.lanes.Size(lanes);
+        size_t more = jobs - std::min<size_t>(jobs, m_runtime.sleepers.Searchers() - (m_isCounted ? 1 : 0));
+        // The others' ranges and offered parts hide any amount of work, so no searcher is set against these.
         if (IsRange(m_found.entry)) more += std::max(RangeOf(m_runtime, m_found.entry).span.Load().Size(), 1U) - 1;
-        const uint32_t lowLane = m_found.isLow && m_runtime.lowTokens.AnyFree() ? uint32_t{kLowLane} : 0;
-        if (!m_found.isStolen) more += m_runtime.lanes.Size(kHighLanes | kOverflowLane | kWorkerLane | lowLane);
-        for (more = std::min(more, kMostWakeUpsEach); more > 0 && m_runtime.sleepers.WakeOne();) --more;
+        if (m_victim != nullptr) more += m_victim->offers.Size();
+        for (more = std::min(more, kMostWakeUpsEach); more > 0 && m_runtime.sleepers.WakeWorker();) --more;
     }
 
     void PauseUntil(uint64_t deadline) const {
@@ -86,7 +100,7 @@ private:
         m_found.entry = StealEntry(m_context, &m_victim);
         m_found.isStolen = m_found.entry != 0;
         if (m_found.isStolen) return true;
-        m_found.entry = TakeLowEntry(m_context);
+        m_found.entry = TakeLowEntry(m_context, &m_victim);
         m_found.isLow = m_found.entry != 0;
         return m_found.isLow;
     }
@@ -130,6 +144,7 @@ private:
         m_runtime.sleepers.Sleep(m_context.index, m_thread.signal, m_isCounted, hasWork, block);
         m_thread.isAsleep.store(false, kRelaxed);
         m_isCounted = IsWorker();
+        m_hasSlept = true;
         return wasCalled;
     }
 
@@ -138,6 +153,7 @@ private:
     HostThread& m_thread;
     Patience m_patience;
     bool m_isCounted = false;
+    bool m_hasSlept = false;
     const Context* m_victim = nullptr;
     Found m_found;
 };

@@ -56,6 +56,9 @@ public:
     void FindRunnable() {
         Buffer<Entry>& runnable = m_isolation.runnable;
         DropStaleEntries(m_context);
+        for (WorkDeque* deque : {&m_context.workerDeque, &m_context.lowDeque}) {
+            while (deque->Newest() != 0 && IsStale(m_runtime, deque->Newest())) deque->DropNewest();
+        }
         const Entry newest = m_context.deque.Newest();
         if (newest != 0 && IsRunnable(newest) && runnable.Add(newest)) return;
         Buffer<Entry> seen(runnable.Allocator());
@@ -64,7 +67,10 @@ public:
             seen.Clear();
             const auto keep = [&](Entry entry) { static_cast<void>(seen.Add(entry)); };
             m_runtime.lanes.Peek(depth, keep);
-            for (const Context& other : m_runtime.ContextsInUse()) other.deque.Peek(depth, keep);
+            for (const Context& other : m_runtime.ContextsInUse()) {
+                for (const WorkDeque* deque : {&other.lowDeque, &other.workerDeque, &other.deque})
+                    deque->Peek(depth, keep);
+            }
             m_context.counts.Add(Count::EntriesLookedAt, seen.size());
             for (const Entry entry : seen) {
                 if (IsRunnable(entry) && !runnable.Add(entry)) break;

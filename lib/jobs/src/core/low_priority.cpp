@@ -1,6 +1,7 @@
 #include "core/low_priority.hpp"
 
 #include "core/observe.hpp"
+#include "core/take_entry.hpp"
 
 #include <algorithm>
 
@@ -11,10 +12,6 @@ namespace {
 // jobs are waited out.
 constexpr uint64_t kPatienceNanoseconds = 1'000'000'000;
 constexpr uint64_t kPatienceJobs = 16;
-
-bool HasLowJobs(const Runtime& runtime) {
-    return (runtime.lanes.NonEmpty() & kLowLane) != 0;
-}
 
 bool IsWilling(const Context& worker) {
     return !worker.holdBack.HasUrgentParked();
@@ -40,12 +37,20 @@ bool MustHoldBack(Context& context) {
 
 }  // namespace
 
-Entry TakeLowEntry(Context& context) {
+bool HasLowJobs(const Runtime& runtime) {
+    if (!runtime.hasHadLowJobs.load(kSeqCst)) return false;
+    return (runtime.lanes.NonEmpty() & kLowLane) != 0 ||
+           std::ranges::any_of(runtime.ContextsInUse(), [](const Context& each) { return !each.lowDeque.IsEmpty(); });
+}
+
+Entry TakeLowEntry(Context& context, const Context** victim) {
     Runtime& runtime = context.runtime;
     if (context.role == Role::Main) return runtime.lanes.Pop(kMainLowLane | (runtime.workerCount == 0 ? kLowLane : 0U));
-    const bool mayStart = HasLowJobs(runtime) && !MustHoldBack(context) && runtime.lowTokens.TryTake(context.lowToken);
-    const Entry entry = mayStart ? runtime.lanes.Pop(kLowLane) : 0;
+    Context* owner = context.lowToken || runtime.lowTokens.AnyFree() ? FindLowJobs(context) : nullptr;
+    const bool mayStart = owner != nullptr && !MustHoldBack(context) && runtime.lowTokens.TryTake(context.lowToken);
+    const Entry entry = mayStart ? TakeLowEntryFrom(context, *owner) : 0;
     if (entry == 0) ReturnLowToken(context);
+    if (entry != 0 && victim != nullptr) *victim = owner;
     return entry;
 }
 
@@ -67,7 +72,7 @@ LowWork LookForLowWork(Context& context) {
 void ReturnLowTokenNow(Context& context) {
     Runtime& runtime = context.runtime;
     runtime.lowTokens.Return(context.lowToken);
-    if (HasLowJobs(runtime)) runtime.sleepers.Notify();
+    if (runtime.sleepers.AnyAsleep() && HasLowJobs(runtime)) runtime.sleepers.NotifyWorkers();
 }
 
 }  // namespace chika::jobs::detail

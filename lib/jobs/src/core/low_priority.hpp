@@ -7,7 +7,10 @@
 namespace chika::jobs::detail {
 
 // 0 if there is none that this thread may start. A worker then holds one of the tokens that cap Low work.
-Entry TakeLowEntry(Context& context);
+Entry TakeLowEntry(Context& context, const Context** victim = nullptr);
+
+// Other than the main thread's own.
+bool HasLowJobs(const Runtime& runtime);
 
 enum class LowWork { None, Available, HeldBack };
 
@@ -16,7 +19,7 @@ LowWork LookForLowWork(Context& context);
 
 // Whether a worker that is willing could start one.
 inline bool IsLowWorkOnOffer(const Runtime& runtime) {
-    return (runtime.lanes.NonEmpty() & kLowLane) != 0 && runtime.lowTokens.AnyFree();
+    return runtime.lowTokens.AnyFree() && HasLowJobs(runtime);
 }
 
 void ReturnLowTokenNow(Context& context);

@@ -21,12 +21,14 @@ public:
         bool m_isHeld = false;
     };
 
-    explicit LowTokens(uint32_t most) : m_most(most) {}
+    // They are not counted if there are enough for all.
+    LowTokens(uint32_t most, uint32_t workers) : m_most(most), m_areCounted(most < workers) {}
 
     [[nodiscard]] bool AnyFree() const { return m_held.load(kSeqCst) < m_most; }
 
     // Whether the worker may start a job, with the token that it has or a new one.
     bool TryTake(Hold& hold) {
+        if (!m_areCounted) return hold.m_isHeld = true;
         uint32_t held = m_held.load(kSeqCst);
         if (hold) return held <= m_most;
         while (!hold && held < m_most) hold.m_isHeld = m_held.compare_exchange_weak(held, held + 1, kSeqCst, kSeqCst);
@@ -36,16 +38,17 @@ public:
     void TakeAnyway(Hold& hold) {
         CHIKA_ASSERT(!hold);
         hold.m_isHeld = true;
-        m_held.fetch_add(1, kSeqCst);
+        if (m_areCounted) m_held.fetch_add(1, kSeqCst);
     }
     void Return(Hold& hold) {
         CHIKA_ASSERT(hold.m_isHeld);
         hold.m_isHeld = false;
-        m_held.fetch_sub(1, kSeqCst);
+        if (m_areCounted) m_held.fetch_sub(1, kSeqCst);
     }
 
 private:
     uint32_t m_most;
+    bool m_areCounted;
     Atomic<uint32_t> m_held{0};
 };
 

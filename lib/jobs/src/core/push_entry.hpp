@@ -7,11 +7,25 @@
 namespace chika::jobs::detail {
 
 void PushShared(Context& context, Entry entry, Traits traits);
-// Moves entries from a full deque to the overflow lane until `entry` fits.
-void SpillAndPush(Context& context, Entry entry);
+// Wakes a thread, if one is needed, for entries that have been put in the lane or in a deque that overflows into it.
+void NotifyOf(Runtime& runtime, Lane lane);
+// Moves entries from a full deque to its lane until `entry` fits.
+void SpillAndPush(Context& context, Lane lane, Entry entry);
 bool IsStaleRange(const Runtime& runtime, Entry entry);
 // The job or loop that an entry names. For a stale entry it may be any.
 JobHandle JobOf(const Runtime& runtime, Entry entry);
+
+void WakeForNewWork(Context& context);
+// After a sequentially consistent write has published one more thing that any thread may run.
+CHIKA_INLINE void NotifyOfNewWork(Context& context) {
+    if (context.runtime.sleepers.AnyAsleep()) WakeForNewWork(context);
+}
+
+// The deque that overflows into that lane.
+inline WorkDeque& DequeFor(Context& context, Lane lane) {
+    CHIKA_ASSERT((lane & (kOverflowLane | kWorkerLane | kLowLane)) != 0);
+    return lane == kOverflowLane ? context.deque : lane == kWorkerLane ? context.workerDeque : context.lowDeque;
+}
 
 // For the start word of a job that this thread is about to push.
 inline uint32_t QueueFor(const Context& context, Traits traits) {
@@ -24,9 +38,9 @@ CHIKA_INLINE void Push(Context& context, Entry entry, Traits traits) {
         return;
     }
     if (!context.deque.Push(entry)) [[unlikely]] {
-        SpillAndPush(context, entry);
+        SpillAndPush(context, kOverflowLane, entry);
     }
-    context.runtime.sleepers.Notify();
+    NotifyOfNewWork(context);
 }
 
 // A stale entry stays stale, so it can be dropped.

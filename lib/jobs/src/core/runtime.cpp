@@ -3,6 +3,7 @@
 #include "core/parking.hpp"
 #include "core/push_entry.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -22,10 +23,26 @@ bool AlwaysWatches(const JobSystemCreateInfo& settings) {
     return settings.observer != nullptr || settings.shuffleSeed != 0;
 }
 
+// A context's cells are those of its ordinary deque, then those of its two lesser ones.
+size_t LesserCapacity(const Tuning& tuning) {
+    return std::min(tuning.dequeCapacity, 4096U);
+}
+
+size_t CellsForEachContext(const Tuning& tuning) {
+    return tuning.dequeCapacity + 2 * LesserCapacity(tuning);
+}
+
 // To be shuffled, every entry overflows into a lane.
 std::span<WorkDeque::Cell> CellsFor(const Runtime& runtime, uint32_t context) {
-    const size_t capacity = runtime.tuning.dequeCapacity;
-    return {&runtime.dequeCells[context * capacity], runtime.settings.shuffleSeed != 0 ? 0 : capacity};
+    return {&runtime.dequeCells[context * CellsForEachContext(runtime.tuning)],
+            runtime.settings.shuffleSeed != 0 ? 0 : runtime.tuning.dequeCapacity};
+}
+
+// With no workers these overflow too, since the main thread takes such jobs only from the lanes.
+std::span<WorkDeque::Cell> LesserCellsFor(const Runtime& runtime, uint32_t context, size_t which) {
+    const std::span<WorkDeque::Cell> ordinary = CellsFor(runtime, context);
+    const size_t capacity = ordinary.empty() || runtime.workerCount == 0 ? 0 : LesserCapacity(runtime.tuning);
+    return {ordinary.data() + ordinary.size() + which * capacity, capacity};
 }
 
 }  // namespace
@@ -42,7 +59,10 @@ Context::Context(Runtime& owner, uint32_t number, Role kind)
       nextVictim(number + 1),
       pacer(owner.ticksPerMicrosecond),
       shuffler(owner.settings.shuffleSeed, number + 1),
-      deque(CellsFor(owner, number), owner.tuning.firstQueuePosition) {
+      crowds(owner.ticksPerMicrosecond, owner.workerCount),
+      deque(CellsFor(owner, number), owner.tuning.firstQueuePosition),
+      workerDeque(LesserCellsFor(owner, number, 0), owner.tuning.firstQueuePosition),
+      lowDeque(LesserCellsFor(owner, number, 1), owner.tuning.firstQueuePosition) {
     const bool servesWorkerLanes = role == Role::Worker || owner.workerCount == 0;
     highLanes = servesWorkerLanes ? kHighLanes : uint32_t{kHighLane};
     normalLanes = servesWorkerLanes ? kOverflowLane | kWorkerLane : uint32_t{kOverflowLane};
@@ -58,14 +78,15 @@ Runtime::Runtime(JobSystemCreateInfo createInfo, const Tuning& testSettings, uin
       tuning(testSettings),
       timesEveryJob(settings.measureTimes || AlwaysWatches(settings)),
       contexts(settings.allocator),
-      dequeCells(size_t{ContextCount(settings)} * tuning.dequeCapacity),
+      dequeCells(size_t{ContextCount(settings)} * CellsForEachContext(tuning)),
       edges(EndState::kEdgeLimit, settings.allocator),
       // Each loop has a range, and a ring doubles when it is half full.
       ranges((1U << 21) + 4 * settings.jobCapacity, settings.allocator),
       slots(settings.jobCapacity, ContextCount(settings), firstGeneration),
-      lanes([this](Entry entry) { return IsStale(*this, entry); }, {settings.shuffleSeed, 0}),
+      lanes([this](Entry entry) { return IsStale(*this, entry); }, {settings.shuffleSeed, 0},
+            oversubscribed ? 1 : std::max(workerCount, 1U)),
       sleepers(1 + workerCount),
-      lowTokens(settings.maxLowPriorityWorkers),
+      lowTokens(settings.maxLowPriorityWorkers, workerCount),
       failures(slots),
       ancestry(slots),
       stacks(settings.stackSize, RunSpareStack),

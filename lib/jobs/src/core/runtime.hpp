@@ -41,6 +41,7 @@ struct Runtime {
     Atomic<Phase> phase{Phase::Running};
     Atomic<uint32_t> pumpEpoch{0};
     Atomic<uint32_t> outsideInUse{0};
+    Atomic<bool> hasHadLowJobs{false};
     const uint32_t workerCount;
     const uint64_t id;  // unique in the process
     const uint64_t ticksPerMicrosecond;

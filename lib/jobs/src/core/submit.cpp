@@ -142,7 +142,7 @@ CHIKA_NOINLINE JobHandle CommitInFull(Reservation place, const CallableOps& ops,
 }
 
 CHIKA_NOINLINE JobHandle NotifyAndReturn(Context& context, JobHandle job) {
-    context.runtime.sleepers.Notify();
+    WakeForNewWork(context);
     return job;
 }
 

@@ -21,10 +21,14 @@ Entry TakeSharedEntry(Context& context);
 // Visits a bounded number of other deques. What it steals beyond the entry returned goes in its own.
 Entry StealEntry(Context& context, const Context** victim = nullptr);
 
-// Looks at every source but the Low lanes, and takes nothing.
+// For a worker: the context to which it should go for a Low job, or null. Its own stands for the lane too.
+Context* FindLowJobs(Context& context);
+Entry TakeLowEntryFrom(Context& context, Context& owner);
+
+// Looks at every source but those of Low jobs, and takes nothing.
 bool AnyWorkIsVisible(const Context& context);
 
-// High jobs, its own deque, then the shared lanes.
+// High jobs, its own deques, then the shared lanes.
 CHIKA_INLINE Entry TakeNearbyEntry(Context& context) {
     const uint32_t lanes = context.runtime.lanes.NonEmpty();
     Entry entry = 0;
@@ -35,6 +39,7 @@ CHIKA_INLINE Entry TakeNearbyEntry(Context& context) {
         entry = TakeNeglectedEntry(context);
     }
     if (entry == 0) entry = context.deque.Pop();
+    if (entry == 0 && context.role == Role::Worker) entry = context.workerDeque.Pop();
     if (entry == 0 && (lanes & context.normalLanes) != 0) entry = TakeSharedEntry(context);
     return entry;
 }

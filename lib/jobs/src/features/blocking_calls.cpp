@@ -67,7 +67,7 @@ private:
         const bool isOffered = top != OfferedParts::kCapacity;
         if (isOffered) [[likely]] {
             offers.Offer(top, part);
-            m_context.runtime.sleepers.Notify();
+            NotifyOfNewWork(m_context);
         } else {
             QueuePart(m_context, part);
         }

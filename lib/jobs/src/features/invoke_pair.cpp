@@ -44,7 +44,7 @@ CHIKA_INLINE Pair& PairIn(PairState& state) {
 }
 
 CHIKA_NOINLINE bool NotifyOfPair(Context& context) {
-    context.runtime.sleepers.Notify();
+    NotifyOfNewWork(context);
     return true;
 }
 

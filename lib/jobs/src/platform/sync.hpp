@@ -87,6 +87,10 @@ public:
         }
         while (m_word.exchange(kWanted, kAcquire) != kFree) platform::SleepWhileEqual(&m_word, kWanted);
     }
+    bool try_lock() {
+        uint32_t seen = kFree;
+        return m_word.compare_exchange_strong(seen, kHeld, kAcquire, kRelaxed);
+    }
     void unlock() {
         if (m_word.exchange(kFree, kRelease) == kWanted) platform::WakeAddress(&m_word);  // pairs with lock
     }

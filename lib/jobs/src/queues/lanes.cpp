@@ -7,6 +7,7 @@ namespace chika::jobs::detail {
 namespace {
 
 constexpr size_t kLeastSweepSize = 64;
+constexpr uint32_t kTriesBeforeSleep = 64;
 
 bool IsNewestFirst(uint32_t lanes) {
     return (lanes & (kHighLanes | kMainHighLane)) != 0;
@@ -37,8 +38,20 @@ void Lanes::Announce(uint32_t lane) {
     if (after != before) m_nonEmpty.store(after, kSeqCst);
 }
 
+// Not locked if the lanes named are empty. Each try takes the lock's line from its holder, so the more rivals there
+// are, the longer a taker stays away. None is quick to sleep: waking it takes as long as hundreds of turns at the lock.
+std::unique_lock<Mutex> Lanes::Lock(uint32_t ifAnyOf) {
+    uint32_t pauses = ifAnyOf != 0 ? m_rivals : 1;
+    for (uint32_t tries = 0;; ++tries, pauses = std::min(2 * pauses, 8 * m_rivals)) {
+        if (ifAnyOf != 0 && (NonEmpty() & ifAnyOf) == 0) return {};
+        if (tries == kTriesBeforeSleep) return std::unique_lock(m_mutex);
+        if (m_mutex.try_lock()) return {m_mutex, std::adopt_lock};
+        for (uint32_t count = 0; count < pauses; ++count) platform::Pause();
+    }
+}
+
 void Lanes::Push(Lane lane, std::span<const Entry> entries) {
-    const std::lock_guard lock(m_mutex);
+    const auto lock = Lock();
     Queue& queue = QueueOf(lane);
     if (queue.items.Size() >= std::max(queue.sweepAt, kLeastSweepSize)) {
         queue.items.RemoveIf(std::ref(m_isStale));
@@ -60,8 +73,8 @@ void Lanes::Unpop(Lane lane, Entry entry) {
 }
 
 Entry Lanes::Pop(uint32_t lanes) {
-    if ((NonEmpty() & lanes) == 0) return 0;
-    const std::lock_guard lock(m_mutex);
+    const auto lock = Lock(lanes);
+    if (!lock) return 0;
     const bool newestFirst = IsNewestFirst(lanes);
     const auto rank = [&](uint32_t lane) {
         const EntryRing& items = QueueOf(lane).items;
@@ -84,18 +97,19 @@ Entry Lanes::Pop(uint32_t lanes) {
     return entry;
 }
 
-uint32_t Lanes::PopOverflow(std::span<Entry> out) {
-    const std::lock_guard lock(m_mutex);
-    EntryRing& items = QueueOf(kOverflowLane).items;
+uint32_t Lanes::PopBatch(Lane lane, std::span<Entry> out) {
+    const auto lock = Lock(lane);
+    if (!lock) return 0;
+    EntryRing& items = QueueOf(lane).items;
     uint32_t count = 0;
     while (count < out.size() && !items.IsEmpty()) out[count++] = items.PopFront();
-    Announce(kOverflowLane);
+    Announce(lane);
     return count;
 }
 
 size_t Lanes::Size(uint32_t lanes) {
-    if ((NonEmpty() & lanes) == 0) return 0;
-    const std::lock_guard lock(m_mutex);
+    const auto lock = Lock(lanes);
+    if (!lock) return 0;
     size_t size = 0;
     for (; lanes != 0; lanes &= lanes - 1) size += QueueOf(lanes).items.Size();
     return size;

@@ -30,13 +30,16 @@ constexpr uint32_t kMainLanes = kMainHighLane | kMainLane | kMainLowLane;
 
 Lane LaneFor(Traits traits);
 
-// The unbounded queues for jobs with a target or a priority. A program that has none pays one load of a line that
-// nobody writes. High lanes give the newest entry first, the others the oldest, or any if they are shuffled.
+// The unbounded queues that all threads share, under one lock. High jobs are here for the sake of their one order, and
+// the main thread's since it alone takes them. The rest come only in batches, from deques that are full. A program that
+// has none of these pays one load of a line that nobody writes.
+// High lanes give the newest entry first, the others the oldest, or any if they are shuffled.
 class Lanes {
 public:
     // Jobs that a waiter claims leave their entries behind. `isStale` lets those be swept out before they pile up.
-    Lanes(std::function<bool(Entry)> isStale, Shuffler shuffler)
-        : m_shuffler(shuffler), m_isStale(std::move(isStale)) {}
+    // `rivals` is how many other threads may be running at one time, and at least 1.
+    Lanes(std::function<bool(Entry)> isStale, Shuffler shuffler, uint32_t rivals)
+        : m_rivals(rivals), m_shuffler(shuffler), m_isStale(std::move(isStale)) {}
 
     // Sequentially consistent, like NonEmpty, for the sleep protocol.
     void Push(Lane lane, std::span<const Entry> entries);
@@ -44,7 +47,8 @@ public:
     void Unpop(Lane lane, Entry entry);
     // From all of `lanes` as if they were one queue. Either all of them are High or none is.
     Entry Pop(uint32_t lanes);
-    uint32_t PopOverflow(std::span<Entry> out);
+    // The oldest.
+    uint32_t PopBatch(Lane lane, std::span<Entry> out);
 
     [[nodiscard]] uint32_t NonEmpty() const { return m_nonEmpty.load(kSeqCst); }
     // How many entries `lanes` hold, stale ones too.
@@ -71,8 +75,10 @@ private:
 
     Queue& QueueOf(uint32_t lane);
     void Announce(uint32_t lane);
+    std::unique_lock<Mutex> Lock(uint32_t ifAnyOf = 0);
 
     alignas(kFalseSharingRange) Atomic<uint32_t> m_nonEmpty{0};
+    uint32_t m_rivals;
     alignas(kFalseSharingRange) Mutex m_mutex;
     uint64_t m_nextOrder = 1;
     std::array<Queue, 8> m_queues;

@@ -27,15 +27,22 @@ public:
         if (AnyAsleep() && m_searching.load(kSeqCst) == 0) WakeOne();
     }
 
-    // Prefers a worker, so it also serves work that the main thread may not run. False if nobody was asleep.
-    bool WakeOne() {
+    // The same, for work that only a worker may run.
+    void NotifyWorkers() {
+        if (AnyAsleep() && m_searching.load(kSeqCst) == 0) WakeWorker();
+    }
+
+    // False if nobody was asleep.
+    bool WakeOne() { return WakeWorker() || Wake(0); }
+
+    bool WakeWorker() {
         for (uint32_t word = 0; word < m_wordCount; ++word) {
             uint64_t bits = m_bits[word].load(kSeqCst) & (word == 0 ? ~uint64_t{1} : ~uint64_t{0});
             for (; bits != 0; bits &= bits - 1) {
                 if (Wake(word * 64 + static_cast<uint32_t>(std::countr_zero(bits)))) return true;
             }
         }
-        return Wake(0);
+        return false;
     }
 
     bool Wake(uint32_t thread) {
@@ -67,6 +74,8 @@ public:
         if (!ClearBit(thread)) signal.Wait();
     }
 
+    // With those that have been woken and do not run yet. A hint.
+    [[nodiscard]] uint32_t Searchers() const { return m_searching.load(kRelaxed); }
     [[nodiscard]] bool AnyAsleep() const { return m_asleep.load(kSeqCst) != 0; }
     [[nodiscard]] bool IsAsleep(uint32_t thread) const {
         return (m_bits[thread / 64].load(kSeqCst) & Bit(thread)) != 0;

@@ -40,6 +40,7 @@ public:
         return true;
     }
 
+    [[nodiscard]] bool TakesNothing() const { return m_capacity == 0; }
     // Owner only. It may be false although thieves have made room.
     [[nodiscard]] bool HasRoom() const { return Distance(m_knownHead, m_tail) < m_capacity; }
     void PushIntoRoom(uint64_t entry) {
@@ -83,18 +84,24 @@ public:
         return true;
     }
 
-    // Takes the older half, or as much of it as fits. 0 only if the deque was empty.
-    uint32_t Steal(std::span<uint64_t> out) {
+    // Takes the older half, or as much of it as fits. 0 only if the deque was empty, or if it gave up, which it does
+    // only when given `gaveUp`: thieves that all keep trying make each other's swaps fail, and starve the owner.
+    uint32_t Steal(std::span<uint64_t> out, bool* gaveUp = nullptr) {
         uint64_t anchor = m_anchor.load(kAcquire);  // pairs with Push, PushBatch and Pop
-        for (;;) {
+        for (uint32_t failures = 0;;) {
             const auto count = std::min((Size(anchor) + 1) / 2, static_cast<uint32_t>(out.size()));
             if (count == 0) return 0;
-            for (uint32_t i = 0; i < count; ++i) out[i] = m_cells[(Head(anchor) + i) & m_mask].load(kRelaxed);
+            const uint16_t head = Head(anchor);
+            for (uint32_t i = 0; i < count; ++i) out[i] = m_cells[(head + i) & m_mask].load(kRelaxed);
             // A busy owner moves the anchor faster than a batch can be copied, so the copy is kept while it holds.
             for (const uint64_t copiedAt = anchor; KeptOldest(count, copiedAt, anchor);) {
-                const uint64_t next = (anchor & ~uint64_t{0xFFFF}) | static_cast<uint16_t>(Head(anchor) + count);
+                const uint64_t next = (anchor & ~uint64_t{0xFFFF}) | static_cast<uint16_t>(head + count);
                 // The release pairs with the owner's reads of the head: it may now rewrite those cells.
                 if (m_anchor.compare_exchange_strong(anchor, next, kAcqRel, kAcquire)) return count;
+                if (gaveUp != nullptr && (Head(anchor) != head || ++failures == 2)) {
+                    *gaveUp = true;
+                    return 0;
+                }
             }
         }
     }

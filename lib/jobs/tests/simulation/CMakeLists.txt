@@ -46,3 +46,8 @@ endfunction()
 chika_simulation_test(RandomWorkloadsPass seeds count=200)
 chika_simulation_test(FindsAMissingLookBeforeSleep seeds count=200 fault=1)
 chika_simulation_test(FindsAMissingLookByTheLastSearcher seeds count=200 fault=2)
+set(ordinary loop blocking-loop burst fork-join invoke wide-graph worker-burst)
+chika_simulation_test(SixtyFourThreadsAreEfficient shapes ${ordinary} low-burst efficiency=80)
+chika_simulation_test(SixtyFourThreadsAreEfficientWithDearTransfers shapes ${ordinary} transfers=3 efficiency=70)
+
+chika_test(jobs_wake_rounds SOURCES wake_rounds_test.cpp LINK chika::jobs ${CMAKE_DL_LIBS})

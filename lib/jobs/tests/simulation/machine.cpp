@@ -132,7 +132,7 @@ public:
             thread.sleepsOn = nullptr;
             thread.clock = self->clock + delay;
             thread.wakeUpDepth = self->wakeUpDepth + 1;
-            counts.wakeUpDepth = std::max(counts.wakeUpDepth, thread.wakeUpDepth);
+            if (thread.core != 0) counts.wakeUpDepth = std::max(counts.wakeUpDepth, thread.wakeUpDepth);
             ++counts.wakeUps;
             Queue(thread);
             return true;
@@ -251,8 +251,11 @@ void Increment(uint32_t& word) {
 
 void ResetCounts() {
     g_machine->counts = {};
-    for (Thread& thread : g_machine->threads) thread.wakeUpDepth = 0;
     g_machine->cache.ForEachLine([](Cache::Line& line) { line.writers = line.transfers = line.writeTransfers = 0; });
+}
+
+void ForgetWhoWokeWhom() {
+    for (Thread& thread : g_machine->threads) thread.wakeUpDepth = 0;
 }
 
 Counts ReadCounts(std::span<LineCounts> hottest) {

@@ -43,10 +43,11 @@ struct Counts {
     uint64_t accesses = 0;
     uint64_t transfers = 0;
     uint32_t wakeUps = 0;
-    uint32_t wakeUpDepth = 0;  // the longest chain of threads that woke each other
+    uint32_t wakeUpDepth = 0;  // the longest chain of threads that woke each other, up to any but the first
 };
 
 void ResetCounts();
+void ForgetWhoWokeWhom();
 // Also fills `hottest` with the lines that were most often taken for a write, the hottest first.
 Counts ReadCounts(std::span<LineCounts> hottest = {});
 

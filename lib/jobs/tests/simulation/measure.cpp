@@ -28,6 +28,9 @@ std::string NameOfLine(const detail::Runtime& runtime, uintptr_t address) {
     consider("deque-cells", runtime.dequeCells[0], runtime.dequeCells.Size());
     for (const detail::Context& context : runtime.ContextsInUse()) {
         consider("deque-" + std::to_string(context.index), context.deque);
+        consider("worker-deque-" + std::to_string(context.index), context.workerDeque);
+        consider("low-deque-" + std::to_string(context.index), context.lowDeque);
+        consider("offers-" + std::to_string(context.index), context.offers);
         consider("context-" + std::to_string(context.index), context);
     }
     return name.empty() ? "other" : name;
@@ -39,27 +42,28 @@ Measurement RunRounds(const Experiment& experiment) {
     jobs.Initialize({.workerCount = load.threads - 1});
     const std::function<void()> round = experiment.shape->prepare(jobs, load);
     round();
-    Measurement result{};
-    Counts counts;
-    std::array<LineCounts, 4> lines;
+    ResetCounts();
+    double nanoseconds = 0;
     for (uint32_t index = 0; index < kRounds; ++index) {
         if (experiment.startsAsleep) Sleep(kUntilAsleepNanoseconds);
-        ResetCounts();
-        const double start = NowInNanoseconds();
+        ForgetWhoWokeWhom();
+        nanoseconds -= NowInNanoseconds();
         round();
-        result.nanosecondsPerJob += (NowInNanoseconds() - start) / kRounds / load.jobs;
-        lines = {};
-        counts = ReadCounts(lines);
-        result.accessesPerJob += static_cast<double>(counts.accesses) / kRounds / load.jobs;
-        result.transfersPerJob += static_cast<double>(counts.transfers) / kRounds / load.jobs;
-        result.wakeUpsPerRound += static_cast<double>(counts.wakeUps) / kRounds;
+        nanoseconds += NowInNanoseconds();
     }
-    result.efficiency = load.nanoseconds / load.threads / result.nanosecondsPerJob;
-    result.wakeUpDepth = counts.wakeUpDepth;
+    std::array<LineCounts, 4> lines;
+    const Counts counts = ReadCounts(lines);
+    const auto perJob = [&](auto total) { return static_cast<double>(total) / kRounds / load.jobs; };
+    Measurement result{.nanosecondsPerJob = perJob(nanoseconds),
+                       .efficiency = load.nanoseconds / load.threads / perJob(nanoseconds),
+                       .accessesPerJob = perJob(counts.accesses),
+                       .transfersPerJob = perJob(counts.transfers),
+                       .wakeUpsPerRound = static_cast<double>(counts.wakeUps) / kRounds,
+                       .wakeUpDepth = counts.wakeUpDepth,
+                       .hottest = {}};
     for (const LineCounts& line : lines) {
         result.hottest.push_back({NameOfLine(*detail::Access::HolderOf(jobs).Running(), line.address),
-                                  static_cast<double>(line.writeTransfers) / load.jobs,
-                                  static_cast<double>(line.transfers) / load.jobs, line.writers});
+                                  perJob(line.writeTransfers), perJob(line.transfers), line.writers});
     }
     return result;
 }

@@ -29,7 +29,7 @@ struct Measurement {
     double accessesPerJob;
     double transfersPerJob;
     double wakeUpsPerRound;
-    uint32_t wakeUpDepth;  // in the last round
+    uint32_t wakeUpDepth;
     std::vector<HotLine> hottest;
 };
 

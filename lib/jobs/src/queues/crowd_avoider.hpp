@@ -1,0 +1,41 @@
+#pragma once
+
+#include "platform/clock.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace chika::jobs::detail {
+
+// Keeps a thief away from the deque at which it last collided with others, for longer each time. The owner then gets
+// ahead, the few who come take large batches, and the rest steal from those.
+class CrowdAvoider {
+public:
+    CrowdAvoider(uint64_t ticksPerMicrosecond, uint32_t thieves)
+        : m_shortest(ticksPerMicrosecond * thieves * kShortestNanoseconds / 1000),
+          m_longest(ticksPerMicrosecond * thieves * kLongestNanoseconds / 1000) {}
+
+    [[nodiscard]] bool Avoids(const void* deque) const { return deque == m_deque && Ticks() < m_until; }
+
+    void NoteCollision(const void* deque) {
+        m_absence = std::clamp(deque == m_deque ? 2 * m_absence : 0, m_shortest, m_longest);
+        m_deque = deque;
+        m_until = Ticks() + m_absence;
+    }
+    void NoteSteal(const void* deque) {
+        if (deque == m_deque) m_absence /= 2;
+    }
+
+private:
+    // For each thief, so that the visits to one deque do not grow with their number.
+    static constexpr uint64_t kShortestNanoseconds = 100;
+    static constexpr uint64_t kLongestNanoseconds = 500;
+
+    uint64_t m_shortest;
+    uint64_t m_longest;
+    const void* m_deque = nullptr;
+    uint64_t m_absence = 0;
+    uint64_t m_until = 0;
+};
+
+}  // namespace chika::jobs::detail
