@@ -96,7 +96,8 @@ private:
                                            : kNone;
                 if (frame >= m_trials.firstFrame && frame < m_trials.endFrame) frames.insert(frame);
             }
-            const Gain gain = m_trials.Try(frames, [&](WorkGraph& graph) { graph.freeLock = lock.name; });
+            const Gain gain =
+                m_trials.Try(frames, [&](WorkGraph& graph) { FreeLocks(m_trace, lock.name, m_costs.wakeNs, graph); });
             if (!gain.IsAtLeast(kLeastGain)) continue;
             m_explained.insert(
                 static_cast<NameIndex>(std::ranges::find(m_trace.names, lock.holder) - m_trace.names.begin()));
@@ -197,10 +198,7 @@ private:
             if (!gain.IsAtLeast(kLeastGain) || !IsNoChance(gain)) continue;
             const JobIndex worst =
                 std::ranges::max(suspects.jobs, {}, [&](JobIndex job) { return LongestTaskNs(job); });
-            std::vector<int64_t> chunksNs;
-            for (const TaskIndex task : m_trials.graph.tasksOfJob[worst])
-                chunksNs.push_back(WorkOf(m_trials.graph, task));
-            const Percentiles chunks = PercentilesOf(std::move(chunksNs));
+            const Percentiles chunks = TaskTimes(worst);
             m_explained.insert(name);
             Add({AdviceTopic::UnevenChunks, "Threads stand idle while a long chunk of " + Named(name) + " runs.",
                  "Where it is worst, the longest of " + FormatCount(chunks.count, "chunk") + " takes " +
@@ -257,7 +255,8 @@ private:
                 if (m_trace.prerequisites[job].empty()) continue;
                 const JobIndex last = std::ranges::max(m_trace.prerequisites[job], {},
                                                        [&](JobIndex each) { return m_trace.jobs[each].finishNs; });
-                const int64_t serialNs = ns + LongestTaskNs(last);
+                // One long chunk among short ones is the loop's own problem.
+                const int64_t serialNs = TaskTimes(job).p50Ns + TaskTimes(last).p50Ns;
                 if (serialNs >= frame.DurationNs() / 12 && NameOf(last) != NameOf(job) &&
                     !m_explained.contains(NameOf(last))) {
                     dependencies[{NameOf(last), NameOf(job)}].Add(job, serialNs);
@@ -267,7 +266,10 @@ private:
         std::map<NameIndex, std::pair<Gain, Suspects>> splits;
         for (auto& [name, suspects] : Heaviest(std::move(longJobs))) {
             const Gain gain = TrySpreading(suspects);
-            if (gain.IsAtLeast(kLeastGain * 2) && IsNoChance(gain)) splits[name] = {gain, std::move(suspects)};
+            const int64_t medianNs = m_trials.frames.MedianNs();
+            const bool makesHitches = gain.beforeNs - medianNs > medianNs / (gain.frames > 2 ? 2 : 1);
+            if (makesHitches ? gain.IsAtLeast(kLeastGain) : gain.IsAtLeast(kLeastGain * 2) && IsNoChance(gain))
+                splits[name] = {gain, std::move(suspects)};
         }
         CheckDependencies(std::move(dependencies), splits);
         for (const auto& [name, split] : splits) AddLongJob(name, split.second, split.first);
@@ -357,12 +359,13 @@ private:
                gain.ns >= m_trials.frames.MedianNs() / (gain.frames > 2 ? 3 : 1);
     }
 
-    int64_t LongestTaskNs(JobIndex job) const {
-        int64_t longestNs = 0;
-        for (const TaskIndex task : m_trials.graph.tasksOfJob[job])
-            longestNs = std::max(longestNs, WorkOf(m_trials.graph, task));
-        return longestNs;
+    Percentiles TaskTimes(JobIndex job) const {
+        std::vector<int64_t> timesNs;
+        for (const TaskIndex task : m_trials.graph.tasksOfJob[job]) timesNs.push_back(WorkOf(m_trials.graph, task));
+        return PercentilesOf(std::move(timesNs));
     }
+
+    int64_t LongestTaskNs(JobIndex job) const { return TaskTimes(job).maxNs; }
 
     void Add(Advice advice, const Gain& gain) {
         advice.gainNs = gain.ns;

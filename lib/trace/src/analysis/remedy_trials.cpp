@@ -1,6 +1,22 @@
 #include "analysis/remedy_trials.hpp"
 
 namespace chika::trace::detail {
+namespace {
+
+// From a job's being ready until a thread that slept then started it. 0 if that happened too seldom to tell.
+int64_t RecordedWakeNs(const Trace& trace) {
+    std::vector<int64_t> delaysNs;
+    for (size_t index = 1; index < trace.slices.size(); ++index) {
+        const Slice& sleep = trace.slices[index - 1];
+        const Slice& next = trace.slices[index];
+        if (sleep.kind != SliceKind::Sleep || next.kind != SliceKind::Job || next.thread != sleep.thread) continue;
+        const int64_t readyNs = trace.jobs[next.job].readyNs;
+        if (TimeRange{sleep.startNs, sleep.endNs}.Contains(readyNs)) delaysNs.push_back(next.startNs - readyNs);
+    }
+    return delaysNs.size() < 10 ? 0 : PercentilesOf(std::move(delaysNs)).p50Ns;
+}
+
+}  // namespace
 
 RemedyTrials::RemedyTrials(const Trace& recorded, TimeRange range, const SchedulerCosts& costs)
     : trace(recorded), frames(recorded), graph(BuildWorkGraph(recorded, range)), m_costs(costs) {
@@ -12,6 +28,7 @@ RemedyTrials::RemedyTrials(const Trace& recorded, TimeRange range, const Schedul
     for (const Thread& thread : trace.threads)
         threads += trace.RunsJobs(thread) && thread.life.Contains(middleNs) ? 1 : 0;
     threads = std::clamp(threads, 1U, kMaximumPredictedThreads);
+    m_costs.wakeNs = std::max(m_costs.wakeNs, RecordedWakeNs(trace));
     background = PlaceBackgroundJobs(trace, graph);
 }
 

@@ -72,6 +72,38 @@ void DropDependency(const Trace& trace, const NamedDependency& dependency, WorkG
                      " as a prerequisite in this range");
 }
 
+void FreeLocks(const Trace& trace, NameIndex name, int64_t wakeNs, WorkGraph& graph) {
+    graph.freeLock = name;
+    std::vector<int64_t> waitStartsNs;
+    std::vector<int64_t> waitEndsNs;
+    for (const Slice& slice : trace.slices) {
+        if (slice.kind != SliceKind::LockWait || slice.name != name) continue;
+        waitStartsNs.push_back(slice.startNs);
+        waitEndsNs.push_back(slice.endNs);
+    }
+    std::ranges::sort(waitStartsNs);
+    std::ranges::sort(waitEndsNs);
+
+    // Waking is a system call, which shows as more work after the release than there usually is.
+    std::vector<Step*> afterWaking;
+    std::map<NameIndex, std::vector<int64_t>> usualNs;
+    for (const Step& step : graph.steps) {
+        if (step.then != Step::Then::Unlock || step.next == kNone ||
+            trace.locks[trace.lockHolds[step.object].lock] != name)
+            continue;
+        Step& next = graph.steps[step.next];
+        const auto countUpTo = [&](const std::vector<int64_t>& times) {
+            return std::ranges::upper_bound(times, step.atNs) - times.begin();
+        };
+        countUpTo(waitStartsNs) > countUpTo(waitEndsNs) ? afterWaking.push_back(&next)
+                                                        : usualNs[next.name].push_back(next.workNs);
+    }
+    std::map<NameIndex, int64_t> medianNs;
+    for (auto& [owner, times] : usualNs) medianNs[owner] = PercentilesOf(std::move(times)).p50Ns;
+    for (Step* step : afterWaking)
+        step->workNs -= std::max<int64_t>(std::min(step->workNs - medianNs[step->name], wakeNs), 0);
+}
+
 int64_t WorkOf(const WorkGraph& graph, TaskIndex task) {
     int64_t workNs = 0;
     for (StepIndex step = graph.tasks[task].firstStep; step != kNone; step = graph.steps[step].next)

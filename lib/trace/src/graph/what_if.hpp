@@ -11,6 +11,9 @@ namespace chika::trace::detail {
 void ApplySpeedup(const Trace& trace, const Speedup& speedup, WorkGraph& graph);
 void DropDependency(const Trace& trace, const NamedDependency& dependency, WorkGraph& graph);
 
+// Nobody waits for the locks of that name, and so nobody who releases one has a waiter to wake.
+void FreeLocks(const Trace& trace, NameIndex name, int64_t wakeNs, WorkGraph& graph);
+
 // Deals each job's work out again, in that many equal chunks that any thread may run.
 void SpreadEvenly(const Trace& trace, std::span<const JobIndex> jobs, uint32_t chunks, WorkGraph& graph);
 
