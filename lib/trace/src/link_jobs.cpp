@@ -7,6 +7,7 @@ using IndexPairs = std::vector<IndexLists::Pair>;
 
 void LinkSlices(Trace& trace) {
     IndexPairs pairs;
+    pairs.reserve(trace.slices.size());
     for (SliceIndex index = 0; index < trace.slices.size(); ++index) {
         const Slice& slice = trace.slices[index];
         if (slice.kind != SliceKind::Job) continue;
@@ -65,7 +66,8 @@ void LinkChildren(Trace& trace) {
 
 void LinkDependencies(Trace& trace, std::vector<Dependency> dependencies) {
     std::erase_if(dependencies, [](const Dependency& each) { return each.producer == each.consumer; });
-    std::sort(dependencies.begin(), dependencies.end());
+    // They come nearly in order, which suits a merge.
+    std::stable_sort(dependencies.begin(), dependencies.end());
     dependencies.erase(std::unique(dependencies.begin(), dependencies.end()), dependencies.end());
     IndexPairs pairs;
     pairs.reserve(dependencies.size());

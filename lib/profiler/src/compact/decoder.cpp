@@ -71,7 +71,7 @@ private:
     bool m_short = false;
 };
 
-CompactDecoder::CompactDecoder() {
+CompactDecoder::CompactDecoder(uint64_t expectedBytes) : m_expectedBytes(expectedBytes) {
     m_snapshot.texts = {"(unnamed)"};
 }
 
@@ -160,7 +160,12 @@ void CompactDecoder::ReadEvent(Input& input, EventKind kind) {
     history.names[place] = event.name;
     history.values[place] = event.value;
     if (ContinuesJobs(kind)) history.job = event.job;
-    m_snapshot.threads[m_current].events.push_back(event);
+    std::vector<Event>& events = m_snapshot.threads[m_current].events;
+    if (events.size() == events.capacity()) {
+        const uint64_t growth = m_expectedBytes / (m_bytesBefore + m_decoded) * 5 / 4;
+        events.reserve(events.size() * static_cast<size_t>(std::clamp<uint64_t>(growth, 2, 32)));
+    }
+    events.push_back(event);
     ++m_eventsHeld;
 }
 

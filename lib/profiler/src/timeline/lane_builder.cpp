@@ -69,7 +69,11 @@ private:
         for (const Event& event : events) {
             if (m_cutsLeft == 0) return;
             m_beforeNs = std::exchange(m_nowNs, event.timeNs);
-            Take(event, m_jobOfEvent[static_cast<size_t>(&event - m_thread.events.data())]);
+            const auto index = static_cast<size_t>(&event - m_thread.events.data());
+            const Event& ahead =
+                m_thread.events[std::min(index + JobNumbering::kEventsAhead, m_thread.events.size() - 1)];
+            if (ahead.kind == EventKind::Dependency) m_numbering.Prefetch(ahead.value);
+            Take(event, m_jobOfEvent[index]);
         }
     }
 

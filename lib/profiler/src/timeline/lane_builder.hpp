@@ -7,9 +7,17 @@ namespace chika::profiler::detail {
 // Gives each of the scheduler's ids a number, and its facts a place in the timeline.
 class JobNumbering {
 public:
-    explicit JobNumbering(Timeline& timeline) : m_facts(timeline.jobs) { m_facts.resize(1); }
+    // `expectedJobs` only saves growing.
+    JobNumbering(Timeline& timeline, size_t expectedJobs);
 
-    JobNumber NumberOf(uint64_t id);
+    JobNumber NumberOf(uint64_t id) { return id == m_latest.id ? m_latest.number : FindOrAdd(id); }
+    // A scheduler reuses its slots in any order, so nearly every look-up misses the cache unless it is announced.
+    void Prefetch([[maybe_unused]] uint64_t id) const {
+#ifdef __GNUC__
+        __builtin_prefetch(&m_entries[HomeOf(id)]);
+#endif
+    }
+    static constexpr size_t kEventsAhead = 48;
 
 private:
     struct Entry {
@@ -17,11 +25,15 @@ private:
         JobNumber number = 0;
     };
 
+    size_t HomeOf(uint64_t id) const {
+        return static_cast<size_t>((id * 0x9E3779B97F4A7C15U >> 32) * m_entries.size() >> 32);
+    }
     Entry& EntryFor(uint64_t id);
+    JobNumber FindOrAdd(uint64_t id);
 
     std::vector<JobFacts>& m_facts;
     // Open addressing, since std::unordered_map took half the time of opening a capture.
-    std::vector<Entry> m_entries = std::vector<Entry>(64);
+    std::vector<Entry> m_entries;
     Entry m_latest;
 };
 

@@ -42,26 +42,16 @@ uint64_t IdentifyFirstStack(const std::map<uint64_t, StackTally>& stacks) {
 
 }  // namespace
 
-std::optional<EventKind> CloserOf(EventKind kind) {
-    switch (kind) {
-        case EventKind::Start: return EventKind::Complete;
-        case EventKind::WaitBegin: return EventKind::WaitEnd;
-        case EventKind::SleepBegin: return EventKind::SleepEnd;
-        case EventKind::ScopeBegin: return EventKind::ScopeEnd;
-        case EventKind::LockWaitBegin: return EventKind::LockWaitEnd;
-        default: return std::nullopt;
-    }
-}
-
-bool IsCloser(EventKind kind) {
-    using enum EventKind;
-    return kind == Complete || kind == WaitEnd || kind == SleepEnd || kind == ScopeEnd || kind == LockWaitEnd;
-}
-
 StackHistory ReconstructHistory(std::span<const Event> events) {
     StackHistory history;
-    history.firstStack = IdentifyFirstStack(TallyStacks(events, StackHistory::kUnknownStack));
-    for (const auto& [id, stack] : TallyStacks(events, history.firstStack)) {
+    std::map<uint64_t, StackTally> stacks = TallyStacks(events, StackHistory::kUnknownStack);
+    history.firstStack = IdentifyFirstStack(stacks);
+    if (stacks.size() == 1) {
+        stacks = {{history.firstStack, stacks.begin()->second}};
+    } else {
+        stacks = TallyStacks(events, history.firstStack);
+    }
+    for (const auto& [id, stack] : stacks) {
         for (const auto& event : std::views::reverse(stack.unmatched)) {
             history.alreadyOpen[id].push_back(Opening::Of(event.kind, event));
         }

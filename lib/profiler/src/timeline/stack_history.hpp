@@ -12,8 +12,21 @@
 namespace chika::profiler::detail {
 
 // The event that closes what `kind` opens, if it opens anything.
-std::optional<EventKind> CloserOf(EventKind kind);
-bool IsCloser(EventKind kind);
+constexpr std::optional<EventKind> CloserOf(EventKind kind) {
+    switch (kind) {
+        case EventKind::Start: return EventKind::Complete;
+        case EventKind::WaitBegin: return EventKind::WaitEnd;
+        case EventKind::SleepBegin: return EventKind::SleepEnd;
+        case EventKind::ScopeBegin: return EventKind::ScopeEnd;
+        case EventKind::LockWaitBegin: return EventKind::LockWaitEnd;
+        default: return std::nullopt;
+    }
+}
+
+constexpr bool IsCloser(EventKind kind) {
+    using enum EventKind;
+    return kind == Complete || kind == WaitEnd || kind == SleepEnd || kind == ScopeEnd || kind == LockWaitEnd;
+}
 
 // Something open on a stack, described by the event that will close it.
 struct Opening {

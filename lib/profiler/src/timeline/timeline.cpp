@@ -3,7 +3,7 @@
 #include "timeline/lane_builder.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <numeric>
 
 namespace chika::profiler::detail {
@@ -14,6 +14,8 @@ std::vector<JobNumber> NumberJobs(const ThreadEvents& thread, JobNumbering& numb
     std::vector<JobNumber> numbers;
     numbers.reserve(thread.events.size());
     for (const Event& event : thread.events) {
+        if (const size_t ahead = numbers.size() + JobNumbering::kEventsAhead; ahead < thread.events.size())
+            numbering.Prefetch(thread.events[ahead].job);
         const JobNumber job = numbers.emplace_back(IsAboutJob(event.kind) ? numbering.NumberOf(event.job) : 0);
         if (job == 0) continue;
         if (event.kind == EventKind::Start || event.kind == EventKind::Complete) timeline.jobs[job].ran = true;
@@ -58,17 +60,21 @@ void FindCompleteRange(const CaptureSnapshot& snapshot, Timeline& timeline) {
 
 }  // namespace
 
+JobNumbering::JobNumbering(Timeline& timeline, size_t expectedJobs)
+    : m_facts(timeline.jobs), m_entries(expectedJobs * 3 / 2 + 64) {
+    m_facts.reserve(expectedJobs + 1);
+    m_facts.resize(1);
+}
+
 JobNumbering::Entry& JobNumbering::EntryFor(uint64_t id) {
-    const int bits = std::countr_zero(m_entries.size());
-    auto place = static_cast<size_t>(id * 0x9E3779B97F4A7C15U >> (64 - bits));
-    while (m_entries[place].id != id && m_entries[place].id != 0) place = (place + 1) & (m_entries.size() - 1);
+    size_t place = HomeOf(id);
+    while (m_entries[place].id != id && m_entries[place].id != 0) place = place + 1 == m_entries.size() ? 0 : place + 1;
     return m_entries[place];
 }
 
-JobNumber JobNumbering::NumberOf(uint64_t id) {
+JobNumber JobNumbering::FindOrAdd(uint64_t id) {
     if (id == 0) return 0;
-    if (id == m_latest.id) return m_latest.number;
-    if (m_facts.size() * 2 > m_entries.size()) {
+    if (m_facts.size() * 3 / 2 > m_entries.size()) {
         for (const Entry& entry : std::exchange(m_entries, std::vector<Entry>(m_entries.size() * 2))) {
             if (entry.id != 0) EntryFor(entry.id) = entry;
         }
@@ -99,7 +105,14 @@ std::span<const uint32_t> EdgeIndex::Of(JobNumber job) const {
 std::optional<Timeline> BuildTimeline(const CaptureSnapshot& snapshot, uint64_t mostCuts) {
     Timeline timeline;
     timeline.durationNs = snapshot.durationNs;
-    JobNumbering numbering(timeline);
+    std::array<size_t, 256> counts{};  // by kind
+    for (const ThreadEvents& thread : snapshot.threads) {
+        for (const Event& event : thread.events) ++counts[static_cast<size_t>(event.kind)];
+    }
+    const auto countOf = [&](EventKind kind) { return counts[static_cast<size_t>(kind)]; };
+    timeline.edges.reserve(countOf(EventKind::Dependency));
+    const size_t submitted = countOf(EventKind::Submit) + countOf(EventKind::SubmitReady);
+    JobNumbering numbering(timeline, submitted + submitted / 16);
     std::vector<std::vector<JobNumber>> jobs;
     jobs.reserve(snapshot.threads.size());
     for (const ThreadEvents& thread : snapshot.threads) jobs.push_back(NumberJobs(thread, numbering, timeline));

@@ -10,10 +10,15 @@ namespace {
 
 constexpr size_t kBlockSize = size_t{1} << 16;
 
+uint64_t BytesLeftIn(std::istream& stream) {
+    return stream.rdbuf() == nullptr ? 0
+                                     : static_cast<uint64_t>(std::max<std::streamsize>(stream.rdbuf()->in_avail(), 0));
+}
+
 }  // namespace
 
 ByteSource::ByteSource(std::istream& stream, const ReadOptions& options)
-    : m_stream(stream), m_options(options), m_input(kBlockSize, '\0') {
+    : m_stream(stream), m_options(options), m_size(BytesLeftIn(stream)), m_input(kBlockSize, '\0') {
     ReadInput();
     if (!m_unused.starts_with("\x1f\x8b")) return;
     m_unpacked.resize(kBlockSize);

@@ -20,6 +20,8 @@ public:
     std::string_view NextBlock();
     // What NextBlock gives next.
     std::string_view PeekBlock();
+    // Of all blocks together, or 0 if that is not known.
+    uint64_t Size() const { return m_gzip ? 0 : m_size; }
     // After the end: the gzip data stopped before its checksum.
     bool WasCutOff() const { return m_insideMember; }
 
@@ -29,6 +31,7 @@ private:
 
     std::istream& m_stream;
     const ReadOptions& m_options;
+    uint64_t m_size;
     uint64_t m_bytesRead = 0;
     std::string m_input;
     std::string_view m_unused;  // of m_input

@@ -37,6 +37,7 @@ public:
     void Collect() {
         AddThreads();
         m_trace.jobs.reserve(m_jobs.size());
+        m_draft.dependencies.reserve(m_timeline.edges.size());
         recorded::ForEachItemByStart(m_timeline, [&](const Item& item, uint32_t lane) { Take(item, lane); });
         for (const auto& [producer, consumer] : m_flows)
             m_draft.dependencies.push_back({JobOf(producer), JobOf(consumer)});
@@ -258,7 +259,7 @@ bool IsCompactCapture(std::string_view firstBytes) {
 }
 
 profiler::CaptureSnapshot DecodeCapture(ByteSource& source, std::vector<std::string>& warnings) {
-    recorded::CompactDecoder decoder;
+    recorded::CompactDecoder decoder(source.Size());
     for (std::string_view block = source.NextBlock(); !block.empty(); block = source.NextBlock()) {
         decoder.Decode(block);
         if (!decoder.Error().empty()) throw TraceError(decoder.Error());

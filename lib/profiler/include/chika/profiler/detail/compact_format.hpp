@@ -58,7 +58,8 @@ std::string_view CompactEnding();
 
 class CompactDecoder {
 public:
-    CompactDecoder();
+    // Knowing about how many bytes will come saves copying the events as they grow.
+    explicit CompactDecoder(uint64_t expectedBytes = 0);
 
     // Takes the bytes in parts of any size. Returns the whole records that these complete, valid until the next call.
     std::string_view Decode(std::string_view bytes);
@@ -92,6 +93,7 @@ private:
     std::string m_pending;
     size_t m_decoded = 0;  // of m_pending
     uint64_t m_bytesBefore = 0;
+    uint64_t m_expectedBytes;
     uint64_t m_eventsHeld = 0;
     std::string m_error;
     bool m_begun = false;
