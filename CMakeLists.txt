@@ -16,6 +16,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+if(MINGW)
+    enable_language(RC)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
 find_package(Threads REQUIRED)

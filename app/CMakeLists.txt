@@ -32,7 +32,6 @@ if(CHIKA_BUILD_TESTS)
             cli/tests/commands_test.cpp
             cli/tests/gbench_test.cpp
             cli/tests/interface_test.cpp
-            cli/tests/interrupt_test.cpp
             cli/tests/sweeps_test.cpp
             cli/tests/trend_test.cpp
             engines/tests/engines_test.cpp
@@ -49,6 +48,16 @@ if(CHIKA_BUILD_TESTS)
             work/tests/queue_waits_test.cpp
             work/tests/verification_test.cpp
         LINK bench_cli bench_report chika::profiler)
+    if(WIN32)
+        add_executable(bench_test_helper cli/tests/helper_windows.cpp)
+        target_link_libraries(bench_test_helper PRIVATE bench_support)
+        target_sources(bench_tests PRIVATE cli/tests/program_windows.cpp cli/tests/windows_test.cpp)
+        target_compile_definitions(bench_tests PRIVATE CHIKA_TEST_HELPER="$<TARGET_FILE:bench_test_helper>")
+        target_link_libraries(bench_tests PRIVATE chika::live)
+        add_dependencies(bench_tests bench_test_helper)
+    else()
+        target_sources(bench_tests PRIVATE cli/tests/interrupt_test.cpp cli/tests/program_linux.cpp)
+    endif()
     target_compile_definitions(bench_tests PRIVATE
         CHIKA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CHIKA_BENCH_PROGRAM="$<TARGET_FILE:chikajobs-bench>"
         CHIKA_SAMPLE_GAME="$<TARGET_FILE:sample_game>")

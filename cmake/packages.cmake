@@ -1,5 +1,9 @@
-# CPack: a .deb and a .tar.gz of everything that is installed.
-set(CPACK_GENERATOR DEB TGZ)
+# CPack: a .deb and a .tar.gz of everything that is installed, or for Windows a zip.
+if(WIN32)
+    set(CPACK_GENERATOR ZIP)
+else()
+    set(CPACK_GENERATOR DEB TGZ)
+endif()
 set(CPACK_PACKAGE_NAME chikajobs)
 set(CPACK_PACKAGE_VENDOR "")
 set(CPACK_PACKAGE_DESCRIPTION

@@ -79,6 +79,7 @@ int ParseAndShow(int argc, char** argv) {
     Arguments arguments;
     CLI::App program("Plays a recorded run back, follows its dependencies, and compares it with another.",
                      "chikajobs-viewer");
+    program.allow_windows_style_options(false);  // a path may begin with a slash
     program.set_version_flag("--version", "chikajobs-viewer " CHIKA_VERSION);
     CLI::Option* trace = program.add_option("TRACE", arguments.trace, "A .chika capture or a Chrome trace");
     program.add_option("OTHER_TRACE", arguments.otherTrace, "A second one, to compare with");

@@ -1,11 +1,10 @@
 #include "cli/console.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <iostream>
 
+#include "support/platform/system.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -20,10 +19,7 @@ void SayError(std::string_view message) {
     Say(fmt::format("error: {}", message));
 }
 
-ProgressBar::ProgressBar() {
-    const char* terminal = std::getenv("TERM");
-    m_shown = isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
+ProgressBar::ProgressBar() : m_shown(ErrorsGoToTerminal()) {}
 
 ProgressBar::~ProgressBar() {
     if (m_shown) std::cerr << "\r\x1b[K";

@@ -35,7 +35,8 @@ std::vector<std::string> ScenariosIn(const fs::path& folder) {
     for (const auto& entry : fs::directory_iterator(folder, error)) {
         const fs::path& path = entry.path();
         const bool hidden = path.filename().string().starts_with('.');
-        if (!hidden && !entry.is_directory() && SameWord(path.extension().string(), ".json")) files.push_back(path);
+        if (!hidden && !entry.is_directory() && SameWord(path.extension().string(), ".json"))
+            files.push_back(path.string());
     }
     if (error) throw InputError(fmt::format("cannot read the folder '{}': {}", folder.string(), error.message()));
     std::ranges::sort(files);
@@ -49,12 +50,12 @@ std::vector<std::string> FilesFor(const std::string& argument) {
         if (files.empty()) throw InputError(fmt::format("the folder '{}' holds no .json files", argument));
         return files;
     }
-    if (fs::exists(argument, ignored) || argument.find('/') != std::string::npos) return {argument};
+    if (fs::exists(argument, ignored) || fs::path(argument).has_parent_path()) return {argument};
 
     std::vector<std::string> names;
     for (const fs::path file : ShippedScenarios()) {
-        names.push_back(file.stem());
-        if (SameWord(argument, names.back()) || SameWord(argument, file.filename().string())) return {file};
+        names.push_back(file.stem().string());
+        if (SameWord(argument, names.back()) || SameWord(argument, file.filename().string())) return {file.string()};
     }
     const std::vector<std::string_view> choices(names.begin(), names.end());
     throw InputError(
@@ -135,7 +136,7 @@ std::vector<Point> LoadPoints(std::span<const std::string> files, std::span<cons
         for (const Parameters& parameters : file.Points(settings)) {
             Scenario scenario = file.Resolve(parameters);
             Point& point = points.emplace_back(MakePoint(text, path, parameters, scenario));
-            if (text->size() < kSlowToReadBytes || keptBytes > kMostKeptBytes) continue;
+            if (!kCanFork || text->size() < kSlowToReadBytes || keptBytes > kMostKeptBytes) continue;
             point.alreadyRead = std::make_shared<Scenario>(std::move(scenario));
             keptBytes += text->size();
         }

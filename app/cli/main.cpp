@@ -6,6 +6,7 @@
 #include "support/error.hpp"
 #include "support/platform/interrupt.hpp"
 #include "support/platform/process.hpp"
+#include "support/platform/system.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -26,6 +27,7 @@ void KeepFootersAsWritten(auto& formatter) {
 ExitStatus Dispatch(int argc, char** argv) {
     CLI::App program("Runs workloads on a job system, and says how they went.", "chikajobs-bench");
     program.set_version_flag("--version", "chikajobs-bench " + ThisBuild().version);
+    program.allow_windows_style_options(false);  // a path may begin with a slash
     program.require_subcommand(0, 1);
     KeepFootersAsWritten(*program.get_formatter());
     program.footer("Example:\n  chikajobs-bench run game-frame --trace frame.json");
@@ -56,7 +58,8 @@ ExitStatus Dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace chika::bench;
-    AdoptOrphans();
+    PrepareStandardStreams();
+    PrepareForChildProcesses();
     CleanUpOnInterrupt();
     ExitStatus status = ExitStatus::BadInput;
     try {

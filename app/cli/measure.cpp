@@ -8,7 +8,7 @@ namespace {
 
 ExitStatus Measure() {
     EndWithParent();
-    WriteFile(std::string(kStandardOutput), WriteResponse(Answer(ReadFile("/dev/stdin"))));
+    WriteFile(std::string(kStandardOutput), WriteResponse(Answer(ReadStandardInput())));
     return ExitStatus::Success;
 }
 

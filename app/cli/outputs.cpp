@@ -8,6 +8,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/platform/system.hpp"
 
 namespace chika::bench {
 
@@ -17,8 +18,8 @@ Outputs::Outputs(const std::vector<std::string>& paths, std::span<const std::str
         if (path.empty()) continue;
         CheckWritable(path);
         m_stdoutTaken |= path == kStandardOutput;
+        if (IsDevice(path)) continue;
         std::error_code ignored;
-        if (std::filesystem::is_other(path, ignored)) continue;
         if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored)).second) {
             throw InputError(fmt::format("two outputs would both be written to '{}'", path));
         }
@@ -41,7 +42,7 @@ std::string NumberedPath(const std::string& path, size_t number, size_t count) {
     if (count == 1) return path;
     const std::string_view zipped = path.ends_with(".gz") ? ".gz" : "";
     const std::string plain = path.substr(0, path.size() - zipped.size());
-    const std::string extension = std::filesystem::path(plain).extension();
+    const std::string extension = std::filesystem::path(plain).extension().string();
     return fmt::format("{}-{:0{}}{}{}", plain.substr(0, plain.size() - extension.size()), number,
                        std::to_string(count).size(), extension, zipped);
 }

@@ -20,6 +20,9 @@ if(TBB_FOUND)
     chika_peer(tbb TBB::tbb)
 endif()
 
+if(MINGW)
+    set(CMAKE_FIND_LIBRARY_SUFFIXES .a)  # so that the program needs no DLL of the compiler's
+endif()
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)
     chika_peer(openmp OpenMP::OpenMP_CXX)
@@ -29,6 +32,7 @@ if(OpenMP_CXX_FOUND)
 endif()
 
 find_package(Taskflow 4 CONFIG QUIET)
-if(Taskflow_FOUND)
+# With MinGW's GCC 12 it hangs now and then, under Wine at least.
+if(Taskflow_FOUND AND NOT MINGW)
     chika_peer(taskflow Taskflow::Taskflow)
 endif()

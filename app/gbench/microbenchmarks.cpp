@@ -2,22 +2,20 @@
 
 #include <atomic>
 #include <chika/profiler.hpp>
-#include <chrono>
 #include <thread>
 
 #include "engines/registry.hpp"
 #include "gbench/gbench.hpp"
 #include "gbench/session.hpp"
-#include "measure/cpu_clock.hpp"
 #include "measure/steady.hpp"
 #include "results/summary.hpp"
+#include "support/platform/clocks.hpp"
+#include "support/platform/system.hpp"
 
 namespace chika::bench {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr auto kFramePeriod = 16ms;
+constexpr double kFramePeriodNs = 16e6;
 
 // A warm pool that has passed verification, and how to time it.
 class MicroFixture final : public Fixture {
@@ -70,7 +68,7 @@ void TimeWaking(benchmark::State& state, Micro& micro, ShapeTasks& tasks) {
     std::atomic<double> startedNs = 0;
     const auto repeat = [&] {
         for ([[maybe_unused]] auto iteration : state) {
-            std::this_thread::sleep_for(kFramePeriod);
+            SleepFor(kFramePeriodNs);
             startedNs = 0;
             const double scheduledNs = NowNs();
             micro.Run();
@@ -89,13 +87,13 @@ void TimeWaking(benchmark::State& state, Micro& micro, ShapeTasks& tasks) {
 void TimeIdling(benchmark::State& state, Micro& micro, ShapeTasks& /*tasks*/) {
     micro.Run();
     micro.FinishLoneJob();
-    for ([[maybe_unused]] auto iteration : state) std::this_thread::sleep_for(kFramePeriod);
+    for ([[maybe_unused]] auto iteration : state) SleepFor(kFramePeriodNs);
 }
 
 void TimeTrickle(benchmark::State& state, Micro& micro, ShapeTasks& /*tasks*/) {
     for ([[maybe_unused]] auto iteration : state) {
         micro.Run();
-        std::this_thread::sleep_for(kFramePeriod);
+        SleepFor(kFramePeriodNs);
         micro.FinishLoneJob();
     }
 }

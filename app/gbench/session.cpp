@@ -7,9 +7,9 @@
 #include "engines/registry.hpp"
 #include "gbench/gbench.hpp"
 #include "measure/machine.hpp"
-#include "measure/steady.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/platform/system.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {

@@ -1,5 +1,5 @@
 chika_module(bench_measure
-    child.cpp cpu_clock.cpp expectations.cpp machine.cpp micro_cases.cpp protocol.cpp repeat.cpp rounds.cpp
+    child.cpp expectations.cpp machine.cpp micro_cases.cpp protocol.cpp repeat.cpp rounds.cpp
     scenario_cases.cpp scheduler_costs.cpp shard.cpp steady.cpp tracing.cpp)
 target_link_libraries(bench_measure PUBLIC bench_engines chika::trace PRIVATE chika::jobs chika::profiler)
 string(REPLACE "," "+" sanitizers "${CHIKA_SANITIZE}")  # a comma would end the argument below

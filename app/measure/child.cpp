@@ -2,11 +2,11 @@
 
 #include "engines/registry.hpp"
 #include "measure/repeat.hpp"
-#include "measure/steady.hpp"
 #include "results/summary.hpp"
 #include "scenario/scenario_file.hpp"
 #include "support/error.hpp"
 #include "support/platform/process.hpp"
+#include "support/platform/system.hpp"
 
 namespace chika::bench {
 namespace {
@@ -76,16 +76,19 @@ void AddSamples(Case& measured, const Response& response) {
 }
 
 Response Ask(const std::string& program, const Request& request, double timeoutNs) {
-    return ResponseOf(RunProcess({program, "measure"}, WriteRequest(request), timeoutNs));
+    return ResponseOf(RunProcess({program, "measure"}, {timeoutNs}, WriteRequest(request)));
 }
 
 Response AskSelf(const Request& request, double timeoutNs) {
     // A new program is better where it is affordable, since each has a memory layout of its own.
-    if (request.alreadyRead == nullptr) return Ask(OwnProgram(), request, timeoutNs);
-    const auto measure = [&] {
-        return MeasurePlan(request, MakePlan(std::move(*request.alreadyRead), request.calibration));
-    };
-    return ResponseOf(RunForked([&] { return WriteResponse(Reporting(measure)); }, timeoutNs));
+    if constexpr (kCanFork) {
+        const auto measure = [&] {
+            return MeasurePlan(request, MakePlan(std::move(*request.alreadyRead), request.calibration));
+        };
+        if (request.alreadyRead)
+            return ResponseOf(RunForked([&] { return WriteResponse(Reporting(measure)); }, timeoutNs));
+    }
+    return Ask(OwnProgram(), request, timeoutNs);
 }
 
 }  // namespace chika::bench

@@ -2,28 +2,17 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <sys/utsname.h>
 
 #include <chika/jobs/create_info.hpp>
-#include <fstream>
 
 #include "support/platform/process.hpp"
+#include "support/platform/system.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
 
 Machine ThisMachine() {
-    utsname system{};
-    uname(&system);
-    Machine machine{system.machine, fmt::format("{} {} {}", system.sysname, system.release, system.machine),
-                    jobs::AvailableCpuCount()};
-    std::ifstream processors("/proc/cpuinfo");
-    for (std::string line; std::getline(processors, line);) {
-        if (!line.starts_with("model name")) continue;
-        machine.cpu = Trim(std::string_view(line).substr(line.find(':') + 1));
-        break;
-    }
-    return machine;
+    return {ProcessorName(), SystemName(), jobs::AvailableCpuCount()};
 }
 
 RunOrigin ThisRun(std::string label) {
@@ -34,7 +23,7 @@ RunOrigin ThisRun(std::string label) {
 }
 
 Build ThisBuild() {
-#if defined(__OPTIMIZE__) && !CHIKA_BENCH_SANITIZED
+#if (defined(__OPTIMIZE__) || (defined(_MSC_VER) && !defined(_DEBUG))) && !CHIKA_BENCH_SANITIZED
     constexpr bool kOptimized = true;
 #else
     constexpr bool kOptimized = false;

@@ -2,22 +2,16 @@
 
 #include <algorithm>
 #include <chika/profiler.hpp>
-#include <chrono>
 #include <cmath>
-#include <thread>
 
-#include "measure/cpu_clock.hpp"
-#include "measure/steady.hpp"
+#include "support/platform/clocks.hpp"
+#include "support/platform/system.hpp"
 
 namespace chika::bench {
 namespace {
 
 // Reading the CPU clocks disturbs the threads for some microseconds, so shorter repetitions are sampled in batches.
 constexpr double kShortestSampleNs = 500e3;
-
-void SleepUntil(double timeNs) {
-    std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(timeNs - NowNs()));
-}
 
 Statistics Difference(Statistics after, const Statistics& before) {
     for (size_t i = 0; i < after.size(); ++i) after[i].second -= before[i].second;
@@ -38,6 +32,22 @@ public:
         : m_workload(workload),
           m_engine(engine),
           m_batch(static_cast<uint32_t>(std::ceil(kShortestSampleNs / std::max(repetitionNs, 50.0)))) {}
+
+    void AddSamples(const Effort& effort, Response& response) {
+        const CpuClock::Reading start = m_cpuClock.Read();
+        while (!HasEnough(effort, response.wallNs.size(), NowNs() - start.wallNs)) AddSample(response);
+        if (CpuClock::TickNs() == 0) return;
+        // A sample is shorter than a tick, so all get the rate of the whole.
+        const double rate = CpuRate(start, m_cpuClock.Read());
+        std::ranges::transform(response.wallNs, response.cpuNs.begin(),
+                               [&](double wallNs) { return Rounded(wallNs * rate); });
+    }
+
+private:
+    static double Rounded(double nanoseconds) { return std::round(nanoseconds * 10) / 10; }
+    static double CpuRate(CpuClock::Reading start, CpuClock::Reading end) {
+        return (end.cpuNs - start.cpuNs) / (end.wallNs - start.wallNs);
+    }
 
     void AddSample(Response& response) {
         const Plan& plan = m_workload.GetPlan();
@@ -65,12 +75,9 @@ public:
         // The CPU clocks also saw the untimed gaps, so their rate is applied to the timed part.
         const double wallNs = total.wallNs / m_batch;
         response.wallNs.push_back(Rounded(wallNs));
-        response.cpuNs.push_back(Rounded(wallNs * (end.cpuNs - start.cpuNs) / (end.wallNs - start.wallNs)));
+        response.cpuNs.push_back(Rounded(wallNs * CpuRate(start, end)));
         if (plan.framePeriodNs > 0) response.busyNs.push_back(Rounded(total.busyNs / m_batch));
     }
-
-private:
-    static double Rounded(double nanoseconds) { return std::round(nanoseconds * 10) / 10; }
 
     Workload& m_workload;
     Engine& m_engine;
@@ -121,7 +128,7 @@ RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<do
         if (paced) {
             // A late frame delays the following ones, which do not hurry to catch up.
             nextStart = std::max(nextStart + plan.framePeriodNs, end);
-            SleepUntil(nextStart);
+            SleepFor(nextStart - NowNs());
         }
     }
     if (marked) profiler::FrameMark();  // ends the last pause
@@ -147,8 +154,7 @@ Response TakeSamples(Workload& workload, Engine& engine, const Effort& effort) {
     Response response;
     engine.Host([&] {
         Sampler sampler(workload, engine, WarmUp(workload, engine, effort.warmUpNs));
-        const double start = NowNs();
-        while (!HasEnough(effort, response.wallNs.size(), NowNs() - start)) sampler.AddSample(response);
+        sampler.AddSamples(effort, response);
         response.work = workload.Done();
         response.amounts = workload.Amounts();
         response.emulated = engine.Emulated();

@@ -5,9 +5,9 @@
 #include <random>
 
 #include "measure/child.hpp"
-#include "measure/cpu_clock.hpp"
 #include "results/serial_time.hpp"
 #include "support/error.hpp"
+#include "support/platform/clocks.hpp"
 #include "support/platform/interrupt.hpp"
 
 namespace chika::bench {

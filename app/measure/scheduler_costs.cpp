@@ -6,7 +6,7 @@
 #include <cmath>
 #include <thread>
 
-#include "measure/cpu_clock.hpp"
+#include "support/platform/clocks.hpp"
 
 namespace chika::bench {
 namespace {
@@ -45,7 +45,7 @@ double TimeHandOver(jobs::JobSystem& system) {
 
 double TimeWaking(jobs::JobSystem& system) {
     do {
-        std::this_thread::sleep_for(std::chrono::microseconds(200));
+        SleepFor(200e3);
     } while (system.GetStatistics().sleepingWorkers == 0);
     return TimeHandOver(system);
 }

@@ -1,15 +1,12 @@
 #include "measure/steady.hpp"
 
-#include <malloc.h>
-#include <sched.h>
-
 #include <atomic>
-#include <climits>
 #include <thread>
 #include <vector>
 
-#include "measure/cpu_clock.hpp"
 #include "results/summary.hpp"
+#include "support/platform/clocks.hpp"
+#include "support/platform/system.hpp"
 #include "work/kernels.hpp"
 
 namespace chika::bench {
@@ -35,25 +32,6 @@ double TimePlainThreads(uint32_t threads, uint64_t iterations) {
 }
 
 }  // namespace
-
-void KeepFreedMemory() {
-    constexpr int kLargestInHeap = 32 << 20;  // glibc's limit
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-    mallopt(M_MMAP_THRESHOLD, kLargestInHeap);
-    mallopt(M_TOP_PAD, 2 * kLargestInHeap);  // or a thread's emptied heap is unmapped all the same
-}
-
-void SpreadThreads() {
-    const int ownCpu = sched_getcpu();
-    for (const int thread : OtherThreads()) {
-        cpu_set_t allowed;
-        if (sched_getaffinity(thread, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2) continue;
-        cpu_set_t elsewhere = allowed;
-        CPU_CLR(ownCpu, &elsewhere);
-        sched_setaffinity(thread, sizeof elsewhere, &elsewhere);
-        sched_setaffinity(thread, sizeof allowed, &allowed);
-    }
-}
 
 double PlainThreadSpeedup(uint32_t threads, const Calibration& calibration) {
     const uint64_t iterations = AmountFor(Kernel::Compute, 2e6, calibration);

@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "check/trace_readings.hpp"
-#include "measure/cpu_clock.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/platform/clocks.hpp"
 #include "support/platform/process.hpp"
 #include "support/platform/temporary.hpp"
 #include "support/text.hpp"

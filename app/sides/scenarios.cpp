@@ -6,9 +6,9 @@
 #include <map>
 
 #include "measure/child.hpp"
-#include "measure/cpu_clock.hpp"
 #include "support/duration.hpp"
 #include "support/json_writer.hpp"
+#include "support/platform/clocks.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -31,10 +31,14 @@ public:
         const bool isBaseline = side == Side::Baseline;
         const Point& point = isBaseline ? *m_case.points.baseline : *m_case.points.candidate;
         const std::string& program = isBaseline ? m_check.programs.baseline : m_check.programs.candidate;
-        const double timeoutNs = m_settings.timeoutNs.value_or(point.TimeoutNs(kShortEffort, kLeastTimeoutNs));
+        Effort effort = kShortEffort;
+        constexpr double kTicksForCpuTime = 50;
+        if (m_metric == Metric::Cpu)
+            effort.measureNs = std::max(effort.measureNs, kTicksForCpuTime * CpuClock::TickNs());
+        const double timeoutNs = m_settings.timeoutNs.value_or(point.TimeoutNs(effort, kLeastTimeoutNs));
 
         const double start = NowNs();
-        const Request request = point.RequestFor(m_case.engine, ThreadsOf(point), m_check.calibration, kShortEffort);
+        const Request request = point.RequestFor(m_case.engine, ThreadsOf(point), m_check.calibration, effort);
         Response response = Ask(program, request, timeoutNs);
         if (response.status == ResponseStatus::Refused) {
             const Request simplest{kSimplestScenario,   "",       {}, std::string(kSerialEngine), 1,

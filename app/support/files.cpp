@@ -1,7 +1,6 @@
 #include "support/files.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
@@ -10,6 +9,7 @@
 #include <iostream>
 
 #include "support/error.hpp"
+#include "support/platform/system.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -21,18 +21,35 @@ namespace fs = std::filesystem;
     throw InputError(fmt::format("cannot {} '{}': {}", verb, Printable(path), std::strerror(error)));
 }
 
+std::string ReadAll(std::istream& file, const std::string& path, uintmax_t expectedSize) {
+    const auto checkSize = [&](uintmax_t size) {
+        if (size <= kMaxFileBytes) return;
+        throw InputError(fmt::format("'{}' is larger than the limit of {} MiB", Printable(path), kMaxFileBytes >> 20));
+    };
+    checkSize(expectedSize);
+    std::string text;
+    text.reserve(expectedSize);
+    char block[1 << 16];
+    while (file.read(block, sizeof block).gcount() > 0) {
+        checkSize(text.size() + file.gcount());
+        text.append(block, file.gcount());
+    }
+    if (file.bad()) FailOn("read", path, errno);
+    return text;
+}
+
 }  // namespace
 
 DraftFile::DraftFile(std::string path) : m_path(std::move(path)) {
-    if (access(m_path.c_str(), W_OK) != 0 && errno != ENOENT) FailOn("write", m_path, errno);
+    if (!IsWritable(m_path) && errno != ENOENT) FailOn("write", m_path, errno);
+    if (IsDevice(m_path)) return;
     std::error_code error;
-    if (fs::is_other(fs::status(m_path, error))) return;
     const fs::path destination = fs::weakly_canonical(m_path, error);
-    if (error || m_path.empty()) FailOn("write", m_path, error ? error.value() : ENOENT);
+    if (error || m_path.empty()) FailOn("write", m_path, error ? error.default_error_condition().value() : ENOENT);
     if (fs::is_directory(destination, error) || !destination.has_filename()) FailOn("write", m_path, EISDIR);
-    m_destination = destination;
-    m_draft.emplace(destination.parent_path() /
-                    fmt::format(".chikajobs-{}.tmp{}", getpid(), fs::path(m_path).extension().string()));
+    m_destination = destination.string();
+    const std::string name = fmt::format(".chikajobs-{}.tmp{}", OwnProcessId(), fs::path(m_path).extension().string());
+    m_draft.emplace((destination.parent_path() / name).string());
     if (!std::ofstream(Path())) FailOn("write", m_path, errno);
 }
 
@@ -42,30 +59,19 @@ void DraftFile::Commit() const {
     const fs::file_status old = fs::status(m_destination, error);
     if (!error) fs::permissions(Path(), old.permissions(), error);
     fs::rename(Path(), m_destination, error);
-    if (error) FailOn("write", m_path, error.value());
+    if (error) FailOn("write", m_path, error.default_error_condition().value());
 }
 
 std::string ReadFile(const std::string& path) {
     std::ifstream file(path, std::ios::binary);
     if (!file) FailOn("read", path, errno);
-    const auto checkSize = [&](uintmax_t size) {
-        if (size <= kMaxFileBytes) return;
-        throw InputError(fmt::format("'{}' is larger than the limit of {} MiB", Printable(path), kMaxFileBytes >> 20));
-    };
-
-    std::string text;
     std::error_code sizeUnknown;
-    if (const uintmax_t size = fs::file_size(path, sizeUnknown); !sizeUnknown) {
-        checkSize(size);
-        text.reserve(size);
-    }
-    char block[1 << 16];
-    while (file.read(block, sizeof block).gcount() > 0) {
-        checkSize(text.size() + file.gcount());
-        text.append(block, file.gcount());
-    }
-    if (file.bad()) FailOn("read", path, errno);
-    return text;
+    const uintmax_t size = fs::file_size(path, sizeUnknown);
+    return ReadAll(file, path, sizeUnknown ? 0 : size);
+}
+
+std::string ReadStandardInput() {
+    return ReadAll(std::cin, "stdin", 0);
 }
 
 void CheckWritable(const std::string& path) {

@@ -17,6 +17,7 @@ inline constexpr size_t kMaxFileBytes = size_t{512} << 20;
 inline constexpr std::string_view kStandardOutput = "-";
 
 std::string ReadFile(const std::string& path);
+std::string ReadStandardInput();
 
 // Refuses now a path that WriteFile would refuse later. Leaves nothing behind.
 void CheckWritable(const std::string& path);

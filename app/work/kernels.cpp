@@ -1,15 +1,10 @@
 #include "work/kernels.hpp"
 
 #include <atomic>
-#include <chrono>
 #include <cmath>
-#include <thread>
 #include <vector>
 
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
-
+#include "support/platform/clocks.hpp"
 #include "support/random.hpp"
 
 namespace chika::bench {
@@ -50,18 +45,11 @@ void Compute(uint64_t iterations) {
     kernelValue = sum;
 }
 
-[[gnu::noinline]] void Sleep(uint64_t nanoseconds) {
-    std::this_thread::sleep_for(std::chrono::nanoseconds(nanoseconds));
-}
-
 }  // namespace
 
 void PrepareKernel(Kernel kernel) {
     if (kernel == Kernel::Memory) Memory();
-#ifdef __linux__
-    // Linux adds up to 50 us to each sleep unless told otherwise. Threads started later inherit this.
-    if (kernel == Kernel::Sleep) prctl(PR_SET_TIMERSLACK, 1);
-#endif
+    if (kernel == Kernel::Sleep) PrepareExactSleeps();
 }
 
 uint64_t AmountFor(Kernel kernel, double timeNs, const Calibration& calibration) {
@@ -77,7 +65,7 @@ uint64_t AmountFor(Kernel kernel, double timeNs, const Calibration& calibration)
     switch (kernel) {
         case Kernel::Compute: Compute(amount); break;
         case Kernel::Memory: ReadMemory(amount); break;
-        case Kernel::Sleep: Sleep(amount); break;
+        case Kernel::Sleep: SleepFor(static_cast<double>(amount)); break;
     }
 }
 

@@ -1,10 +1,8 @@
 #include "window/fonts.hpp"
 
-#include <fontconfig/fontconfig.h>
+#include <imgui_internal.h>
 
 #include <cmath>
-#include <filesystem>
-#include <memory>
 
 #include "panels/theme.hpp"
 
@@ -13,55 +11,12 @@ namespace {
 
 constexpr float kFontPixels = 15;
 
-std::string_view TextProperty(const FcPattern* font, const char* property) {
-    FcChar8* text = nullptr;
-    return FcPatternGetString(font, property, 0, &text) == FcResultMatch ? reinterpret_cast<const char*>(text) : "";
-}
-
-// ImGui reads plain TrueType and OpenType outlines, and nothing compressed or coloured.
-bool ImGuiCanRead(const FcPattern* font) {
-    FcBool coloured = FcFalse;
-    FcPatternGetBool(font, FC_COLOR, 0, &coloured);
-    const std::filesystem::path path(TextProperty(font, FC_FILE));
-    const std::string_view format = TextProperty(font, FC_FONTFORMAT);
-    std::error_code missing;
-    return coloured == FcFalse && (format == "TrueType" || format == "CFF") &&
-           !path.extension().string().starts_with(".woff") && std::filesystem::is_regular_file(path, missing);
-}
-
-// In fontconfig's order of preference, each font that has a character that those before it lack.
-std::vector<imgui_versions::FontFile> FontFilesFor(std::vector<char32_t> lacking) {
-    const std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)> wanted(
-        FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")), FcPatternDestroy);
-    FcConfigSubstitute(nullptr, wanted.get(), FcMatchPattern);
-    FcDefaultSubstitute(wanted.get());
-    FcResult result = FcResultNoMatch;
-    const std::unique_ptr<FcFontSet, decltype(&FcFontSetDestroy)> fonts(
-        FcFontSort(nullptr, wanted.get(), FcFalse, nullptr, &result), FcFontSetDestroy);
-
-    std::vector<imgui_versions::FontFile> files;
-    lacking.push_back('a');
-    for (int index = 0; fonts && index < fonts->nfont && !lacking.empty(); ++index) {
-        const FcPattern* font = fonts->fonts[index];
-        FcCharSet* has = nullptr;
-        if (FcPatternGetCharSet(font, FC_CHARSET, 0, &has) != FcResultMatch || !ImGuiCanRead(font)) continue;
-        if (std::erase_if(lacking, [&](char32_t each) { return FcCharSetHasChar(has, each) != FcFalse; }) == 0)
-            continue;
-        int face = 0;
-        FcPatternGetInteger(font, FC_INDEX, 0, &face);
-        // The upper half numbers a variable font's instance.
-        files.push_back({std::string(TextProperty(font, FC_FILE)), face & 0xFFFF});
-    }
-    return files;
-}
-
 }  // namespace
 
 void Fonts::Cover(std::string_view text) {
     while (!text.empty()) {
-        FcChar32 character = 0;
-        const int length =
-            FcUtf8ToUcs4(reinterpret_cast<const FcChar8*>(text.data()), &character, static_cast<int>(text.size()));
+        unsigned character = 0;
+        const int length = ImTextCharFromUtf8(&character, text.data(), text.data() + text.size());
         if (length > 0 && character > 0xFF) m_characters.insert(character);
         text.remove_prefix(std::max(length, 1));
     }

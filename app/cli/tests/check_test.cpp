@@ -28,8 +28,13 @@ protected:
                  const std::string& options = "") const {
         WriteFile(m_folder / "a", baselineWrites);
         WriteFile(m_folder / "b", candidateWrites);
+#ifdef _WIN32
+        return Bench(R"(check --baseline-command 'copy a "%CHIKA_OUT%"' --candidate-command 'copy b "%CHIKA_OUT%"' )" +
+                     options);
+#else
         return Bench(R"(check --baseline-command 'cp a "$CHIKA_OUT"' --candidate-command 'cp b "$CHIKA_OUT"' )" +
                      options);
+#endif
     }
 
     static std::string Benchmarks(int sortNs) {
@@ -129,11 +134,13 @@ TEST_F(CheckCommand, JudgesTraces) {
 }
 
 TEST_F(CheckCommand, TimesCommandsThatWriteNothing) {
+    NeedPosix();
     const Ran ran = Bench("check --baseline-command 'echo noise' --candidate-command true --budget 1us --out -");
     EXPECT_EQ(Verdicts(ran.out), "wall time: inconclusive; ");
 }
 
 TEST_F(CheckCommand, ACommandThatFailsShowsItsLastWords) {
+    NeedPosix();
     const Ran ran = Bench("check --baseline-command true --candidate-command 'echo no GPU >&2; exit 7'");
     EXPECT_EQ(ran.status, 1);
     EXPECT_THAT(ran.out, AllOf(HasSubstr("status 7"), HasSubstr("no GPU")));
@@ -141,6 +148,7 @@ TEST_F(CheckCommand, ACommandThatFailsShowsItsLastWords) {
 }
 
 TEST_F(CheckCommand, ACommandThatLeavesProcessesRunningIsAnError) {
+    NeedPosix();
     const Ran ran = Bench("check --baseline-command 'sleep 1000 & echo $! >id' --candidate-command true");
     EXPECT_EQ(ran.status, 2);
     EXPECT_THAT(ran.err, HasSubstr("left processes running"));
@@ -149,6 +157,7 @@ TEST_F(CheckCommand, ACommandThatLeavesProcessesRunningIsAnError) {
 }
 
 TEST_F(CheckCommand, PreparesAndCleansUpAroundEachRun) {
+    NeedPosix();
     const std::string hooks = R"( --budget 1us --prepare 'echo "<$CHIKA_SIDE" >>log' --cleanup 'echo ">" >>log')";
     EXPECT_EQ(Bench("check --baseline-command 'echo a >>log' --candidate-command 'echo b >>log; false'" + hooks).status,
               1);
@@ -163,6 +172,7 @@ TEST_F(CheckCommand, PreparesAndCleansUpAroundEachRun) {
 }
 
 TEST_F(CheckCommand, AServerFromPrepareLivesUntilTheCheckEnds) {
+    NeedPosix();
     const Ran ran = Bench(R"sh(check --prepare 'sleep 1000 & echo $! >id' --budget 1us \
                              --baseline-command 'kill -0 $(cat id)' --candidate-command 'kill -0 $(cat id)')sh");
     EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
@@ -220,9 +230,9 @@ TEST_F(CheckCommand, RefusesBadUsageBeforeItRunsAnything) {
 }
 
 TEST_F(CheckCommand, CompareTakesStoredRuns) {
-    const Ran ran = Shell(R"("$bench" run s.json --repetitions 1 --out a.json >/dev/null &&
-                             "$bench" run s.json --repetitions 1 --calibration a.json --out b.json >/dev/null &&
-                             "$bench" compare a.json b.json --strict)");
+    Bench("run s.json --repetitions 1 --out a.json");
+    Bench("run s.json --repetitions 1 --calibration a.json --out b.json");
+    const Ran ran = Bench("compare a.json b.json --strict");
     EXPECT_EQ(ran.status, 3);
     EXPECT_THAT(ran.out, HasSubstr("--processes"));
     EXPECT_THAT(Bench("compare a.json b.json --out a.json").err, HasSubstr("would be overwritten"));

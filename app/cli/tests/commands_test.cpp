@@ -24,7 +24,9 @@ TEST_F(Commands, RunWritesResultsAloneToStdoutAndATraceForEachCase) {
     EXPECT_EQ(results.cases[2].Speedup(), 1);
     EXPECT_THAT(ran.err,
                 AllOf(HasSubstr("Best grain"), HasSubstr("t-4.json.gz: the trace of loop grain=16 chika 2 threads")));
-    EXPECT_EQ(Shell("gzip -t t-1.json.gz t-4.json.gz").status, 0);
+    for (const char* file : {"t-1.json.gz", "t-4.json.gz"})
+        EXPECT_THAT(ReadFile(m_folder / file), testing::StartsWith("\x1f\x8b"));
+    EXPECT_EQ(Bench("analyze t-4.json.gz").status, 0);
 }
 
 TEST_F(Commands, RunTakesProcessesAndAStoredCalibration) {

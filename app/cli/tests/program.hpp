@@ -6,7 +6,7 @@
 
 namespace chika::bench {
 
-// Runs the real program from a shell, in an empty folder.
+// Runs the real program in an empty folder.
 class Program : public testing::Test {
 protected:
     struct Ran {
@@ -14,15 +14,10 @@ protected:
         std::string out, err;
     };
 
-    // In `script`, "$bench" is the program.
-    Ran Shell(const std::string& script) const {
-        const std::string whole = "bench=$1; cd \"$2\" && { " + script + "\n} 2>.stderr";
-        const ProcessResult result =
-            RunProcess({"sh", "-c", whole, "sh", CHIKA_BENCH_PROGRAM, m_folder / "."}, "", 150e9);
-        return {result.exitStatus.value_or(-1), result.output, ReadFile(m_folder / ".stderr")};
-    }
-
-    Ran Bench(const std::string& arguments) const { return Shell("\"$bench\" " + arguments); }
+    // In `script`, "$bench" is the program. On Windows it skips the test.
+    Ran Shell(const std::string& script) const;
+    // The arguments are written as for Shell. On Windows, any of its syntax but single quotes skips the test.
+    Ran Bench(const std::string& arguments) const;
 
     ScratchFolder m_folder;
 };

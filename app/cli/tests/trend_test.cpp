@@ -18,12 +18,15 @@ protected:
                               fmt::format("2026-01-1{}T00:00:00Z", night)};
             results.cases[0].wallNs.samples.assign(3, (night < 5 ? 1050 : 1260) + night % 2);
             WriteFile(m_folder / fmt::format("{}.json", 9 - night), WriteResults(results));
+            m_files += fmt::format(" {}.json", night);
         }
     }
+
+    std::string m_files;
 };
 
 TEST_F(TrendCommand, NamesTheRunAtWhichAStepBeganInEveryOutput) {
-    const Ran ran = Bench("report --trend *.json --html t.html --markdown t.md --csv t.csv");
+    const Ran ran = Bench("report --trend" + m_files + " --html t.html --markdown t.md --csv t.csv");
     EXPECT_EQ(ran.status, 0) << ran.err;
     EXPECT_THAT(ran.out, HasSubstr("a step began at <night|5> (commit c50000000000, 2026-01-15): 20.0% slower"));
     EXPECT_THAT(ran.err, HasSubstr("failed in the last run"));
@@ -31,8 +34,8 @@ TEST_F(TrendCommand, NamesTheRunAtWhichAStepBeganInEveryOutput) {
                 AllOf(HasSubstr("began at &lt;night|5&gt;"), HasSubstr("<polyline"), Not(HasSubstr("<night"))));
     EXPECT_THAT(ReadFile(m_folder / "t.md"), AllOf(HasSubstr("step +20.0%"), Not(HasSubstr("night|"))));
     EXPECT_THAT(ReadFile(m_folder / "t.csv"), HasSubstr(",4.json,<night|5>,"));
-    EXPECT_THAT(Bench("report --trend *.json --threshold 25%").out, HasSubstr("nothing"));
-    EXPECT_THAT(Bench("report --trend *.json --metric cpu").out, HasSubstr("nothing"));
+    EXPECT_THAT(Bench("report --trend" + m_files + " --threshold 25%").out, HasSubstr("nothing"));
+    EXPECT_THAT(Bench("report --trend" + m_files + " --metric cpu").out, HasSubstr("nothing"));
 }
 
 TEST_F(TrendCommand, ResultsWithoutADateJoinInTheOrderGiven) {
@@ -44,7 +47,7 @@ TEST_F(TrendCommand, ResultsWithoutADateJoinInTheOrderGiven) {
 TEST_F(TrendCommand, RefusesWhatMakesNoSense) {
     for (const char* options :
          {"--trend --out all", "--threshold 3%", "--trend --only absent", "--trend --csv 1.json"}) {
-        EXPECT_EQ(Bench(std::string("report *.json ") + options).status, 2) << options;
+        EXPECT_EQ(Bench("report" + m_files + ' ' + options).status, 2) << options;
     }
 }
 

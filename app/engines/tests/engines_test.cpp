@@ -107,7 +107,7 @@ TEST(Engines, RunAPrebuiltGraphInEveryFrameOrSayWhyNot) {
 TEST(Engines, ThePeersSkipNoShippedScenarioThatTheyCanExpress) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(CHIKA_SOURCE_DIR "/scenarios")) {
         if (!entry.is_regular_file() || entry.path().parent_path().filename() == "schema") continue;
-        const ScenarioFile file(ReadFile(entry.path()), entry.path());
+        const ScenarioFile file(ReadFile(entry.path().string()), entry.path().string());
         for (const Parameters& point : file.Points()) {
             Workload workload(MakePlan(file.Resolve(point), {2, 4}));
             const bool outside = workload.GetPlan().steps[0].settings.from == BurstSource::Outside;

@@ -33,11 +33,16 @@ TEST(Protocol, TellsWhatIsTooNewFromWhatFailed) {
     EXPECT_EQ(Answer(RequestWith("frames", "future")).status, ResponseStatus::Refused);
     EXPECT_EQ(Answer(RequestWith("\"chika\"", "\"future\"")).status, ResponseStatus::Unsupported);
     EXPECT_EQ(Answer(RequestWith("\"source\"", "\"future\": 1, \"source\"")).status, ResponseStatus::Ok);
+}
+
+TEST(Protocol, AProgramThatFailsOrSpeaksNonsenseFailsItsCase) {
+    NeedPosix();
     EXPECT_EQ(Ask("false", ReadRequest(kVersion1Request), 60e9).status, ResponseStatus::Failed);
     EXPECT_THAT(Ask("echo", ReadRequest(kVersion1Request), 60e9).message, HasSubstr("no valid response"));
 }
 
 TEST(Protocol, AForkedProcessAnswersAlikeAndLeavesTheScenarioAlone) {
+    NeedPosix();
     Request request = ReadRequest(kVersion1Request);
     Scenario scenario = ScenarioFile(request.scenarioText, request.source).Resolve(request.parameters);
     const Scenario before = scenario;
@@ -48,12 +53,13 @@ TEST(Protocol, AForkedProcessAnswersAlikeAndLeavesTheScenarioAlone) {
 }
 
 TEST(Process, PassesLargeInputAndReportsEachEnding) {
+    NeedPosix();
     const std::string input(1 << 20, 'x');
-    EXPECT_EQ(RunProcess({"cat"}, input, 60e9).output, input);
-    EXPECT_EQ(RunProcess({"sh", "-c", "exit 7"}, input, 60e9).exitStatus, 7);
-    EXPECT_THAT(RunProcess({"sh", "-c", "kill -9 $$"}, "", 60e9).ending, HasSubstr("signal 9"));
-    EXPECT_THAT(RunProcess({"sleep", "100"}, "", 1e6).ending, HasSubstr("hung"));
-    EXPECT_THROW(RunProcess({"/nonexistent/program"}, "", 1e9), InputError);
+    EXPECT_EQ(RunProcess({"cat"}, {60e9}, input).output, input);
+    EXPECT_EQ(RunProcess({"sh", "-c", "exit 7"}, {60e9}, input).exitStatus, 7);
+    EXPECT_THAT(RunProcess({"sh", "-c", "kill -9 $$"}, {60e9}).ending, HasSubstr("signal 9"));
+    EXPECT_THAT(RunProcess({"sleep", "100"}, {1e6}).ending, HasSubstr("hung"));
+    EXPECT_THROW(RunProcess({"/nonexistent/program"}, {1e9}), InputError);
 }
 
 // Runs the only job of a plan, but for one time in `period`.

@@ -1,4 +1,5 @@
 // What SIGINT, SIGTERM and SIGHUP do. A SIGHUP that is ignored, as under nohup, stays ignored.
+// On Windows the same for Ctrl+C and Ctrl+Break; closing the console always ends the program.
 #pragma once
 
 #include <exception>

@@ -22,13 +22,6 @@ struct ProcessResult {
     std::string WhyItFailed() const;
 };
 
-// Runs a program with `input` on its stdin and collects its stdout; its stderr is ours. Time spent suspended does not
-// count towards the time-out. Throws InputError if it cannot be started, and Interrupted, having stopped it.
-ProcessResult RunProcess(const std::vector<std::string>& arguments, std::string_view input, double timeoutNs);
-
-// The same for a function, which runs in a copy of this process and returns the output.
-ProcessResult RunForked(const std::function<std::string()>& function, double timeoutNs);
-
 struct ProcessOptions {
     double timeoutNs = 0;
     std::vector<std::pair<std::string, std::string>> environment{};  // beside our own
@@ -37,13 +30,24 @@ struct ProcessOptions {
     bool runsAfterInterrupt = false;
 };
 
-// The same with no input.
-ProcessResult RunProcess(const std::vector<std::string>& arguments, const ProcessOptions& options);
+// Runs a program with `input` on its stdin and collects its stdout; its stderr is ours. Time spent suspended does not
+// count towards the time-out. Throws InputError if it cannot be started, and Interrupted, having stopped it.
+ProcessResult RunProcess(const std::vector<std::string>& arguments, const ProcessOptions& options,
+                         std::string_view input = "");
+
+#ifdef _WIN32
+inline constexpr bool kCanFork = false;
+#else
+inline constexpr bool kCanFork = true;
+#endif
+// The same for a function, which runs in a copy of this process and returns the output. Only if kCanFork.
+ProcessResult RunForked(const std::function<std::string()>& function, double timeoutNs);
+
 // The arguments with which the system's shell runs `command`.
 std::vector<std::string> ShellArguments(const std::string& command);
 
-// Call first in a program: processes whose parent has ended become its children, so that it can find and stop them.
-void AdoptOrphans();
+// Call first in a program: it can then find and stop a process whose parent has ended.
+void PrepareForChildProcesses();
 // Kills all that was started since then, however indirectly. Safe in a signal handler.
 void StopChildProcesses();
 
@@ -52,5 +56,9 @@ std::string OwnProgram();
 
 // For a child: die with the parent, however that ends, rather than load the machine for nobody.
 void EndWithParent();
+
+// For each system's RunProcess.
+std::string EndingOfKilled(size_t outputBytes, const ProcessOptions& options);
+double PatienceForLeftoversNs(double ageNs);
 
 }  // namespace chika::bench

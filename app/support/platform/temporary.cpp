@@ -1,21 +1,13 @@
 #include "support/platform/temporary.hpp"
 
-#include <unistd.h>
+#include "support/platform/system.hpp"
 
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 
 namespace chika::bench {
 namespace {
 
 std::atomic<TemporaryPath*> newestTemporaryPath = nullptr;
-
-std::string MakeTemporaryFolder() {
-    std::string path = std::filesystem::absolute(std::filesystem::temp_directory_path() / "chikajobs-XXXXXX");
-    if (mkdtemp(path.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path);
-    return path;
-}
 
 }  // namespace
 
@@ -33,11 +25,11 @@ TemporaryPath::~TemporaryPath() {
 
 void TemporaryPath::RemoveAll() {
     for (const TemporaryPath* path = newestTemporaryPath; path != nullptr; path = path->m_older) {
-        if (unlink(path->m_path.c_str()) != 0) rmdir(path->m_path.c_str());
+        RemoveEntry(path->m_path.c_str());
     }
 }
 
 TemporaryFile::TemporaryFile(const std::string& name)
-    : m_folder(MakeTemporaryFolder()), m_file(m_folder.Get() + '/' + name) {}
+    : m_folder(MakeTemporaryFolder()), m_file((std::filesystem::path(m_folder.Get()) / name).string()) {}
 
 }  // namespace chika::bench

@@ -75,6 +75,7 @@ TEST(Files, AreWrittenWholeOrNotAtAll) {
 }
 
 TEST(Files, AreWrittenThroughLinksAndToDevices) {
+    NeedPosix();
     const ScratchFolder folder;
     WriteFile(folder / "real", "old");
     std::filesystem::create_symlink("real", folder / "link");

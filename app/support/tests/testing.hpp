@@ -4,11 +4,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <string>
 
 #include "support/error.hpp"
+#include "support/platform/system.hpp"
 
 namespace chika::bench {
 
@@ -29,9 +29,17 @@ std::string RefusalOf(const Action& action) {
     return "(accepted)";
 }
 
+// On Windows, ends the test as skipped.
+inline void NeedPosix() {
+#ifdef _WIN32
+    [] { GTEST_SKIP() << "it needs a POSIX system"; }();
+    throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, ""});
+#endif
+}
+
 class ScratchFolder {
 public:
-    ScratchFolder() : m_path(testing::TempDir() + "chikajobs-XXXXXX") { EXPECT_NE(mkdtemp(m_path.data()), nullptr); }
+    ScratchFolder() : m_path(MakeTemporaryFolder()) {}
     ~ScratchFolder() { std::filesystem::remove_all(m_path); }
 
     std::string operator/(const std::string& name) const { return m_path + '/' + name; }

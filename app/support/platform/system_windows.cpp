@@ -1,0 +1,111 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <io.h>
+
+#include <filesystem>
+#include <random>
+
+#include "support/platform/clocks.hpp"
+#include "support/platform/system.hpp"
+#include "support/platform/windows.hpp"
+#include "support/text.hpp"
+
+#ifdef __MINGW32__
+// The shell leaves patterns such as *.json to the program. MSVC links setargv.obj for this.
+extern "C" {
+int _dowildcard = -1;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+}
+#endif
+
+namespace chika::bench {
+namespace {
+
+std::string MachineSetting(const char* key, const char* name) {
+    char text[256] = "";
+    DWORD size = sizeof text;
+    RegGetValueA(HKEY_LOCAL_MACHINE, key, name, RRF_RT_REG_SZ, nullptr, text, &size);
+    return std::string(Trim(text));
+}
+
+}  // namespace
+
+void PrepareExactSleeps() {}
+
+// Sleep() would round up to the timer tick.
+void SleepFor(double nanoseconds) {
+    constexpr DWORD kHighResolution = 2;
+    if (nanoseconds <= 0) return;
+    const OwnedHandle timer(CreateWaitableTimerExW(nullptr, nullptr, kHighResolution, TIMER_ALL_ACCESS));
+    LARGE_INTEGER due{};
+    due.QuadPart = -1 - static_cast<LONGLONG>(nanoseconds / 100);
+    if (!timer || !SetWaitableTimer(timer.get(), &due, 0, nullptr, nullptr, FALSE)) ThrowLastError("SetWaitableTimer");
+    WaitForSingleObject(timer.get(), INFINITE);
+}
+
+double CpuClock::TickNs() {
+    return 1e9 / 64;
+}
+
+CpuClock::CpuClock() = default;
+
+CpuClock::Reading CpuClock::Read() const {
+    return {CpuTimeNs(GetCurrentProcess()), NowNs()};
+}
+
+void PrepareStandardStreams() {
+    for (FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
+    // The console outlives us, so it gets its own setting back.
+    static const UINT kCodePage = GetConsoleOutputCP();
+    SetConsoleOutputCP(CP_UTF8);
+    std::atexit([] {
+        std::fflush(nullptr);
+        SetConsoleOutputCP(kCodePage);
+    });
+}
+
+bool ErrorsGoToTerminal() {
+    HANDLE errors = GetStdHandle(STD_ERROR_HANDLE);
+    DWORD mode = 0;
+    return GetConsoleMode(errors, &mode) && SetConsoleMode(errors, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+}
+
+int OwnProcessId() {
+    return static_cast<int>(GetCurrentProcessId());
+}
+
+bool IsWritable(const std::string& path) {
+    constexpr int kWrite = 2;
+    return _access(path.c_str(), kWrite) == 0;
+}
+
+// Such as NUL, whose full name is \\.\NUL.
+bool IsDevice(const std::string& path) {
+    char full[MAX_PATH] = "";
+    GetFullPathNameA(path.c_str(), sizeof full, full, nullptr);
+    return std::string_view(full).starts_with(R"(\\.\)");
+}
+
+// Each user has a folder for these.
+std::string MakeTemporaryFolder() {
+    for (std::random_device random;;) {
+        const auto path = std::filesystem::temp_directory_path() / fmt::format("chikajobs-{:08x}", random());
+        if (std::filesystem::create_directory(path)) return path.string();
+    }
+}
+
+void RemoveEntry(const char* path) {
+    if (!DeleteFileA(path)) RemoveDirectoryA(path);
+}
+
+std::string ProcessorName() {
+    return MachineSetting(R"(HARDWARE\DESCRIPTION\System\CentralProcessor\0)", "ProcessorNameString");
+}
+
+std::string SystemName() {
+    return "Windows build " + MachineSetting(R"(SOFTWARE\Microsoft\Windows NT\CurrentVersion)", "CurrentBuildNumber");
+}
+
+void KeepFreedMemory() {}
+void SpreadThreads() {}
+
+}  // namespace chika::bench
