@@ -23,7 +23,9 @@ TEST_F(Interface, EachCommandHasExactlyItsFlagsAndAnExample) {
         {"validate", ""},
         {"list", ""},
         {"import", " --out --total-work --frame"},
-        {"analyze", " --json --frame --predict --faster --costs"},
+        {"analyze", " --json --frame --predict --faster --without --fail-on --threads --costs"},
+        {"capture", " --seconds --out"},
+        {"convert", " --out"},
         {"check",
          " --baseline --baseline-set --candidate-set --set --threads --engine --baseline-command --candidate-command "
          "--prepare --cleanup --budget --timeout" +
