@@ -29,7 +29,7 @@ public:
         if ((m_context.idle.load(kRelaxed) && m_patience.sleeps) || (!Look() && m_patience.sleeps)) Idle();
         if (m_found.entry != 0 && m_runtime.sleepers.AnyAsleep()) WakeHelpers();
         // WakeHelpers has counted a range's chunks already.
-        m_context.wakeUpsToGive = m_hasSlept && !IsRange(m_found.entry) ? kMostWakeUpsEach : 0;
+        m_context.wakeUpsToGive = m_hasSlept && m_found.entry != 0 && !IsRange(m_found.entry) ? kMostWakeUpsEach : 0;
         if (m_isCounted) {
             m_runtime.sleepers.StopSearching(
                 [&] { return AnyWorkIsVisible(m_context) || IsLowWorkOnOffer(m_runtime); });
