@@ -138,7 +138,7 @@ Context* FindLowJobs(Context& context) {
     const size_t mostVisits = hasOwn || context.lowToken ? SIZE_MAX : kVictimsPerLook;
     for (size_t visits = std::min(victims.size(), mostVisits); visits > 0; --visits) {
         Context& other = NextOf(victims, context.nextLowVictim);
-        if (!other.lowDeque.IsEmpty()) return &other;
+        if (!context.crowds.Avoids(&other.lowDeque) && !other.lowDeque.IsEmpty()) return &other;
     }
     return hasOwn ? &context : nullptr;
 }
