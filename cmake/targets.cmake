@@ -54,10 +54,18 @@ function(chika_library name)
     endif()
 endfunction()
 
+# Optimising sanitized code takes minutes, and the programs' tests do not run long enough to repay them.
+function(chika_configure_program_code target)
+    chika_configure(${target})
+    if(CHIKA_SANITIZE AND NOT CHIKA_SANITIZE MATCHES fuzzer)
+        target_compile_options(${target} PRIVATE -O0)
+    endif()
+endfunction()
+
 # chika_module(TARGET SOURCE...): a part of a program, included as "<folder>/<header>".
 function(chika_module target)
     add_library(${target} STATIC ${ARGN})
-    chika_configure(${target})
+    chika_configure_program_code(${target})
     # A link for each module, so that including a part one does not depend on fails to compile.
     get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
@@ -68,7 +76,7 @@ endfunction()
 # chika_program(TARGET SOURCE...): an executable in <build>/bin.
 function(chika_program target)
     add_executable(${target} ${ARGN})
-    chika_configure(${target})
+    chika_configure_program_code(${target})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 

@@ -8,10 +8,17 @@
 
 #include <gtest/gtest.h>
 
-#include <memory>
+#include <atomic>
 
 namespace chika::jobs::test {
 namespace {
+
+struct Held {
+    explicit Held(std::atomic<int>& total) : count(total) { ++count; }
+    ~Held() { --count; }
+
+    std::atomic<int>& count;
+};
 
 class WithoutExceptions : public testing::Test {
 protected:
@@ -21,27 +28,28 @@ protected:
         return jobs.Schedule("Fails", [this] { jobs.FailCurrentJob("no disk"); });
     }
 
-    Task<int> AwaitAtDepth(int depth, JobHandle job, std::shared_ptr<int> held) {
+    Task<int> AwaitAtDepth(int depth, JobHandle job) {
+        const Held held(liveFrames);
         if (depth == 0) co_await job;
-        if (depth != 0) co_await AwaitAtDepth(depth - 1, job, held);
+        if (depth != 0) co_await AwaitAtDepth(depth - 1, job);
         ADD_FAILURE() << "it went on after a failure";
         co_return 0;
     }
 
+    std::atomic<int> liveFrames = 0;
     JobSystem jobs;
 };
 
 TEST_F(WithoutExceptions, AFailedAwaitEndsEveryTaskThatAwaitsIt) {
-    const auto held = std::make_shared<int>();
     ScopedJob failed(jobs, Failing());
-    EXPECT_EQ(TrySyncWait(jobs, AwaitAtDepth(1000, failed.Handle(), held)).Reason(), "no disk");
-    const auto both = WhenAll(AwaitAtDepth(0, failed.Handle(), held), AwaitAtDepth(2, failed.Handle(), held));
+    EXPECT_EQ(TrySyncWait(jobs, AwaitAtDepth(1000, failed.Handle())).Reason(), "no disk");
+    const auto both = WhenAll(AwaitAtDepth(0, failed.Handle()), AwaitAtDepth(2, failed.Handle()));
     const auto awaitBoth = [&]() -> Task<> {
         co_await both;
         ADD_FAILURE();
     };
     EXPECT_EQ(TrySyncWait(jobs, awaitBoth()).Reason(), "no disk");
-    EXPECT_EQ(held.use_count(), 1);
+    EXPECT_EQ(liveFrames, 0);
     EXPECT_EQ(*TrySyncWait(jobs, WhenEnded(failed.Handle())), WaitResult::Failed);
     EXPECT_EQ(failed.TryWait(), WaitResult::Failed);
 }

@@ -45,6 +45,13 @@ void StopInBackground(RuntimeHolder& holder) {
     if (!platform::StartDetachedThread(stop, runtime)) platform::PrintLine("a job system is left running");
 }
 
+void LeaveRunning(RuntimeHolder& holder) {
+    StopWatchingProcessEvents(holder);
+    Runtime& runtime = *holder.Running();
+    runtime.stacks.ShowToLeakChecker();
+    runtime.Main().thread->stacks.ShowToLeakChecker();
+}
+
 bool IsInAnyJob(HostThread& thread) {
     return !thread.stacks.IsOnOwn() || thread.Find(nullptr, IsInsideSystem) != nullptr;
 }
@@ -60,10 +67,10 @@ void StopForGood(RuntimeHolder& holder) {
     const bool mainIsInCall = main.openCalls.load(kRelaxed) != 0 || (isMain && main.callbacksOutsideLoop != 0);
     if (IsExiting() && (isMain ? IsInAnyJob(*main.thread) : context != nullptr || !main.thread->hasEnded)) {
         // Threads that know nothing of the exit go on using the system, or a job that it would wait for is here.
-        StopWatchingProcessEvents(holder);
+        LeaveRunning(holder);
     } else if (mainIsInCall) {
         platform::PrintLine("a job system was destroyed while its main thread is in a call to it, and is left running");
-        StopWatchingProcessEvents(holder);
+        LeaveRunning(holder);
     } else if (context != nullptr && IsInsideSystem(*context)) {
         StopInBackground(holder);
     } else {

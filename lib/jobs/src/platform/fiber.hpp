@@ -25,6 +25,9 @@ public:
     // switches back to it.
     static void Switch(Fiber& from, Fiber& to) noexcept;
 
+    // LeakSanitizer scans only the stacks that threads are on, and would take what the others hold for lost.
+    static void ShowToLeakChecker(StackBounds stack);
+
     // Known by the time that `entry` runs.
     [[nodiscard]] StackBounds Bounds() const { return m_bounds; }
 

@@ -28,6 +28,7 @@ extern "C" {
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void** fakeStack, const void* bottom, size_t size);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fakeStack, const void** oldBottom, size_t* oldSize);
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* address, size_t size);
+[[gnu::weak]] void __lsan_register_root_region(const void* address, size_t size);
 [[gnu::weak]] void* __tsan_get_current_fiber();
 [[gnu::weak]] void* __tsan_create_fiber(unsigned flags);
 [[gnu::weak]] void __tsan_destroy_fiber(void* fiber);
@@ -171,6 +172,14 @@ bool Fiber::Start(void* record, size_t bytes, void (*entry)(void*)) {
 void Fiber::Stop() {
 #ifdef CHIKA_TELLS_SANITIZERS
     if (__tsan_destroy_fiber != nullptr) __tsan_destroy_fiber(m_tsanFiber);
+#endif
+}
+
+void Fiber::ShowToLeakChecker([[maybe_unused]] StackBounds stack) {
+#ifdef CHIKA_TELLS_SANITIZERS
+    if (__lsan_register_root_region == nullptr) return;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __lsan_register_root_region(reinterpret_cast<const void*>(stack.low), stack.high - stack.low);
 #endif
 }
 

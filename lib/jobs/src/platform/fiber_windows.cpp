@@ -33,6 +33,8 @@ void Fiber::Stop() {
     DeleteFiber(m_handle);
 }
 
+void Fiber::ShowToLeakChecker(StackBounds /*stack*/) {}
+
 void Fiber::Enter(void* self) {
     Fiber& fiber = *static_cast<Fiber*>(self);
     fiber.m_bounds = ThreadStackBounds();

@@ -48,6 +48,9 @@ public:
         return StackRoom::Within(IsOnOwn() ? m_ownBounds : m_current->fiber.Bounds(), allowance);
     }
 
+    // Any thread.
+    void ShowToLeakChecker() const { platform::Fiber::ShowToLeakChecker(m_ownBounds); }
+
     void SwitchTo(Stack& to) {
         CHIKA_ASSERT(&to != m_current);
         platform::Fiber::Switch(std::exchange(m_current, &to)->fiber, to.fiber);

@@ -63,6 +63,14 @@ Stack* StackPool::Make() {
     return stack;
 }
 
+void StackPool::ShowToLeakChecker() {
+    const std::lock_guard lock(m_mutex);
+    for (const Stack* stack = m_made; stack != nullptr; stack = stack->nextMade) {
+        const auto top = reinterpret_cast<uintptr_t>(stack);
+        Fiber::ShowToLeakChecker({top - m_size, top});
+    }
+}
+
 void StackPool::Give(Cache& cache, Stack& stack) {
     CHIKA_ASSERT(stack.id != 0 && &stack != cache.first);
     if (cache.size == kCachedStacks) {

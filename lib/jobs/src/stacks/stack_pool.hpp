@@ -29,6 +29,7 @@ public:
     [[nodiscard]] uint32_t MadeCount() const { return m_madeCount.load(kRelaxed); }
     // The stack may still be running, so it is another one that goes where other threads can take it.
     void Give(Cache& cache, Stack& stack);
+    void ShowToLeakChecker();
 
 private:
     void (*m_entry)(void*);
