@@ -7,6 +7,7 @@
 
 #include "results/summary.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace chika::bench {
 namespace {
@@ -91,7 +92,7 @@ std::vector<Reading> ReadingsOfTrace(const trace::Trace& trace, Metric metric) {
 std::optional<std::vector<Reading>> ReadTraceReadings(const std::string& path, Metric metric) {
     try {
         if (!trace::LooksLikeTrace(path)) return std::nullopt;
-        return ReadingsOfTrace(trace::ReadTrace(std::filesystem::path(path)), metric);
+        return ReadingsOfTrace(trace::ReadTrace(PathOf(path)), metric);
     } catch (const trace::TraceError& error) {
         throw InputError(error.what());
     }

@@ -9,6 +9,7 @@
 
 #include "results/summary.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -52,7 +53,7 @@ void GatherHistories(Trend& trend, const NamePattern& only) {
 }  // namespace
 
 std::string TrendRun::ShortName() const {
-    return origin.label.empty() ? std::filesystem::path(file).filename().string() : origin.label;
+    return origin.label.empty() ? PathOf(file).filename().string() : origin.label;
 }
 
 Trend FindTrend(std::vector<TrendRun> runs, const NamePattern& only, double threshold) {

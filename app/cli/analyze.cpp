@@ -89,11 +89,9 @@ trace::NamedDependency ParseDependency(const std::string& text, const trace::Tra
 // A name that is no file may be that of a scenario that ships. A file is a scenario if it is no trace and has steps.
 bool IsScenario(const std::string& argument) {
     std::error_code error;
-    const std::filesystem::path path(argument);
+    const std::filesystem::path path = PathOf(argument);
     if (!std::filesystem::exists(path, error)) {
-        const auto isCalledSo = [&](const std::string& file) {
-            return std::filesystem::path(file).stem() == path.filename();
-        };
+        const auto isCalledSo = [&](const std::string& file) { return PathOf(file).stem() == path.filename(); };
         return std::ranges::any_of(ShippedScenarios(), isCalledSo);
     }
     return std::filesystem::is_regular_file(path, error) && std::filesystem::file_size(path, error) <= kMaxFileBytes &&
@@ -110,7 +108,7 @@ trace::Trace RecordScenario(const AnalyzeOptions& options) {
                                              : point.threads.value_or(std::max(ThisMachine().cpus, 2U));
     const TemporaryFile file("scenario.chika");
     RecordTrace(point.RequestFor(kChikaEngine, threads, CalibrationFrom("")), file.Path());
-    return trace::ReadTrace(std::filesystem::path(file.Path()));
+    return trace::ReadTrace(PathOf(file.Path()));
 }
 
 ExitStatus JudgeRaces(const Explanation& explanation) {
@@ -136,8 +134,7 @@ ExitStatus Analyze(const AnalyzeOptions& options) {
     if (options.threads && !isScenario)
         throw InputError("--threads is for running a scenario; --predict is for a trace");
 
-    const trace::Trace trace =
-        isScenario ? RecordScenario(options) : trace::ReadTrace(std::filesystem::path(options.file));
+    const trace::Trace trace = isScenario ? RecordScenario(options) : trace::ReadTrace(PathOf(options.file));
     for (const std::string& warning : trace.warnings) SayWarning(options.file + ": " + warning);
     if (options.frame) questions.frame = trace::ChooseFrame(trace, *options.frame);
     for (const std::string& text : options.faster) questions.speedups.push_back(ParseSpeedup(text, trace));

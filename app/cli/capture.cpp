@@ -31,7 +31,7 @@ void WriteSnapshot(const profiler::CaptureSnapshot& snapshot, const std::string&
     if (path == kStandardOutput)
         return WriteFile(path, [&](std::ostream& stream) { profiler::WriteTrace(snapshot, stream); });
     const DraftFile draft(path);
-    profiler::WriteTrace(snapshot, std::filesystem::path(draft.Path()));
+    profiler::WriteTrace(snapshot, PathOf(draft.Path()));
     draft.Commit();
 }
 
@@ -53,7 +53,7 @@ ExitStatus SaveLiveCapture(const CaptureCommandOptions& options) {
     CatchInterrupts();
     std::ofstream file;
     const auto save = [&](std::string_view bytes) {
-        if (!file.is_open()) file.open(std::filesystem::path(options.out), std::ios::binary);
+        if (!file.is_open()) file.open(PathOf(options.out), std::ios::binary);
         if (file.write(bytes.data(), std::ssize(bytes)).flush()) return;
         throw InputError(fmt::format("cannot write {}: {}", options.out, std::generic_category().message(errno)));
     };
@@ -93,7 +93,7 @@ ExitStatus SaveLiveCapture(const CaptureCommandOptions& options) {
 ExitStatus Convert(const ConvertOptions& options) {
     const Outputs outputs({options.out}, {&options.file, 1});
     std::vector<std::string> warnings;
-    const profiler::CaptureSnapshot snapshot = trace::ReadCapture(std::filesystem::path(options.file), warnings);
+    const profiler::CaptureSnapshot snapshot = trace::ReadCapture(PathOf(options.file), warnings);
     for (const std::string& warning : warnings) SayWarning(options.file + ": " + warning);
     WriteSnapshot(snapshot, options.out);
     return ExitStatus::Success;

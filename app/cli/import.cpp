@@ -40,8 +40,8 @@ bool IsTraceFile(const std::filesystem::path& path) {
 }
 
 Imported ImportFile(const ImportOptions& options, std::optional<double> totalWorkNs) {
-    if (options.frame || IsTraceFile(options.file)) {
-        const trace::Trace trace = trace::ReadTrace(std::filesystem::path(options.file));
+    if (options.frame || IsTraceFile(PathOf(options.file))) {
+        const trace::Trace trace = trace::ReadTrace(PathOf(options.file));
         const auto frame = options.frame ? std::optional(trace::ChooseFrame(trace, *options.frame)) : std::nullopt;
         return ImportTrace(trace, options.file, frame, totalWorkNs);
     }

@@ -45,15 +45,16 @@ std::vector<std::string> ScenariosIn(const fs::path& folder) {
 
 std::vector<std::string> FilesFor(const std::string& argument) {
     std::error_code ignored;
-    if (fs::is_directory(argument, ignored)) {
-        std::vector<std::string> files = ScenariosIn(argument);
+    if (fs::is_directory(PathOf(argument), ignored)) {
+        std::vector<std::string> files = ScenariosIn(PathOf(argument));
         if (files.empty()) throw InputError(fmt::format("the folder '{}' holds no .json files", argument));
         return files;
     }
-    if (fs::exists(argument, ignored) || fs::path(argument).has_parent_path()) return {argument};
+    if (fs::exists(PathOf(argument), ignored) || PathOf(argument).has_parent_path()) return {argument};
 
     std::vector<std::string> names;
-    for (const fs::path file : ShippedScenarios()) {
+    for (const std::string& shipped : ShippedScenarios()) {
+        const fs::path file = PathOf(shipped);
         names.push_back(file.stem().string());
         if (SameWord(argument, names.back()) || SameWord(argument, file.filename().string())) return {file.string()};
     }
@@ -97,7 +98,7 @@ void RefuseUnknownSettings(std::span<const Sweep> settings, std::span<const Poin
 }  // namespace
 
 std::vector<std::string> ShippedScenarios() {
-    const fs::path programFolder = fs::path(OwnProgram()).parent_path();
+    const fs::path programFolder = PathOf(OwnProgram()).parent_path();
     for (const char* relative : {CHIKA_INSTALLED_SCENARIOS, "../scenarios"}) {  // installed, or in a build tree
         std::error_code missing;
         const fs::path folder = fs::canonical(programFolder / relative, missing);
@@ -112,7 +113,7 @@ std::vector<std::string> FindScenarios(std::span<const std::string> arguments) {
     for (const std::string& argument : arguments) {
         for (std::string& file : FilesFor(argument)) {
             std::error_code missing;
-            const fs::path real = fs::canonical(file, missing);
+            const fs::path real = fs::canonical(PathOf(file), missing);
             if (missing || seen.insert(real).second) files.push_back(std::move(file));
         }
     }
@@ -193,7 +194,7 @@ double ParsePercentage(std::string_view option, std::string_view text) {
 }
 
 std::string FindProgram(const std::string& argument) {
-    return fs::exists(argument) ? fs::absolute(argument).string() : argument;
+    return fs::exists(PathOf(argument)) ? fs::absolute(PathOf(argument)).string() : argument;
 }
 
 Calibration CalibrationFrom(const std::string& path) {

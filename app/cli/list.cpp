@@ -17,7 +17,7 @@ ExitStatus List() {
     table.AddColumn("scenario", TextTable::Align::Left);
     table.AddColumn("what it shows", TextTable::Align::Left);
     for (const std::string& file : files) {
-        table.AddRow({std::filesystem::path(file).stem().string(), ReadScenario(ReadFile(file), file).description});
+        table.AddRow({PathOf(file).stem().string(), ReadScenario(ReadFile(file), file).description});
     }
     WriteFile(std::string(kStandardOutput), table.Render());
     return ExitStatus::Success;

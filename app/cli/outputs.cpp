@@ -20,11 +20,11 @@ Outputs::Outputs(const std::vector<std::string>& paths, std::span<const std::str
         m_stdoutTaken |= path == kStandardOutput;
         if (IsDevice(path)) continue;
         std::error_code ignored;
-        if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored)).second) {
+        if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(PathOf(path)), ignored)).second) {
             throw InputError(fmt::format("two outputs would both be written to '{}'", path));
         }
         for (const std::string& input : inputs) {
-            if (!std::filesystem::equivalent(path, input, ignored)) continue;
+            if (!std::filesystem::equivalent(PathOf(path), PathOf(input), ignored)) continue;
             throw InputError(fmt::format("'{}' is an input, and would be overwritten", path));
         }
     }
@@ -42,7 +42,7 @@ std::string NumberedPath(const std::string& path, size_t number, size_t count) {
     if (count == 1) return path;
     const std::string_view zipped = path.ends_with(".gz") ? ".gz" : "";
     const std::string plain = path.substr(0, path.size() - zipped.size());
-    const std::string extension = std::filesystem::path(plain).extension().string();
+    const std::string extension = PathOf(plain).extension().string();
     return fmt::format("{}-{:0{}}{}{}", plain.substr(0, plain.size() - extension.size()), number,
                        std::to_string(count).size(), extension, zipped);
 }

@@ -10,6 +10,7 @@
 #include "scenario/size.hpp"
 #include "support/duration.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -98,7 +99,7 @@ Imported ImportTrace(const trace::Trace& trace, const std::string& source, std::
     if (totalWorkNs) ScaleWork(step, *totalWorkNs);
     RefuseOversize(SizeOf(step), source);
 
-    const std::filesystem::path path(source);
+    const std::filesystem::path path = PathOf(source);
     imported.scenario.name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
     if (frame) imported.scenario.name += fmt::format("-frame-{}", *frame);
     imported.scenario.description =

@@ -81,7 +81,7 @@ bool RunGbench(const GbenchSettings& settings) {
     if (matched == 0) throw InputError("no benchmark is left to run; --benchmark_list_tests shows their names");
     // It writes nothing when it only lists the benchmarks.
     std::error_code notAFile;
-    if (session.out && std::filesystem::file_size(session.out->Path(), notAFile) > 0) session.out->Commit();
+    if (session.out && std::filesystem::file_size(PathOf(session.out->Path()), notAFile) > 0) session.out->Commit();
     return !session.failed;
 }
 

@@ -44,7 +44,7 @@ uint64_t RecordTrace(const Request& request, const std::string& path) {
     const profiler::CaptureSnapshot snapshot = Capture(request);
     if (path.ends_with(".gz") || path.ends_with(".chika")) {
         const DraftFile draft(path);
-        profiler::WriteTrace(snapshot, std::filesystem::path(draft.Path()));
+        profiler::WriteTrace(snapshot, PathOf(draft.Path()));
         draft.Commit();
     } else {
         WriteFile(path, [&](std::ostream& stream) { profiler::WriteTrace(snapshot, stream); });

@@ -9,6 +9,7 @@
 #include "scenario/fields.hpp"
 #include "scenario/read_steps.hpp"
 #include "scenario/size.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -169,7 +170,7 @@ Scenario ScenarioFile::Resolve(const Parameters& point) const {
     Fields fields(m_document->Root(), kScenarioKeys, bindings);
     Scenario scenario;
     fields.Read("name", scenario.name);
-    if (scenario.name.empty()) scenario.name = std::filesystem::path(m_source).stem().string();
+    if (scenario.name.empty()) scenario.name = PathOf(m_source).stem().string();
     fields.Read("description", scenario.description);
     fields.ReadCount("frames", scenario.frames, 1, kMaxFrames);
     if (const auto seed = fields.Find("seed")) scenario.seed = seed->AsCount();

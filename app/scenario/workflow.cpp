@@ -8,6 +8,7 @@
 #include "scenario/order.hpp"
 #include "scenario/size.hpp"
 #include "support/duration.hpp"
+#include "support/files.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
@@ -105,7 +106,7 @@ Imported ImportWorkflow(std::string_view text, const std::string& source, double
     ShareOutWork(runtimes, totalWorkNs, step.nodes, imported.notes);
     SortByDependency(step.nodes, tasks);
 
-    imported.scenario.name = std::filesystem::path(source).stem().string();
+    imported.scenario.name = PathOf(source).stem().string();
     imported.scenario.description =
         fmt::format("A WfFormat workflow, scaled to {} of work", FormatDuration(totalWorkNs));
     CheckLimits(imported.scenario, list);

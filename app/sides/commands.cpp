@@ -37,7 +37,7 @@ void ReadOutFile(const std::string& path, Metric metric, Turn& turn) {
 }
 
 Turn RunCommand(const std::string& command, const std::string& out, Metric metric, double timeoutNs) {
-    std::filesystem::remove_all(out);
+    std::filesystem::remove_all(PathOf(out));
     const double start = NowNs();
     // What it says is shown only if it fails, since it runs many times.
     const ProcessResult result = RunProcess(
@@ -51,7 +51,7 @@ Turn RunCommand(const std::string& command, const std::string& out, Metric metri
             "the command {} left processes running, so it was not timed to its end: {}", Quoted(command),
             command.find("&>") != std::string::npos ? "/bin/sh may read '&>' as '&', so write '>FILE 2>&1'"
                                                     : "end it with 'wait', or start a server in --prepare"));
-    } else if (std::filesystem::exists(out) && !std::filesystem::is_empty(out)) {
+    } else if (std::filesystem::exists(PathOf(out)) && !std::filesystem::is_empty(PathOf(out))) {
         ReadOutFile(out, metric, turn);
     } else {
         turn.readings = {OwnTime(metric, result)};

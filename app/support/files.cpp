@@ -44,11 +44,11 @@ DraftFile::DraftFile(std::string path) : m_path(std::move(path)) {
     if (!IsWritable(m_path) && errno != ENOENT) FailOn("write", m_path, errno);
     if (IsDevice(m_path)) return;
     std::error_code error;
-    const fs::path destination = fs::weakly_canonical(m_path, error);
+    const fs::path destination = fs::weakly_canonical(PathOf(m_path), error);
     if (error || m_path.empty()) FailOn("write", m_path, error ? error.default_error_condition().value() : ENOENT);
     if (fs::is_directory(destination, error) || !destination.has_filename()) FailOn("write", m_path, EISDIR);
     m_destination = destination.string();
-    const std::string name = fmt::format(".chikajobs-{}.tmp{}", OwnProcessId(), fs::path(m_path).extension().string());
+    const std::string name = fmt::format(".chikajobs-{}.tmp{}", OwnProcessId(), PathOf(m_path).extension().string());
     m_draft.emplace((destination.parent_path() / name).string());
     if (!std::ofstream(Path())) FailOn("write", m_path, errno);
 }
@@ -56,9 +56,9 @@ DraftFile::DraftFile(std::string path) : m_path(std::move(path)) {
 void DraftFile::Commit() const {
     if (!m_draft) return;
     std::error_code error;
-    const fs::file_status old = fs::status(m_destination, error);
-    if (!error) fs::permissions(Path(), old.permissions(), error);
-    fs::rename(Path(), m_destination, error);
+    const fs::file_status old = fs::status(PathOf(m_destination), error);
+    if (!error) fs::permissions(PathOf(Path()), old.permissions(), error);
+    fs::rename(PathOf(Path()), PathOf(m_destination), error);
     if (error) FailOn("write", m_path, error.default_error_condition().value());
 }
 
@@ -66,7 +66,7 @@ std::string ReadFile(const std::string& path) {
     std::ifstream file(path, std::ios::binary);
     if (!file) FailOn("read", path, errno);
     std::error_code sizeUnknown;
-    const uintmax_t size = fs::file_size(path, sizeUnknown);
+    const uintmax_t size = fs::file_size(PathOf(path), sizeUnknown);
     return ReadAll(file, path, sizeUnknown ? 0 : size);
 }
 

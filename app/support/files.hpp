@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <iosfwd>
 #include <optional>
@@ -15,6 +16,11 @@ namespace chika::bench {
 inline constexpr size_t kMaxFileBytes = size_t{512} << 20;
 // As an output path: standard output.
 inline constexpr std::string_view kStandardOutput = "-";
+
+// Our strings are UTF-8, which a path that is made from one directly does not assume on Windows.
+inline std::filesystem::path PathOf(std::string_view text) {
+    return std::u8string(text.begin(), text.end());
+}
 
 std::string ReadFile(const std::string& path);
 std::string ReadStandardInput();

@@ -40,8 +40,8 @@ TEST_F(Windows, ArgumentsArriveAsGivenAndEachEndingIsTold) {
 }
 
 TEST_F(Windows, PathsMayHaveSpacesAndAccents) {
-    std::filesystem::create_directory(m_folder / "mes scènes");
-    std::filesystem::copy_file(m_folder / "s.json", m_folder / "mes scènes/é 帧.json");
+    std::filesystem::create_directory(PathOf(m_folder / "mes scènes"));
+    std::filesystem::copy_file(m_folder / "s.json", PathOf(m_folder / "mes scènes/é 帧.json"));
     const Ran ran =
         Bench("run 'mes scènes' --threads 2 --repetitions 1 --out 'mes scènes/r é.json' --trace 'é t.json.gz'");
     ASSERT_EQ(ran.status, 0) << ran.err;
@@ -61,10 +61,6 @@ TEST_F(Windows, CaptureSavesWhatALiveServerSends) {
     const Ran ran = Bench(fmt::format("capture 127.0.0.1:{} --seconds 1 --out 'é c.chika'", server.Port()));
     ASSERT_EQ(ran.status, 0) << ran.err;
     EXPECT_THAT(Bench("analyze 'é c.chika'").out, HasSubstr("Play"));
-}
-
-TEST_F(Windows, ThePatternsThatCmdLeavesAloneAreExpanded) {
-    EXPECT_THAT(Cmd("\"" CHIKA_BENCH_PROGRAM "\" validate *.json").output, HasSubstr("s.json: ok"));
 }
 
 TEST_F(Windows, EverySampleHasCpuTimeThoughShorterThanATick) {

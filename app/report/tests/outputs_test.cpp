@@ -1,3 +1,4 @@
+#include <regex>
 #include "report/csv.hpp"
 #include "report/escape.hpp"
 #include "report/html/page.hpp"
@@ -92,7 +93,9 @@ TEST(Html, DrawsTimesOfZeroAndFailedCases) {
     for (Case& measured : results.cases) measured.wallNs.samples = {0, 0};
     results.cases[0].status = CaseStatus::Failed;
     results.cases[0].wallNs = {};
-    EXPECT_THAT(RenderHtml(results, {}), AllOf(HasSubstr("FAILED"), Not(testing::ContainsRegex("[^a-z](nan|inf)"))));
+    const std::string page = RenderHtml(results, {});
+    EXPECT_THAT(page, HasSubstr("FAILED"));
+    EXPECT_FALSE(std::regex_search(page, std::regex("[^a-z](nan|inf)")));
 }
 
 TEST(Verdicts, TheTableBeginsWithTheGravest) {

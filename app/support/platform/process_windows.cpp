@@ -75,7 +75,7 @@ std::string CommandLine(const std::vector<std::string>& arguments) {
 }
 
 std::wstring Widened(const std::string& text) {
-    return std::filesystem::path(text).native();
+    return PathOf(text).native();
 }
 
 std::wstring EnvironmentFor(const ProcessOptions& options) {

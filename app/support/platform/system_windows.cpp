@@ -10,13 +10,6 @@
 #include "support/platform/windows.hpp"
 #include "support/text.hpp"
 
-#ifdef __MINGW32__
-// The shell leaves patterns such as *.json to the program. MSVC links setargv.obj for this.
-extern "C" {
-int _dowildcard = -1;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
-}
-#endif
-
 namespace chika::bench {
 namespace {
 

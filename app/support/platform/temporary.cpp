@@ -1,5 +1,6 @@
 #include "support/platform/temporary.hpp"
 
+#include "support/files.hpp"
 #include "support/platform/system.hpp"
 
 #include <filesystem>
@@ -17,7 +18,7 @@ TemporaryPath::TemporaryPath(std::string path) : m_path(std::move(path)), m_olde
 
 TemporaryPath::~TemporaryPath() {
     std::error_code ignored;
-    std::filesystem::remove_all(m_path, ignored);
+    std::filesystem::remove_all(PathOf(m_path), ignored);
     std::atomic<TemporaryPath*>* link = &newestTemporaryPath;
     while (*link != this) link = &link->load()->m_older;
     *link = m_older.load();
@@ -30,6 +31,6 @@ void TemporaryPath::RemoveAll() {
 }
 
 TemporaryFile::TemporaryFile(const std::string& name)
-    : m_folder(MakeTemporaryFolder()), m_file((std::filesystem::path(m_folder.Get()) / name).string()) {}
+    : m_folder(MakeTemporaryFolder()), m_file((PathOf(m_folder.Get()) / name).string()) {}
 
 }  // namespace chika::bench
