@@ -1,5 +1,9 @@
 // The switch is our own: swapcontext makes a system call each time, longjmp keeps no floating-point modes and is not
 // followed by the sanitizers, and musl has neither for this use. Every build runs this same switch.
+#ifdef __APPLE__
+#pragma clang diagnostic ignored "-Wunused-private-field"  // those for the sanitizers
+#endif
+
 #include "platform/fiber.hpp"
 
 #include <sys/mman.h>
