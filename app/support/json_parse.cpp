@@ -13,7 +13,7 @@ namespace chika::bench {
 namespace {
 
 // nlohmann's SAX events carry no position, so the input iterator tells how far the parser has read.
-struct TellingIterator {
+struct PositionIterator {
     using iterator_category = std::input_iterator_tag;
     using value_type = char;
     using difference_type = std::ptrdiff_t;
@@ -24,8 +24,8 @@ struct TellingIterator {
     const char** lastRead;
 
     reference operator*() const { return *at; }
-    bool operator==(const TellingIterator& other) const { return at == other.at; }
-    TellingIterator& operator++() {
+    bool operator==(const PositionIterator& other) const { return at == other.at; }
+    PositionIterator& operator++() {
         *lastRead = at++;
         return *this;
     }
@@ -63,8 +63,8 @@ public:
         if (values > kMaxJsonValues) Fail("more values than the limit of " + FormatCount(kMaxJsonValues));
         m_document.m_entries.reserve(values);
         m_document.m_strings.reserve(m_text.size());
-        nlohmann::json::sax_parse(TellingIterator{std::to_address(m_text.begin()), &m_lastRead},
-                                  TellingIterator{std::to_address(m_text.end()), &m_lastRead}, this,
+        nlohmann::json::sax_parse(PositionIterator{std::to_address(m_text.begin()), &m_lastRead},
+                                  PositionIterator{std::to_address(m_text.end()), &m_lastRead}, this,
                                   nlohmann::json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
     }
 

@@ -21,9 +21,9 @@ chika_library(trace
     src/graph/what_if.cpp
     src/graph/work_graph.cpp
     src/link_jobs.cpp
+    src/races/conflicts.cpp
     src/races/find_races.cpp
     src/races/order_graph.cpp
-    src/races/rivals.cpp
     src/reading/arrange_annotations.cpp
     src/reading/bind_flows.cpp
     src/reading/byte_source.cpp
@@ -35,7 +35,7 @@ chika_library(trace
     src/reading/json_cursor.cpp
     src/reading/raw_event.cpp
     src/reading/read.cpp
-    src/reading/utf8.cpp
+    src/reading/unicode_escape.cpp
     src/text.cpp
     src/trace.cpp)
 target_link_libraries(chika_trace PUBLIC chika::profiler PRIVATE ZLIB::ZLIB)

@@ -18,14 +18,15 @@ size_t FirstQueueOf(const Job& job) {
     return job.readyThread == kNone ? 1 : SchedulerState::kSharedQueues.size() + job.readyThread;
 }
 
-std::vector<Stays> QueuesOf(const Trace& trace) {
-    std::vector<std::vector<Stays::Stay>> stays(SchedulerState::kSharedQueues.size() + trace.threads.size());
+std::vector<JobIntervals> QueuesOf(const Trace& trace) {
+    std::vector<std::vector<JobIntervals::Interval>> intervals(SchedulerState::kSharedQueues.size() +
+                                                               trace.threads.size());
     struct Place {
         size_t queue;
         int64_t sinceNs;
     };
     const auto leave = [&](JobIndex job, Place place, int64_t timeNs) {
-        if (timeNs > place.sinceNs) stays[place.queue].push_back({place.sinceNs, timeNs, job});
+        if (timeNs > place.sinceNs) intervals[place.queue].push_back({place.sinceNs, timeNs, job});
     };
     std::unordered_map<JobIndex, Place> stolen;
     for (const Steal& steal : trace.steals) {
@@ -43,28 +44,28 @@ std::vector<Stays> QueuesOf(const Trace& trace) {
         leave(index, moved == stolen.end() ? Place{FirstQueueOf(job), job.readyNs} : moved->second,
               LeavesQueueNs(trace, job));
     }
-    std::vector<Stays> queues;
-    queues.reserve(stays.size());
-    for (auto& each : stays) queues.emplace_back(std::move(each));
+    std::vector<JobIntervals> queues;
+    queues.reserve(intervals.size());
+    for (auto& each : intervals) queues.emplace_back(std::move(each));
     return queues;
 }
 
-Stays BlockedJobsOf(const Trace& trace) {
-    std::vector<Stays::Stay> stays;
+JobIntervals BlockedJobsOf(const Trace& trace) {
+    std::vector<JobIntervals::Interval> intervals;
     for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
         const Job& job = trace.jobs[index];
         if (job.submitNs == kNoTime || job.kind == JobKind::Counter) continue;
         const int64_t untilNs = job.readyNs == kNoTime ? LeavesQueueNs(trace, job) : job.readyNs;
-        if (untilNs > job.submitNs) stays.push_back({job.submitNs, untilNs, index});
+        if (untilNs > job.submitNs) intervals.push_back({job.submitNs, untilNs, index});
     }
-    return Stays(std::move(stays));
+    return JobIntervals(std::move(intervals));
 }
 
-Gauge DepthOf(std::span<const Stays> queues) {
+Gauge DepthOf(std::span<const JobIntervals> queues) {
     std::vector<int64_t> rises;
     std::vector<int64_t> falls;
-    for (const Stays& queue : queues) {
-        for (const Stays::Stay& stay : queue.All()) rises.push_back(stay.startNs);
+    for (const JobIntervals& queue : queues) {
+        for (const JobIntervals::Interval& interval : queue.All()) rises.push_back(interval.startNs);
         falls.insert(falls.end(), queue.Ends().begin(), queue.Ends().end());
     }
     return Gauge::Counting(std::move(rises), std::move(falls));
@@ -93,23 +94,23 @@ size_t CountUpTo(const Items& items, int64_t timeNs, TimeOf timeOf = {}) {
 
 }  // namespace
 
-Stays::Stays(std::vector<Stay> stays) {
-    std::ranges::stable_sort(stays, {}, &Stay::startNs);
-    m_ends.reserve(stays.size());
-    for (const Stay& stay : stays) m_ends.push_back(stay.endNs);
+JobIntervals::JobIntervals(std::vector<Interval> intervals) {
+    std::ranges::stable_sort(intervals, {}, &Interval::startNs);
+    m_ends.reserve(intervals.size());
+    for (const Interval& interval : intervals) m_ends.push_back(interval.endNs);
     std::stable_sort(m_ends.begin(), m_ends.end());
-    m_tree = SummaryTree(std::move(stays));
+    m_tree = SummaryTree(std::move(intervals));
 }
 
-size_t Stays::CountAt(int64_t timeNs) const {
-    return CountUpTo(All(), timeNs, &Stay::startNs) - CountUpTo(m_ends, timeNs);
+size_t JobIntervals::CountAt(int64_t timeNs) const {
+    return CountUpTo(All(), timeNs, &Interval::startNs) - CountUpTo(m_ends, timeNs);
 }
 
-std::vector<JobIndex> Stays::JobsAt(int64_t timeNs, size_t limit) const {
+std::vector<JobIndex> JobIntervals::JobsAt(int64_t timeNs, size_t limit) const {
     std::vector<JobIndex> jobs;
     // Reversed on purpose: these start by `timeNs` and end after it.
-    m_tree.Walk({timeNs + 1, timeNs}, -1, [&](const Stay& stay) {
-        if (jobs.size() < limit) jobs.push_back(stay.job);
+    m_tree.Walk({timeNs + 1, timeNs}, -1, [&](const Interval& interval) {
+        if (jobs.size() < limit) jobs.push_back(interval.job);
         return jobs.size() < limit;
     });
     return jobs;
@@ -177,7 +178,7 @@ std::optional<int64_t> SchedulerState::EventFrom(int64_t timeNs, Direction direc
             consider(row, [&](SliceIndex slice) { return m_trace.slices[slice].endNs; });
         }
     }
-    for (const Stays& queue : m_queues) consider(queue.All(), &Stays::Stay::startNs);
+    for (const JobIntervals& queue : m_queues) consider(queue.All(), &JobIntervals::Interval::startNs);
     consider(m_submitted, std::identity{});
     consider(m_trace.steals, &Steal::timeNs);
     return nearest;

@@ -8,29 +8,29 @@
 
 namespace chika::viewer {
 
-// A place where jobs stay for a while: a queue, or the wait for prerequisites.
-class Stays {
+// When each job was in one queue, or waited for its prerequisites.
+class JobIntervals {
 public:
-    struct Stay {
+    struct Interval {
         int64_t startNs;
         int64_t endNs;  // the job is gone by then
         JobIndex job;
 
-        void Append(const Stay& later) { endNs = std::max(endNs, later.endNs); }
+        void Append(const Interval& later) { endNs = std::max(endNs, later.endNs); }
     };
 
-    Stays() = default;
-    explicit Stays(std::vector<Stay> stays);
+    JobIntervals() = default;
+    explicit JobIntervals(std::vector<Interval> intervals);
 
     bool WasUsed() const { return !m_ends.empty(); }
     size_t CountAt(int64_t timeNs) const;
     // Those that came first.
     std::vector<JobIndex> JobsAt(int64_t timeNs, size_t limit) const;
-    std::span<const Stay> All() const { return m_tree.GetLeaves(); }
+    std::span<const Interval> All() const { return m_tree.GetLeaves(); }
     std::span<const int64_t> Ends() const { return m_ends; }
 
 private:
-    SummaryTree<std::vector<Stay>> m_tree;
+    SummaryTree<std::vector<Interval>> m_tree;
     std::vector<int64_t> m_ends;
 };
 
@@ -60,9 +60,9 @@ public:
     explicit SchedulerState(const Trace& trace);
 
     // A stolen job moves to the thief's.
-    const Stays& QueueOf(ThreadIndex thread) const { return m_queues[kSharedQueues.size() + thread]; }
-    const Stays& SharedQueue(size_t place) const { return m_queues[place]; }
-    const Stays& Blocked() const { return m_blocked; }
+    const JobIntervals& QueueOf(ThreadIndex thread) const { return m_queues[kSharedQueues.size() + thread]; }
+    const JobIntervals& SharedQueue(size_t place) const { return m_queues[place]; }
+    const JobIntervals& Blocked() const { return m_blocked; }
     const Gauge& QueueDepth() const { return m_queueDepth; }
     const Gauge& ActiveThreads() const { return m_activeThreads; }
 
@@ -72,8 +72,8 @@ public:
 
 private:
     const Trace& m_trace;
-    std::vector<Stays> m_queues;
-    Stays m_blocked;
+    std::vector<JobIntervals> m_queues;
+    JobIntervals m_blocked;
     Gauge m_queueDepth;
     Gauge m_activeThreads;
     std::vector<int64_t> m_submitted;

@@ -27,14 +27,14 @@ void ShowCounters(const Run& run, int64_t nowNs) {
 }
 
 // How many, and then as many of them as fit on the line.
-void ShowStays(View& view, size_t side, const Stays& stays, int64_t nowNs) {
-    const size_t count = stays.CountAt(nowNs);
+void ShowQueue(View& view, size_t side, const JobIntervals& intervals, int64_t nowNs) {
+    const size_t count = intervals.CountAt(nowNs);
     ImGui::TableNextColumn();
     FittedText(FormatCount(count), count == 0 ? colours::kQuietText : colours::kQueued, Align::Right);
     ImGui::TableNextColumn();
     float room = ImGui::GetContentRegionAvail().x - Em();
     size_t shown = 0;
-    for (const JobIndex job : stays.JobsAt(nowNs, 16)) {
+    for (const JobIndex job : intervals.JobsAt(nowNs, 16)) {
         room -= JobLinkWidth(view, side, job) + ImGui::GetStyle().ItemSpacing.x;
         if (room < 0 && shown > 0) break;
         if (shown++ > 0) ImGui::SameLine();
@@ -80,18 +80,18 @@ void ShowThreadsAndQueues(View& view, size_t side, int64_t nowNs) {
     ForVisibleRows(run.lanes.size(), [&](size_t lane) {
         beginRow(run.threadLabels[run.lanes[lane]], colours::kText);
         ShowActivity(view, side, run.lanes[lane], nowNs);
-        if (ours) ShowStays(view, side, run.state.QueueOf(run.lanes[lane]), nowNs);
+        if (ours) ShowQueue(view, side, run.state.QueueOf(run.lanes[lane]), nowNs);
     });
     for (size_t place = 0; ours && place < SchedulerState::kSharedQueues.size(); ++place) {
         if (!run.state.SharedQueue(place).WasUsed()) continue;
         beginRow(QueueWords(SchedulerState::kSharedQueues[place]), colours::kQuietText);
-        ShowStays(view, side, run.state.SharedQueue(place), nowNs);
+        ShowQueue(view, side, run.state.SharedQueue(place), nowNs);
     }
     ImGui::EndTable();
 }
 
 void ShowBlockedJobs(View& view, size_t side, int64_t nowNs) {
-    const Stays& blocked = view.sides[side].run->state.Blocked();
+    const JobIntervals& blocked = view.sides[side].run->state.Blocked();
     const size_t count = blocked.CountAt(nowNs);
     Text(FormatCount(count), count == 0 ? colours::kQuietText : colours::kPrerequisite);
     ImGui::SameLine(0, Em() / 3);

@@ -5,10 +5,10 @@
 namespace chika::viewer {
 namespace {
 
-std::vector<std::string> LabelsAt(const Run& run, const Stays& stays, int64_t timeNs) {
+std::vector<std::string> LabelsAt(const Run& run, const JobIntervals& intervals, int64_t timeNs) {
     std::vector<std::string> labels;
-    for (const JobIndex job : stays.JobsAt(timeNs, 100)) labels.emplace_back(run.LabelOf(job));
-    EXPECT_EQ(stays.CountAt(timeNs), labels.size());
+    for (const JobIndex job : intervals.JobsAt(timeNs, 100)) labels.emplace_back(run.LabelOf(job));
+    EXPECT_EQ(intervals.CountAt(timeNs), labels.size());
     return labels;
 }
 

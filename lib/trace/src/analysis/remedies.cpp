@@ -15,7 +15,7 @@ constexpr size_t kMostTried = 4;               // of each kind, since each takes
 constexpr uint32_t kChunksForEachThread = 16;
 
 // The jobs that one remedy would change.
-struct Suspects {
+struct AffectedJobs {
     std::vector<JobIndex> jobs;
     int64_t weightNs = 0;
     int64_t longestNs = 0;
@@ -28,9 +28,9 @@ struct Suspects {
 };
 
 template <class Key>
-std::vector<std::pair<Key, Suspects>> Heaviest(std::map<Key, Suspects> all, size_t most = kMostTried) {
-    std::vector<std::pair<Key, Suspects>> list(std::make_move_iterator(all.begin()),
-                                               std::make_move_iterator(all.end()));
+std::vector<std::pair<Key, AffectedJobs>> Heaviest(std::map<Key, AffectedJobs> all, size_t most = kMostTried) {
+    std::vector<std::pair<Key, AffectedJobs>> list(std::make_move_iterator(all.begin()),
+                                                   std::make_move_iterator(all.end()));
     std::ranges::stable_sort(list, std::greater(), [](const auto& each) { return each.second.weightNs; });
     list.resize(std::min(list.size(), most));
     return list;
@@ -64,21 +64,21 @@ private:
     };
 
     void CheckMainThread() {
-        std::map<NameIndex, Suspects> byName;
+        std::map<NameIndex, AffectedJobs> byName;
         for (const JobIndex job : m_trials.background.onMain) byName[NameOf(job)].Add(job, LongestTaskNs(job));
-        for (const auto& [name, suspects] : Heaviest(std::move(byName))) {
+        for (const auto& [name, affected] : Heaviest(std::move(byName))) {
             const auto makeLow = [&, name = name](WorkGraph& graph) {
                 for (auto& [job, placement] : graph.placements) {
                     if (NameOf(job) == name) placement = {JobTarget::AnyWorker, JobPriority::Low};
                 }
             };
             constexpr uint32_t kSpillFrames = 3;
-            const Gain gain = m_trials.Try(m_trials.FramesOf(suspects.jobs), makeLow, kSpillFrames);
+            const Gain gain = m_trials.Try(m_trials.FramesOf(affected.jobs), makeLow, kSpillFrames);
             if (!gain.IsAtLeast(kLeastGain)) continue;
             m_explained.insert(name);
             Add({AdviceTopic::LongJobOnMainThread,
                  "The main thread runs " + Named(name) + " while it waits for other jobs.",
-                 "It picked that job up in " + FramesText(gain) + ", for up to " + FormatDuration(suspects.longestNs) +
+                 "It picked that job up in " + FramesText(gain) + ", for up to " + FormatDuration(affected.longestNs) +
                      ", and could not go on until it had ended.",
                  "Schedule it with JobPriority::Low or JobTarget::WorkerOnly, which the main thread never takes.",
                  m_trace.names[name]},
@@ -184,7 +184,7 @@ private:
     }
 
     void CheckUnevenLoops() {
-        std::map<NameIndex, Suspects> byName;
+        std::map<NameIndex, AffectedJobs> byName;
         const int64_t unitNs = m_trials.HasFrames() ? m_trials.frames.MedianNs() : m_analysis.busyNs;
         for (JobIndex job = 0; job < m_trace.jobs.size(); ++job) {
             if (m_trace.jobs[job].kind != JobKind::Loop || m_trace.jobs[job].priority == JobPriority::Low) continue;
@@ -192,12 +192,12 @@ private:
             if (longestNs <= unitNs / 12 || m_explained.contains(NameOf(job)) || TailNs(job) < unitNs / 16) continue;
             byName[NameOf(job)].Add(job, longestNs);
         }
-        for (const auto& [name, suspects] : Heaviest(std::move(byName))) {
-            if (!KnowsCpuTimes() && !OneChunkIsMostlyLongest(suspects.jobs)) continue;
-            const Gain gain = TrySpreading(suspects);
+        for (const auto& [name, affected] : Heaviest(std::move(byName))) {
+            if (!KnowsCpuTimes() && !OneChunkIsMostlyLongest(affected.jobs)) continue;
+            const Gain gain = TrySpreading(affected);
             if (!gain.IsAtLeast(kLeastGain) || !IsNoChance(gain)) continue;
             const JobIndex worst =
-                std::ranges::max(suspects.jobs, {}, [&](JobIndex job) { return LongestTaskNs(job); });
+                std::ranges::max(affected.jobs, {}, [&](JobIndex job) { return LongestTaskNs(job); });
             const Percentiles chunks = TaskTimes(worst);
             m_explained.insert(name);
             Add({AdviceTopic::UnevenChunks, "Threads stand idle while a long chunk of " + Named(name) + " runs.",
@@ -237,8 +237,8 @@ private:
 
     // Long jobs and dependencies on the chains that held the frames.
     void CheckChains() {
-        std::map<NameIndex, Suspects> longJobs;
-        std::map<std::pair<NameIndex, NameIndex>, Suspects> dependencies;
+        std::map<NameIndex, AffectedJobs> longJobs;
+        std::map<std::pair<NameIndex, NameIndex>, AffectedJobs> dependencies;
         for (uint32_t number = m_trials.firstFrame; number < m_trials.endFrame; ++number) {
             const TimeRange frame = m_trials.frames.all[number];
             std::set<JobIndex> jobs;
@@ -263,29 +263,29 @@ private:
                 }
             }
         }
-        std::map<NameIndex, std::pair<Gain, Suspects>> splits;
-        for (auto& [name, suspects] : Heaviest(std::move(longJobs))) {
-            const Gain gain = TrySpreading(suspects);
+        std::map<NameIndex, std::pair<Gain, AffectedJobs>> splits;
+        for (auto& [name, affected] : Heaviest(std::move(longJobs))) {
+            const Gain gain = TrySpreading(affected);
             const int64_t medianNs = m_trials.frames.MedianNs();
             const bool makesHitches = gain.beforeNs - medianNs > medianNs / (gain.frames > 2 ? 2 : 1);
             if (makesHitches ? gain.IsAtLeast(kLeastGain) : gain.IsAtLeast(kLeastGain * 2) && IsNoChance(gain))
-                splits[name] = {gain, std::move(suspects)};
+                splits[name] = {gain, std::move(affected)};
         }
         CheckDependencies(std::move(dependencies), splits);
         for (const auto& [name, split] : splits) AddLongJob(name, split.second, split.first);
     }
 
     // Where splitting a job and dropping a dependency of it would mend the same wait, only the better one is advised.
-    void CheckDependencies(std::map<std::pair<NameIndex, NameIndex>, Suspects> all,
-                           std::map<NameIndex, std::pair<Gain, Suspects>>& splits) {
+    void CheckDependencies(std::map<std::pair<NameIndex, NameIndex>, AffectedJobs> all,
+                           std::map<NameIndex, std::pair<Gain, AffectedJobs>>& splits) {
         const uint32_t frames = m_trials.endFrame - m_trials.firstFrame;
         std::erase_if(all, [&](const auto& each) { return each.second.jobs.size() * 4 < frames; });
         std::optional<std::pair<std::pair<NameIndex, NameIndex>, Gain>> best;
         const std::set<std::pair<NameIndex, NameIndex>> needed =
             all.empty() ? WorkGraph::NamePairs{} : PairsThatShareData();
         std::erase_if(all, [&](const auto& each) { return needed.contains(each.first); });
-        for (const auto& [names, suspects] : Heaviest(std::move(all), kMostTried * 2)) {
-            const Gain gain = m_trials.Try(m_trials.FramesOf(suspects.jobs),
+        for (const auto& [names, affected] : Heaviest(std::move(all), kMostTried * 2)) {
+            const Gain gain = m_trials.Try(m_trials.FramesOf(affected.jobs),
                                            [&, names = names](WorkGraph& graph) { graph.movedToEnd = {names}; });
             const auto splitIsAsGood = [&](NameIndex name) {
                 const auto split = splits.find(name);
@@ -330,12 +330,12 @@ private:
         return pairs;
     }
 
-    void AddLongJob(NameIndex name, const Suspects& suspects, const Gain& gain) {
-        const bool forMain = m_trace.jobs[suspects.jobs[0]].target == JobTarget::MainThread;
+    void AddLongJob(NameIndex name, const AffectedJobs& affected, const Gain& gain) {
+        const bool forMain = m_trace.jobs[affected.jobs[0]].target == JobTarget::MainThread;
         Advice advice{forMain ? AdviceTopic::LongJobOnMainThread : AdviceTopic::OneJobDominates,
                       "One job, " + Named(name) + ", holds the frame while other threads stand idle.",
                       "It takes a third or more of " + FramesText(gain) + ", and up to " +
-                          FormatDuration(suspects.longestNs) + '.',
+                          FormatDuration(affected.longestNs) + '.',
                       forMain ? "Move all of it that does not need the main thread into a ParallelFor."
                               : "Split it with ParallelFor or ParallelInvoke. If it can be a frame late, make it Low "
                                 "and do not wait for it.",
@@ -347,10 +347,10 @@ private:
         m_found.push_back({std::move(advice), CostOf(gain)});
     }
 
-    Gain TrySpreading(const Suspects& suspects) {
+    Gain TrySpreading(const AffectedJobs& affected) {
         const uint32_t chunks = std::min(m_trials.threads, 64U) * kChunksForEachThread;
-        return m_trials.Try(m_trials.FramesOf(suspects.jobs),
-                            [&](WorkGraph& graph) { SpreadEvenly(m_trace, suspects.jobs, chunks, graph); });
+        return m_trials.Try(m_trials.FramesOf(affected.jobs),
+                            [&](WorkGraph& graph) { SpreadEvenly(m_trace, affected.jobs, chunks, graph); });
     }
 
     // A cache or an interrupt may hold any job up once. So the problem is in a fifth of the frames, or makes hitches.

@@ -1,11 +1,11 @@
-// Follows 64 accesses at a time forward through the order graph, as the bits of a word, and only as far as a rival
+// Follows 64 accesses at a time forward through the order graph, as the bits of a word, and only as far as a conflict
 // could lie. In a program that works in frames that is the end of the frame, so the cost follows the trace's length.
 #include <chika/trace/analysis.hpp>
 #include <chika/trace/detail/text.hpp>
 #include <chika/trace/races.hpp>
 
+#include "races/conflicts.hpp"
 #include "races/order_graph.hpp"
-#include "races/rivals.hpp"
 
 #include <bit>
 
@@ -26,9 +26,11 @@ public:
           m_racing(trace.accesses.size()) {}
 
     RaceReport Search() && {
-        std::vector<RivalSpan> spans = RivalSpans(m_trace, m_order);
+        std::vector<ConflictSpan> spans = ConflictSpans(m_trace, m_order);
         // Like lengths go together, or one access that nothing waits for would drag 63 others to the end.
-        const auto lengthClass = [](RivalSpan span) { return std::bit_width((span.lastNode - span.node) >> 12) / 2; };
+        const auto lengthClass = [](ConflictSpan span) {
+            return std::bit_width((span.lastNode - span.node) >> 12) / 2;
+        };
         std::ranges::stable_sort(spans, {}, lengthClass);
         for (size_t first = 0, end = 0; first < spans.size() && m_stepsLeft > 0; first = end) {
             uint32_t lastNode = spans[first].lastNode;
@@ -59,7 +61,7 @@ private:
         }
     }
 
-    void Follow(std::span<const RivalSpan> batch, uint32_t lastNode) {
+    void Follow(std::span<const ConflictSpan> batch, uint32_t lastNode) {
         const uint32_t firstNode = batch[0].node;
         m_reached.resize(lastNode - firstNode + 1);
         size_t begun = 0;
@@ -72,7 +74,7 @@ private:
             if (begun < batch.size() && batch[begun].node == node) reached |= Begin(node, uint64_t{1} << begun++);
             m_reached[node - firstNode] = reached;
         }
-        for (const RivalSpan& span : batch) {
+        for (const ConflictSpan& span : batch) {
             m_resources[m_trace.accesses[m_order.nodes[span.node].access].resource] = {};
             ForEachHold(span.node, [&](uint32_t hold, LockIndex lock) { m_bitsOfHold[hold] = m_bitsOfLock[lock] = 0; });
         }
@@ -91,17 +93,17 @@ private:
         return bit;
     }
 
-    void Check(std::span<const RivalSpan> batch, uint32_t node, uint64_t reached) {
+    void Check(std::span<const ConflictSpan> batch, uint32_t node, uint64_t reached) {
         const uint32_t index = m_order.nodes[node].access;
         const Access& access = m_trace.accesses[index];
         const ResourceBits& bits = m_resources[access.resource];
         if (access.begin >= bits.end || access.end <= bits.begin) return;
-        uint64_t rivals = (bits.writes | (access.writes ? bits.reads : 0)) & ~reached;
+        uint64_t conflicts = (bits.writes | (access.writes ? bits.reads : 0)) & ~reached;
         // Jobs that run within one hold are not kept apart by it.
         ForEachHold(node,
-                    [&](uint32_t hold, LockIndex lock) { rivals &= ~(m_bitsOfLock[lock] & ~m_bitsOfHold[hold]); });
-        for (; rivals != 0; rivals &= rivals - 1, --m_stepsLeft) {
-            const uint32_t earlier = m_order.nodes[batch[static_cast<size_t>(std::countr_zero(rivals))].node].access;
+                    [&](uint32_t hold, LockIndex lock) { conflicts &= ~(m_bitsOfLock[lock] & ~m_bitsOfHold[hold]); });
+        for (; conflicts != 0; conflicts &= conflicts - 1, --m_stepsLeft) {
+            const uint32_t earlier = m_order.nodes[batch[static_cast<size_t>(std::countr_zero(conflicts))].node].access;
             if (m_trace.accesses[earlier].begin < access.end && access.begin < m_trace.accesses[earlier].end)
                 Count(earlier, index);
         }

@@ -1,6 +1,6 @@
 #include "reading/json_cursor.hpp"
 
-#include "reading/utf8.hpp"
+#include "reading/unicode_escape.hpp"
 
 namespace chika::trace::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "reading/utf8.hpp"
+#include "reading/unicode_escape.hpp"
 
 namespace chika::trace::detail {
 

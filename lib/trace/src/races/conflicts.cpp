@@ -1,14 +1,14 @@
 // One path through the graph orders most pairs at a glance: A comes before B if A reaches the path no later than where
 // the path reaches B. In a game, the path through each frame's last wait orders all pairs from different frames.
-#include "races/rivals.hpp"
+#include "races/conflicts.hpp"
 
 namespace chika::trace::detail {
 namespace {
 
 // The nodes of the path that carries most of the spans' length, from its end.
-std::vector<uint32_t> HeaviestPath(const OrderGraph& order, std::span<const RivalSpan> spans) {
+std::vector<uint32_t> HeaviestPath(const OrderGraph& order, std::span<const ConflictSpan> spans) {
     std::vector<uint64_t> weights(order.nodes.size(), 1);
-    for (const RivalSpan& span : spans) weights[span.node] += span.lastNode - span.node;
+    for (const ConflictSpan& span : spans) weights[span.node] += span.lastNode - span.node;
     const auto heaviestBefore = [&](uint32_t node) {
         const std::span<const uint32_t> before = order.Before(node);
         return before.empty() ? kNone : std::ranges::max(before, {}, [&](uint32_t each) { return weights[each]; });
@@ -23,8 +23,8 @@ std::vector<uint32_t> HeaviestPath(const OrderGraph& order, std::span<const Riva
 }
 
 // The accesses to each resource, and then the writes alone.
-struct Rivals {
-    Rivals(const Trace& trace, const OrderGraph& order) {
+struct Conflicts {
+    Conflicts(const Trace& trace, const OrderGraph& order) {
         std::vector<IndexLists::Pair> pairs;
         for (uint32_t node = 0; node < order.nodes.size(); ++node) {
             if (order.nodes[node].access == kNone) continue;
@@ -42,8 +42,8 @@ struct Rivals {
     IndexLists lists;
 };
 
-void ShortenAlong(std::span<const uint32_t> path, const Trace& trace, const OrderGraph& order, const Rivals& rivals,
-                  std::vector<RivalSpan>& spans) {
+void ShortenAlong(std::span<const uint32_t> path, const Trace& trace, const OrderGraph& order,
+                  const Conflicts& conflicts, std::vector<ConflictSpan>& spans) {
     // Places on the path are its nodes' numbers plus one.
     std::vector<uint32_t> reachedFrom(order.nodes.size(), 0);
     std::vector<uint32_t> reaches(order.nodes.size(), kNone);
@@ -56,10 +56,10 @@ void ShortenAlong(std::span<const uint32_t> path, const Trace& trace, const Orde
         for (const uint32_t before : order.Before(node)) reaches[before] = std::min(reaches[before], reaches[node]);
     }
 
-    // For each list of rivals: the earliest place from which any from here on is reached.
+    // For each list of conflicts: the earliest place from which any from here on is reached.
     std::map<const uint32_t*, std::vector<uint32_t>> earliestOfList;
-    for (RivalSpan& span : spans) {
-        const std::span<const uint32_t> list = rivals.Of(trace.accesses[order.nodes[span.node].access]);
+    for (ConflictSpan& span : spans) {
+        const std::span<const uint32_t> list = conflicts.Of(trace.accesses[order.nodes[span.node].access]);
         std::vector<uint32_t>& earliest = earliestOfList[list.data()];
         if (earliest.empty()) {
             earliest.resize(list.size());
@@ -71,30 +71,30 @@ void ShortenAlong(std::span<const uint32_t> path, const Trace& trace, const Orde
             static_cast<size_t>(std::ranges::lower_bound(earliest, reaches[span.node]) - earliest.begin());
         span.lastNode = std::min(span.lastNode, unordered == 0 ? 0 : list[unordered - 1]);
     }
-    std::erase_if(spans, [](RivalSpan span) { return span.lastNode <= span.node; });
+    std::erase_if(spans, [](ConflictSpan span) { return span.lastNode <= span.node; });
 }
 
-uint64_t TotalLength(std::span<const RivalSpan> spans) {
+uint64_t TotalLength(std::span<const ConflictSpan> spans) {
     uint64_t length = 0;
-    for (const RivalSpan& span : spans) length += span.lastNode - span.node;
+    for (const ConflictSpan& span : spans) length += span.lastNode - span.node;
     return length;
 }
 
 }  // namespace
 
-std::vector<RivalSpan> RivalSpans(const Trace& trace, const OrderGraph& order) {
-    const Rivals rivals(trace, order);
-    std::vector<RivalSpan> spans;
+std::vector<ConflictSpan> ConflictSpans(const Trace& trace, const OrderGraph& order) {
+    const Conflicts conflicts(trace, order);
+    std::vector<ConflictSpan> spans;
     for (uint32_t node = 0; node < order.nodes.size(); ++node) {
         if (order.nodes[node].access == kNone) continue;
-        const std::span<const uint32_t> list = rivals.Of(trace.accesses[order.nodes[node].access]);
+        const std::span<const uint32_t> list = conflicts.Of(trace.accesses[order.nodes[node].access]);
         if (!list.empty() && list.back() > node) spans.push_back({node, list.back()});
     }
     // A further path serves a further chain of work, such as a render thread's.
     constexpr int kMostPaths = 8;
     for (int round = 0; round < kMostPaths && !spans.empty(); ++round) {
         const uint64_t before = TotalLength(spans);
-        ShortenAlong(HeaviestPath(order, spans), trace, order, rivals, spans);
+        ShortenAlong(HeaviestPath(order, spans), trace, order, conflicts, spans);
         const uint64_t after = TotalLength(spans);
         if (after < order.nodes.size() * 1024 || after > before / 10 * 9) break;
     }
