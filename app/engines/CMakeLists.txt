@@ -18,6 +18,10 @@ endfunction()
 find_package(TBB 2021.8 CONFIG QUIET)
 if(TBB_FOUND)
     chika_peer(tbb TBB::tbb)
+    if(CHIKA_SANITIZE MATCHES undefined)
+        # oneTBB's flow graph casts each task after it has destroyed it.
+        set_source_files_properties(tbb.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
+    endif()
 endif()
 
 if(MINGW)

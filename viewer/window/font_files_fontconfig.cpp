@@ -28,13 +28,14 @@ bool ImGuiCanRead(const FcPattern* font) {
 
 // In fontconfig's order of preference, each font that has a character that those before it lack.
 std::vector<imgui_versions::FontFile> FontFilesFor(std::vector<char32_t> lacking) {
+    const std::unique_ptr<FcConfig, decltype(&FcConfigDestroy)> config(FcInitLoadConfigAndFonts(), FcConfigDestroy);
     const std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)> wanted(
         FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")), FcPatternDestroy);
-    FcConfigSubstitute(nullptr, wanted.get(), FcMatchPattern);
+    FcConfigSubstitute(config.get(), wanted.get(), FcMatchPattern);
     FcDefaultSubstitute(wanted.get());
     FcResult result = FcResultNoMatch;
     const std::unique_ptr<FcFontSet, decltype(&FcFontSetDestroy)> fonts(
-        FcFontSort(nullptr, wanted.get(), FcFalse, nullptr, &result), FcFontSetDestroy);
+        FcFontSort(config.get(), wanted.get(), FcFalse, nullptr, &result), FcFontSetDestroy);
 
     std::vector<imgui_versions::FontFile> files;
     lacking.push_back('a');

@@ -5,6 +5,10 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #include <stdexcept>
 
 #include "draw/palette.hpp"
@@ -69,6 +73,9 @@ Window::~Window() {
     ImGui_ImplOpenGL3_Shutdown();
     ImGui_ImplGlfw_Shutdown();
     ImGui::DestroyContext();
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check();  // at exit the graphics driver is unloaded, and what it still held looks leaked
+#endif
     glfwDestroyWindow(m_handle);
     glfwTerminate();
 }

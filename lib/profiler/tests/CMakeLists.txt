@@ -7,6 +7,9 @@ chika_test(chika_profiler_tests
     SOURCES annotations_test.cpp capture_test.cpp compact_test.cpp names_test.cpp trace_file_test.cpp
         trace_format_test.cpp
     LINK chika::profiler)
+if(NOT CHIKA_EXCEPTIONS)
+    chika_without_exceptions(chika_profiler_tests)
+endif()
 if(ZLIB_FOUND)
     target_compile_definitions(chika_profiler_tests PRIVATE CHIKA_HAS_ZLIB)
     target_link_libraries(chika_profiler_tests PRIVATE ZLIB::ZLIB)

@@ -6,7 +6,8 @@ if(NOT RELACY_INCLUDE_DIR OR (RELACY_INCLUDE_DIR STREQUAL /usr/include
     return()
 endif()
 
-add_executable(jobs_model_check model_check.cpp)
+add_executable(jobs_model_check model_check.cpp ../../src/platform/assert.cpp)
+set_source_files_properties(../../src/platform/assert.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 chika_configure(jobs_model_check)
 target_include_directories(jobs_model_check PRIVATE ../../include ../../src)
 target_include_directories(jobs_model_check SYSTEM PRIVATE ${RELACY_INCLUDE_DIR})
