@@ -54,7 +54,7 @@ ExitStatus SaveLiveCapture(const CaptureCommandOptions& options) {
     std::ofstream file;
     const auto save = [&](std::string_view bytes) {
         if (!file.is_open()) file.open(PathOf(options.out), std::ios::binary);
-        if (file.write(bytes.data(), std::ssize(bytes)).flush()) return;
+        if (file << bytes << std::flush) return;
         throw InputError(fmt::format("cannot write {}: {}", options.out, std::generic_category().message(errno)));
     };
     // The time counts from the first byte, for which it waits no longer than this.

@@ -41,8 +41,8 @@ TEST_F(JobsTest, AJobOnASpareStackStartsWithItsThreadsOwnMode) {
             all.Signal();
             jobs.Wait(all);
         };
-        std::vector<JobHandle> handles;
-        for (int i = 0; i < 60; ++i) handles.push_back(jobs.Schedule("Checks", check, static_cast<JobTarget>(i % 3)));
+        std::vector<JobHandle> handles(60);
+        for (int i = 0; i < 60; ++i) handles[i] = jobs.Schedule("Checks", check, static_cast<JobTarget>(i % 3));
         Finish(handles);
     }
 }

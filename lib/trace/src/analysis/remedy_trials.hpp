@@ -23,7 +23,7 @@ class RemedyTrials {
 public:
     using FrameSet = std::set<uint32_t>;
 
-    RemedyTrials(const Trace& trace, TimeRange range, const SchedulerCosts& costs);
+    RemedyTrials(const Trace& recorded, TimeRange range, const SchedulerCosts& costs);
 
     // Without frames, the whole range stands for each. `spillFrames` later ones count against the remedy if it slows
     // them.
