@@ -99,9 +99,11 @@ void ThreadLog::AddTo(CaptureSnapshot& snapshot, const CaptureCursor& clock, uin
     thread.events.reserve(static_cast<size_t>(end - first));
     int64_t timeNs = 0;
     for (auto index = static_cast<size_t>(first - contents.first); index < contents.events.size(); ++index) {
-        Event& event =
-            thread.events.emplace_back(contents.events[index].Unpack(clock.startTicks, clock.nanosecondsPerTick));
+        Event event = contents.events[index].Unpack(clock.startTicks, clock.nanosecondsPerTick);
+        // The first event after a loss must say when the record is whole again.
+        if (thread.lostBeginning && thread.events.empty() && !IsTimed(event.kind)) continue;
         event.timeNs = timeNs = std::max(timeNs, event.timeNs);
+        thread.events.push_back(event);
     }
     snapshot.droppedEvents += contents.recorded - eventsRead - thread.events.size();
     eventsRead = contents.recorded;

@@ -39,10 +39,14 @@ TEST_P(Races, AMissingDependencyIsNamedWithItsRemedyWhateverTheOrderWas) {
     EXPECT_EQ(report.partial, "");
 }
 
-TEST_P(Races, RandomProgramsGiveExactlyThoseOfAPlainSearchForPaths) {
+uint32_t SeedCount() {
     const char* wanted = std::getenv("CHIKA_RACE_SEEDS");
+    return wanted != nullptr ? std::stoul(wanted) : 100;
+}
+
+TEST_P(Races, RandomProgramsGiveExactlyThoseOfAPlainSearchForPaths) {
     uint64_t found = 0;
-    for (uint32_t seed = 0; seed < (wanted != nullptr ? std::stoul(wanted) : 100); ++seed) {
+    for (uint32_t seed = 0; seed < SeedCount(); ++seed) {
         const RandomProgram program(system, seed);
         profiler::StartCapture({.eventsPerThread = 20'000});
         program.Run();
@@ -56,14 +60,43 @@ TEST_P(Races, RandomProgramsGiveExactlyThoseOfAPlainSearchForPaths) {
     EXPECT_GT(found, 1000U);
 }
 
-TEST_P(Races, ARingThatLostEventsSaysSoAndInventsNone) {
-    for (size_t size = 20; size < 60; ++size) {
-        profiler::StartCapture({.eventsPerThread = size, .ring = size % 4 != 0});
-        for (int frame = 0; frame < 40; ++frame) RunFrame(true);
-        const Trace trace = StopAndRead();
-        const RaceReport report = FindRaces(trace);
-        EXPECT_THAT(report.races, IsEmpty()) << size;
-        EXPECT_EQ(report.partial.empty(), trace.accesses.empty());
+TEST_P(Races, RandomProgramsWhoseCaptureLostEventsGiveOnlyTrueOnes) {
+    uint64_t found = 0;
+    for (uint32_t seed = 0; seed < SeedCount(); ++seed) {
+        const RandomProgram program(system, seed);
+        profiler::StartCapture({.eventsPerThread = 20 + seed * 7 % 200, .ring = seed % 2 == 0});
+        program.Run();
+        const RandomProgram::RaceCounts real = program.Races();
+        for (const Race& race : FindRaces(StopAndRead()).races) {
+            // A job's name can be lost with its start.
+            const auto fits = [](const std::string& seen, const std::string& name) {
+                return seen == name || seen == "(unnamed)";
+            };
+            const auto isIt = [&](const auto& each) {
+                const auto& [resource, one, other] = each.first;
+                return resource == race.resource && ((fits(race.first, one) && fits(race.second, other)) ||
+                                                     (fits(race.first, other) && fits(race.second, one)));
+            };
+            EXPECT_TRUE(std::ranges::any_of(real, isIt)) << "seed " << seed << ": " << race.finding;
+            ++found;
+        }
+    }
+    EXPECT_GT(found, 0U);
+}
+
+TEST_P(Races, ACaptureThatLostEventsAtEitherEndSaysSoAndInventsNone) {
+    for (const bool ring : {false, true}) {
+        for (size_t size = 20; size < 60; ++size) {
+            profiler::StartCapture({.eventsPerThread = size, .ring = ring});
+            for (int frame = 0; frame < 40; ++frame) RunFrame(true);
+            const Trace trace = StopAndRead();
+            const RaceReport report = FindRaces(trace);
+            EXPECT_THAT(report.races, IsEmpty()) << size << (ring ? " in a ring" : "");
+            EXPECT_EQ(report.partial.empty(), trace.accesses.empty());
+            // An event without a time would make the record seem whole from too early.
+            for (const auto& thread : profiler::Snapshot().threads)
+                EXPECT_TRUE(thread.events.empty() || IsTimed(thread.events[0].kind)) << size;
+        }
     }
 }
 

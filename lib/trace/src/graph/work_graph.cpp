@@ -100,6 +100,11 @@ private:
     void Leave(SliceIndex index, TimeRange range) {
         const Slice& slice = m_trace.slices[index];
         const bool ended = !slice.parked && !slice.cutEnd && slice.endNs <= range.endNs;
+        // Where the record or the range stops at an action, the slice that was open there did it.
+        if (slice.cutEnd || slice.endNs > range.endNs) {
+            for (; !m_actions.empty() && m_actions[0].timeNs <= slice.endNs; m_actions = m_actions.subspan(1))
+                Do(m_actions[0]);
+        }
         if (slice.kind == SliceKind::Wait) {
             --m_openWaits;
             m_justEnded = kNone;
