@@ -18,6 +18,12 @@ function(chika_configure target)
     endif()
     # Headers dominate compile and lint time, so each target is one translation unit.
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${CHIKA_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+    # Such a unit can have more sections than a plain object file holds on Windows.
+    if(MSVC)
+        target_compile_options(${target} PRIVATE /bigobj)
+    elseif(MINGW)
+        target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
+    endif()
 endfunction()
 
 # As most engines compile.
