@@ -3,7 +3,10 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstring>
@@ -28,7 +31,14 @@ StackBounds ThreadStackBounds() {
     size_t size = 0;
     pthread_attr_getstack(&attributes, &low, &size);
     pthread_attr_destroy(&attributes);
-    return {reinterpret_cast<uintptr_t>(low), reinterpret_cast<uintptr_t>(low) + size};
+    const uintptr_t high = reinterpret_cast<uintptr_t>(low) + size;
+#ifndef __GLIBC__
+    // Of the first thread's stack, at whose top AT_RANDOM lies, musl gives only what is mapped so far. It can grow to
+    // the limit, of which the program's arguments take at most a quarter.
+    if (rlimit limit{}; getauxval(AT_RANDOM) - (high - size) < size + 4096 && getrlimit(RLIMIT_STACK, &limit) == 0)
+        size = std::max<size_t>(size, std::min<rlim_t>(limit.rlim_cur, 8 << 20) / 4 * 3);
+#endif
+    return {high - size, high};
 }
 
 uint32_t AllowedCpuCount() {
