@@ -14,12 +14,13 @@ void LockedPool::Expect(Group& group) {
 }
 
 void LockedPool::Push(Group& group, std::function<void()> function) {
-    {
-        const std::lock_guard lock(m_mutex);
-        m_queue.push_back({std::move(function), &group});
-        ++group.queued;
-        group.changed.notify_one();
-    }
+    std::unique_lock lock(m_mutex);
+    m_queue.push_back({std::move(function), &group});
+    ++group.queued;
+    group.changed.notify_one();
+#ifndef __MINGW32__  // whose condition variable can deadlock if it is notified without the mutex
+    lock.unlock();
+#endif
     m_pushed.notify_one();
 }
 

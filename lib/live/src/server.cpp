@@ -72,8 +72,8 @@ public:
     ~Service() {
         std::unique_lock lock(m_mutex);
         m_stopping = true;
+        m_wake.notify_one();  // with the mutex, or MinGW's can deadlock
         lock.unlock();
-        m_wake.notify_one();
         m_thread.join();
         if (m_ownsCapture) StopCapture();
     }
