@@ -27,7 +27,7 @@ bool ImGuiCanRead(const FcPattern* font) {
 }  // namespace
 
 // In fontconfig's order of preference, each font that has a character that those before it lack.
-std::vector<imgui_versions::FontFile> FontFilesFor(std::vector<char32_t> lacking) {
+std::vector<imgui_versions::FontFile> FontFilesFor(const std::vector<char32_t>& characters) {
     const std::unique_ptr<FcConfig, decltype(&FcConfigDestroy)> config(FcInitLoadConfigAndFonts(), FcConfigDestroy);
     const std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)> wanted(
         FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")), FcPatternDestroy);
@@ -38,6 +38,7 @@ std::vector<imgui_versions::FontFile> FontFilesFor(std::vector<char32_t> lacking
         FcFontSort(config.get(), wanted.get(), FcFalse, nullptr, &result), FcFontSetDestroy);
 
     std::vector<imgui_versions::FontFile> files;
+    std::vector<char32_t> lacking = characters;
     lacking.push_back('a');
     for (int index = 0; fonts && index < fonts->nfont && !lacking.empty(); ++index) {
         const FcPattern* font = fonts->fonts[index];

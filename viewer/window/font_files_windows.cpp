@@ -6,7 +6,7 @@
 namespace chika::viewer {
 
 // Those that come with Windows: Segoe UI, and for other characters its fonts for Asian scripts and for symbols.
-std::vector<imgui_versions::FontFile> FontFilesFor(std::vector<char32_t> lacking) {
+std::vector<imgui_versions::FontFile> FontFilesFor(const std::vector<char32_t>& characters) {
     const char* windows = std::getenv("WINDIR");
     std::vector<imgui_versions::FontFile> files;
     for (const char* name :
@@ -16,7 +16,7 @@ std::vector<imgui_versions::FontFile> FontFilesFor(std::vector<char32_t> lacking
         if (std::filesystem::is_regular_file(path, missing)) {
             files.push_back({path.string(), 0});
         }
-        if (files.empty() || lacking.empty()) break;
+        if (files.empty() || characters.empty()) break;
     }
     return files;
 }

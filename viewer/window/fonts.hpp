@@ -7,7 +7,7 @@
 namespace chika::viewer {
 
 // The first has the Latin letters, and the rest are for these characters. None: use ImGui's own font.
-std::vector<imgui_versions::FontFile> FontFilesFor(std::vector<char32_t> lacking);
+std::vector<imgui_versions::FontFile> FontFilesFor(const std::vector<char32_t>& characters);
 
 // The system's sans-serif font, and whichever others it takes to show the text that has been met.
 class Fonts {

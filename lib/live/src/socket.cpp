@@ -55,6 +55,7 @@ void StartNetworking() {
 void SetFlags(Handle handle) {
     u_long on = 1;
     ioctlsocket(handle, FIONBIO, &on);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a socket is a handle there
     SetHandleInformation(reinterpret_cast<HANDLE>(handle), HANDLE_FLAG_INHERIT, 0);
 }
 #else
@@ -176,6 +177,7 @@ uint16_t Socket::Port() const {
 
 std::optional<size_t> Socket::Send(std::string_view bytes) const {
     const auto size = static_cast<ByteCount>(std::min<size_t>(bytes.size(), INT32_MAX));
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is given
     return bytes.empty() ? 0 : Moved(send(static_cast<Handle>(m_handle), bytes.data(), size, kSendFlags));
 }
 
