@@ -117,5 +117,16 @@ TEST(ReleasedTrace, Analyses) {
     EXPECT_EQ(Predict(trace, threads, options).at(0).threads, 2U);
 }
 
+TEST(ReleasedTrace, StructuredBindings) {
+    const auto [name, totalNs, ownNs, runs] = NameTimes{1, 2, 3, {}};
+    const auto& [thread, running, waiting, searching, asleep, outside] = ThreadTimes{1, 2, 3, 4, 5, 6};
+    const auto [topic, finding, evidence, remedy] = Advice{{}, "a", "b", "c"};
+    Prediction prediction;
+    auto& [threads, wallNs, busyNs, frameNs] = prediction;
+    frameNs = ownNs + outside;
+    EXPECT_EQ(prediction.frameNs, 9);
+    EXPECT_EQ(remedy, "c");
+}
+
 }  // namespace
 }  // namespace released_trace

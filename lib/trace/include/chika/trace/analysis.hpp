@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chika/trace/detail/bindings.hpp>
 #include <chika/trace/trace.hpp>
 
 #include <optional>
@@ -28,6 +29,8 @@ struct NameTimes {
     int64_t preemptedNs = 0;
 
     int64_t WorkNs() const { return ownNs - blockedNs - preemptedNs; }
+
+    using BoundMembers = detail::Members<&NameTimes::name, &NameTimes::totalNs, &NameTimes::ownNs, &NameTimes::runs>;
 };
 
 // The most own time first. Cheap for a short range of a long trace.
@@ -43,6 +46,9 @@ struct ThreadTimes {
     int64_t outsideNs = 0;  // any other thread outside every slice: its own code, or idle
     int64_t blockedNs = 0;  // in a job or a scope, or waiting for a known lock
     int64_t preemptedNs = 0;
+
+    using BoundMembers = detail::Members<&ThreadTimes::thread, &ThreadTimes::runningNs, &ThreadTimes::waitingNs,
+                                         &ThreadTimes::searchingNs, &ThreadTimes::asleepNs, &ThreadTimes::outsideNs>;
 };
 
 // The locks of one name.
