@@ -12,11 +12,12 @@ public:
 
     JobNumber NumberOf(uint64_t id) { return id == m_latest.id ? m_latest.number : FindOrAdd(id); }
     // A scheduler reuses its slots in any order, so nearly every look-up misses the cache unless it is announced.
-    void Prefetch([[maybe_unused]] uint64_t id) const {
 #ifdef __GNUC__
-        __builtin_prefetch(&m_entries[HomeOf(id)]);
+    // Unless it is inlined at once, GCC finds that it has no effect and drops the call.
+    [[gnu::always_inline]] void Prefetch(uint64_t id) const { __builtin_prefetch(&m_entries[HomeOf(id)]); }
+#else
+    void Prefetch(uint64_t) const {}
 #endif
-    }
     static constexpr size_t kEventsAhead = 48;
 
 private:
