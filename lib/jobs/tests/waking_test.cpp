@@ -107,8 +107,9 @@ TEST_P(AtEachCount, AJobThatReschedulesItselfStarvesNoOther) {
             if (stop) {
                 stopped.Signal();
             } else {
-                jobs.Detach(
-                    jobs.ScheduleAfter({asDependent ? jobs.CurrentJob() : JobHandle{}}, "Again", std::cref(again)));
+                // Detached from the start: the test may be over before this call returns.
+                static_cast<void>(jobs.ScheduleAfter({asDependent ? jobs.CurrentJob() : JobHandle{}}, "Again",
+                                                     std::cref(again), {.detached = true}));
             }
         };
         const auto stopper = [&] { stop = true; };
