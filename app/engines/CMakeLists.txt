@@ -36,7 +36,7 @@ if(OpenMP_CXX_FOUND)
 endif()
 
 find_package(Taskflow 4 CONFIG QUIET)
-# It hangs now and then with MinGW's GCC 12, whose condition variable can deadlock.
+# With MinGW's GCC 12 it hangs now and then, under Wine at least.
 if(Taskflow_FOUND AND NOT MINGW)
     chika_peer(taskflow Taskflow::Taskflow)
 endif()
