@@ -46,7 +46,10 @@ public:
         return At(fromUs, EventKind::WaitBegin, job).At(toUs, EventKind::WaitEnd, job);
     }
 
-    ScriptedCapture& Switch(double us, uint64_t stack) { return At(us, EventKind::SwitchStack, 0, {}, stack); }
+    // Only a thread's first switch needs `from`.
+    ScriptedCapture& Switch(double us, uint64_t stack, uint64_t from = 0) {
+        return At(us, EventKind::SwitchStack, from, {}, stack);
+    }
 
     ThreadEvents& Thread() { return On(m_thread + 1).snapshot.threads[m_thread]; }
 

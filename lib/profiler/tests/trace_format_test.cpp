@@ -116,11 +116,11 @@ TEST(TraceFormat, SlicesAreCutWhereTheRecordBeginsAndEnds) {
     EXPECT_EQ(Brief(capture).back(), "X sleep Jobs.Sleep 1 8 0.002 cutEnd:true");
 }
 
-TEST(TraceFormat, ARecordThatBeginsOnASpareStackFindsItAgain) {
+TEST(TraceFormat, ARecordThatBeginsOnASpareStackFindsItAgainThoughAnotherWaitsForTheSame) {
     ScriptedCapture capture;
-    capture.At(1, Start, 1, "a").At(2, WaitBegin, 2).Switch(3, 0).At(4, WaitEnd, 3).At(5, Complete, 2);
-    capture.Switch(6, 77).At(7, WaitEnd, 2).At(8, Complete, 1);
-    EXPECT_THAT(Brief(capture), testing::IsSupersetOf({"X job (unnamed) 1 3.004 1.996 job:2 cutStart:true",
+    capture.At(1, Start, 1, "a").At(2, WaitBegin, 3).Switch(3, 0, 77).At(4, WaitEnd, 3).At(5, Complete, 2);
+    capture.Switch(6, 77).At(7, WaitEnd, 3).At(8, Complete, 1);
+    EXPECT_THAT(Brief(capture), testing::IsSupersetOf({"X job (unnamed) 1 3.004 1.996 job:3 cutStart:true",
                                                        "X job a 1 6 2 job:1 resumes:1"}));
 }
 

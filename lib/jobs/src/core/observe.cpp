@@ -99,7 +99,7 @@ void NoteResume(const Context& context) {
 }
 
 void NoteStackSwitch(const Context& context, const Stack& to) {
-    if (context.IsCapturing()) Record(EventKind::SwitchStack, 0, 0, to.id);
+    if (context.IsCapturing()) Record(EventKind::SwitchStack, context.thread->stacks.Current().id, 0, to.id);
     const auto tell = [&](const Context& each) {
         if (JobObserver* observer = each.runtime.settings.observer) observer->OnStackEntered(each.index, to.id);
         return false;

@@ -144,7 +144,7 @@ void CompactDecoder::ReadEvent(Input& input, EventKind kind) {
     const uint64_t timeNs = static_cast<uint64_t>(history.timeNs) + (head >> kEventFieldBits);
     if (timeNs > kLatestNs) return input.Refuse("a time is past the limit of 36 years");
 
-    Event event{static_cast<int64_t>(timeNs), kind, history.names[place], ContinuesJobs(kind) ? history.job : 0};
+    Event event{static_cast<int64_t>(timeNs), kind, history.names[place], IsAboutJob(kind) ? history.job : 0};
     constexpr const char* kUnknownText = "an event names a text that has not been given";
     if ((head & kJobFollows) != 0) event.job = input.Job(event.job);
     if ((head & kNameFollows) != 0)
@@ -159,7 +159,7 @@ void CompactDecoder::ReadEvent(Input& input, EventKind kind) {
     history.timeNs = event.timeNs;
     history.names[place] = event.name;
     history.values[place] = event.value;
-    if (ContinuesJobs(kind)) history.job = event.job;
+    if (IsAboutJob(kind)) history.job = event.job;
     std::vector<Event>& events = m_snapshot.threads[m_current].events;
     if (events.size() == events.capacity()) {
         const uint64_t growth = m_expectedBytes / (m_bytesBefore + m_decoded) * 5 / 4;

@@ -117,7 +117,7 @@ void CompactEncoder::WriteEvent(const CaptureSnapshot& piece, const Event& event
     if (event.kind == EventKind::Fail && value != 0) {
         value = NumberOfText(GrownTo(m_failureNumbers, static_cast<uint32_t>(value)), FailureTextIn(piece, value));
     }
-    const uint64_t jobBefore = ContinuesJobs(event.kind) ? std::exchange(history.job, event.job) : 0;
+    const uint64_t jobBefore = IsAboutJob(event.kind) ? std::exchange(history.job, event.job) : 0;
     const uint64_t valueBefore = HasJobAsValue(event.kind) ? event.job : std::exchange(history.values[kind], value);
     const bool renamed = std::exchange(history.names[kind], name) != name;
     const int64_t laterNs = std::max<int64_t>(event.timeNs - history.timeNs, 0);

@@ -19,12 +19,6 @@ constexpr bool HasJobAsValue(EventKind kind) {
     return kind == EventKind::Dependency || kind == EventKind::Parent;
 }
 
-// The kinds whose `job` and the next event's have nothing to do with each other are written against 0.
-constexpr bool ContinuesJobs(EventKind kind) {
-    using enum EventKind;
-    return kind <= WaitEnd || kind == CountDown;
-}
-
 // A difference of either sign as a small number: 0, -1, 1, -2 become 0, 1, 2, 3.
 template <class Unsigned>
 constexpr Unsigned FoldSign(Unsigned difference) {

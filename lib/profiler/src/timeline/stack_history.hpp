@@ -60,9 +60,7 @@ size_t CountClosedBy(const Event& event, const std::vector<Open>& open, OpeningO
 
 // What a thread was in the middle of when its recorded events begin, worked out from the ends that have no beginning.
 struct StackHistory {
-    static constexpr uint64_t kUnknownStack = UINT64_MAX;
-
-    uint64_t firstStack = kUnknownStack;
+    uint64_t firstStack = 0;
     std::unordered_map<uint64_t, std::vector<Opening>> alreadyOpen;  // by stack, outermost first
 };
 

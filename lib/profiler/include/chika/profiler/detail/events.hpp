@@ -21,7 +21,7 @@ enum class EventKind : uint8_t {
     Signal,       // job, name. A counter has reached zero: it ends like a job that never ran
     WaitBegin,    // job = the one awaited
     WaitEnd,      // job = the one awaited
-    SwitchStack,  // value = a stack id, 0 for the thread's own. What was open pauses; what that stack left open resumes
+    SwitchStack,  // job = the stack left, value = the one entered, where 0 is the thread's own
     SleepBegin,
     SleepEnd,
     ScopeBegin,  // name
@@ -52,7 +52,7 @@ constexpr bool IsTimed(EventKind kind) {
 }
 
 constexpr bool IsAboutJob(EventKind kind) {
-    return kind <= EventKind::CountDown;
+    return kind <= EventKind::WaitEnd || kind == EventKind::CountDown;
 }
 
 enum class QueueKind : uint8_t { Local, Injection, MainThread, WorkerOnly, High, Low, Direct };
