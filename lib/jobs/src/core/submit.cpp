@@ -199,15 +199,19 @@ const Slot* MakeChild(Context& context, Slot& slot, JobHandle parent, Label& lab
     return Adopt(context, slot, parent, label);
 }
 
-JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
-                      Label label) {
+NewJob FillChild(Context& context, JobHandle parent, SmallJobFunction& function, Label label) {
     Slot* slot = Reserve(context, label.traits);
-    if (slot == nullptr) return kRefused;
-    const Slot* parentSlot = Adopt(context, *slot, parent, label);
-    if (parentSlot == nullptr) return kRefused;
+    const Slot* parentSlot = slot != nullptr ? Adopt(context, *slot, parent, label) : nullptr;
+    if (parentSlot == nullptr) return {};
     const NewJob job = Fill(context, *slot, function, label);
     SharePump(context, job, *parentSlot);
-    return LaunchAfter(context, job, Pack(job.handle), prerequisites);
+    return job;
+}
+
+JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
+                      Label label) {
+    const NewJob job = FillChild(context, parent, function, label);
+    return job.slot != nullptr ? LaunchAfter(context, job, Pack(job.handle), prerequisites) : kRefused;
 }
 
 JobHandle Commit(Reservation place, const CallableOps& ops, Label label) {

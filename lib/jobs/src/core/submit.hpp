@@ -90,12 +90,14 @@ CHIKA_INLINE NewJob Fill(Context& context, Slot& slot, SmallJobFunction& functio
     return Open(context, slot, ops, Complete(context, label), label.traits.Kind() == JobKind::Loop);
 }
 
-// `entry` is the job's own, or its first range's.
-CHIKA_INLINE JobHandle Launch(Context& context, const NewJob& job, Entry entry) {
+// `entry` is the job's own, or its first range's. `noteMore` records what a capture must hold before the job can start.
+template <class NoteMore = DoNothing>
+CHIKA_INLINE JobHandle Launch(Context& context, const NewJob& job, Entry entry, NoteMore noteMore = {}) {
     const Traits traits = job.GetTraits();
     context.counts.Add(Count::Submitted);
     if (traits.Weight() != 0) [[unlikely]] {
         NoteSubmit(context, *job.slot, job.handle, traits, true);
+        noteMore();
     }
     job.slot->start.Publish(StartState::Queued(job.handle.generation, QueueFor(context, traits)));
     Push(context, entry, traits);
@@ -108,6 +110,9 @@ JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites p
 // Makes a reserved slot a child, and gives the parent. Null, with the slot recycled and the refusal counted, if the
 // parent takes no child.
 const Slot* MakeChild(Context& context, Slot& slot, JobHandle parent, Label& label);
+
+// Its slot is null if it was refused.
+NewJob FillChild(Context& context, JobHandle parent, SmallJobFunction& function, Label label);
 
 JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
                       Label label);

@@ -159,7 +159,8 @@ CHIKA_NOINLINE void SleepUntilEnded(Context& context, Slot& slot, JobHandle job,
     Deliver(std::move(call.waiter.ending), ending);
 }
 
-// `now` is the time, or 0. Sharing clock reads with the job that runs in place keeps a capture to three a job.
+// `now` is a time at which the job was ready, or 0. Sharing clock reads with the job that runs in place keeps a capture
+// to three a job.
 CHIKA_INLINE void RunOrWaitTimed(Context& context, Slot& slot, JobHandle job, Ending* ending, WaitTimer& timer,
                                  uint64_t now) {
     StartState seen(0);
@@ -169,8 +170,6 @@ CHIKA_INLINE void RunOrWaitTimed(Context& context, Slot& slot, JobHandle job, En
         const Outcome outcome = observed ? CallObserved(context, slot, traits, seen.Number(), now)
                                          : CallClaimed(context, slot, traits, seen.Number());
         if (FinishInPlace(context, slot, traits, outcome)) return timer.EndAt(observed ? now : 0);
-    } else if (slot.end.Load() == EndState::Ended(job.generation, Outcome::Completed)) {
-        return timer.EndAt(now);
     }
     HelpOrPark(context, slot, job, ending);
 }
@@ -205,16 +204,19 @@ void HelpOrPark(Context& context, Slot& slot, JobHandle job, Ending* ending) {
 }
 
 void WaitObserved(Context& context, Slot& slot, JobHandle job, Ending* ending) {
+    // A reading of the clock can date only what was seen before it: the thread may be preempted right after.
+    const bool wasReady = slot.start.Load().Is(job.generation, StartState::kQueued);
+    const bool hadCompleted = !wasReady && slot.end.Load() == EndState::Ended(job.generation, Outcome::Completed);
     WaitTimer timer(context, job);
+    uint64_t now = wasReady || hadCompleted ? timer.Start() : 0;
     if (context.HasFrames() && !context.isAlwaysWatched)
-        return RunOrWaitTimed(context, slot, job, ending, timer, timer.Start());
+        return hadCompleted ? timer.EndAt(now) : RunOrWaitTimed(context, slot, job, ending, timer, now);
     if (context.role == Role::Outside) return SleepUntilEnded(context, slot, job, ending);
-    uint64_t now = timer.Start();
     if (context.role == Role::Main && !context.HasFrames() && HasMainThreadWork(context)) {
         PumpBeforeWaiting(context, job);
         now = 0;
     }
-    if (slot.end.Load() == EndState::Ended(job.generation, Outcome::Completed)) return timer.EndAt(now);
+    if (hadCompleted) return timer.EndAt(now);
     std::optional<OuterCall> call;
     if (!context.HasFrames()) call.emplace(context, Pack(job));
     if (context.shuffler.IsOn()) [[unlikely]] {

@@ -177,11 +177,14 @@ bool ScheduleNodeJob(Context& context, GraphData& graph, uint32_t ready) {
     const Traits declared = graph.labels[node].traits;
     const Traits traits({.target = declared.Target(), .priority = declared.Priority(), .detached = true});
     SmallJobFunction function(NodeJob(graph, ready));
-    const JobHandle job = SubmitChild(context, graph.run, {}, function, {traits, graph.labels[node].name});
-    if (!job.IsValid() || !context.IsCapturing()) return job.IsValid();
-    for (const uint32_t before : graph.predecessors[node]) {
-        if (graph.ranAs[before] != 0) Record(EventKind::Dependency, Pack(job), 0, graph.ranAs[before]);
-    }
+    const NewJob job = FillChild(context, graph.run, function, {traits, graph.labels[node].name});
+    if (job.slot == nullptr) return false;
+    Launch(context, job, Pack(job.handle), [&] {
+        if (!context.IsCapturing()) return;
+        for (const uint32_t before : graph.predecessors[node]) {
+            if (graph.ranAs[before] != 0) Record(EventKind::Dependency, Pack(job.handle), 0, graph.ranAs[before]);
+        }
+    });
     return true;
 }
 
