@@ -28,7 +28,8 @@ bool ImGuiCanRead(const FcPattern* font) {
 
 // In fontconfig's order of preference, each font that has a character that those before it lack.
 std::vector<imgui_versions::FontFile> FontFilesFor(const std::vector<char32_t>& characters) {
-    const std::unique_ptr<FcConfig, decltype(&FcConfigDestroy)> config(FcInitLoadConfigAndFonts(), FcConfigDestroy);
+    static const std::unique_ptr<FcConfig, decltype(&FcConfigDestroy)> config(FcInitLoadConfigAndFonts(),
+                                                                              FcConfigDestroy);
     const std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)> wanted(
         FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")), FcPatternDestroy);
     FcConfigSubstitute(config.get(), wanted.get(), FcMatchPattern);
