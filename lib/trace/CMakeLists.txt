@@ -23,6 +23,7 @@ chika_library(trace
     src/link_jobs.cpp
     src/races/conflicts.cpp
     src/races/find_races.cpp
+    src/races/held_locks.cpp
     src/races/order_graph.cpp
     src/reading/arrange_annotations.cpp
     src/reading/bind_flows.cpp
@@ -41,13 +42,23 @@ chika_library(trace
 target_link_libraries(chika_trace PUBLIC chika::profiler PRIVATE ZLIB::ZLIB)
 
 if(CHIKA_BUILD_TESTS)
-    set(tests advice analysis compact foreign_trace hang held_by own_trace predict remedies replay)
+    set(tests advice analysis compact foreign_trace hang held_by own_trace predict race_edges remedies replay)
     if(CHIKA_PROFILER)
         list(APPEND tests race real_capture)
     endif()
     list(TRANSFORM tests REPLACE ".+" "tests/\\0_test.cpp")
     chika_test(chika_trace_tests SOURCES ${tests} LINK chika::jobs chika::trace ZLIB::ZLIB)
     target_compile_definitions(chika_trace_tests PRIVATE CHIKA_TRACE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/tests/samples")
+
+    if(CHIKA_PROFILER AND LINUX AND CMAKE_SIZEOF_VOID_P EQUAL 8 AND NOT BUILD_SHARED_LIBS
+        AND NOT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+        set(ticks _ZN5chika8profiler6detail5TicksEv)
+        set(record _ZN5chika8profiler6detail6RecordENS1_9EventKindEmjm)
+        chika_test(chika_preemption_tests SOURCES tests/preemption_test.cpp LINK chika::jobs chika::trace)
+        target_link_options(chika_preemption_tests PRIVATE LINKER:--wrap=${ticks},--wrap=${record})
+        target_compile_definitions(chika_preemption_tests PRIVATE
+            CHIKA_TICKS_SYMBOL="${ticks}" CHIKA_RECORD_SYMBOL="${record}")
+    endif()
 
     add_executable(sample_game benchmark/sample_game.cpp)
     chika_configure(sample_game)

@@ -84,6 +84,28 @@ TEST_P(Races, RandomProgramsWhoseCaptureLostEventsGiveOnlyTrueOnes) {
     EXPECT_GT(found, 0U);
 }
 
+TEST_P(Races, RandomProgramsLoseNoOrderWhenACaptureStartsAndStopsInTheirMiddle) {
+    size_t accesses = 0;
+    for (uint32_t seed = 0; seed < SeedCount(); ++seed) {
+        RandomProgram program(system, seed);
+        if (program.UseCount() == 0) continue;
+        std::mt19937 random(seed);
+        const size_t first = random() % program.UseCount();
+        const size_t last = first + 1 + random() % program.UseCount();
+        std::atomic<size_t> uses{0};
+        profiler::StopCapture();
+        program.RunNumbered([&] {
+            const size_t use = uses++;
+            if (use == first) profiler::StartCapture({.eventsPerThread = 20 + seed * 7 % 400, .ring = seed % 2 == 0});
+            if (use == last) profiler::StopCapture();
+        });
+        const Trace trace = program.WithSafePairsInConflict(StopAndRead());
+        accesses += trace.accesses.size();
+        for (const Race& race : FindRaces(trace).races) ADD_FAILURE() << "seed " << seed << ": " << race.finding;
+    }
+    EXPECT_GT(accesses, 1000U);
+}
+
 TEST_P(Races, ACaptureThatLostEventsAtEitherEndSaysSoAndInventsNone) {
     for (const bool ring : {false, true}) {
         for (size_t size = 20; size < 60; ++size) {

@@ -6,6 +6,7 @@
 #include <chika/jobs/job_graph.hpp>
 #include <chika/jobs/task.hpp>
 #include <chika/profiler.hpp>
+#include <chika/trace/trace.hpp>
 
 #include <deque>
 #include <functional>
@@ -17,12 +18,14 @@ namespace chika::trace {
 
 class RandomProgram {
 public:
+    using Code = std::function<void()>;
     // The resource and both names, the lesser first.
     using RaceCounts = std::map<std::tuple<std::string, std::string, std::string>, uint64_t>;
 
     RandomProgram(jobs::JobSystem& system, uint32_t seed) : m_system(system), m_random(seed) {
         Place start = NewPlace({});
         m_main = MakeBody("Main", start, 0, 14);
+        FindPaths();
     }
 
     void Run() const {
@@ -31,35 +34,42 @@ public:
         jobs::SetDefaultJobSystem(nullptr);
     }
 
-    // By a search from each access.
+    // In place of its own access, each use calls `before` and writes the item that has its number.
+    void RunNumbered(Code before = [] {}) {
+        m_beforeNumberedUse = std::move(before);
+        Run();
+    }
+
     RaceCounts Races() const {
-        std::vector<std::vector<bool>> reaches(m_next.size(), std::vector<bool>(m_next.size()));
-        for (const Use& use : m_uses) {
-            for (std::vector<Place> open{use.place}; !open.empty();) {
-                const Place place = open.back();
-                open.pop_back();
-                if (reaches[use.place][place]) continue;
-                reaches[use.place][place] = true;
-                open.insert(open.end(), m_next[place].begin(), m_next[place].end());
-            }
-        }
         RaceCounts counts;
         for (const Use& a : m_uses) {
             for (const Use& b : std::span(m_uses.data(), &a)) {
                 const bool conflict =
                     a.resource == b.resource && (a.writes || b.writes) && a.begin < b.end && b.begin < a.end;
-                if (!conflict || reaches[a.place][b.place] || reaches[b.place][a.place] ||
-                    (a.lock == b.lock && a.lock != 0))
-                    continue;
-                ++counts[{a.resource, std::min(a.name, b.name), std::max(a.name, b.name)}];
+                if (conflict && !AreKeptApart(a, b))
+                    ++counts[{a.resource, std::min(a.name, b.name), std::max(a.name, b.name)}];
             }
         }
         return counts;
     }
 
+    // For a trace of RunNumbered. Each use also reads the items of all that it is kept apart from, so any order that
+    // the search misses gives a race, and any race is invented.
+    Trace WithSafePairsInConflict(Trace trace) const {
+        for (const Access& write : std::exchange(trace.accesses, {})) {
+            trace.accesses.push_back(write);
+            for (uint64_t other = 0; other < write.begin; ++other) {
+                if (AreKeptApart(m_uses[other], m_uses[write.begin]))
+                    trace.accesses.push_back({write.timeNs, other, other + 1, write.resource, write.thread, false});
+            }
+        }
+        return trace;
+    }
+
+    size_t UseCount() const { return m_uses.size(); }
+
 private:
     using Place = size_t;
-    using Code = std::function<void()>;
 
     struct Use {
         Place place;
@@ -81,6 +91,24 @@ private:
         std::vector<Code> steps{};
         std::vector<Begun> begun{};
     };
+
+    // By a plain search from each access.
+    void FindPaths() {
+        m_reaches.assign(m_next.size(), std::vector<bool>(m_next.size()));
+        for (const Use& use : m_uses) {
+            for (std::vector<Place> open{use.place}; !open.empty();) {
+                const Place place = open.back();
+                open.pop_back();
+                if (m_reaches[use.place][place]) continue;
+                m_reaches[use.place][place] = true;
+                open.insert(open.end(), m_next[place].begin(), m_next[place].end());
+            }
+        }
+    }
+
+    bool AreKeptApart(const Use& a, const Use& b) const {
+        return m_reaches[a.place][b.place] || m_reaches[b.place][a.place] || (a.lock == b.lock && a.lock != 0);
+    }
 
     uint32_t Below(size_t limit) { return static_cast<uint32_t>(m_random() % limit); }
     std::string NewName() { return "job " + std::to_string(m_names++ % 40); }
@@ -131,7 +159,11 @@ private:
                       whole ? UINT64_MAX : begin + 1 + Below(2),
                       Below(2) * Below(3)};
         m_uses.push_back(use);
-        const auto declare = [use, whole] {
+        const auto declare = [this, use, whole, number = m_uses.size() - 1] {
+            if (m_beforeNumberedUse) {
+                m_beforeNumberedUse();
+                return CHIKA_WRITES("numbers", number, number + 1);
+            }
             if (whole) return use.writes ? CHIKA_WRITES(use.resource) : CHIKA_READS(use.resource);
             use.writes ? CHIKA_WRITES(use.resource, use.begin, use.end) : CHIKA_READS(use.resource, use.begin, use.end);
         };
@@ -307,6 +339,7 @@ private:
     std::mt19937 m_random;
     uint32_t m_names = 0;
     std::vector<std::vector<Place>> m_next;
+    std::vector<std::vector<bool>> m_reaches;
     std::vector<Use> m_uses;
     profiler::Lockable<std::mutex> m_firstLock{"First"};
     jobs::JobMutex m_secondLock{m_system, "Second"};
@@ -315,6 +348,7 @@ private:
     std::deque<jobs::JobGraph> m_graphs;
     std::deque<std::optional<jobs::JobCounter>> m_counters;
     Code m_main;
+    Code m_beforeNumberedUse;
 };
 
 }  // namespace chika::trace

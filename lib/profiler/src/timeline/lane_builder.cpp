@@ -5,6 +5,7 @@
 #include "timeline/stack_history.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 namespace chika::profiler::detail {
@@ -36,6 +37,7 @@ public:
         for (auto first = events.begin();;) {
             const auto lost = std::ranges::find(first, events.end(), EventKind::Lost, &Event::kind);
             TakeUnbroken({first, lost});
+            if (lost != events.end() || m_thread.lostEnd) ReleaseLocks({first, lost});
             if (lost == events.end()) break;
             CutOffWhatIsOpen();
             m_nowNs = lost->timeNs;
@@ -75,6 +77,16 @@ private:
             if (ahead.kind == EventKind::Dependency) m_numbering.Prefetch(ahead.value);
             Take(event, m_jobOfEvent[index]);
         }
+    }
+
+    // Before a loss, which may hide a release: the thread's next hold would then look like part of this one.
+    void ReleaseLocks(std::span<const Event> events) {
+        std::multimap<uint64_t, const Event*> held;
+        for (const Event& event : events) {
+            if (event.kind == EventKind::LockAcquire) held.emplace(event.value, &event);
+            if (event.kind == EventKind::LockRelease) held.extract(event.value);
+        }
+        for (const auto& [lock, acquire] : held) Add(Item::Kind::LockRelease, *acquire);
     }
 
     void Take(const Event& event, JobNumber job) {

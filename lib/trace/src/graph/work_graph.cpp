@@ -33,7 +33,6 @@ std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange r
     }
     for (const auto& [timeNs, counter, thread] : trace.signals) {
         // One that comes well after the counter's end was a signal too many.
-        constexpr int64_t kClockSlackNs = 1000;
         if (timeNs - kClockSlackNs <= trace.jobs[counter].finishNs) add(thread, {timeNs, Step::Then::Signal, counter});
     }
     for (uint32_t index = 0; index < trace.lockHolds.size(); ++index) {

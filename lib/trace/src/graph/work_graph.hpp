@@ -11,6 +11,9 @@ namespace chika::trace::detail {
 using TaskIndex = uint32_t;
 using StepIndex = uint32_t;
 
+// How far a coarse clock, or two cores' clocks, may put two events out of order.
+constexpr int64_t kClockSlackNs = 1000;
+
 // Time passes, and then one thing is done.
 struct Step {
     // A counter is submitted by the signal that ends it.

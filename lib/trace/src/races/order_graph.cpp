@@ -1,6 +1,7 @@
 #include "races/order_graph.hpp"
 
 #include "graph/progress.hpp"
+#include "races/held_locks.hpp"
 
 #include <queue>
 
@@ -8,19 +9,22 @@ namespace chika::trace::detail {
 namespace {
 
 // Runs the work graph in the recorded order of time, so that nodes that are near in time are near in the list.
+//
+// Work from before the record is "old". Its dependencies are missing, a wait that had begun leaves no event, and a job
+// that was running looks like its thread's own code. So whatever may have waited for old work follows all of it so far.
 class OrderBuilder final : Progress::Listener {
 public:
     OrderBuilder(const Trace& trace, const WorkGraph& graph, TimeRange range)
         : m_trace(trace),
           m_graph(graph),
-          m_range(range),
+          m_certain{range.startNs + (range.startNs > 0 ? kClockSlackNs : 0),
+                    range.endNs - (range.endNs < trace.durationNs ? kClockSlackNs : 0)},
           m_progress(trace, graph, *this),
           m_tasks(graph.tasks.size()),
           m_jobs(trace.jobs.size()),
-          m_keptAcrossWaits(HoldsKeptAcrossWaits(trace, graph)) {}
+          m_locks(trace, graph, m_certain.startNs, m_order.heldLocks) {}
 
     OrderGraph Build() && {
-        HoldLocksFromTheStart();
         for (TaskIndex task = 0; task < m_tasks.size(); ++task) {
             if (m_graph.tasks[task].job == kNone) StartThread(task);
         }
@@ -43,7 +47,8 @@ private:
         NodeIndex position = kNone;  // what its next access comes after
         uint32_t heldLocks = kNone;
         JobIndex awaited = kNone;
-        bool followsUnknown = false;
+        NodeIndex oldFollowed = kNone;
+        bool startsAfterOld = false;
     };
     struct JobState {
         NodeIndex start = kNone;
@@ -52,25 +57,21 @@ private:
         bool hasEnded = false;
     };
 
-    // What such a job needs, and whose parent it is, went unrecorded.
-    bool IsUnknown(JobIndex job) const {
-        return m_trace.jobs[job].submitUnknown || m_trace.jobs[job].submitNs < m_range.startNs;
+    bool IsOld(JobIndex job) const {
+        return m_trace.jobs[job].submitUnknown || m_trace.jobs[job].submitNs < m_certain.startNs;
     }
 
-    // Any thread, and any job from before the record, may be the one that holds these.
-    void HoldLocksFromTheStart() {
-        for (uint32_t index = 0; index < m_trace.lockHolds.size(); ++index) {
-            const LockHold& hold = m_trace.lockHolds[index];
-            const bool takenUnseen = hold.thread == kNone || hold.range.startNs < m_range.startNs;
-            if (takenUnseen && hold.range.endNs >= m_range.startNs) m_heldAtStart = WithHold(m_heldAtStart, index);
-        }
+    // A worker has no code of its own.
+    bool RunsOldWork(const Task& task) const {
+        return task.job != kNone ? IsOld(task.job) : m_trace.threads[task.thread].role == ThreadRole::Worker;
     }
 
     // Starting and joining a thread are not recorded, so the main thread is taken to have done both.
     void StartThread(TaskIndex task) {
         const Thread& thread = m_trace.threads[m_graph.tasks[task].thread];
         if (m_mainTask == kNone || thread.role == ThreadRole::Main) m_mainTask = task;
-        m_tasks[task].heldLocks = m_heldAtStart;
+        if (thread.role == ThreadRole::Main) m_mainThreads.push_back({task, kNone});
+        m_tasks[task].heldLocks = m_locks.FromTheStart();
         if (thread.role != ThreadRole::Worker && thread.life.startNs > 0)
             m_due.emplace(thread.life.startNs, Due::Birth, task);
         if (thread.role != ThreadRole::Worker && thread.life.endNs < m_trace.durationNs)
@@ -90,22 +91,25 @@ private:
 
     void OnReady(JobIndex job) override {
         std::vector<NodeIndex> before{m_jobs[job].start};
-        bool followsUnknown = IsUnknown(job);
+        bool startsAfterOld = false;
         for (const JobIndex prerequisite : m_trace.prerequisites[job]) {
             if (!HeldBack(m_trace, prerequisite, job)) continue;
-            before.push_back(m_jobs[prerequisite].end);
-            followsUnknown |=
-                IsUnknown(prerequisite) || (m_graph.takesPart[prerequisite] && !m_jobs[prerequisite].hasEnded);
+            before.push_back(EndOf(prerequisite));
+            startsAfterOld |= IsOld(prerequisite);
         }
         m_jobs[job].start = Join(std::move(before));
         for (const TaskIndex task : m_graph.tasksOfJob[job]) {
-            m_tasks[task] = {m_jobs[job].start, IsUnknown(job) ? m_heldAtStart : m_jobs[job].heldLocks, kNone,
-                             followsUnknown};
+            m_tasks[task] = {.position = m_jobs[job].start,
+                             .heldLocks = IsOld(job) ? m_locks.FromTheStart() : m_jobs[job].heldLocks,
+                             .startsAfterOld = startsAfterOld};
             Queue(task);
         }
     }
 
-    void OnResume(TaskIndex task) override { Queue(task); }
+    void OnResume(TaskIndex task) override {
+        PassWait(task, m_tasks[task].awaited);
+        Queue(task);
+    }
 
     void OnEnd(JobIndex job) override {
         std::vector<NodeIndex> before;
@@ -114,80 +118,105 @@ private:
         for (const JobIndex child : m_trace.children[job]) before.push_back(m_jobs[child].end);
         m_jobs[job].end = Join(std::move(before));
         m_jobs[job].hasEnded = true;
+        if (IsOld(job)) m_old = Join({m_old, m_jobs[job].end});
     }
 
     void Advance(TaskIndex task) {
         TaskState& state = m_tasks[task];
-        if (std::exchange(state.followsUnknown, false)) FollowAll(state);
-        if (state.awaited != kNone) PassWait(state, std::exchange(state.awaited, kNone));
-        if (const StepIndex current = m_progress.CurrentStep(task); current != kNone) Do(m_graph.steps[current], state);
+        if (std::exchange(state.startsAfterOld, false)) FollowOld(state);
+        if (const StepIndex current = m_progress.CurrentStep(task); current != kNone) Do(m_graph.steps[current], task);
         const Progress::Next next = m_progress.FinishStep(task);
         if (next == Progress::Next::Step) Queue(task);
         if (next == Progress::Next::Ended && m_graph.tasks[task].job != kNone && state.position != kNone)
             m_ended.push_back(state.position);
     }
 
-    void Do(const Step& step, TaskState& state) {
+    void Do(const Step& step, TaskIndex task) {
+        TaskState& state = m_tasks[task];
+        if (step.then == Step::Then::Nothing) return;
+        if (IsSuccessorRelease(step)) return ReleaseSuccessor(step, state.heldLocks);
+        if (RunsOldWork(m_graph.tasks[task])) {
+            FollowOld(state);
+        } else if (m_graph.tasks[task].job == kNone) {
+            FollowOldAsIs(state);
+        }
+        // Such as in the destructor of a job's captures.
+        const NodeIndex justEnded = step.onBehalfOf == kNone ? kNone : m_tasks[step.onBehalfOf].position;
+        state.position = Join({state.position, justEnded});
         switch (step.then) {
             case Step::Then::Submit:
-            case Step::Then::Signal: {
-                JobState& job = m_jobs[step.object];
-                job.start = Join({job.start, (step.onBehalfOf == kNone ? state : m_tasks[step.onBehalfOf]).position});
-                job.heldLocks = StillHeld(state.heldLocks, step.atNs, true);
-                // Whoever waits for a counter from before the record follows all that has ended, so this must be in
-                // that.
-                if (IsUnknown(step.object) && job.start != kNone) m_ended.push_back(job.start);
-                return;
-            }
+            case Step::Then::Signal: Spawn(step, state.heldLocks, state.position); break;
             case Step::Then::Wait:
-                // Progress does not block on a job that has ended, and may then end this task at once.
-                if (m_jobs[step.object].hasEnded || !m_graph.takesPart[step.object])
-                    return PassWait(state, step.object);
                 state.awaited = step.object;
-                return;
-            case Step::Then::WaitForAll: return FollowAll(state);
+                // Progress does not block on a job that has ended.
+                if (m_jobs[step.object].hasEnded || !m_graph.takesPart[step.object]) PassWait(task, step.object);
+                break;
+            case Step::Then::WaitForAll:
+                FollowOld(state);
+                state.position = Join({state.position, AllEnded()});
+                break;
             case Step::Then::Lock:
-                state.heldLocks = WithHold(StillHeld(state.heldLocks, step.atNs, false), step.object);
-                return;
+                state.heldLocks = m_locks.With(m_locks.StillHeld(state.heldLocks, step.atNs), step.object);
+                break;
             case Step::Then::Access:
-                state.heldLocks = StillHeld(state.heldLocks, step.atNs, false);
+                if (step.atNs > m_certain.endNs) break;
+                state.heldLocks = m_locks.StillHeld(state.heldLocks, step.atNs);
                 m_order.nodes.push_back({static_cast<uint32_t>(m_order.edges.size()), step.object, state.heldLocks});
                 if (state.position != kNone) m_order.edges.push_back(state.position);
                 state.position = static_cast<NodeIndex>(m_order.nodes.size() - 1);
-                return;
-            default: return;
+                break;
+            default: break;
         }
+        if (RunsOldWork(m_graph.tasks[task])) m_old = state.oldFollowed = state.position;
     }
 
-    void PassWait(TaskState& state, JobIndex job) {
-        if (IsUnknown(job) || !m_jobs[job].hasEnded) FollowAll(state);
-        state.position = Join({state.position, m_jobs[job].end});
+    // The scheduler submits a graph's node between jobs, and that does not order it after the thread's own code.
+    bool IsSuccessorRelease(const Step& step) const {
+        return step.then == Step::Then::Submit && step.onBehalfOf != kNone &&
+               std::ranges::binary_search(m_trace.prerequisites[step.object], m_graph.tasks[step.onBehalfOf].job);
     }
 
-    void FollowAll(TaskState& state) {
+    void ReleaseSuccessor(const Step& step, uint32_t heldLocks) {
+        TaskState ended = m_tasks[step.onBehalfOf];
+        // A node gets no edge from one that is old.
+        if (const JobIndex run = m_trace.jobs[step.object].parent; run != kNone && IsOld(run)) FollowOld(ended);
+        Spawn(step, heldLocks, ended.position);
+    }
+
+    void Spawn(const Step& step, uint32_t heldLocks, NodeIndex position) {
+        JobState& job = m_jobs[step.object];
+        job.start = Join({job.start, position});
+        job.heldLocks = m_locks.Inherited(heldLocks, step.atNs);
+        if (IsOld(step.object)) m_old = Join({m_old, position});
+    }
+
+    void PassWait(TaskIndex task, JobIndex job) {
+        TaskState& state = m_tasks[task];
+        const bool isOld = RunsOldWork(m_graph.tasks[task]);
+        if (isOld || IsOld(job)) FollowOld(state);
+        state.position = Join({state.position, EndOf(job)});
+        if (isOld) m_old = state.oldFollowed = state.position;
+    }
+
+    // It has not ended if a damaged trace has a cycle, or if the range holds none of it.
+    NodeIndex EndOf(JobIndex job) { return m_jobs[job].hasEnded ? m_jobs[job].end : IsOld(job) ? kNone : AllEnded(); }
+
+    NodeIndex AllEnded() {
         m_ended = {Join(std::move(m_ended))};
-        state.position = Join({state.position, m_ended[0]});
+        return m_ended[0];
     }
 
-    uint32_t WithHold(uint32_t list, uint32_t hold) {
-        m_order.heldLocks.push_back({hold, list});
-        return static_cast<uint32_t>(m_order.heldLocks.size() - 1);
-    }
-
-    // The list without the holds that are over, and for a new job also without those that will not wait for it.
-    uint32_t StillHeld(uint32_t list, int64_t nowNs, bool forNewJob) {
-        constexpr size_t kMostHeld = 256;
-        std::vector<uint32_t> kept;
-        size_t count = 0;
-        for (uint32_t each = list; each != kNone && count < kMostHeld; each = m_order.heldLocks[each].next, ++count) {
-            const uint32_t hold = m_order.heldLocks[each].hold;
-            if (m_trace.lockHolds[hold].range.endNs >= nowNs && (!forNewJob || m_keptAcrossWaits[hold]))
-                kept.push_back(hold);
+    // What looks like a main thread's own code may be an old job.
+    void FollowOld(TaskState& state) {
+        for (auto& [task, included] : m_mainThreads) {
+            const NodeIndex position = m_tasks[task].position;
+            if (std::exchange(included, position) != position) m_old = Join({m_old, position});
         }
-        if (kept.size() == count) return list;
-        list = kNone;
-        for (const uint32_t hold : kept) list = WithHold(list, hold);
-        return list;
+        FollowOldAsIs(state);
+    }
+
+    void FollowOldAsIs(TaskState& state) {
+        if (std::exchange(state.oldFollowed, m_old) != m_old) state.position = Join({state.position, m_old});
     }
 
     NodeIndex Join(std::vector<NodeIndex> before) {
@@ -201,17 +230,18 @@ private:
 
     const Trace& m_trace;
     const WorkGraph& m_graph;
-    const TimeRange m_range;
+    const TimeRange m_certain;  // nearer to a loss, what orders an access may be among the lost
     Progress m_progress;
     std::vector<TaskState> m_tasks;
     std::vector<JobState> m_jobs;
-    const std::vector<bool> m_keptAcrossWaits;
     using Entry = std::tuple<int64_t, Due, TaskIndex>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> m_due;
-    std::vector<NodeIndex> m_ended;  // together after every job that has ended
+    std::vector<NodeIndex> m_ended;                              // together after every job that has ended
+    NodeIndex m_old = kNone;                                     // after all old work so far
+    std::vector<std::pair<TaskIndex, NodeIndex>> m_mainThreads;  // with the position that m_old has of each
     TaskIndex m_mainTask = kNone;
-    uint32_t m_heldAtStart = kNone;
     OrderGraph m_order;
+    HeldLocks m_locks;
 };
 
 }  // namespace

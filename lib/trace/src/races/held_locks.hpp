@@ -1,0 +1,32 @@
+#pragma once
+
+#include "graph/work_graph.hpp"
+#include "races/order_graph.hpp"
+
+namespace chika::trace::detail {
+
+// Makes the lists of lock holds in an order graph. A list is the index of its first link, or kNone, and never changes.
+class HeldLocks {
+public:
+    // Who took a lock before `knownFromNs` is not certain.
+    HeldLocks(const Trace& trace, const WorkGraph& graph, int64_t knownFromNs,
+              std::vector<OrderGraph::HeldLock>& links);
+
+    // Any thread, and any job from before the record, may be the one that holds these.
+    uint32_t FromTheStart() const { return m_fromTheStart; }
+    uint32_t With(uint32_t list, uint32_t hold);
+    // Without the holds that are over.
+    uint32_t StillHeld(uint32_t list, int64_t nowNs) { return Filter(list, nowNs, false); }
+    // Also without those that will not wait for a new job.
+    uint32_t Inherited(uint32_t list, int64_t nowNs) { return Filter(list, nowNs, true); }
+
+private:
+    uint32_t Filter(uint32_t list, int64_t nowNs, bool forNewJob);
+
+    const std::vector<LockHold>& m_holds;
+    const std::vector<bool> m_keptAcrossWaits;
+    std::vector<OrderGraph::HeldLock>& m_links;
+    uint32_t m_fromTheStart = kNone;
+};
+
+}  // namespace chika::trace::detail
