@@ -18,6 +18,7 @@ chika_library(trace
     src/graph/ready_queues.cpp
     src/graph/replay.cpp
     src/graph/simulation.cpp
+    src/graph/thread_tasks.cpp
     src/graph/what_if.cpp
     src/graph/work_graph.cpp
     src/link_jobs.cpp
@@ -44,7 +45,7 @@ target_link_libraries(chika_trace PUBLIC chika::profiler PRIVATE ZLIB::ZLIB)
 if(CHIKA_BUILD_TESTS)
     set(tests advice analysis compact foreign_trace hang held_by own_trace predict race_edges remedies replay)
     if(CHIKA_PROFILER)
-        list(APPEND tests race real_capture)
+        list(APPEND tests race race_orders real_capture)
     endif()
     list(TRANSFORM tests REPLACE ".+" "tests/\\0_test.cpp")
     chika_test(chika_trace_tests SOURCES ${tests} LINK chika::jobs chika::trace ZLIB::ZLIB)

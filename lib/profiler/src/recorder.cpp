@@ -21,17 +21,19 @@ constexpr uint64_t kNoCapture = UINT64_MAX;
 
 // Has no destructor, so reaching it takes no guard and it outlives the thread's other thread_locals.
 struct ThisThread {
-    uint64_t captureNumber = kNoCapture;
+    uint64_t readyFor = kNoCapture;  // the same as `captureNumber`, unless the next event needs preparing
     EventBuffer* buffer = nullptr;
     ThreadClock clock;
-    ThreadLog* log = nullptr;  // null before the first use and after the exit
+    uint64_t captureNumber = kNoCapture;
+    uint64_t destroyedJob = 0;  // whose scope has yet to be recorded
+    ThreadLog* log = nullptr;   // null before the first use and after the exit
     uint32_t id = 0;
 };
 constinit thread_local ThisThread t_thread;
 
 struct RetireOnExit {
     ~RetireOnExit() {
-        t_thread.captureNumber = kNoCapture;
+        t_thread.readyFor = t_thread.captureNumber = kNoCapture;
         t_thread.log = nullptr;
         Immortal<ThreadRegistry>().Retire(IsCapturing());
     }
@@ -50,10 +52,20 @@ bool JoinCapture(uint64_t number, uint64_t& ticks) noexcept {
     ThreadLog* log = ThisThreadsLog();
     const ThreadLog::Joined joined = log != nullptr ? log->Join(number) : ThreadLog::Joined{};
     t_thread.buffer = joined.buffer;
-    t_thread.captureNumber = joined.buffer != nullptr ? number : kNoCapture;
+    t_thread.readyFor = t_thread.captureNumber = joined.buffer != nullptr ? number : kNoCapture;
     // Joining takes time, and may be the thread's birth.
     if (joined.buffer != nullptr) ticks = t_thread.clock.Start(joined.measuresCpu);
     return joined.buffer != nullptr;
+}
+
+uint32_t DestructionName() noexcept {
+    constexpr std::string_view kName = "Jobs.Destroy";
+    return FindEntry(kName.data(), kName.size()).id;
+}
+
+uint64_t TakeDestroyedJob() noexcept {
+    t_thread.readyFor = t_thread.captureNumber;
+    return std::exchange(t_thread.destroyedJob, 0);
 }
 
 // Out of line, so that Record saves no registers.
@@ -68,7 +80,10 @@ void PrepareAndAppend(uint64_t ticks, EventKind kind, uint64_t job, uint32_t nam
     } else if (!JoinCapture(number, ticks)) {
         return;
     }
-    t_thread.buffer->Append(PackedEvent::Pack(kind, t_thread.clock.Awake(ticks), job, name, value));
+    ticks = t_thread.clock.Awake(ticks);
+    if (const uint64_t destroyed = TakeDestroyedJob())
+        t_thread.buffer->Append(PackedEvent::Pack(EventKind::ScopeBegin, ticks, destroyed, DestructionName(), 0));
+    t_thread.buffer->Append(PackedEvent::Pack(kind, ticks, job, name, value));
 }
 
 }  // namespace
@@ -84,12 +99,22 @@ void Record(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcep
 void RecordAt(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
     if (!kCanRecord) return;
     ThisThread& thread = t_thread;
-    if (thread.captureNumber == g_recording.captureNumber.load(std::memory_order_relaxed) &&
+    if (thread.readyFor == g_recording.captureNumber.load(std::memory_order_relaxed) &&
         !thread.clock.IsCheckDue(ticks, kind)) [[likely]] {
         thread.buffer->Append(PackedEvent::Pack(kind, thread.clock.Awake(ticks), job, name, value));
     } else {
         PrepareAndAppend(ticks, kind, job, name, value);
     }
+}
+
+void BeginDestruction(uint64_t job) noexcept {
+    if (const uint64_t outer = TakeDestroyedJob()) Record(EventKind::ScopeBegin, outer, DestructionName());
+    t_thread.destroyedJob = job;
+    t_thread.readyFor = kNoCapture;
+}
+
+void EndDestruction(uint64_t job) noexcept {
+    if (TakeDestroyedJob() != job) Record(EventKind::ScopeEnd, job, DestructionName());
 }
 
 uint32_t ThreadId() {

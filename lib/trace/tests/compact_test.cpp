@@ -17,7 +17,9 @@ ScriptedCapture RandomEvents(uint32_t seed, int eventsOfEach) {
             const uint64_t value = kind == Fail                           ? 0
                                    : kind == Blocked || kind == Preempted ? random() % 900
                                                                           : 1 + random() % 3;
-            capture.At(time * 10'000, kind, 1 + random() % 6, "n" + std::to_string(random() % 3), value);
+            const bool isPlainScope = (kind == ScopeBegin || kind == ScopeEnd) && random() % 2 == 0;
+            capture.At(time * 10'000, kind, isPlainScope ? 0 : 1 + random() % 6, "n" + std::to_string(random() % 3),
+                       value);
         }
     }
     return capture;

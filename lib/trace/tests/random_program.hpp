@@ -196,24 +196,33 @@ private:
         body.begun.push_back({handle, now});
     }
 
-    // With a child that nobody waits for but through its parent.
+    // Now and then with a child, which nobody waits for but through its parent. `childEnd` is the place of both ends.
+    const Code* MakeJobCode(const std::string& name, Place& now, Place& childEnd, int depth, uint32_t mostSteps) {
+        const Code code = MakeBody(name, now, depth, mostSteps);
+        const std::string childName = NewName();
+        childEnd = now;
+        const Code child = Below(3) == 0 ? MakeBody(childName, childEnd, 2) : Code();
+        return &m_code.emplace_back([=, this] {
+            code();
+            if (child) m_system.Detach(m_system.ScheduleChild(m_system.CurrentJob(), childName, [&child] { child(); }));
+        });
+    }
+
+    // Makes what a job captures. Now and then its destructor has a use.
+    std::function<std::shared_ptr<void>()> MakeCapture(const std::string& name, Place& now) {
+        const Code use = Below(3) == 0 ? MakeUse(name, now) : Code();
+        return [use] { return use ? std::shared_ptr<void>(nullptr, [use](void*) { use(); }) : nullptr; };
+    }
+
     void AddJob(Body& body) {
         AddBegun(body, true, [&](Place& now) {
             const std::string name = NewName();
-            const std::string childName = NewName();
-            const Code code = MakeBody(name, now, body.depth + 1);
-            Place childNow = now;
-            const Code child = Below(3) == 0 ? MakeBody(childName, childNow, 2) : Code();
-            now = NewPlace({now, childNow});
+            Place returned = now;
+            const Code* run = MakeJobCode(name, returned, now, body.depth + 1, 4);
             const jobs::JobOptions options{.target = static_cast<jobs::JobTarget>(Below(3)),
                                            .priority = static_cast<jobs::JobPriority>(Below(3))};
-            const Code* run = &m_code.emplace_back([=, this] {
-                code();
-                if (child)
-                    m_system.Detach(m_system.ScheduleChild(m_system.CurrentJob(), childName, [&child] { child(); }));
-            });
-            return [=, this](jobs::JobHandle after) {
-                return m_system.ScheduleAfter({after}, name, [run] { (*run)(); }, options);
+            return [=, this, capture = MakeCapture(name, now)](jobs::JobHandle after) {
+                return m_system.ScheduleAfter({after}, name, [run, held = capture()] { (*run)(); }, options);
             };
         });
     }
@@ -223,6 +232,7 @@ private:
         std::vector<Place> ends(count, now);
         parts.reserve(count);
         for (Place& end : ends) parts.push_back(&m_code.emplace_back(MakeBody(name, end, depth, 2)));
+        ends.push_back(now);
         now = NewPlace(ends);
         return parts;
     }
@@ -230,10 +240,11 @@ private:
     void AddLoop(Body& body) {
         AddBegun(body, true, [&](Place& now) {
             const std::string name = NewName();
-            const std::vector<const Code*> chunks = MakeParts(name, now, body.depth + 1, 1 + Below(3));
-            return [=, this](jobs::JobHandle after) {
-                return jobs::ParallelFor(m_system, {after}, static_cast<uint32_t>(chunks.size()), 1, name,
-                                         [&chunks](jobs::ParallelForRange range) { (*chunks[range.begin])(); });
+            const std::vector<const Code*> chunks = MakeParts(name, now, body.depth + 1, Below(4));
+            return [=, this, capture = MakeCapture(name, now)](jobs::JobHandle after) {
+                return jobs::ParallelFor(
+                    m_system, {after}, static_cast<uint32_t>(chunks.size()), 1, name,
+                    [&chunks, held = capture()](jobs::ParallelForRange range) { (*chunks[range.begin])(); });
             };
         });
     }
@@ -268,19 +279,20 @@ private:
         AddBegun(body, false, [&](Place& now) {
             jobs::JobGraph* graph = &m_graphs.emplace_back();
             std::vector<Place> ends;
+            std::vector<Place> childEnds(4);
             std::vector<decltype(graph->Add("", [] {}))> nodes;
             for (size_t node = 0; node < 4; ++node) {
                 const size_t one = Below(node + 1);
                 const size_t other = Below(node + 1);
                 Place end = NewPlace({one < node ? ends[one] : now, other < node ? ends[other] : now});
                 const std::string name = NewName();
-                const Code* code = &m_code.emplace_back(MakeBody(name, end, 2, 2));
+                const Code* code = MakeJobCode(name, end, childEnds[node], 2, 2);
                 nodes.push_back(graph->Add(name, [code] { (*code)(); }));
                 ends.push_back(end);
                 if (one < node) graph->AddDependency(nodes[one], nodes[node]);
                 if (other < node && other != one) graph->AddDependency(nodes[other], nodes[node]);
             }
-            now = NewPlace(ends);
+            now = NewPlace(childEnds);
             return [=, this](jobs::JobHandle) { return graph->Run(m_system); };
         });
     }

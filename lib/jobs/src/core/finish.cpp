@@ -225,7 +225,7 @@ private:
     void DestroyCallable(Slot& slot) {
         if (slot.ops->destroy == nullptr) return;
         const UserCallback callback(m_context);
-        slot.ops->destroy(slot.callable);
+        m_context.IsCapturing() ? DestroyRecorded(m_context, slot) : slot.ops->destroy(slot.callable);
     }
 
     [[nodiscard]] bool HasLiveDependent(uint32_t firstEdge) const {
@@ -291,9 +291,10 @@ bool CancelJob(Context& context, JobHandle job, bool askToStop) noexcept {
             return false;
         }
         EndPropagation propagation(context, false);
-        const bool hasEdges =
-            seen.Is(job.generation, StartState::kCreated) && slot->GetTraits().Kind() != JobKind::Counter;
+        const bool isCounter = slot->GetTraits().Kind() == JobKind::Counter;
+        const bool hasEdges = seen.Is(job.generation, StartState::kCreated) && !isCounter;
         if (!propagation.Skip(*slot, seen, Outcome::Cancelled)) continue;
+        if (!isCounter && context.IsCapturing()) Record(EventKind::CountDown, Pack(job));
         if (hasEdges) NoteDeadEdges(context.runtime, seen.Number());
         propagation.Settle();
         return true;
@@ -318,10 +319,13 @@ void Discard(Context& context, Slot& slot) noexcept {
 void RecycleFailed(Context& context, Slot& slot, bool report) noexcept {
     Runtime& runtime = context.runtime;
     const uint32_t name = slot.Name();
+    const JobHandle job = runtime.slots.HandleOf(slot);
     const UserCallback callback(context);
     const KeptFailure kept = runtime.failures.Remove(slot);
     Recycle(context, slot, slot.GetTraits());
-    if (report && !kept.taken) ReportUnhandledFailure(runtime.settings, name, kept.failure);
+    if (!report || kept.taken) return;
+    NoteEndSeen(job);
+    ReportUnhandledFailure(runtime.settings, name, kept.failure);
 }
 
 }  // namespace chika::jobs::detail

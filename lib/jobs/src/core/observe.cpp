@@ -22,13 +22,17 @@ void ResumeFromBottom(const Context& context, const Frame& frame) {
 
 }  // namespace
 
+uint64_t SubmitValueOf(const Context& context, Traits traits) {
+    return profiler::detail::SubmitValue(
+        QueueKindOf(context, traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
+        static_cast<uint8_t>(traits.Target()), static_cast<uint8_t>(traits.Priority()));
+}
+
 void NoteSubmit(Context& context, Slot& slot, JobHandle handle, Traits traits, bool ready) {
     const uint64_t now = Ticks();
     slot.readyAt.store(now, kRelaxed);
     if (!context.IsCapturing()) return;
-    const uint64_t value = profiler::detail::SubmitValue(
-        QueueKindOf(context, traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
-        static_cast<uint8_t>(traits.Target()), static_cast<uint8_t>(traits.Priority()));
+    const uint64_t value = SubmitValueOf(context, traits);
     RecordAt(now, ready ? EventKind::SubmitReady : EventKind::Submit, Pack(handle), slot.Name(), value);
     // A quiet child is drawn as the job of its own that it is to the user.
     if (traits.HasParent() && !traits.IsQuietChild()) {
@@ -78,6 +82,13 @@ void NoteEndSeen(JobHandle job) {
     const uint64_t now = Ticks();
     RecordAt(now, EventKind::WaitBegin, Pack(job));
     RecordAt(now, EventKind::WaitEnd, Pack(job));
+}
+
+void DestroyRecorded(const Context& context, Slot& slot) {
+    const uint64_t job = Pack(context.runtime.slots.HandleOf(slot));
+    profiler::detail::BeginDestruction(job);
+    slot.ops->destroy(slot.callable);
+    profiler::detail::EndDestruction(job);
 }
 
 void TellObserverNow(const Context& context, ObserverCall call, const Slot& slot) {

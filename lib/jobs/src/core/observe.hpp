@@ -20,6 +20,7 @@ inline bool IsObserved(const Context& context, Traits traits) {
     return traits.Weight() != 0 || context.IsCapturing();
 }
 
+uint64_t SubmitValueOf(const Context& context, Traits traits);
 void NoteSubmit(Context& context, Slot& slot, JobHandle handle, Traits traits, bool ready);
 void NoteEnqueue(const Context& context, JobHandle handle, Traits traits, uint64_t now);
 // The job has been claimed from `queue`.
@@ -29,6 +30,8 @@ void NoteExecution(Context& context, const Frame& frame, uint64_t ticks);
 void NoteUnusualEnd(const Slot& slot, JobHandle handle, Outcome outcome, const Failure& failure);
 // The caller has learnt, without waiting, that the job has ended. What follows is ordered after it all the same.
 void NoteEndSeen(JobHandle job);
+// Destroys the job's captures, so that what their destructors do is recorded as the job's.
+void DestroyRecorded(const Context& context, Slot& slot);
 
 using ObserverCall = void (JobObserver::*)(const ObservedJob&);
 void TellObserverNow(const Context& context, ObserverCall call, const Slot& slot);

@@ -20,6 +20,12 @@ constexpr uint32_t kNoNode = kTainted - 1;
 // False if it was refused.
 bool ScheduleNodeJob(Context& context, GraphData& graph, uint32_t ready);
 
+void NoteDependencies(const GraphData& graph, uint32_t node, Entry job) {
+    for (const uint32_t before : graph.predecessors[node]) {
+        if (graph.ranAs[before] != 0) Record(EventKind::Dependency, job, 0, graph.ranAs[before]);
+    }
+}
+
 // The nodes that one job runs.
 class NodeRunner {
 public:
@@ -80,9 +86,10 @@ public:
         ThreadCounts& counts = m_context.counts;
         uint64_t ended[3] = {};
         while (m_next != kNoNode || m_refused != kNoNode) {
-            if (m_next == kNoNode) m_next = std::exchange(m_refused, m_graph.nextRefused[m_refused & ~kTainted]);
+            const bool wasRefused = m_next == kNoNode;
+            if (wasRefused) m_next = std::exchange(m_refused, m_graph.nextRefused[m_refused & ~kTainted]);
             const uint32_t ready = std::exchange(m_next, kNoNode);
-            const Outcome outcome = Call(ready);
+            const Outcome outcome = wasRefused && m_context.IsCapturing() ? CallRecorded(ready) : Call(ready);
             if (outcome == Outcome::Failed) FailRun(m_failure.Take());
             ++ended[OutcomeBits(outcome)];
             counts.Add(Count::Nodes);
@@ -106,6 +113,24 @@ private:
         }
         RunKeepingFailure(m_context, m_failure, [&] { m_graph.functions[node](); });
         return m_failure.IsSet() ? Outcome::Failed : Outcome::Completed;
+    }
+
+    // As the job that it would have been, under an id that no job has.
+    CHIKA_NOINLINE Outcome CallRecorded(uint32_t ready) {
+        static std::atomic<uint32_t> count{0};
+        const uint32_t node = ready & ~kTainted;
+        const Label label = m_graph.labels[node];
+        const Entry job = m_graph.ranAs[node] = Pack({kRangeBit, count.fetch_add(1, std::memory_order_relaxed)});
+        Record(EventKind::SubmitReady, job, label.name,
+               SubmitValueOf(m_context, label.traits.InheritingFrom(m_context.frame->traits)));
+        Record(EventKind::Parent, job, 0, Pack(m_graph.run));
+        NoteDependencies(m_graph, node, job);
+        Record(EventKind::Start, job, label.name);
+        const Outcome outcome = Call(ready);
+        Record(EventKind::Complete, job, label.name);
+        if (outcome != Outcome::Completed)
+            Record(outcome == Outcome::Failed ? EventKind::Fail : EventKind::Cancel, job, label.name);
+        return outcome;
     }
 
     // At once, so that it is the run's failure whatever the nodes after it do.
@@ -180,10 +205,7 @@ bool ScheduleNodeJob(Context& context, GraphData& graph, uint32_t ready) {
     const NewJob job = FillChild(context, graph.run, function, {traits, graph.labels[node].name});
     if (job.slot == nullptr) return false;
     Launch(context, job, Pack(job.handle), [&] {
-        if (!context.IsCapturing()) return;
-        for (const uint32_t before : graph.predecessors[node]) {
-            if (graph.ranAs[before] != 0) Record(EventKind::Dependency, Pack(job.handle), 0, graph.ranAs[before]);
-        }
+        if (context.IsCapturing()) NoteDependencies(graph, node, Pack(job.handle));
     });
     return true;
 }

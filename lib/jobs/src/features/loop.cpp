@@ -50,6 +50,9 @@ public:
     void Run(Entry victim) {
         const bool timed = m_frame.traits.Weight() != 0;
         m_startedAt = timed || m_frame.traits.Priority() == JobPriority::Low ? Ticks() : 0;
+        if (m_own.shape.count == 0) [[unlikely]] {
+            NoteEmptyLoop();
+        }
         bool keptRange = RunOwnChunks();
         while (keptRange && (Refill(victim) || Refill(m_slot.range.load(kAcquire)))) keptRange = RunOwnChunks();
 
@@ -65,6 +68,13 @@ public:
 
 private:
     [[nodiscard]] uint32_t Remaining() const { return m_own.span.Load().Size(); }
+
+    // With no slice it would never seem to have run, or to have waited for its prerequisites.
+    CHIKA_NOINLINE void NoteEmptyLoop() const {
+        if (!m_context.IsCapturing()) return;
+        for (const EventKind kind : {EventKind::Start, EventKind::Complete})
+            Record(kind, m_own.loop.load(kRelaxed), m_slot.Name());
+    }
 
     // False if it stopped early to give the range up.
     bool RunOwnChunks() {

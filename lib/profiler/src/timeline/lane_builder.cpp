@@ -114,6 +114,7 @@ private:
             case EventKind::Write: return TakeAccess(Kind::Write, event);
             case EventKind::LockAcquire: Add(Kind::LockAcquire, event); return;
             case EventKind::LockRelease: Add(Kind::LockRelease, event); return;
+            case EventKind::ScopeBegin: return Open(event, m_numbering.NumberOf(event.job));
             default: return IsCloser(event.kind) ? Close(event) : Open(event, job);
         }
     }

@@ -37,7 +37,10 @@ void ItemWriter::Write(const Item& item, uint32_t thread) {
             if (item.job != 0) Argument("for") << item.job;
             return EndSlice();
         case Item::Kind::Sleep: BeginSlice("sleep", R"("Jobs.Sleep")"); return EndSlice();
-        case Item::Kind::Scope: BeginSlice("scope", QuotedName(item.name)); return EndSlice();
+        case Item::Kind::Scope:
+            BeginSlice("scope", QuotedName(item.name));
+            if (item.job != 0) Argument("for") << item.job;
+            return EndSlice();
         case Item::Kind::LockWait:
             BeginSlice("lock", QuotedName(item.name));
             Argument("lock") << item.value;

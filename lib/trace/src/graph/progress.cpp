@@ -6,7 +6,7 @@ Progress::Progress(const Trace& trace, const WorkGraph& graph, Listener& listene
     : m_trace(trace), m_graph(graph), m_listener(listener), m_jobs(trace.jobs.size()) {
     for (const Task& task : graph.tasks) {
         m_currentStep.push_back(task.firstStep);
-        if (task.job != kNone) ++m_jobs[task.job].parts;
+        if (task.job != kNone && !task.destroysCaptures) ++m_jobs[task.job].parts;
     }
     for (const Step& step : graph.steps) {
         if (step.then == Step::Then::Submit) m_jobs[step.object].submitPending = graph.takesPart[step.object];
@@ -41,7 +41,7 @@ Progress::Next Progress::FinishStep(TaskIndex task) {
             return Next::Blocked;
         }
     }
-    if (const JobIndex job = m_graph.tasks[task].job; current == kNone && job != kNone) m_endedParts.push_back(job);
+    if (current == kNone && m_graph.tasks[task].job != kNone) EndTask(m_graph.tasks[task]);
     Settle();
     return current == kNone ? Next::Ended : Next::Step;
 }
@@ -63,7 +63,7 @@ bool Progress::BreakCycle() {
 
 Progress::Holds Progress::WhatIsHeld(JobIndex prerequisite, JobIndex dependent) const {
     const std::pair names(m_trace.jobs[prerequisite].name, m_trace.jobs[dependent].name);
-    if (!HeldBack(m_trace, prerequisite, dependent) || m_graph.dropped.contains(names)) return Holds::Nothing;
+    if (!HeldBack(m_trace, m_graph, prerequisite, dependent) || m_graph.dropped.contains(names)) return Holds::Nothing;
     return m_graph.movedToEnd.contains(names) ? Holds::End : Holds::Start;
 }
 
@@ -72,6 +72,14 @@ void Progress::OpenGate(JobIndex job) {
     if (--m_jobs[job].gates != 0) return;
     m_listener.OnReady(job);
     m_endedParts.push_back(job);
+}
+
+void Progress::EndTask(const Task& task) {
+    m_endedParts.push_back(task.job);
+    if (task.destroysCaptures || m_graph.tasksOfJob[task.job].size() != 1) return;
+    for (const JobIndex dependent : m_trace.dependents[task.job]) {
+        if (NeedsOnlyTask(dependent, task.job) && WhatIsHeld(task.job, dependent) == Holds::Start) OpenGate(dependent);
+    }
 }
 
 void Progress::Settle() {
@@ -83,10 +91,15 @@ void Progress::Settle() {
 }
 
 void Progress::End(JobIndex job) {
+    if (const size_t count = m_graph.destructionsOfJob[job].size();
+        count != 0 && !std::exchange(m_jobs[job].isDestroying, true)) {
+        m_jobs[job].parts = static_cast<uint32_t>(count);
+        return m_listener.OnDestroy(job);
+    }
     m_listener.OnEnd(job);
     for (const JobIndex dependent : m_trace.dependents[job]) {
         const Holds holds = WhatIsHeld(job, dependent);
-        if (holds == Holds::Start) OpenGate(dependent);
+        if (holds == Holds::Start && !NeedsOnlyTask(dependent, job)) OpenGate(dependent);
         if (holds == Holds::End && m_graph.takesPart[dependent]) m_endedParts.push_back(dependent);
     }
     const auto [first, last] = m_waiters.equal_range(job);

@@ -15,6 +15,8 @@ public:
         virtual void OnReady(JobIndex job) = 0;
         // The job that it waited for has ended.
         virtual void OnResume(TaskIndex task) = 0;
+        // Its tasks and children have ended, and the tasks that destroy its captures may start.
+        virtual void OnDestroy(JobIndex) {}
         // Before anything that waits for it goes on.
         virtual void OnEnd(JobIndex) {}
 
@@ -31,6 +33,10 @@ public:
     // kNone once a task that waited as its last act has resumed: FinishStep then ends it.
     StepIndex CurrentStep(TaskIndex task) const { return m_currentStep[task]; }
     Next FinishStep(TaskIndex task);
+    // Whether the job goes on when the prerequisite's one task has ended, whatever its children do.
+    bool NeedsOnlyTask(JobIndex job, JobIndex prerequisite) const {
+        return IsLaterNode(m_trace, job) && m_graph.tasksOfJob[prerequisite].size() == 1;
+    }
     // For when nothing can go on. If that is because a damaged trace has a cycle, lets one thing go and returns true.
     bool BreakCycle();
 
@@ -39,6 +45,7 @@ private:
         uint32_t gates = 1;  // prerequisites, a submission, signals, and one for Start
         uint32_t parts = 1;  // tasks, children, and one for becoming ready
         bool submitPending = false;
+        bool isDestroying = false;
     };
 
     enum class Holds : uint8_t { Nothing, Start, End };
@@ -46,6 +53,7 @@ private:
     Holds WhatIsHeld(JobIndex prerequisite, JobIndex dependent) const;
     bool HasEnded(JobIndex job) const { return !m_graph.takesPart[job] || m_jobs[job].parts == 0; }
     void OpenGate(JobIndex job);
+    void EndTask(const Task& task);
     void Settle();
     void End(JobIndex job);
 

@@ -45,7 +45,9 @@ private:
     void OnReady(JobIndex job) override {
         std::vector<NodeIndex> after{m_submittedAt[job]};
         for (const JobIndex prerequisite : m_trace.prerequisites[job]) {
-            if (HeldBack(m_trace, prerequisite, job)) after.push_back(m_endOf[prerequisite]);
+            if (!HeldBack(m_trace, m_graph, prerequisite, job)) continue;
+            const bool onlyTask = m_progress.NeedsOnlyTask(job, prerequisite);
+            after.push_back(onlyTask ? m_tasks[m_graph.tasksOfJob[prerequisite][0]].position : m_endOf[prerequisite]);
         }
         m_submittedAt[job] = Join(std::move(after));
         for (const TaskIndex task : m_graph.tasksOfJob[job]) {

@@ -16,17 +16,28 @@ constexpr int64_t kClockSlackNs = 1000;
 
 // Time passes, and then one thing is done.
 struct Step {
-    // A counter is submitted by the signal that ends it.
-    enum class Then : uint8_t { Nothing, Submit, Signal, Wait, WaitForAll, Lock, Unlock, Access, BeginFrame, EndFrame };
+    // A counter is submitted by the signal that ends it. Follow is only for races.
+    enum class Then : uint8_t {
+        Nothing,
+        Submit,
+        Signal,
+        Wait,
+        WaitForAll,
+        Lock,
+        Unlock,
+        Access,
+        Follow,
+        BeginFrame,
+        EndFrame
+    };
 
     int64_t outsideNs = 0;  // first, in no job or scope
     int64_t workNs = 0;     // with blocked time that was for no known lock
     int64_t atNs = 0;       // when it ended in the record
     NameIndex name = 0;
     SliceIndex slice = kNone;  // where the work begins
-    uint32_t object = kNone;   // the job, the lock hold or the access
+    uint32_t object = kNone;   // the job, the lock hold, the access, or the task to follow
     StepIndex next = kNone;
-    TaskIndex onBehalfOf = kNone;  // the scheduler did it between jobs, because this task had ended
     Then then = Then::Nothing;
 };
 
@@ -36,14 +47,17 @@ struct Task {
     ThreadIndex thread = 0;
     StepIndex firstStep = 0;
     StepIndex lastStep = 0;
+    bool destroysCaptures = false;  // only for races: it comes after the job's other tasks and its children
 };
 
 struct WorkGraph {
     std::vector<Step> steps;
     std::vector<Task> tasks;
     IndexLists tasksOfJob;
-    std::vector<bool> takesPart;  // for each job; the others count as ended
-    int64_t framePeriodNs = 0;    // if frames are paced
+    IndexLists destructionsOfJob;
+    std::vector<bool> cancelledByCall;  // for each job: before it ran, and not for a prerequisite's failure
+    std::vector<bool> takesPart;        // for each job; the others count as ended
+    int64_t framePeriodNs = 0;          // if frames are paced
     int64_t otherBlockedNs = 0;
 
     // What a question changes. Dependencies go by the names of their ends.
@@ -54,11 +68,11 @@ struct WorkGraph {
     NameIndex freeLock = kNone;  // nobody waits for the locks of this name
 };
 
-enum class WithAccesses : bool { No, Yes };
+enum class ForRaces : bool { No, Yes };
 
-WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range, WithAccesses accesses = WithAccesses::No);
+WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range, ForRaces forRaces = ForRaces::No);
 
-// Fills in tasksOfJob and takesPart.
+// Fills in tasksOfJob, destructionsOfJob and takesPart.
 void IndexTasks(const Trace& trace, WorkGraph& graph);
 
 // For each lock hold: whether its task waits for a job, or ends, before the lock is released.
@@ -66,6 +80,9 @@ std::vector<bool> HoldsKeptAcrossWaits(const Trace& trace, const WorkGraph& grap
 
 // Whether `consumer` really had to wait for its prerequisite to end. One that was cancelled first did not, and neither
 // did a slice of another tool's that started while its source still ran.
-bool HeldBack(const Trace& trace, JobIndex producer, JobIndex consumer);
+bool HeldBack(const Trace& trace, const WorkGraph& graph, JobIndex producer, JobIndex consumer);
+
+// A JobGraph's node is submitted once the nodes before it have returned, and does not wait for their children.
+bool IsLaterNode(const Trace& trace, JobIndex job);
 
 }  // namespace chika::trace::detail

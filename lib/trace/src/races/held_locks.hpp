@@ -9,8 +9,7 @@ namespace chika::trace::detail {
 class HeldLocks {
 public:
     // Who took a lock before `knownFromNs` is not certain.
-    HeldLocks(const Trace& trace, const WorkGraph& graph, int64_t knownFromNs,
-              std::vector<OrderGraph::HeldLock>& links);
+    HeldLocks(const Trace& trace, const WorkGraph& graph, int64_t knownFromNs, OrderGraph& order);
 
     // Any thread, and any job from before the record, may be the one that holds these.
     uint32_t FromTheStart() const { return m_fromTheStart; }
@@ -19,13 +18,22 @@ public:
     uint32_t StillHeld(uint32_t list, int64_t nowNs) { return Filter(list, nowNs, false); }
     // Also without those that will not wait for a new job.
     uint32_t Inherited(uint32_t list, int64_t nowNs) { return Filter(list, nowNs, true); }
+    void NoteAccess(uint32_t node);
+    // Takes the hold from the accesses that `position` does not come after: the holder did not wait for their jobs.
+    void Release(uint32_t hold, uint32_t position);
 
 private:
+    bool WasTakenUnseen(uint32_t hold) const;
+    bool MarkBefore(uint32_t position, uint32_t firstNode, uint32_t mark);
     uint32_t Filter(uint32_t list, int64_t nowNs, bool forNewJob);
 
     const std::vector<LockHold>& m_holds;
     const std::vector<bool> m_keptAcrossWaits;
-    std::vector<OrderGraph::HeldLock>& m_links;
+    const int64_t m_knownFromNs;
+    OrderGraph& m_order;
+    std::map<uint32_t, std::vector<uint32_t>> m_accessesUnder;  // the holds that jobs may have inherited
+    std::vector<uint32_t> m_marks;                              // for each node
+    size_t m_steps = 0;
     uint32_t m_fromTheStart = kNone;
 };
 

@@ -22,7 +22,7 @@ public:
           m_progress(trace, graph, *this),
           m_tasks(graph.tasks.size()),
           m_jobs(trace.jobs.size()),
-          m_locks(trace, graph, m_certain.startNs, m_order.heldLocks) {}
+          m_locks(trace, graph, m_certain.startNs, m_order) {}
 
     OrderGraph Build() && {
         for (TaskIndex task = 0; task < m_tasks.size(); ++task) {
@@ -49,6 +49,7 @@ private:
         JobIndex awaited = kNone;
         NodeIndex oldFollowed = kNone;
         bool startsAfterOld = false;
+        bool hasEnded = false;
     };
     struct JobState {
         NodeIndex start = kNone;
@@ -66,10 +67,16 @@ private:
         return task.job != kNone ? IsOld(task.job) : m_trace.threads[task.thread].role == ThreadRole::Worker;
     }
 
+    // Each job system has a main thread, and only one is the program's.
+    std::pair<int64_t, bool> RankAsMain(TaskIndex task) const {
+        const Thread& thread = m_trace.threads[m_graph.tasks[task].thread];
+        return {thread.role == ThreadRole::Worker ? -1 : thread.life.DurationNs(), thread.role == ThreadRole::Main};
+    }
+
     // Starting and joining a thread are not recorded, so the main thread is taken to have done both.
     void StartThread(TaskIndex task) {
         const Thread& thread = m_trace.threads[m_graph.tasks[task].thread];
-        if (m_mainTask == kNone || thread.role == ThreadRole::Main) m_mainTask = task;
+        if (m_mainTask == kNone || RankAsMain(task) > RankAsMain(m_mainTask)) m_mainTask = task;
         if (thread.role == ThreadRole::Main) m_mainThreads.push_back({task, kNone});
         m_tasks[task].heldLocks = m_locks.FromTheStart();
         if (thread.role != ThreadRole::Worker && thread.life.startNs > 0)
@@ -89,19 +96,21 @@ private:
         m_due.emplace(step == kNone ? kNoTime : m_graph.steps[step].atNs, Due::Step, task);
     }
 
+    uint32_t LocksAround(JobIndex job) const { return IsOld(job) ? m_locks.FromTheStart() : m_jobs[job].heldLocks; }
+
     void OnReady(JobIndex job) override {
         std::vector<NodeIndex> before{m_jobs[job].start};
         bool startsAfterOld = false;
         for (const JobIndex prerequisite : m_trace.prerequisites[job]) {
-            if (!HeldBack(m_trace, prerequisite, job)) continue;
-            before.push_back(EndOf(prerequisite));
+            if (!HeldBack(m_trace, m_graph, prerequisite, job)) continue;
+            const bool onlyTask = m_progress.NeedsOnlyTask(job, prerequisite);
+            before.push_back(onlyTask ? m_tasks[m_graph.tasksOfJob[prerequisite][0]].position : EndOf(prerequisite));
             startsAfterOld |= IsOld(prerequisite);
         }
         m_jobs[job].start = Join(std::move(before));
         for (const TaskIndex task : m_graph.tasksOfJob[job]) {
-            m_tasks[task] = {.position = m_jobs[job].start,
-                             .heldLocks = IsOld(job) ? m_locks.FromTheStart() : m_jobs[job].heldLocks,
-                             .startsAfterOld = startsAfterOld};
+            m_tasks[task] = {
+                .position = m_jobs[job].start, .heldLocks = LocksAround(job), .startsAfterOld = startsAfterOld};
             Queue(task);
         }
     }
@@ -111,41 +120,60 @@ private:
         Queue(task);
     }
 
+    void OnDestroy(JobIndex job) override {
+        const NodeIndex position = JoinTasksAndChildren(job);
+        for (const TaskIndex task : m_graph.destructionsOfJob[job]) {
+            m_tasks[task] = {.position = position, .heldLocks = LocksAround(job)};
+            Queue(task);
+        }
+    }
+
     void OnEnd(JobIndex job) override {
+        NodeIndex& end = m_jobs[job].end = JoinTasksAndChildren(job);
+        for (const TaskIndex task : m_graph.destructionsOfJob[job]) end = Join({end, m_tasks[task].position});
+        m_jobs[job].hasEnded = true;
+        if (end != kNone) m_ended.push_back(end);
+        if (IsOld(job)) m_old = Join({m_old, end});
+    }
+
+    NodeIndex JoinTasksAndChildren(JobIndex job) {
         std::vector<NodeIndex> before;
         for (const TaskIndex task : m_graph.tasksOfJob[job]) before.push_back(m_tasks[task].position);
         if (before.empty()) before.push_back(m_jobs[job].start);
         for (const JobIndex child : m_trace.children[job]) before.push_back(m_jobs[child].end);
-        m_jobs[job].end = Join(std::move(before));
-        m_jobs[job].hasEnded = true;
-        if (IsOld(job)) m_old = Join({m_old, m_jobs[job].end});
+        return Join(std::move(before));
     }
 
     void Advance(TaskIndex task) {
         TaskState& state = m_tasks[task];
         if (std::exchange(state.startsAfterOld, false)) FollowOld(state);
-        if (const StepIndex current = m_progress.CurrentStep(task); current != kNone) Do(m_graph.steps[current], task);
+        if (const StepIndex current = m_progress.CurrentStep(task); current != kNone) {
+            const Step& step = m_graph.steps[current];
+            if (step.then == Step::Then::Follow && !m_tasks[step.object].hasEnded) {
+                m_followers.emplace(step.object, task);
+                return;
+            }
+            Do(step, task);
+        }
         const Progress::Next next = m_progress.FinishStep(task);
         if (next == Progress::Next::Step) Queue(task);
-        if (next == Progress::Next::Ended && m_graph.tasks[task].job != kNone && state.position != kNone)
-            m_ended.push_back(state.position);
+        if (next != Progress::Next::Ended) return;
+        state.hasEnded = true;
+        while (const auto follower = m_followers.extract(task)) Queue(follower.mapped());
     }
 
     void Do(const Step& step, TaskIndex task) {
         TaskState& state = m_tasks[task];
         if (step.then == Step::Then::Nothing) return;
-        if (IsSuccessorRelease(step)) return ReleaseSuccessor(step, state.heldLocks);
+        if (step.then == Step::Then::Submit && IsLaterNode(m_trace, step.object)) return SubmitLaterNode(step);
         if (RunsOldWork(m_graph.tasks[task])) {
             FollowOld(state);
         } else if (m_graph.tasks[task].job == kNone) {
             FollowOldAsIs(state);
         }
-        // Such as in the destructor of a job's captures.
-        const NodeIndex justEnded = step.onBehalfOf == kNone ? kNone : m_tasks[step.onBehalfOf].position;
-        state.position = Join({state.position, justEnded});
         switch (step.then) {
             case Step::Then::Submit:
-            case Step::Then::Signal: Spawn(step, state.heldLocks, state.position); break;
+            case Step::Then::Signal: Spawn(step, state); break;
             case Step::Then::Wait:
                 state.awaited = step.object;
                 // Progress does not block on a job that has ended.
@@ -155,39 +183,43 @@ private:
                 FollowOld(state);
                 state.position = Join({state.position, AllEnded()});
                 break;
+            case Step::Then::Follow: state.position = Join({state.position, m_tasks[step.object].position}); break;
             case Step::Then::Lock:
                 state.heldLocks = m_locks.With(m_locks.StillHeld(state.heldLocks, step.atNs), step.object);
                 break;
+            case Step::Then::Unlock:
+                if (step.atNs <= m_certain.endNs) m_locks.Release(step.object, state.position);
+                break;
             case Step::Then::Access:
-                if (step.atNs > m_certain.endNs) break;
-                state.heldLocks = m_locks.StillHeld(state.heldLocks, step.atNs);
-                m_order.nodes.push_back({static_cast<uint32_t>(m_order.edges.size()), step.object, state.heldLocks});
-                if (state.position != kNone) m_order.edges.push_back(state.position);
-                state.position = static_cast<NodeIndex>(m_order.nodes.size() - 1);
+                if (step.atNs <= m_certain.endNs) AddAccess(step, state);
                 break;
             default: break;
         }
         if (RunsOldWork(m_graph.tasks[task])) m_old = state.oldFollowed = state.position;
     }
 
-    // The scheduler submits a graph's node between jobs, and that does not order it after the thread's own code.
-    bool IsSuccessorRelease(const Step& step) const {
-        return step.then == Step::Then::Submit && step.onBehalfOf != kNone &&
-               std::ranges::binary_search(m_trace.prerequisites[step.object], m_graph.tasks[step.onBehalfOf].job);
+    void AddAccess(const Step& step, TaskState& state) {
+        state.heldLocks = m_locks.StillHeld(state.heldLocks, step.atNs);
+        m_order.nodes.push_back({static_cast<uint32_t>(m_order.edges.size()), step.object, state.heldLocks});
+        if (state.position != kNone) m_order.edges.push_back(state.position);
+        state.position = static_cast<NodeIndex>(m_order.nodes.size() - 1);
+        m_locks.NoteAccess(state.position);
     }
 
-    void ReleaseSuccessor(const Step& step, uint32_t heldLocks) {
-        TaskState ended = m_tasks[step.onBehalfOf];
+    // The scheduler does it for the graph's run, in whatever code it happens to be.
+    void SubmitLaterNode(const Step& step) {
+        const JobIndex run = m_trace.jobs[step.object].parent;
+        TaskState scheduler{.heldLocks = LocksAround(run)};
         // A node gets no edge from one that is old.
-        if (const JobIndex run = m_trace.jobs[step.object].parent; run != kNone && IsOld(run)) FollowOld(ended);
-        Spawn(step, heldLocks, ended.position);
+        if (IsOld(run)) FollowOld(scheduler);
+        Spawn(step, scheduler);
     }
 
-    void Spawn(const Step& step, uint32_t heldLocks, NodeIndex position) {
+    void Spawn(const Step& step, const TaskState& maker) {
         JobState& job = m_jobs[step.object];
-        job.start = Join({job.start, position});
-        job.heldLocks = m_locks.Inherited(heldLocks, step.atNs);
-        if (IsOld(step.object)) m_old = Join({m_old, position});
+        job.start = Join({job.start, maker.position});
+        if (step.then == Step::Then::Submit) job.heldLocks = m_locks.Inherited(maker.heldLocks, step.atNs);
+        if (IsOld(step.object)) m_old = Join({m_old, maker.position});
     }
 
     void PassWait(TaskIndex task, JobIndex job) {
@@ -237,6 +269,7 @@ private:
     using Entry = std::tuple<int64_t, Due, TaskIndex>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> m_due;
     std::vector<NodeIndex> m_ended;                              // together after every job that has ended
+    std::multimap<TaskIndex, TaskIndex> m_followers;             // of tasks that have yet to end
     NodeIndex m_old = kNone;                                     // after all old work so far
     std::vector<std::pair<TaskIndex, NodeIndex>> m_mainThreads;  // with the position that m_old has of each
     TaskIndex m_mainTask = kNone;
@@ -247,7 +280,7 @@ private:
 }  // namespace
 
 OrderGraph BuildOrderGraph(const Trace& trace, TimeRange range) {
-    const WorkGraph graph = BuildWorkGraph(trace, range, WithAccesses::Yes);
+    const WorkGraph graph = BuildWorkGraph(trace, range, ForRaces::Yes);
     return OrderBuilder(trace, graph, range).Build();
 }
 

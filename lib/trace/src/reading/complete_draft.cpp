@@ -84,7 +84,7 @@ void GiveSlicesTheirJobs(Trace& trace) {
             trace.jobs.push_back({.name = slice.name, .number = slice.job + 1});
         } else if ((slice.kind == SliceKind::Scope || slice.kind == SliceKind::LockWait) && !outermost) {
             const Slice& outer = trace.slices[slice.enclosing];
-            if (outer.kind != SliceKind::Wait) slice.job = outer.job;
+            if (outer.kind != SliceKind::Wait && !slice.destroysCaptures) slice.job = outer.job;
         }
     }
 }

@@ -127,6 +127,9 @@ void EventCollector::TakeSlice(const RawEvent& event, int64_t startNs) {
     } else if (category == "lock" && m_trace.fromProfiler && event.Number(Field::Lock)) {
         slice.kind = SliceKind::LockWait;
         slice.lock = m_catalog.LockOf(*event.Number(Field::Lock), slice.name);
+    } else if (category == "scope" && m_trace.fromProfiler) {
+        slice.job = JobIn(event, Field::For);
+        slice.destroysCaptures = slice.job != kNone;
     } else if (IsSummary(event)) {
         slice.kind = SliceKind::Summary;
     }

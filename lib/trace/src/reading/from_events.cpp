@@ -122,6 +122,8 @@ private:
                 slice.kind = item.kind == Item::Kind::Scope ? SliceKind::Scope : SliceKind::LockWait;
                 slice.name = NameOf(item.name);
                 if (item.kind == Item::Kind::LockWait) slice.lock = LockOf(item);
+                slice.destroysCaptures = item.kind == Item::Kind::Scope && item.job != 0;
+                if (slice.destroysCaptures) slice.job = JobOf(item.job);
                 break;
             default: TakeJobSlice(item, slice);
         }

@@ -61,8 +61,9 @@ struct Slice {
     bool parked : 1 = false;    // it ends because its stack was parked; the innermost wait in it says what for
     bool cutStart : 1 = false;  // it began before the record does
     bool cutEnd : 1 = false;
-    bool neverRan : 1 = false;  // it only marks where a cancelled job or a counter ended
-    LockIndex lock = kNone;     // the one awaited
+    bool neverRan : 1 = false;          // it only marks where a cancelled job or a counter ended
+    bool destroysCaptures : 1 = false;  // a scope in which those of `job` are destroyed, once it and its children ended
+    LockIndex lock = kNone;             // the one awaited
 
     int64_t DurationNs() const { return endNs - startNs; }
 };
@@ -124,7 +125,7 @@ struct Steal {
     ThreadIndex victim = kNone;
 };
 
-// A signal to a counter, whether or not it was the last.
+// A signal to a counter, whether or not it was the last, or a Cancel that stopped a job from starting.
 struct CounterSignal {
     int64_t timeNs = 0;
     JobIndex counter = kNone;

@@ -24,11 +24,12 @@ enum class EventKind : uint8_t {
     SwitchStack,  // job = the stack left, value = the one entered, where 0 is the thread's own
     SleepBegin,
     SleepEnd,
-    ScopeBegin,  // name
-    ScopeEnd,
+    ScopeBegin,  // name; job = 0, or the job whose captures are being destroyed
+    ScopeEnd,    // the same
     Frame,
     FrameEnd,
-    CountDown,  // job. A counter was signalled, and may not have reached zero yet
+    CountDown,  // job. A counter was signalled, and may not have reached zero yet; or Cancel stopped a job from
+                // starting
 
     // The profiler records the rest by itself. In them `job` is no job.
     Blocked,        // value = nanoseconds since the event before in which the thread had given up the processor

@@ -20,6 +20,10 @@ void Record(EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value 
 // The same for a timed kind, with a reading of Ticks() that the caller has already taken.
 void RecordAt(uint64_t ticks, EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value = 0) noexcept;
 
+// Around the destruction of a job's captures. It becomes a scope only if the thread records something in between.
+void BeginDestruction(uint64_t job) noexcept;
+void EndDestruction(uint64_t job) noexcept;
+
 // A clock that all threads share, and the cheapest that the machine has.
 uint64_t Ticks() noexcept;
 double NanosecondsPerTick() noexcept;

@@ -48,7 +48,7 @@ struct Item {
     bool cutEnd = false;
     bool parked = false;
     uint32_t name = 0;
-    JobNumber job = 0;  // of a wait: the one awaited
+    JobNumber job = 0;  // of a wait: the one awaited; of a scope: the one whose captures are destroyed in it
     JobNumber parkedFor = 0;
     uint64_t value = 0;  // the event's; of a plot, its bits; of a note or an access, its place in the timeline's list
     int64_t startNs = 0;

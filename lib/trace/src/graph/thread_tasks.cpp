@@ -1,0 +1,216 @@
+#include "graph/thread_tasks.hpp"
+
+#include "sweep.hpp"
+
+#include <unordered_map>
+
+namespace chika::trace::detail {
+namespace {
+
+// Something that a thread did at one moment.
+struct Action {
+    int64_t timeNs;
+    Step::Then what;
+    uint32_t object = kNone;
+};
+
+std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange range, ForRaces forRaces) {
+    std::vector<std::vector<Action>> actions(trace.threads.size());
+    const auto add = [&](ThreadIndex thread, Action action) {
+        if (thread != kNone && range.Contains(action.timeNs)) actions[thread].push_back(action);
+    };
+    // In the order that settles ties.
+    for (const int64_t timeNs : trace.frameEnds) add(trace.frameThread, {timeNs, Step::Then::EndFrame});
+    for (const int64_t timeNs : trace.frameMarks) add(trace.frameThread, {timeNs, Step::Then::BeginFrame});
+    for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
+        const Job& job = trace.jobs[index];
+        if (job.kind != JobKind::Counter) add(job.submitThread, {job.submitNs, Step::Then::Submit, index});
+    }
+    for (const auto& [timeNs, counter, thread] : trace.signals) {
+        // One that comes well after the counter's end was a signal too many.
+        if (timeNs - kClockSlackNs <= trace.jobs[counter].finishNs) add(thread, {timeNs, Step::Then::Signal, counter});
+    }
+    for (uint32_t index = 0; index < trace.lockHolds.size(); ++index) {
+        const LockHold& hold = trace.lockHolds[index];
+        add(hold.thread, {hold.range.startNs, Step::Then::Lock, index});
+        add(hold.releaseThread, {hold.range.endNs, Step::Then::Unlock, index});
+    }
+    for (uint32_t index = 0; forRaces == ForRaces::Yes && index < trace.accesses.size(); ++index) {
+        add(trace.accesses[index].thread, {trace.accesses[index].timeNs, Step::Then::Access, index});
+    }
+    for (std::vector<Action>& list : actions) {
+        std::stable_sort(list.begin(), list.end(),
+                         [](const Action& a, const Action& b) { return a.timeNs < b.timeNs; });
+    }
+    return actions;
+}
+
+bool IsWait(const Slice& slice) {
+    return slice.kind == SliceKind::Wait || slice.kind == SliceKind::LockWait;
+}
+
+// Deals one thread's time and actions out to the tasks that ran on it.
+class TaskBuilder {
+public:
+    TaskBuilder(const Trace& trace, ThreadIndex thread, std::span<const Action> actions, ForRaces forRaces,
+                WorkGraph& graph)
+        : m_trace(trace), m_thread(thread), m_actions(actions), m_forRaces(forRaces == ForRaces::Yes), m_graph(graph) {}
+
+    void Build(TimeRange range) {
+        m_running = {AddTask(kNone, kNone, range.startNs)};
+        Sweep(
+            m_trace, m_thread, range, [&](SliceIndex index) { Enter(index); },
+            [&](SliceIndex index) { Leave(index, range); },
+            [&](TimeRange stretch, SliceIndex innermost) { Pass(stretch, innermost); });
+        for (const Action& action : m_actions) Do(action);
+        // Nothing that was recorded depends on what the thread did last.
+        if (Step& last = CurrentStep(); last.then == Step::Then::Nothing && last.workNs == 0) last.outsideNs = 0;
+    }
+
+private:
+    bool IsTask(const Slice& slice) const {
+        return slice.kind == SliceKind::Job ||
+               (m_forRaces && slice.destroysCaptures && m_trace.jobs[slice.job].kind != JobKind::Counter);
+    }
+
+    void Enter(SliceIndex index) {
+        const Slice& slice = m_trace.slices[index];
+        if (IsWait(slice)) ++m_openWaits;
+        m_parksInWait = false;
+        if (!IsTask(slice)) return;
+        // On a coarse clock, what came just before the job has the time of its start.
+        for (; !m_actions.empty() && m_actions[0].timeNs <= slice.startNs; m_actions = m_actions.subspan(1)) {
+            const Action& action = m_actions[0];
+            if (action.what == Step::Then::Submit && m_trace.jobs[action.object].scheduledBy == slice.job) break;
+            Do(action);
+        }
+        if (m_trace.jobs[slice.job].kind == JobKind::Counter) {
+            m_graph.takesPart[slice.job] = true;
+            return Do({slice.startNs, Step::Then::Submit, slice.job});
+        }
+        const auto earlier = m_parked.extract(slice.resumes);
+        m_running.push_back(earlier ? earlier.mapped() : AddTask(slice.job, index, slice.startNs));
+        m_pumping.erase(m_running.back());
+    }
+
+    void Leave(SliceIndex index, TimeRange range) {
+        const Slice& slice = m_trace.slices[index];
+        const bool ended = !slice.parked && !slice.cutEnd && slice.endNs <= range.endNs;
+        // Where the record or the range stops at an action, the slice that was open there did it.
+        if (slice.cutEnd || slice.endNs > range.endNs) {
+            for (; !m_actions.empty() && m_actions[0].timeNs <= slice.endNs; m_actions = m_actions.subspan(1))
+                Do(m_actions[0]);
+        }
+        if (IsWait(slice)) --m_openWaits;
+        if (slice.kind == SliceKind::Wait && ended)
+            Do({slice.endNs, slice.job == kNone ? Step::Then::WaitForAll : Step::Then::Wait, slice.job});
+        m_parksInWait |= slice.parked && IsWait(slice);
+        if (!IsTask(slice) || m_trace.jobs[slice.job].kind == JobKind::Counter) return;
+        const TaskIndex task = m_running.back();
+        m_running.pop_back();
+        if (slice.parked) m_parked[index] = task;
+        if (slice.parked && m_forRaces && !std::exchange(m_parksInWait, true)) m_pumping.insert(task);
+        // Cancel destroys the captures before it returns.
+        if (ended && slice.destroysCaptures && slice.job == m_lastSignalled)
+            Do({slice.endNs, Step::Then::Follow, task});
+        if (ended && !slice.neverRan && m_trace.jobs[slice.job].target == JobTarget::MainThread) EndPumped(slice, task);
+    }
+
+    // Whoever pumps goes on only after the main-thread jobs have returned, though their children may not have.
+    void EndPumped(const Slice& slice, TaskIndex task) {
+        if (m_trace.threads[m_thread].role == ThreadRole::Worker) return;
+        const bool byThread = m_running.size() == 1 && m_openWaits == 0;
+        if (byThread && m_forRaces) Do({slice.endNs, Step::Then::Follow, task});
+        if (byThread && !m_forRaces && m_trace.jobs[slice.job].finishNs == slice.endNs)
+            Do({slice.endNs, Step::Then::Wait, slice.job});
+        if (m_pumping.empty()) return;
+        m_running.push_back(*m_pumping.rbegin());
+        Do({slice.endNs, Step::Then::Follow, task});
+        m_running.pop_back();
+    }
+
+    void Pass(TimeRange stretch, SliceIndex innermost) {
+        for (; !m_actions.empty() && m_actions[0].timeNs < stretch.endNs; m_actions = m_actions.subspan(1)) {
+            const Action& action = m_actions[0];
+            Spend({std::exchange(stretch.startNs, action.timeNs), action.timeNs}, innermost);
+            Do(action);
+        }
+        Spend(stretch, innermost);
+    }
+
+    void Spend(TimeRange stretch, SliceIndex innermost) {
+        const Slice* slice = innermost == kNone ? nullptr : &m_trace.slices[innermost];
+        if (slice == nullptr ? m_inPause : !IsWork(*slice) || slice->neverRan) return;
+        int64_t ns = 0;
+        SplitByCpuState(m_trace.threads[m_thread], stretch, [&](TimeRange part, CpuState state) {
+            if (state != CpuState::Preempted) ns += part.DurationNs();
+            if (state == CpuState::Blocked && slice != nullptr) m_graph.otherBlockedNs += part.DurationNs();
+        });
+        if (ns == 0) return;
+        if (slice == nullptr) {
+            StepToAddTo(CurrentStep().workNs == 0, stretch.endNs).outsideNs += ns;
+            return;
+        }
+        const JobIndex job = m_graph.tasks[m_running.back()].job;
+        const NameIndex name = job == kNone ? slice->name : m_trace.jobs[job].name;
+        Step& step = StepToAddTo(CurrentStep().workNs == 0 || CurrentStep().name == name, stretch.endNs);
+        if (step.slice == kNone) step.slice = innermost;
+        step.name = name;
+        step.workNs += ns;
+    }
+
+    void Do(const Action& action) {
+        if (action.what == Step::Then::BeginFrame || action.what == Step::Then::EndFrame) {
+            m_inPause = action.what == Step::Then::EndFrame;
+        }
+        if (action.what == Step::Then::Signal) m_lastSignalled = action.object;
+        Step& step = StepToAddTo(true, action.timeNs);
+        step.then = action.what;
+        step.object = action.object;
+    }
+
+    Step& CurrentStep() { return m_graph.steps[m_graph.tasks[m_running.back()].lastStep]; }
+
+    Step& StepToAddTo(bool fitsCurrent, int64_t atNs) {
+        if (!fitsCurrent || CurrentStep().then != Step::Then::Nothing) {
+            const auto added = static_cast<StepIndex>(m_graph.steps.size());
+            const NameIndex name = CurrentStep().name;
+            CurrentStep().next = added;
+            m_graph.tasks[m_running.back()].lastStep = added;
+            m_graph.steps.push_back({.name = name});
+        }
+        CurrentStep().atNs = atNs;
+        return CurrentStep();
+    }
+
+    TaskIndex AddTask(JobIndex job, SliceIndex slice, int64_t atNs) {
+        const auto step = static_cast<StepIndex>(m_graph.steps.size());
+        m_graph.steps.push_back({.atNs = atNs, .name = job == kNone ? 0 : m_trace.jobs[job].name, .slice = slice});
+        m_graph.tasks.push_back({job, m_thread, step, step, slice != kNone && m_trace.slices[slice].destroysCaptures});
+        return static_cast<TaskIndex>(m_graph.tasks.size() - 1);
+    }
+
+    const Trace& m_trace;
+    const ThreadIndex m_thread;
+    std::span<const Action> m_actions;  // those still to come
+    const bool m_forRaces;
+    WorkGraph& m_graph;
+    std::vector<TaskIndex> m_running;  // the innermost last
+    std::unordered_map<SliceIndex, TaskIndex> m_parked;
+    std::set<TaskIndex> m_pumping;  // parked, but in no wait
+    JobIndex m_lastSignalled = kNone;
+    bool m_parksInWait = false;
+    uint32_t m_openWaits = 0;
+    bool m_inPause = false;
+};
+
+}  // namespace
+
+void AddTasksOfThreads(const Trace& trace, TimeRange range, ForRaces forRaces, WorkGraph& graph) {
+    const std::vector<std::vector<Action>> actions = ActionsByThread(trace, range, forRaces);
+    for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
+        TaskBuilder(trace, thread, actions[thread], forRaces, graph).Build(range);
+    }
+}
+
+}  // namespace chika::trace::detail
