@@ -44,6 +44,18 @@ TEST(RaceEdges, AGameLoopThatIsAJobFromBeforeTheRecordHidesNoRaceBetweenItsJobs)
     EXPECT_THAT(RacesIn(capture), ElementsAre(testing::Field(&Race::second, "Cull")));
 }
 
+TEST(RaceEdges, ARecordMayEndInTheDestructorOfAJobThatNeverRan) {
+    ScriptedCapture skipped;
+    skipped.Submit(1, 1, "fails").Submit(2, 2, "skipped", {1}).On(2).At(3, Start, 1).At(4, Write, 0, "data");
+    skipped.At(5, Complete, 1).At(6, Fail, 1).At(7, ScopeBegin, 2, "Jobs.Destroy").At(8, Write, 0, "data");
+    EXPECT_THAT(RacesIn(skipped), IsEmpty());
+
+    ScriptedCapture cancelled;
+    cancelled.Submit(1, 1, "cancelled").At(2, Write, 0, "data").At(3, CountDown, 1);
+    cancelled.At(4, ScopeBegin, 1, "Jobs.Destroy").At(5, Write, 0, "data");
+    EXPECT_THAT(RacesIn(cancelled), IsEmpty());
+}
+
 TEST(RaceEdges, AHoldEndsWhereItsReleaseMayHaveBeenLost) {
     ScriptedCapture capture;
     const auto writeUnderLock = [&](double us, uint64_t job) {

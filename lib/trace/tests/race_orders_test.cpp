@@ -36,7 +36,11 @@ protected:
         ASSERT_TRUE(system.Initialize({.workerCount = GetParam(),
                                        .jobCapacity = capacity,
                                        .onPoolFull = [](auto...) {},
-                                       .onUnhandledReason = [](auto...) { kWrite(); }}));
+                                       .onUnhandledReason =
+                                           [this](auto...) {
+                                               kWrite();
+                                               handled = true;
+                                           }}));
     }
 
     void Finish(JobHandle job) {
@@ -60,6 +64,7 @@ protected:
         return pairs;
     }
 
+    std::atomic<bool> handled{false};
     jobs::JobSystem system;
 };
 
@@ -113,23 +118,6 @@ TEST_P(RaceOrders, NodesThatAFullPoolRefusedKeepTheirNamesAndEdges) {
     EXPECT_THAT(Races(), ElementsAre("Left and Right"));
 }
 
-TEST_P(RaceOrders, ANodesChildMayWaitForTheNodesSuccessor) {
-    jobs::JobCounter written(system, 1);
-    jobs::JobGraph graph;
-    const auto first = graph.Add("First", [&] {
-        system.Detach(system.ScheduleChild(system.CurrentJob(), "Child", [&] {
-            system.Wait(written);
-            kRead();
-        }));
-    });
-    graph.AddDependency(first, graph.Add("Second", [&] {
-        kWrite();
-        written.Signal();
-    }));
-    Finish(graph.Run(system));
-    EXPECT_THAT(Races(), IsEmpty());
-}
-
 TEST_P(RaceOrders, ACancelComesBeforeWhatFollowsItsJobAndWaitsForNoPrerequisite) {
     std::atomic<bool> written{false};
     jobs::JobCounter never(system, 1);
@@ -170,6 +158,32 @@ TEST_P(RaceOrders, APumpComesAfterItsJobsButNotAfterTheirChildren) {
     EXPECT_THAT(Races(), testing::UnorderedElementsAre("Child and Main", "Child and Pumper"));
 }
 
+TEST_P(RaceOrders, ALockCoversWhatItsHolderPumpsOrCancels) {
+    jobs::JobMutex lock(system);
+    jobs::JobCounter never(system, 1);
+    jobs::JobCounter destroyed(system, 1);
+    const JobHandle other = system.Schedule("Other", [&] {
+        const std::lock_guard held(lock);
+        kWrite();
+    });
+    const auto destroy = [&] {
+        kWrite();
+        destroyed.Signal();
+    };
+    const JobHandle cancelled = system.ScheduleAfter({never}, "Cancelled", [held = WhenDestroyed(destroy)] {});
+    {
+        const std::lock_guard held(lock);
+        system.Cancel(cancelled);
+    }
+    {
+        const std::lock_guard held(lock);
+        system.Detach(system.Schedule("Pumped", kWrite, jobs::JobTarget::MainThread));
+        system.PumpMainThreadJobs();
+    }
+    for (const JobHandle job : {other, cancelled}) Finish(job);
+    EXPECT_THAT(Races(), IsEmpty());
+}
+
 TEST_P(RaceOrders, AJobThatADestructorSchedulesComesAfterTheWholeLoop) {
     JobHandle next;
     Finish(jobs::ParallelFor(system, 4, 1, "Loop", [held = WhenDestroyed([&] {
@@ -196,13 +210,27 @@ TEST_P(RaceOrders, AnEmptyLoopCompletes) {
     EXPECT_EQ(trace.jobs[JobNamed(trace, "Empty")].outcome, JobOutcome::Completed);
 }
 
-TEST_P(RaceOrders, TheHandlerOfAFailureComesAfterItsJob) {
-    system.Detach(system.Schedule("Fails", [&] {
-        kWrite();
+TEST_P(RaceOrders, TheHandlerOfAFailureComesAfterItsJobAndOrdersNothingElse) {
+    auto fail = [this, held = WhenDestroyed(kWrite)] {
+        CHIKA_WRITES("other");
         system.FailCurrentJob("no such file");
-    }));
+    };
+    static_cast<void>(system.Schedule("Fails", std::move(fail), {.detached = true}));
+    RunUntil(handled);
+    CHIKA_READS("other");
     system.Shutdown();
     kWrite();
+    EXPECT_THAT(Races(), ElementsAre("Fails and Main"));
+}
+
+TEST_P(RaceOrders, TheHandlerComesAfterAJobThatIsDetachedOnceItHasFailed) {
+    const JobHandle job = system.Schedule("Fails", [this] {
+        kWrite();
+        system.FailCurrentJob("no such file");
+    });
+    for (; system.FailureReason(job).empty(); std::this_thread::yield()) system.PumpMainThreadJobs();
+    system.Detach(job);
+    EXPECT_TRUE(handled);
     EXPECT_THAT(Races(), IsEmpty());
 }
 

@@ -41,6 +41,15 @@ TEST(Replay, APlainGraphComesBackAsItWas) {
     EXPECT_THAT(ReplayOf(capture), ElementsAre("a1", "b2", "c3 <a1 <b2", "d9 <a1 <b2"));
 }
 
+TEST(Replay, AGraphsNodeDoesNotWaitForTheChildrenOfTheOneBefore) {
+    ScriptedCapture capture;
+    capture.Submit(0, 2, "a").At(0, Parent, 2, {}, 1).At(1, Start, 2).Submit(3, 3, "child").At(3, Parent, 3, {}, 2);
+    capture.At(3, Complete, 2).Submit(3, 4, "b").At(3, Parent, 4, {}, 1).At(3, Dependency, 4, {}, 2).Run(4, 9, 4);
+    capture.On(2).Run(4, 24, 3);
+    EXPECT_THAT(ReplayOf(capture), ElementsAre("a2", "b5 <a2", "child20 <a2"));
+    EXPECT_EQ(Analyze(ReadText(capture.Json())).criticalPathNs, 22'000);
+}
+
 TEST(Replay, AJobIsSplitWhereItWaitsAndWhereMuchWorkFollowsASpawn) {
     ScriptedCapture capture;
     capture.At(0, Start, 1, "p").Submit(10, 2, "x").Submit(11, 3, "y").At(31, WaitBegin, 2).Run(32, 37, 2);

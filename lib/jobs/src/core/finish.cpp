@@ -213,7 +213,12 @@ private:
             return failed && (parent != nullptr || HasLiveDependent(seen.FirstEdge()));
         };
         failed ? m_runtime.failures.Publish(slot, close) : static_cast<void>(close());
-        if (seen.IsDetached()) failed ? RecycleFailed(m_context, slot, true) : Recycle(m_context, slot, traits);
+        if (seen.IsDetached() && failed) {
+            const RecordedDestruction handler(m_context, job);
+            RecycleFailed(m_context, slot, true);
+        } else if (seen.IsDetached()) {
+            Recycle(m_context, slot, traits);
+        }
         if (failed) m_runtime.failuresBeingReported.fetch_sub(1, kSeqCst);
 
         // A child's failure reaches the parent before any that it causes through a dependent sibling.
@@ -225,7 +230,12 @@ private:
     void DestroyCallable(Slot& slot) {
         if (slot.ops->destroy == nullptr) return;
         const UserCallback callback(m_context);
-        m_context.IsCapturing() ? DestroyRecorded(m_context, slot) : slot.ops->destroy(slot.callable);
+        m_context.IsCapturing() ? DestroyRecorded(slot) : slot.ops->destroy(slot.callable);
+    }
+
+    CHIKA_NOINLINE void DestroyRecorded(Slot& slot) {
+        const RecordedDestruction destruction(m_context, m_runtime.slots.HandleOf(slot));
+        slot.ops->destroy(slot.callable);
     }
 
     [[nodiscard]] bool HasLiveDependent(uint32_t firstEdge) const {
@@ -319,13 +329,10 @@ void Discard(Context& context, Slot& slot) noexcept {
 void RecycleFailed(Context& context, Slot& slot, bool report) noexcept {
     Runtime& runtime = context.runtime;
     const uint32_t name = slot.Name();
-    const JobHandle job = runtime.slots.HandleOf(slot);
     const UserCallback callback(context);
     const KeptFailure kept = runtime.failures.Remove(slot);
     Recycle(context, slot, slot.GetTraits());
-    if (!report || kept.taken) return;
-    NoteEndSeen(job);
-    ReportUnhandledFailure(runtime.settings, name, kept.failure);
+    if (report && !kept.taken) ReportUnhandledFailure(runtime.settings, name, kept.failure);
 }
 
 }  // namespace chika::jobs::detail

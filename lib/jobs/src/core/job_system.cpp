@@ -37,6 +37,8 @@ CHIKA_NOINLINE bool FreeAsVisitor(detail::RuntimeHolder& holder, Call call) {
 CHIKA_INLINE void RecycleEnded(Context& context, Slot& slot, EndState state, bool reportFailure) {
     // A resumption is detached from the start, so it never comes here.
     if (state.Result() == detail::Outcome::Failed) [[unlikely]] {
+        // The handler comes after the job.
+        if (reportFailure) detail::NoteEndSeen(context.runtime.slots.HandleOf(slot));
         detail::RecycleFailed(context, slot, reportFailure);
     } else {
         context.runtime.slots.forJobs.Recycle(context.freeSlots, slot);

@@ -84,13 +84,6 @@ void NoteEndSeen(JobHandle job) {
     RecordAt(now, EventKind::WaitEnd, Pack(job));
 }
 
-void DestroyRecorded(const Context& context, Slot& slot) {
-    const uint64_t job = Pack(context.runtime.slots.HandleOf(slot));
-    profiler::detail::BeginDestruction(job);
-    slot.ops->destroy(slot.callable);
-    profiler::detail::EndDestruction(job);
-}
-
 void TellObserverNow(const Context& context, ObserverCall call, const Slot& slot) {
     const Runtime& runtime = context.runtime;
     (runtime.settings.observer->*call)(

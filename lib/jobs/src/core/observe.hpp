@@ -30,8 +30,22 @@ void NoteExecution(Context& context, const Frame& frame, uint64_t ticks);
 void NoteUnusualEnd(const Slot& slot, JobHandle handle, Outcome outcome, const Failure& failure);
 // The caller has learnt, without waiting, that the job has ended. What follows is ordered after it all the same.
 void NoteEndSeen(JobHandle job);
-// Destroys the job's captures, so that what their destructors do is recorded as the job's.
-void DestroyRecorded(const Context& context, Slot& slot);
+
+// What the user's code does meanwhile is recorded as the last part of the job.
+class RecordedDestruction {
+public:
+    RecordedDestruction(const Context& context, JobHandle job) : m_job(context.IsCapturing() ? Pack(job) : 0) {
+        if (m_job != 0) profiler::detail::BeginDestruction(m_job);
+    }
+    RecordedDestruction(const RecordedDestruction&) = delete;
+    RecordedDestruction& operator=(const RecordedDestruction&) = delete;
+    ~RecordedDestruction() {
+        if (m_job != 0) profiler::detail::EndDestruction(m_job);
+    }
+
+private:
+    uint64_t m_job;
+};
 
 using ObserverCall = void (JobObserver::*)(const ObservedJob&);
 void TellObserverNow(const Context& context, ObserverCall call, const Slot& slot);

@@ -91,10 +91,9 @@ void Progress::Settle() {
 }
 
 void Progress::End(JobIndex job) {
-    if (const size_t count = m_graph.destructionsOfJob[job].size();
-        count != 0 && !std::exchange(m_jobs[job].isDestroying, true)) {
-        m_jobs[job].parts = static_cast<uint32_t>(count);
-        return m_listener.OnDestroy(job);
+    if (m_jobs[job].destructionsBegun < m_graph.destructionsOfJob[job].size()) {
+        m_jobs[job].parts = 1;
+        return m_listener.OnDestroy(job, m_jobs[job].destructionsBegun++);
     }
     m_listener.OnEnd(job);
     for (const JobIndex dependent : m_trace.dependents[job]) {

@@ -15,8 +15,8 @@ public:
         virtual void OnReady(JobIndex job) = 0;
         // The job that it waited for has ended.
         virtual void OnResume(TaskIndex task) = 0;
-        // Its tasks and children have ended, and the tasks that destroy its captures may start.
-        virtual void OnDestroy(JobIndex) {}
+        // Its tasks and children have ended, and this one of its destructions may start. They run one after another.
+        virtual void OnDestroy(JobIndex, uint32_t) {}
         // Before anything that waits for it goes on.
         virtual void OnEnd(JobIndex) {}
 
@@ -44,8 +44,8 @@ private:
     struct JobState {
         uint32_t gates = 1;  // prerequisites, a submission, signals, and one for Start
         uint32_t parts = 1;  // tasks, children, and one for becoming ready
+        uint32_t destructionsBegun = 0;
         bool submitPending = false;
-        bool isDestroying = false;
     };
 
     enum class Holds : uint8_t { Nothing, Start, End };

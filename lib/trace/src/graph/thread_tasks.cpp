@@ -28,7 +28,8 @@ std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange r
     }
     for (const auto& [timeNs, counter, thread] : trace.signals) {
         // One that comes well after the counter's end was a signal too many.
-        if (timeNs - kClockSlackNs <= trace.jobs[counter].finishNs) add(thread, {timeNs, Step::Then::Signal, counter});
+        if (trace.jobs[counter].kind != JobKind::Counter || timeNs - kClockSlackNs <= trace.jobs[counter].finishNs)
+            add(thread, {timeNs, Step::Then::Signal, counter});
     }
     for (uint32_t index = 0; index < trace.lockHolds.size(); ++index) {
         const LockHold& hold = trace.lockHolds[index];
@@ -111,7 +112,7 @@ private:
         if (slice.parked) m_parked[index] = task;
         if (slice.parked && m_forRaces && !std::exchange(m_parksInWait, true)) m_pumping.insert(task);
         // Cancel destroys the captures before it returns.
-        if (ended && slice.destroysCaptures && slice.job == m_lastSignalled)
+        if (ended && slice.destroysCaptures && m_cancelled.contains(slice.job))
             Do({slice.endNs, Step::Then::Follow, task});
         if (ended && !slice.neverRan && m_trace.jobs[slice.job].target == JobTarget::MainThread) EndPumped(slice, task);
     }
@@ -163,7 +164,8 @@ private:
         if (action.what == Step::Then::BeginFrame || action.what == Step::Then::EndFrame) {
             m_inPause = action.what == Step::Then::EndFrame;
         }
-        if (action.what == Step::Then::Signal) m_lastSignalled = action.object;
+        if (action.what == Step::Then::Signal && m_graph.cancelledByCall[action.object])
+            m_cancelled.insert(action.object);
         Step& step = StepToAddTo(true, action.timeNs);
         step.then = action.what;
         step.object = action.object;
@@ -198,7 +200,7 @@ private:
     std::vector<TaskIndex> m_running;  // the innermost last
     std::unordered_map<SliceIndex, TaskIndex> m_parked;
     std::set<TaskIndex> m_pumping;  // parked, but in no wait
-    JobIndex m_lastSignalled = kNone;
+    std::set<JobIndex> m_cancelled;
     bool m_parksInWait = false;
     uint32_t m_openWaits = 0;
     bool m_inPause = false;

@@ -65,7 +65,7 @@ std::vector<bool> HoldsKeptAcrossWaits(const Trace& trace, const WorkGraph& grap
         for (StepIndex index = task.firstStep; index != kNone; index = graph.steps[index].next) {
             const Step& step = graph.steps[index];
             if (step.then == Step::Then::Lock) sinceLastWait.insert(step.object);
-            if (step.then == Step::Then::Wait) sinceLastWait.clear();
+            if (step.then == Step::Then::Wait || step.then == Step::Then::Follow) sinceLastWait.clear();
             if (step.then == Step::Then::Unlock && sinceLastWait.erase(step.object) != 0) kept[step.object] = false;
         }
     }
@@ -74,7 +74,9 @@ std::vector<bool> HoldsKeptAcrossWaits(const Trace& trace, const WorkGraph& grap
 
 bool HeldBack(const Trace& trace, const WorkGraph& graph, JobIndex producer, JobIndex consumer) {
     const SliceIndex first = trace.jobs[consumer].firstSlice;
-    if (first == kNone || graph.cancelledByCall[consumer]) return false;
+    if (graph.cancelledByCall[consumer]) return false;
+    // A skipped job gets its slice only after its captures are destroyed.
+    if (first == kNone) return !graph.destructionsOfJob[consumer].empty();
     const Slice& slice = trace.slices[first];
     if (!trace.fromProfiler) return trace.jobs[producer].finishNs <= (slice.neverRan ? slice.endNs : slice.startNs);
     // The scheduler's word counts for more than two cores' clocks, but a Cancel may have gone unrecorded.

@@ -83,6 +83,6 @@ std::vector<bool> HoldsKeptAcrossWaits(const Trace& trace, const WorkGraph& grap
 bool HeldBack(const Trace& trace, const WorkGraph& graph, JobIndex producer, JobIndex consumer);
 
 // A JobGraph's node is submitted once the nodes before it have returned, and does not wait for their children.
-bool IsLaterNode(const Trace& trace, JobIndex job);
+bool IsLaterNode(const Trace& trace, JobIndex index);
 
 }  // namespace chika::trace::detail

@@ -22,6 +22,13 @@ uint32_t HeldLocks::With(uint32_t list, uint32_t hold) {
     return static_cast<uint32_t>(m_order.heldLocks.size() - 1);
 }
 
+uint32_t HeldLocks::Inherit(uint32_t makersList, int64_t nowNs, uint32_t jobsList) {
+    uint32_t list = Filter(makersList, nowNs, true);
+    for (uint32_t each = StillHeld(jobsList, nowNs); each != kNone; each = m_order.heldLocks[each].next)
+        list = With(list, m_order.heldLocks[each].hold);
+    return list;
+}
+
 uint32_t HeldLocks::Filter(uint32_t list, int64_t nowNs, bool forNewJob) {
     constexpr size_t kMostHeld = 256;
     std::vector<uint32_t> kept;

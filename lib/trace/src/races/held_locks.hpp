@@ -16,8 +16,8 @@ public:
     uint32_t With(uint32_t list, uint32_t hold);
     // Without the holds that are over.
     uint32_t StillHeld(uint32_t list, int64_t nowNs) { return Filter(list, nowNs, false); }
-    // Also without those that will not wait for a new job.
-    uint32_t Inherited(uint32_t list, int64_t nowNs) { return Filter(list, nowNs, true); }
+    // Adds to a job's list those of its maker, or canceller, that are not over and may wait for it.
+    uint32_t Inherit(uint32_t makersList, int64_t nowNs, uint32_t jobsList);
     void NoteAccess(uint32_t node);
     // Takes the hold from the accesses that `position` does not come after: the holder did not wait for their jobs.
     void Release(uint32_t hold, uint32_t position);

@@ -120,23 +120,22 @@ private:
         Queue(task);
     }
 
-    void OnDestroy(JobIndex job) override {
-        const NodeIndex position = JoinTasksAndChildren(job);
-        for (const TaskIndex task : m_graph.destructionsOfJob[job]) {
-            m_tasks[task] = {.position = position, .heldLocks = LocksAround(job)};
-            Queue(task);
-        }
+    void OnDestroy(JobIndex job, uint32_t number) override {
+        const TaskIndex task = m_graph.destructionsOfJob[job][number];
+        m_tasks[task] = {.position = AfterDestructions(job, number), .heldLocks = LocksAround(job)};
+        Queue(task);
     }
 
     void OnEnd(JobIndex job) override {
-        NodeIndex& end = m_jobs[job].end = JoinTasksAndChildren(job);
-        for (const TaskIndex task : m_graph.destructionsOfJob[job]) end = Join({end, m_tasks[task].position});
+        const NodeIndex end = m_jobs[job].end = AfterDestructions(job, m_graph.destructionsOfJob[job].size());
         m_jobs[job].hasEnded = true;
         if (end != kNone) m_ended.push_back(end);
         if (IsOld(job)) m_old = Join({m_old, end});
     }
 
-    NodeIndex JoinTasksAndChildren(JobIndex job) {
+    // After the job's tasks, its children, and that many of its destructions.
+    NodeIndex AfterDestructions(JobIndex job, size_t count) {
+        if (count != 0) return m_tasks[m_graph.destructionsOfJob[job][count - 1]].position;
         std::vector<NodeIndex> before;
         for (const TaskIndex task : m_graph.tasksOfJob[job]) before.push_back(m_tasks[task].position);
         if (before.empty()) before.push_back(m_jobs[job].start);
@@ -218,7 +217,8 @@ private:
     void Spawn(const Step& step, const TaskState& maker) {
         JobState& job = m_jobs[step.object];
         job.start = Join({job.start, maker.position});
-        if (step.then == Step::Then::Submit) job.heldLocks = m_locks.Inherited(maker.heldLocks, step.atNs);
+        if (m_trace.jobs[step.object].kind != JobKind::Counter)
+            job.heldLocks = m_locks.Inherit(maker.heldLocks, step.atNs, job.heldLocks);
         if (IsOld(step.object)) m_old = Join({m_old, maker.position});
     }
 

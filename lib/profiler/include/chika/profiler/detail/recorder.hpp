@@ -20,7 +20,8 @@ void Record(EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value 
 // The same for a timed kind, with a reading of Ticks() that the caller has already taken.
 void RecordAt(uint64_t ticks, EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value = 0) noexcept;
 
-// Around the destruction of a job's captures. It becomes a scope only if the thread records something in between.
+// Around the destruction of a job's captures, or the report of its failure. It becomes a scope only if the thread
+// records something in between.
 void BeginDestruction(uint64_t job) noexcept;
 void EndDestruction(uint64_t job) noexcept;
 
