@@ -24,19 +24,15 @@ bool ImGuiCanRead(const FcPattern* font) {
            !path.extension().string().starts_with(".woff") && std::filesystem::is_regular_file(path, missing);
 }
 
-}  // namespace
-
 // In fontconfig's order of preference, each font that has a character that those before it lack.
-std::vector<imgui_versions::FontFile> FontFilesFor(const std::vector<char32_t>& characters) {
-    static const std::unique_ptr<FcConfig, decltype(&FcConfigDestroy)> config(FcInitLoadConfigAndFonts(),
-                                                                              FcConfigDestroy);
+std::vector<imgui_versions::FontFile> FontFilesFor(FcConfig* config, const std::vector<char32_t>& characters) {
     const std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)> wanted(
         FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")), FcPatternDestroy);
-    FcConfigSubstitute(config.get(), wanted.get(), FcMatchPattern);
+    FcConfigSubstitute(config, wanted.get(), FcMatchPattern);
     FcDefaultSubstitute(wanted.get());
     FcResult result = FcResultNoMatch;
     const std::unique_ptr<FcFontSet, decltype(&FcFontSetDestroy)> fonts(
-        FcFontSort(config.get(), wanted.get(), FcFalse, nullptr, &result), FcFontSetDestroy);
+        FcFontSort(config, wanted.get(), FcFalse, nullptr, &result), FcFontSetDestroy);
 
     std::vector<imgui_versions::FontFile> files;
     std::vector<char32_t> lacking = characters;
@@ -53,6 +49,14 @@ std::vector<imgui_versions::FontFile> FontFilesFor(const std::vector<char32_t>& 
         files.push_back({std::string(TextProperty(font, FC_FILE)), face & 0xFFFF});
     }
     return files;
+}
+
+}  // namespace
+
+// Not a static: LeakSanitizer cannot follow the offsets in a configuration that is still loaded.
+FontFinder SystemFontFinder() {
+    const std::shared_ptr<FcConfig> config(FcInitLoadConfigAndFonts(), FcConfigDestroy);
+    return [config](const std::vector<char32_t>& characters) { return FontFilesFor(config.get(), characters); };
 }
 
 }  // namespace chika::viewer

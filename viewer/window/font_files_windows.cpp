@@ -4,6 +4,7 @@
 #include "window/fonts.hpp"
 
 namespace chika::viewer {
+namespace {
 
 // Those that come with Windows: Segoe UI, and for other characters its fonts for Asian scripts and for symbols.
 std::vector<imgui_versions::FontFile> FontFilesFor(const std::vector<char32_t>& characters) {
@@ -19,6 +20,12 @@ std::vector<imgui_versions::FontFile> FontFilesFor(const std::vector<char32_t>& 
         if (files.empty() || characters.empty()) break;
     }
     return files;
+}
+
+}  // namespace
+
+FontFinder SystemFontFinder() {
+    return FontFilesFor;
 }
 
 }  // namespace chika::viewer

@@ -28,7 +28,7 @@ void Fonts::Load(float scale) {
     m_loadedCharacters = m_characters.size();
     ApplyTheme(scale);
     const std::vector<char32_t> characters(m_characters.begin(), m_characters.end());
-    imgui_versions::LoadFonts(FontFilesFor(characters), std::round(kFontPixels * scale), characters);
+    imgui_versions::LoadFonts(m_find(characters), std::round(kFontPixels * scale), characters);
 }
 
 }  // namespace chika::viewer

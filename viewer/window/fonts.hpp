@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "window/imgui_versions.hpp"
@@ -7,7 +8,8 @@
 namespace chika::viewer {
 
 // The first has the Latin letters, and the rest are for these characters. None: use ImGui's own font.
-std::vector<imgui_versions::FontFile> FontFilesFor(const std::vector<char32_t>& characters);
+using FontFinder = std::function<std::vector<imgui_versions::FontFile>(const std::vector<char32_t>& characters)>;
+FontFinder SystemFontFinder();
 
 // The system's sans-serif font, and whichever others it takes to show the text that has been met.
 class Fonts {
@@ -17,6 +19,7 @@ public:
     void Load(float scale);
 
 private:
+    FontFinder m_find = SystemFontFinder();
     std::set<char32_t> m_characters;
     size_t m_loadedCharacters = 0;
     float m_loadedScale = 0;
