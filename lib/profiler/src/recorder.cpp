@@ -72,7 +72,7 @@ uint64_t TakeDestroyedJob() noexcept {
 #ifdef __GNUC__
 [[gnu::noinline]]
 #endif
-void PrepareAndAppend(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
+void PrepareAndAppend(uint64_t ticks, uint64_t job, uint32_t name, uint64_t value, EventKind kind) noexcept {
     const uint64_t number = g_recording.captureNumber.load(std::memory_order_acquire);
     if (number == 0) return;
     if (t_thread.captureNumber == number) {
@@ -86,6 +86,16 @@ void PrepareAndAppend(uint64_t ticks, EventKind kind, uint64_t job, uint32_t nam
     t_thread.buffer->Append(PackedEvent::Pack(kind, ticks, job, name, value));
 }
 
+inline void Append(uint64_t ticks, uint64_t job, uint32_t name, uint64_t value, EventKind kind) noexcept {
+    ThisThread& thread = t_thread;
+    if (thread.readyFor == g_recording.captureNumber.load(std::memory_order_relaxed) &&
+        !thread.clock.IsCheckDue(ticks, kind)) [[likely]] {
+        thread.buffer->Append(PackedEvent::Pack(kind, thread.clock.Awake(ticks), job, name, value));
+    } else {
+        PrepareAndAppend(ticks, job, name, value, kind);
+    }
+}
+
 }  // namespace
 
 const std::atomic<bool>& CaptureFlag() noexcept {
@@ -93,19 +103,22 @@ const std::atomic<bool>& CaptureFlag() noexcept {
 }
 
 void Record(EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
-    if (kCanRecord) RecordAt(IsTimed(kind) ? ReadTicks() : t_thread.clock.LastChecked(), kind, job, name, value);
+    if (kCanRecord) Append(IsTimed(kind) ? ReadTicks() : t_thread.clock.LastChecked(), job, name, value, kind);
 }
 
-void RecordAt(uint64_t ticks, EventKind kind, uint64_t job, uint32_t name, uint64_t value) noexcept {
-    if (!kCanRecord) return;
-    ThisThread& thread = t_thread;
-    if (thread.readyFor == g_recording.captureNumber.load(std::memory_order_relaxed) &&
-        !thread.clock.IsCheckDue(ticks, kind)) [[likely]] {
-        thread.buffer->Append(PackedEvent::Pack(kind, thread.clock.Awake(ticks), job, name, value));
-    } else {
-        PrepareAndAppend(ticks, kind, job, name, value);
-    }
+template <EventKind kKind>
+void RecordAt(uint64_t ticks, uint64_t job, uint32_t name, uint64_t value) noexcept {
+    if (kCanRecord) Append(ticks, job, name, value, kKind);
 }
+
+template void RecordAt<EventKind::Submit>(uint64_t, uint64_t, uint32_t, uint64_t) noexcept;
+template void RecordAt<EventKind::SubmitReady>(uint64_t, uint64_t, uint32_t, uint64_t) noexcept;
+template void RecordAt<EventKind::Enqueue>(uint64_t, uint64_t, uint32_t, uint64_t) noexcept;
+template void RecordAt<EventKind::Steal>(uint64_t, uint64_t, uint32_t, uint64_t) noexcept;
+template void RecordAt<EventKind::Start>(uint64_t, uint64_t, uint32_t, uint64_t) noexcept;
+template void RecordAt<EventKind::Complete>(uint64_t, uint64_t, uint32_t, uint64_t) noexcept;
+template void RecordAt<EventKind::WaitBegin>(uint64_t, uint64_t, uint32_t, uint64_t) noexcept;
+template void RecordAt<EventKind::WaitEnd>(uint64_t, uint64_t, uint32_t, uint64_t) noexcept;
 
 void BeginDestruction(uint64_t job) noexcept {
     if (const uint64_t outer = TakeDestroyedJob()) Record(EventKind::ScopeBegin, outer, DestructionName());

@@ -67,13 +67,13 @@ Outcome CallObserved(Context& context, Slot& slot, Traits traits, uint32_t queue
     const uint64_t job = Pack(context.runtime.slots.HandleOf(slot));
     const uint64_t start = now != 0 ? now : Ticks();
     NoteClaim(context, slot, traits, queue, start);
-    if (context.IsCapturing()) RecordAt(start, EventKind::Start, job, slot.Name());
+    if (context.IsCapturing()) RecordAt<EventKind::Start>(start, job, slot.Name());
     Frame frame = FrameFor(context, slot, traits);
     TellObserver(context, &JobObserver::OnJobBegin, slot);
     const Outcome outcome = Call(context, frame);
     TellObserver(context, &JobObserver::OnJobEnd, slot);
     now = Ticks();
-    if (context.IsCapturing()) RecordAt(now, EventKind::Complete, job, slot.Name());
+    if (context.IsCapturing()) RecordAt<EventKind::Complete>(now, job, slot.Name());
     NoteExecution(context, frame, now - start);
     if (Epilogue* epilogue = std::exchange(context.epilogue, nullptr)) {
         epilogue->Run();

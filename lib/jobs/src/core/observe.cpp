@@ -33,7 +33,11 @@ void NoteSubmit(Context& context, Slot& slot, JobHandle handle, Traits traits, b
     slot.readyAt.store(now, kRelaxed);
     if (!context.IsCapturing()) return;
     const uint64_t value = SubmitValueOf(context, traits);
-    RecordAt(now, ready ? EventKind::SubmitReady : EventKind::Submit, Pack(handle), slot.Name(), value);
+    if (ready) {
+        RecordAt<EventKind::SubmitReady>(now, Pack(handle), slot.Name(), value);
+    } else {
+        RecordAt<EventKind::Submit>(now, Pack(handle), slot.Name(), value);
+    }
     // A quiet child is drawn as the job of its own that it is to the user.
     if (traits.HasParent() && !traits.IsQuietChild()) {
         const SlotPool& slots = context.runtime.slots;
@@ -43,7 +47,7 @@ void NoteSubmit(Context& context, Slot& slot, JobHandle handle, Traits traits, b
 
 void NoteEnqueue(const Context& context, JobHandle handle, Traits traits, uint64_t now) {
     if (!context.IsCapturing()) return;
-    RecordAt(now, EventKind::Enqueue, Pack(handle), 0, static_cast<uint64_t>(QueueKindOf(context, traits)));
+    RecordAt<EventKind::Enqueue>(now, Pack(handle), 0, static_cast<uint64_t>(QueueKindOf(context, traits)));
 }
 
 void NoteClaim(Context& context, const Slot& slot, Traits traits, uint32_t queue, uint64_t now) {
@@ -55,9 +59,9 @@ void NoteClaim(Context& context, const Slot& slot, Traits traits, uint32_t queue
 
     const uint64_t job = Pack(runtime.slots.HandleOf(slot));
     if (queue == kNoQueue) {
-        RecordAt(now, EventKind::Enqueue, job, 0, static_cast<uint64_t>(QueueKind::Direct));
+        RecordAt<EventKind::Enqueue>(now, job, 0, static_cast<uint64_t>(QueueKind::Direct));
     } else if (queue <= runtime.workerCount) {
-        RecordAt(now, EventKind::Steal, job, 0, runtime.contexts[queue].profilerThreadId.load(kRelaxed));
+        RecordAt<EventKind::Steal>(now, job, 0, runtime.contexts[queue].profilerThreadId.load(kRelaxed));
     }
 }
 
@@ -80,8 +84,8 @@ void NoteUnusualEnd(const Slot& slot, JobHandle handle, Outcome outcome, const F
 void NoteEndSeen(JobHandle job) {
     if (!profiler::detail::kCanRecord || !profiler::detail::CaptureFlag().load(kRelaxed)) return;
     const uint64_t now = Ticks();
-    RecordAt(now, EventKind::WaitBegin, Pack(job));
-    RecordAt(now, EventKind::WaitEnd, Pack(job));
+    RecordAt<EventKind::WaitBegin>(now, Pack(job));
+    RecordAt<EventKind::WaitEnd>(now, Pack(job));
 }
 
 void TellObserverNow(const Context& context, ObserverCall call, const Slot& slot) {

@@ -119,7 +119,7 @@ public:
     WaitTimer(Context& context, JobHandle job) : m_context(context), m_frame(*context.frame), m_job(job) {
         if (m_frame.slot == nullptr && !context.IsCapturing()) return;
         m_start = Ticks();
-        if (context.IsCapturing()) RecordAt(m_start, EventKind::WaitBegin, Pack(job));
+        if (context.IsCapturing()) RecordAt<EventKind::WaitBegin>(m_start, Pack(job));
     }
     WaitTimer(const WaitTimer&) = delete;
     WaitTimer& operator=(const WaitTimer&) = delete;
@@ -127,7 +127,7 @@ public:
         if (m_start == 0) return;
         if (m_end == 0) m_end = Ticks();
         m_frame.waitedTicks += m_end - m_start;
-        if (m_context.IsCapturing()) RecordAt(m_end, EventKind::WaitEnd, Pack(m_job));
+        if (m_context.IsCapturing()) RecordAt<EventKind::WaitEnd>(m_end, Pack(m_job));
     }
 
     // 0 if the clock was not read.

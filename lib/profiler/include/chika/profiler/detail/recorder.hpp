@@ -17,8 +17,10 @@ const std::atomic<bool>& CaptureFlag() noexcept;
 
 // Appends to the calling thread's buffer. Does nothing outside a capture.
 void Record(EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value = 0) noexcept;
-// The same for a timed kind, with a reading of Ticks() that the caller has already taken.
-void RecordAt(uint64_t ticks, EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value = 0) noexcept;
+// The same with a reading of Ticks() that the caller has already taken. Compiled for each kind that a job records
+// often, so that the kind's tests cost nothing.
+template <EventKind kKind>
+void RecordAt(uint64_t ticks, uint64_t job, uint32_t name = 0, uint64_t value = 0) noexcept;
 
 // Around the destruction of a job's captures, or the report of its failure. It becomes a scope only if the thread
 // records something in between.
