@@ -5,15 +5,6 @@
 namespace chika::jobs::detail {
 namespace {
 
-using profiler::detail::QueueKind;
-
-QueueKind QueueKindOf(const Context& context, Traits traits) {
-    if (traits.IsOrdinary()) return context.role == Role::Outside ? QueueKind::Injection : QueueKind::Local;
-    if (traits.Target() == JobTarget::MainThread) return QueueKind::MainThread;
-    if (traits.Priority() == JobPriority::Normal) return QueueKind::WorkerOnly;
-    return traits.Priority() == JobPriority::High ? QueueKind::High : QueueKind::Low;
-}
-
 void ResumeFromBottom(const Context& context, const Frame& frame) {
     if (frame.below == nullptr) return;
     ResumeFromBottom(context, *frame.below);
@@ -21,12 +12,6 @@ void ResumeFromBottom(const Context& context, const Frame& frame) {
 }
 
 }  // namespace
-
-uint64_t SubmitValueOf(const Context& context, Traits traits) {
-    return profiler::detail::SubmitValue(
-        QueueKindOf(context, traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
-        static_cast<uint8_t>(traits.Target()), static_cast<uint8_t>(traits.Priority()));
-}
 
 void NoteSubmit(Context& context, Slot& slot, JobHandle handle, Traits traits, bool ready) {
     const uint64_t now = Ticks();

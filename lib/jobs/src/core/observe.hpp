@@ -9,6 +9,7 @@
 namespace chika::jobs::detail {
 
 using profiler::detail::EventKind;
+using profiler::detail::QueueKind;
 using profiler::detail::Record;
 using profiler::detail::RecordAt;
 
@@ -20,7 +21,19 @@ inline bool IsObserved(const Context& context, Traits traits) {
     return traits.Weight() != 0 || context.IsCapturing();
 }
 
-uint64_t SubmitValueOf(const Context& context, Traits traits);
+inline QueueKind QueueKindOf(const Context& context, Traits traits) {
+    if (traits.IsOrdinary()) return context.role == Role::Outside ? QueueKind::Injection : QueueKind::Local;
+    if (traits.Target() == JobTarget::MainThread) return QueueKind::MainThread;
+    if (traits.Priority() == JobPriority::Normal) return QueueKind::WorkerOnly;
+    return traits.Priority() == JobPriority::High ? QueueKind::High : QueueKind::Low;
+}
+
+inline uint64_t SubmitValueOf(const Context& context, Traits traits) {
+    return profiler::detail::SubmitValue(
+        QueueKindOf(context, traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
+        static_cast<uint8_t>(traits.Target()), static_cast<uint8_t>(traits.Priority()));
+}
+
 void NoteSubmit(Context& context, Slot& slot, JobHandle handle, Traits traits, bool ready);
 void NoteEnqueue(const Context& context, JobHandle handle, Traits traits, uint64_t now);
 // The job has been claimed from `queue`.
