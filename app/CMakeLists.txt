@@ -35,6 +35,7 @@ if(CHIKA_BUILD_TESTS)
             cli/tests/sweeps_test.cpp
             cli/tests/trend_test.cpp
             engines/tests/engines_test.cpp
+            engines/tests/threads_test.cpp
             measure/tests/measure_test.cpp
             measure/tests/rounds_test.cpp
             measure/tests/tracing_test.cpp

@@ -4,8 +4,15 @@
 
 namespace chika::bench {
 
-LockedPool::LockedPool(uint32_t workers) {
-    for (uint32_t i = 0; i < workers; ++i) m_workers.emplace_back([this](const std::stop_token& stop) { Serve(stop); });
+// Delegates so that the destructor runs even if a thread cannot start.
+LockedPool::LockedPool(uint32_t workers) : LockedPool() {
+    for (uint32_t i = 0; i < workers; ++i) m_workers.emplace_back([this] { Serve(); });
+}
+
+LockedPool::~LockedPool() {
+    const std::lock_guard lock(m_mutex);
+    m_stopping = true;
+    m_pushed.notify_all();
 }
 
 void LockedPool::Expect(Group& group) {
@@ -35,13 +42,9 @@ void LockedPool::Wait(Group& group) {
     }
 }
 
-void LockedPool::Serve(const std::stop_token& stop) {
-    const std::stop_callback wake(stop, [this] {
-        const std::lock_guard lock(m_mutex);
-        m_pushed.notify_all();
-    });
+void LockedPool::Serve() {
     std::unique_lock lock(m_mutex);
-    while (!stop.stop_requested()) {
+    while (!m_stopping) {
         if (m_queue.empty()) {
             m_pushed.wait(lock);
         } else {

@@ -23,6 +23,7 @@ public:
     };
 
     explicit LockedPool(uint32_t workers);
+    ~LockedPool();
 
     // Counts one more task.
     void Expect(Group& group);
@@ -36,12 +37,15 @@ private:
         Group* group;
     };
 
-    void Serve(const std::stop_token& stop);
+    LockedPool() = default;
+
+    void Serve();
     void RunUnlocked(const std::deque<Task>::iterator& position, std::unique_lock<std::mutex>& lock);
 
     std::mutex m_mutex;
     std::condition_variable m_pushed;
     std::deque<Task> m_queue;
+    bool m_stopping = false;              // not a stop_callback, whose destructor can hang with MinGW
     std::vector<std::jthread> m_workers;  // last, so that they end before what they use
 };
 

@@ -3,9 +3,7 @@
 namespace chika::bench {
 
 OutsideThreads::OutsideThreads(uint32_t count) : m_submitters(count) {
-    for (Submitter& submitter : m_submitters) {
-        submitter.thread = std::jthread([&submitter](const std::stop_token& stop) { submitter.Serve(stop); });
-    }
+    for (Submitter& submitter : m_submitters) submitter.thread = std::jthread([&submitter] { submitter.Serve(); });
 }
 
 void OutsideThreads::Post(uint32_t jobs, const Submit& submit) {
@@ -21,9 +19,17 @@ void OutsideThreads::Post(uint32_t jobs, const Submit& submit) {
     }
 }
 
-void OutsideThreads::Submitter::Serve(const std::stop_token& stop) {
+OutsideThreads::Submitter::~Submitter() {
+    const std::lock_guard lock(mutex);
+    stopping = true;
+    posted.notify_one();
+}
+
+void OutsideThreads::Submitter::Serve() {
     std::unique_lock lock(mutex);
-    while (posted.wait(lock, stop, [this] { return !shares.empty(); })) {
+    while (true) {
+        posted.wait(lock, [this] { return stopping || !shares.empty(); });
+        if (shares.empty()) return;
         const Share share = std::move(shares.front());
         shares.pop_front();
         lock.unlock();

@@ -33,11 +33,13 @@ private:
 
     struct Submitter {
         std::mutex mutex;
-        std::condition_variable_any posted;
+        std::condition_variable_any posted;  // with MinGW, only this kind is safe to notify without the mutex
         std::deque<Share> shares;
-        std::jthread thread;  // last, so that it ends before what it uses
+        bool stopping = false;  // a wait on a stop_token can hang with MinGW
+        std::jthread thread;    // last, so that it ends before what it uses
 
-        void Serve(const std::stop_token& stop);
+        ~Submitter();
+        void Serve();
     };
 
     std::vector<Submitter> m_submitters;

@@ -5,7 +5,7 @@
 
 #include "scripted_trace.hpp"
 
-#include <latch>
+#include <atomic>
 #include <mutex>
 #include <thread>
 
@@ -236,15 +236,15 @@ TEST_P(RaceOrders, TheHandlerComesAfterAJobThatIsDetachedOnceItHasFailed) {
 
 TEST_P(RaceOrders, ShutdownComesAfterTheSignalsThatItWaitsFor) {
     jobs::JobCounter saved(system, 1);
-    std::latch mayExit(1);
+    std::atomic<bool> mayExit = false;
     std::thread saver([&] {
         kWrite();
         saved.Signal();
-        mayExit.wait();
+        while (!mayExit) std::this_thread::yield();
     });
     system.Shutdown();
     kWrite();
-    mayExit.count_down();
+    mayExit = true;
     saver.join();
     EXPECT_THAT(Races(), IsEmpty());
 }
