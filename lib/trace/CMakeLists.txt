@@ -3,6 +3,7 @@ find_package(ZLIB REQUIRED)
 chika_library(trace
     src/analysis/advice.cpp
     src/analysis/analysis.cpp
+    src/analysis/completeness.cpp
     src/analysis/frames.cpp
     src/analysis/hitches.cpp
     src/analysis/hold_chain.cpp

@@ -121,6 +121,8 @@ void AddSliceFacts(const Facts& facts, const Run& run, SliceIndex index) {
     facts.Add("Duration", length);
     facts.Add(slice.resumes == kNone ? "Started" : "Resumed", where);
     AddAnnotationFacts(facts, run, slice);
+    if (slice.arguments == kNone) return;
+    for (const auto& [key, value] : run.trace.arguments[slice.arguments]) facts.Add(run.labels[key], LabelFor(value));
 }
 
 void AddSchedulingFacts(const Facts& facts, View& view, size_t side, JobIndex index) {

@@ -12,13 +12,15 @@ bool ComesBefore(const Slice& a, const Slice& b) {
 }
 
 // Leaves in `open` the slices that enclose `slice`. Of two that only overlap, the one that loses less is shortened.
-uint64_t CloseUpTo(Slice& slice, std::vector<Slice>& slices, std::vector<SliceIndex>& open) {
+uint64_t CloseUpTo(Slice& slice, Trace& trace, std::vector<SliceIndex>& open) {
     uint64_t shortened = 0;
     for (; !open.empty(); open.pop_back()) {
-        Slice& outer = slices[open.back()];
+        Slice& outer = trace.slices[open.back()];
         if (outer.endNs <= slice.startNs) continue;
         if (slice.endNs <= outer.endNs) break;
         ++shortened;
+        const int64_t lostNs = std::min(slice.endNs - outer.endNs, outer.endNs - slice.startNs);
+        trace.shortenedNs += std::min(lostNs, INT64_MAX - trace.shortenedNs);
         if (slice.endNs - outer.endNs < outer.endNs - slice.startNs) {
             slice.endNs = outer.endNs;
             break;
@@ -28,13 +30,13 @@ uint64_t CloseUpTo(Slice& slice, std::vector<Slice>& slices, std::vector<SliceIn
     return shortened;
 }
 
-uint64_t NestSlices(Thread& thread, std::vector<Slice>& slices) {
+uint64_t NestSlices(Thread& thread, Trace& trace) {
     uint64_t shortened = 0;
     std::vector<SliceIndex> open;
     thread.rows.clear();
     for (SliceIndex index = thread.firstSlice; index < thread.endSlice; ++index) {
-        Slice& slice = slices[index];
-        shortened += CloseUpTo(slice, slices, open);
+        Slice& slice = trace.slices[index];
+        shortened += CloseUpTo(slice, trace, open);
         if (open.size() > UINT16_MAX) throw TraceError("slices are nested deeper than the limit of 65,536");
         slice.enclosing = open.empty() ? kNone : open.back();
         slice.depth = static_cast<uint16_t>(open.size());
@@ -59,7 +61,7 @@ void ArrangeSlices(Trace& trace) {
         thread.firstSlice = next;
         while (next < slices.size() && slices[next].thread == index) ++next;
         thread.endSlice = next;
-        shortened += NestSlices(thread, slices);
+        shortened += NestSlices(thread, trace);
     }
     if (shortened != 0) {
         trace.warnings.push_back("shortened " + FormatCount(shortened, "slice") + " that overlapped without nesting");

@@ -48,6 +48,62 @@ TEST(ForeignTrace, SortsAndPairsEventsAndSaysWhatItSkipped) {
                                                               HasSubstr("no \"B\""), HasSubstr("no end")));
 }
 
+TEST(ForeignTrace, ANamedEndClosesItsOwnSlice) {
+    const Trace trace = ReadText(R"([{"ph":"B","name":"frame","ts":0}, {"ph":"B","name":"unended","ts":1},
+        {"ph":"E","name":"frame","ts":2}, {"ph":"B","name":"save","ts":5}, {"ph":"E","name":"frame","ts":6},
+        {"ph":"E","name":"end of save","ts":7}])");
+    EXPECT_THAT(Outline(trace), ElementsAre("frame 0..2000", " unended 1000..2000", "save 5000..7000"));
+    EXPECT_THAT(trace.warnings, ElementsAre(HasSubstr("no end"), HasSubstr("no \"B\"")));
+}
+
+TEST(ForeignTrace, OnlyADurationOfMinusOneMeansUnfinished) {
+    const Trace trace = ReadText(R"([{"ph":"X","name":"a","ts":0,"dur":-0.04}, {"ph":"X","name":"b","ts":1,"dur":-70},
+        {"ph":"X","name":"open","ts":2,"dur":-1}, {"ph":"X","name":"c","ts":8,"dur":1}])");
+    EXPECT_THAT(Outline(trace), ElementsAre("a 0..0", "b 1000..1000", "open 2000..9000", " c 8000..9000"));
+}
+
+TEST(ForeignTrace, OnlyOneThreadsInstantsNamedFrameMarkFrames) {
+    const Trace trace = ReadText(R"([{"ph":"X","name":"a","tid":1,"ts":0,"dur":9},
+        {"ph":"i","cat":"frame","name":"Frame","tid":1,"ts":1}, {"ph":"i","cat":"frame","name":"Swap","tid":1,"ts":2},
+        {"ph":"i","cat":"frame","name":"Frame","tid":2,"ts":3}, {"ph":"i","cat":"frame","name":"Frame","tid":1,"ts":4}])");
+    EXPECT_THAT(trace.frameMarks, ElementsAre(1000, 4000));
+}
+
+TEST(ForeignTrace, EachSeriesIdAndProcessOfACounterIsAPlot) {
+    const Trace trace = ReadText(R"([{"ph":"X","name":"a","ts":0,"dur":9},
+        {"ph":"C","name":"Heap","pid":1,"ts":1,"args":{"used":1,"free":2,"note":"text"}},
+        {"ph":"C","name":"Heap","pid":2,"ts":1,"args":{"used":3}},
+        {"ph":"C","name":"Queue","id":"audio","ts":1,"args":{"value":4}},
+        {"ph":"C","name":"Queue","id":"disk","ts":1,"args":{"value":5}}])");
+    std::map<std::string, double> values;
+    for (const auto& [name, points] : trace.plots) values[trace.names[name]] = points.at(0).value;
+    EXPECT_EQ(values, (std::map<std::string, double>{{"Heap used (process 1)", 1},
+                                                     {"Heap free", 2},
+                                                     {"Heap used (process 2)", 3},
+                                                     {"Queue[audio]", 4},
+                                                     {"Queue[disk]", 5}}));
+}
+
+TEST(ForeignTrace, ASliceKeepsTheArgumentsOfBothItsEnds) {
+    const Trace trace = ReadText(R"([{"ph":"B","name":"Source","ts":0,"args":{"detail":"a.h","name":"n"}},
+        {"ph":"E","ts":1,"args":{"data":{"sizes":[1,[2]],"ok":true}}}])");
+    std::vector<std::string> lines;
+    for (const auto& [key, value] : trace.arguments.at(trace.slices.at(0).arguments)) {
+        lines.push_back(trace.names[key] + "=" + value);
+    }
+    EXPECT_THAT(lines, ElementsAre("detail=a.h", "name=n", "data.sizes=1, 2", "data.ok=true"));
+}
+
+TEST(ForeignTrace, IsIncompleteOnlyIfWhatIsMissingCouldChangeAFigure) {
+    const auto why = [](const std::string& rest) {
+        return WhyIncomplete(ReadText(R"([{"ph":"X","name":"a","ts":0,"dur":1000})" + rest));
+    };
+    EXPECT_EQ(why(R"(, {"ph":"i","ts":1}, {"ph":"X","name":"b","ts":999,"dur":1000}])"), "");
+    EXPECT_THAT(why(R"(, {"ph":"X","name":"b","ts":500,"dur":1000}])"), HasSubstr("overlap"));
+    EXPECT_THAT(why(R"(, {"ph":"X","name":"b","ts":2000}])"), HasSubstr("no usable"));
+    EXPECT_THAT(why(R"(, {"ph":"X","na)"), HasSubstr("cut off"));
+}
+
 TEST(ForeignTrace, EpochTimesKeepTheirNanoseconds) {
     const Trace trace = ReadText(R"([{"ph":"X","name":"a","pid":"GPU","tid":-1,"ts":1700000000000000.001,"dur":2e-3},
         {"ph":"X","name":"b","pid":"GPU","tid":"-1","ts":"1.700000000000000004E+15","dur":0.0015}])");

@@ -14,6 +14,8 @@ struct NameTally {
     std::array<int64_t, 3> ownNs{};  // by CpuState
     uint32_t open = 0;               // on the thread being swept
     std::vector<int64_t> runsNs;
+    bool namesJob = false;
+    bool namesScope = false;
 };
 
 void TallyNames(const Trace& trace, ThreadIndex thread, TimeRange range,
@@ -23,6 +25,7 @@ void TallyNames(const Trace& trace, ThreadIndex thread, TimeRange range,
         const Slice& slice = trace.slices[index];
         if (!IsWork(slice) || slice.neverRan) return;
         NameTally& tally = tallies[slice.name];
+        (slice.kind == SliceKind::Job ? tally.namesJob : tally.namesScope) = true;
         std::vector<int64_t>& runsNs = tally.runsNs;
         const auto earlier = runOfParked.extract(slice.resumes);
         const size_t run = earlier ? earlier.mapped() : runsNs.size();
@@ -72,7 +75,7 @@ std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range) {
     for (auto& [name, tally] : tallies) {
         const auto [workNs, blockedNs, preemptedNs] = tally.ownNs;
         names.push_back({name, tally.totalNs, workNs + blockedNs + preemptedNs, PercentilesOf(std::move(tally.runsNs)),
-                         blockedNs, preemptedNs});
+                         blockedNs, preemptedNs, tally.namesJob, tally.namesScope});
     }
     std::sort(names.begin(), names.end(), [](const NameTimes& a, const NameTimes& b) {
         return std::pair(b.ownNs, a.name) < std::pair(a.ownNs, b.name);

@@ -175,7 +175,9 @@ private:
     RaceReport Report() {
         RaceReport report;
         for (auto& [key, race] : m_races) Describe(report.races.emplace_back(std::move(race)));
-        std::ranges::stable_sort(report.races, std::greater(), &Race::count);
+        std::ranges::sort(report.races, [](const Race& a, const Race& b) {
+            return std::tie(b.count, a.finding) < std::tie(a.count, b.finding);
+        });
         for (uint32_t access = 0; access < m_racing.size(); ++access) {
             if (m_racing[access]) report.accesses.push_back(access);
         }

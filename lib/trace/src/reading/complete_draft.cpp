@@ -14,25 +14,57 @@ void CheckDuration(double durationNs, size_t rows) {
                      " days, and all its rows together more than the limit of 63 years; do its events share a clock?");
 }
 
+void AddArguments(Trace& trace, Slice& slice, uint32_t more) {
+    if (more == kNone) return;
+    if (slice.arguments == kNone) {
+        slice.arguments = more;
+    } else {
+        std::ranges::move(trace.arguments[more], std::back_inserter(trace.arguments[slice.arguments]));
+    }
+}
+
+// An end closes the innermost open slice of its name, and with it any slices inside that one whose own ends are
+// missing. An end with no name, or with a name that no "B" has, closes the innermost slice.
 void PairSliceEdges(Draft& draft) {
     std::stable_sort(draft.sliceEdges.begin(), draft.sliceEdges.end(), [](const SliceEdge& a, const SliceEdge& b) {
         return std::tie(a.thread, a.timeNs) < std::tie(b.thread, b.timeNs);
     });
     Trace& trace = draft.trace;
-    std::vector<SliceIndex> open;
-    uint64_t strays = 0;
+    std::vector<bool> namesBeginning(trace.names.size());
     for (const SliceEdge& edge : draft.sliceEdges) {
-        if (!open.empty() && trace.slices[open.back()].thread != edge.thread) open.clear();
+        if (edge.begins != kNone) namesBeginning[trace.slices[edge.begins].name] = true;
+    }
+    std::vector<SliceIndex> open;
+    std::vector<uint32_t> openOfName(trace.names.size());
+    const auto pop = [&]() -> Slice& {
+        Slice& slice = trace.slices[open.back()];
+        open.pop_back();
+        --openOfName[slice.name];
+        return slice;
+    };
+    uint64_t strays = 0;
+    uint64_t endedFromOutside = 0;
+    for (const SliceEdge& edge : draft.sliceEdges) {
+        while (!open.empty() && trace.slices[open.back()].thread != edge.thread) pop();
+        const bool named = edge.name != 0 && namesBeginning[edge.name];
         if (edge.begins != kNone) {
             open.push_back(edge.begins);
-        } else if (open.empty()) {
+            ++openOfName[trace.slices[edge.begins].name];
+        } else if (open.empty() || (named && openOfName[edge.name] == 0)) {
             ++strays;
         } else {
-            trace.slices[open.back()].endNs = edge.timeNs;
-            open.pop_back();
+            for (; named && trace.slices[open.back()].name != edge.name; ++endedFromOutside) pop().endNs = edge.timeNs;
+            Slice& slice = pop();
+            slice.endNs = edge.timeNs;
+            AddArguments(trace, slice, edge.arguments);
         }
     }
     draft.sliceEdges = {};
+    trace.unusableEvents += strays;
+    if (endedFromOutside != 0) {
+        trace.warnings.push_back(FormatCount(endedFromOutside, "slice") +
+                                 " had no end, and last to that of the slice around");
+    }
 
     uint64_t unended = 0;
     for (Slice& slice : trace.slices) {
@@ -117,6 +149,7 @@ void FillInSubmissions(Trace& trace) {
 Trace CompleteDraft(Draft draft) {
     Trace& trace = draft.trace;
     if (draft.span.startNs > draft.span.endNs) draft.span = {};
+    if (trace.cutOff) trace.warnings.insert(trace.warnings.begin(), kCutOffWarning);
     PairSliceEdges(draft);
     StartClockAtZero(draft);
     ArrangeSlices(trace);

@@ -13,7 +13,9 @@ constexpr const char* kCutOffWarning = "the file is cut off or was never closed;
 struct SliceEdge {
     int64_t timeNs;
     ThreadIndex thread;
-    SliceIndex begins;  // kNone for an end
+    SliceIndex begins;           // kNone for an end
+    NameIndex name = 0;          // of an end that says which slice it closes
+    uint32_t arguments = kNone;  // that an end adds to its slice
 };
 
 struct FlowPoint {

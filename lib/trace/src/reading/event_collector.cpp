@@ -1,5 +1,6 @@
 #include "reading/event_collector.hpp"
 
+#include <chika/profiler/detail/utf8.hpp>
 #include <chika/trace/detail/text.hpp>
 
 #include "reading/decimal.hpp"
@@ -63,15 +64,18 @@ void EventCollector::Take(const RawEvent& event) {
     if (phase == "M") return TakeMetadata(event);
     if (const std::string_view reason = WhyPhaseIsSkipped(phase); !reason.empty()) return Skip(reason);
     const std::optional<int64_t> timeNs = event.Nanoseconds(Field::Time);
-    if (!timeNs) return Skip("no usable \"ts\"");
+    if (!timeNs) return SkipUnusable("no usable \"ts\"");
 
     switch (phase[0]) {
         case 'X':
         case 'B': TakeSlice(event, *timeNs); break;
-        case 'E': m_draft.sliceEdges.push_back({Keep(*timeNs), ThreadIn(event), kNone}); break;
+        case 'E':
+            m_draft.sliceEdges.push_back(
+                {Keep(*timeNs), ThreadIn(event), kNone, m_catalog.NameOf(event[Field::Name]), KeepArguments(event)});
+            break;
         case 'i':
         case 'I': TakeInstant(event, *timeNs); break;
-        case 'C': TakePlotPoint(event, *timeNs); break;
+        case 'C': TakePlotPoints(event, *timeNs); break;
         case 'b':
         case 'e':
         case 'S':
@@ -86,8 +90,18 @@ void EventCollector::Skip(std::string_view reason) {
     ++(known != m_skipped.end() ? known->second : m_skipped[std::string(reason)]);
 }
 
+void EventCollector::SkipUnusable(std::string_view reason) {
+    ++m_trace.unusableEvents;
+    Skip(reason);
+}
+
 void EventCollector::Finish() {
     m_catalog.CompleteThreadNames();
+    NamePlots();
+    if (m_negativeDurations != 0) {
+        m_trace.warnings.push_back(FormatCount(m_negativeDurations, "slice") +
+                                   " had a negative duration, and count as empty");
+    }
     for (const auto& [reason, count] : m_skipped) {
         m_trace.warnings.push_back("skipped " + FormatCount(count, "event") + ": " + reason);
     }
@@ -108,13 +122,17 @@ void EventCollector::TakeMetadata(const RawEvent& event) {
 }
 
 void EventCollector::TakeSlice(const RawEvent& event, int64_t startNs) {
+    constexpr int64_t kUnfinishedNs = -1000;  // "dur": -1 is how Chrome and Perfetto mark a slice that has not ended
     const bool begins = event[Field::Phase] == "B";
-    const std::optional<int64_t> durationNs = begins ? -1 : event.Nanoseconds(Field::Duration);
-    if (!durationNs) return Skip(R"("X" with no usable "dur")");
+    const std::optional<int64_t> durationNs = begins ? kUnfinishedNs : event.Nanoseconds(Field::Duration);
+    if (!durationNs) return SkipUnusable(R"("X" with no usable "dur")");
 
     Slice slice{.startNs = Keep(startNs), .name = m_catalog.NameOf(event[Field::Name]), .thread = ThreadIn(event)};
-    // A slice that has not ended lasts as long as the trace, which is not known yet.
-    slice.endNs = *durationNs < 0 ? kNoTime : Keep(startNs + *durationNs);
+    // A slice that has not ended lasts as long as the trace, which is not known yet. Any other negative duration comes
+    // from a clock that stepped back.
+    slice.endNs = *durationNs == kUnfinishedNs ? kNoTime : Keep(startNs + std::max<int64_t>(*durationNs, 0));
+    m_negativeDurations += *durationNs < 0 && *durationNs != kUnfinishedNs ? 1 : 0;
+    slice.arguments = KeepArguments(event);
     slice.kind = SliceKind::Scope;
     const std::string_view category = event[Field::Category];
     if (category == "job") {
@@ -161,12 +179,29 @@ void EventCollector::TakeJobSlice(const RawEvent& event, Slice& slice) {
     TakeJobFacts(event, slice.job);
 }
 
-void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
-    if (event[Field::Category] == "frame") {
-        (event[Field::Name] == "FrameEnd" ? m_trace.frameEnds : m_trace.frameMarks).push_back(Keep(timeNs));
-        m_trace.frameThread = ThreadIn(event);
-        return;
+uint32_t EventCollector::KeepArguments(const RawEvent& event) {
+    if (event.Arguments().empty()) return kNone;
+    std::vector<Argument>& kept = m_trace.arguments.emplace_back();
+    kept.reserve(event.Arguments().size());
+    for (const auto& [key, value] : event.Arguments()) {
+        kept.push_back({m_catalog.NameOf(key), profiler::detail::ValidUtf8(value)});
     }
+    return static_cast<uint32_t>(m_trace.arguments.size() - 1);
+}
+
+bool EventCollector::TakeFrameMark(const RawEvent& event, int64_t timeNs) {
+    const std::string_view name = event[Field::Name];
+    if (event[Field::Category] != "frame" || (name != "Frame" && name != "FrameEnd")) return false;
+    const ThreadIndex thread = ThreadIn(event);
+    // Another engine may mark each frame on its game thread and again on its render thread.
+    if (!m_trace.fromProfiler && m_trace.frameThread != kNone && m_trace.frameThread != thread) return false;
+    (name == "FrameEnd" ? m_trace.frameEnds : m_trace.frameMarks).push_back(Keep(timeNs));
+    m_trace.frameThread = thread;
+    return true;
+}
+
+void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
+    if (TakeFrameMark(event, timeNs)) return;
     if (m_trace.fromProfiler && TakeAnnotation(event, timeNs)) return;
     const std::string_view name = event[Field::Name];
     const JobIndex index = name.starts_with("Jobs.") ? JobIn(event, Field::Job) : kNone;
@@ -218,10 +253,32 @@ bool EventCollector::TakeAnnotation(const RawEvent& event, int64_t timeNs) {
     return true;
 }
 
-void EventCollector::TakePlotPoint(const RawEvent& event, int64_t timeNs) {
-    const std::optional<double> value = event.Real(Field::Value);
-    if (!value) return Skip("counters with no \"value\"");
-    m_trace.plots[m_catalog.NameOf(event[Field::Name])].push_back({Keep(timeNs), *value});
+// Each numeric argument of a counter is a series of its own, and an id tells apart counters that share a name.
+void EventCollector::TakePlotPoints(const RawEvent& event, int64_t timeNs) {
+    std::string counter(event[Field::Name]);
+    for (const Field id : {Field::Id, Field::LocalId}) {
+        if (event.Has(id)) counter.append("[").append(event[id]).append("]");
+    }
+    bool any = false;
+    const auto take = [&](std::string_view series, std::string_view text) {
+        const std::optional<double> value = ParseReal(text);
+        if (!value) return;
+        const std::string label = series == "value" ? counter : counter + ' ' + std::string(series);
+        m_plots[label][std::string(event[Field::Pid])].push_back({Keep(timeNs), *value});
+        any = true;
+    };
+    if (m_trace.fromProfiler) take("value", event[Field::Value]);
+    for (const auto& [series, text] : event.Arguments()) take(series, text);
+    if (!any) Skip("counters with no number");
+}
+
+void EventCollector::NamePlots() {
+    for (auto& [label, byProcess] : m_plots) {
+        for (auto& [pid, points] : byProcess) {
+            const std::string name = byProcess.size() == 1 ? label : (label + " (process ").append(pid).append(")");
+            std::ranges::copy(points, std::back_inserter(m_trace.plots[m_catalog.NameOf(name)]));
+        }
+    }
 }
 
 void EventCollector::TakeAsyncEdge(const RawEvent& event, int64_t timeNs) {

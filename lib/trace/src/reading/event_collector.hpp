@@ -18,6 +18,8 @@ public:
 
     void Take(const RawEvent& event);
     void Skip(std::string_view reason);
+    // The same for an event that may have been a slice, so that work is missing.
+    void SkipUnusable(std::string_view reason);
     void Finish();
 
 private:
@@ -29,7 +31,11 @@ private:
     void TakeFlowPoint(const RawEvent& event, int64_t timeNs);
     // False if the instant is none of the profiler's annotations.
     bool TakeAnnotation(const RawEvent& event, int64_t timeNs);
-    void TakePlotPoint(const RawEvent& event, int64_t timeNs);
+    // False if the instant marks no frame.
+    bool TakeFrameMark(const RawEvent& event, int64_t timeNs);
+    void TakePlotPoints(const RawEvent& event, int64_t timeNs);
+    void NamePlots();
+    uint32_t KeepArguments(const RawEvent& event);
     void TakeAsyncEdge(const RawEvent& event, int64_t timeNs);
 
     int64_t Keep(int64_t timeNs) { return m_draft.Keep(timeNs); }
@@ -40,6 +46,8 @@ private:
     Trace& m_trace;
     Catalog m_catalog;
     std::map<std::string, uint64_t, std::less<>> m_skipped;
+    uint64_t m_negativeDurations = 0;
+    std::map<std::string, std::map<std::string, std::vector<PlotPoint>>> m_plots;  // by label, then by process
 };
 
 }  // namespace chika::trace::detail

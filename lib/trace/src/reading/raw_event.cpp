@@ -36,30 +36,61 @@ std::optional<uint32_t> ParseNumber(std::string_view text) {
 
 }  // namespace
 
-void RawEvent::Read(JsonCursor& json) {
+void RawEvent::Read(JsonCursor& json, bool keepsArguments) {
+    m_arguments.clear();
     m_places.fill({});
     m_used = 0;
     m_after.clear();
     json.ReadObject([&](std::string_view key) {
         const Field field = FindField(key, Field::Phase, Field::LocalId);
         if (field != Field::Count) return ReadField(field, json);
-        if (key == "args") return ReadArguments(json);
+        if (key == "args") return ReadArguments(json, keepsArguments);
         if (key != "id2" || json.Peek() != '{') return json.SkipValue();
         json.ReadObject(
             [&](std::string_view reach) { ReadField(reach == "local" ? Field::LocalId : Field::Id, json); });
     });
 }
 
-void RawEvent::ReadArguments(JsonCursor& json) {
+void RawEvent::ReadArguments(JsonCursor& json, bool keepsArguments) {
     if (json.Peek() != '{') return json.SkipValue();
     json.ReadObject([&](std::string_view key) {
         const Field field = FindField(key, Field::ArgName, Field::Count);
-        if (field != Field::Count) return Store(field, json.ReadScalar());
-        if (key != "after" || json.Peek() != '[') return json.SkipValue();
-        json.ReadArray([&] {
-            if (const auto number = ParseNumber(json.ReadScalar())) m_after.push_back(*number);
-        });
+        const std::string keptKey(keepsArguments ? key : "");
+        if (key == "after" && json.Peek() == '[') {
+            json.ReadArray([&] {
+                if (const auto number = ParseNumber(json.ReadScalar())) m_after.push_back(*number);
+            });
+        } else if (keepsArguments && (json.Peek() == '{' || json.Peek() == '[')) {
+            ReadNested(json, keptKey, 0);
+        } else {
+            const std::string_view text = json.ReadScalar();
+            if (field != Field::Count) Store(field, text);
+            if (keepsArguments) KeepArgument(keptKey, text);
+        }
     });
+}
+
+void RawEvent::ReadNested(JsonCursor& json, const std::string& key, int depth) {
+    constexpr int kDeepestKept = 4;
+    if (depth < kDeepestKept && json.Peek() == '{') {
+        json.ReadObject([&](std::string_view inner) { ReadNested(json, key + '.' + std::string(inner), depth + 1); });
+    } else if (depth < kDeepestKept && json.Peek() == '[') {
+        json.ReadArray([&] { ReadNested(json, key, depth + 1); });
+    } else {
+        KeepArgument(key, json.ReadScalar());
+    }
+}
+
+void RawEvent::KeepArgument(const std::string& key, std::string_view value) {
+    // Chrome puts whole snapshots of a page into some events.
+    constexpr size_t kMostKept = 256;
+    if (value.empty()) return;
+    if (!m_arguments.empty() && m_arguments.back().key == key) {
+        std::string& list = m_arguments.back().value;
+        if (list.size() < JsonCursor::kMaximumText) list.append(", ").append(value);
+    } else if (m_arguments.size() < kMostKept) {
+        m_arguments.push_back({key, std::string(value)});
+    }
 }
 
 void RawEvent::ReadField(Field field, JsonCursor& json) {
@@ -90,11 +121,11 @@ std::optional<uint64_t> RawEvent::WideNumber(Field field) const {
     return value && *value >= 0 ? std::optional<uint64_t>(*value) : std::nullopt;
 }
 
-std::optional<double> RawEvent::Real(Field field) const {
-    std::istringstream text{std::string((*this)[field])};
-    text.imbue(std::locale::classic());
+std::optional<double> ParseReal(std::string_view text) {
+    std::istringstream stream{std::string(text)};
+    stream.imbue(std::locale::classic());
     double value = 0;
-    return text >> value && text.eof() && std::isfinite(value) ? std::optional(value) : std::nullopt;
+    return stream >> value && stream.eof() && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace chika::trace::detail

@@ -20,10 +20,20 @@ enum class Field : uint8_t {
     // clang-format on
 };
 
-// One element of "traceEvents", as text. It is reused, so reading an event allocates nothing.
+// Finite, or nothing.
+std::optional<double> ParseReal(std::string_view text);
+
+// One element of "traceEvents", as text. It is reused, so reading one of the profiler's events allocates nothing.
 class RawEvent {
 public:
-    void Read(JsonCursor& json);
+    // A member of "args". Nested keys are joined with dots, and the elements of a list with commas.
+    struct Member {
+        std::string key;
+        std::string value;
+    };
+
+    // The profiler's own "args" all have a Field, so keeping them as text too would only cost time.
+    void Read(JsonCursor& json, bool keepsArguments);
 
     bool Has(Field field) const { return m_places[static_cast<size_t>(field)].size != 0; }
     // Empty if absent.
@@ -35,8 +45,7 @@ public:
     std::optional<int64_t> Nanoseconds(Field field) const;
     std::optional<uint32_t> Number(Field field) const;
     std::optional<uint64_t> WideNumber(Field field) const;
-    // Finite, or nothing.
-    std::optional<double> Real(Field field) const;
+    const std::vector<Member>& Arguments() const { return m_arguments; }
     // The job numbers in args.after.
     const std::vector<uint32_t>& After() const { return m_after; }
 
@@ -46,7 +55,9 @@ private:
         uint32_t size = 0;
     };
 
-    void ReadArguments(JsonCursor& json);
+    void ReadArguments(JsonCursor& json, bool keepsArguments);
+    void ReadNested(JsonCursor& json, const std::string& key, int depth);
+    void KeepArgument(const std::string& key, std::string_view value);
     void ReadField(Field field, JsonCursor& json);
     void Store(Field field, std::string_view text);
 
@@ -54,6 +65,7 @@ private:
     std::vector<char> m_text = std::vector<char>(m_places.size() * JsonCursor::kMaximumText);
     uint32_t m_used = 0;
     std::vector<uint32_t> m_after;
+    std::vector<Member> m_arguments;
 };
 
 }  // namespace chika::trace::detail

@@ -58,9 +58,7 @@ public:
             cutOff = true;
         }
         if (!m_foundEvents) throw TraceError("it is not a Chrome trace: it has no \"traceEvents\"");
-        if (cutOff || m_source.WasCutOff()) {
-            m_draft.trace.warnings.emplace_back(kCutOffWarning);
-        }
+        m_draft.trace.cutOff = cutOff || m_source.WasCutOff();
         m_collector.Finish();
         return std::move(m_draft);
     }
@@ -81,9 +79,9 @@ private:
         m_json.ReadArray([&] {
             if (m_json.Peek() != '{') {
                 m_json.SkipValue();
-                return m_collector.Skip("not objects");
+                return m_collector.SkipUnusable("not objects");
             }
-            m_event.Read(m_json);
+            m_event.Read(m_json, /*keepsArguments=*/!m_draft.trace.fromProfiler);
             m_collector.Take(m_event);
         });
     }
@@ -101,7 +99,7 @@ Draft ReadDraft(std::istream& stream, const ReadOptions& options) {
     if (!IsCompactCapture(source.PeekBlock())) return DocumentReader(source).Read();
     std::vector<std::string> warnings;
     Draft draft = DraftOf(DecodeCapture(source, warnings));
-    draft.trace.warnings = std::move(warnings);
+    draft.trace.cutOff = !warnings.empty();
     return draft;
 }
 
@@ -159,7 +157,16 @@ bool LooksLikeTrace(const std::filesystem::path& path) {
         detail::ByteSource source(file, options);
         if (detail::IsCompactCapture(source.PeekBlock())) return true;
         detail::JsonCursor json(source);
-        if (json.Peek() == '[') return true;
+        if (json.Peek() == '[') {
+            // A list of events, and not a list of steps or of results.
+            json.ReadArray([&] {
+                json.ReadObject([&](std::string_view key) {
+                    if (key == "ph") throw Found{};
+                    json.SkipValue();
+                });
+            });
+            return false;
+        }
         json.ReadObject([&](std::string_view key) {
             if (key == "traceEvents") throw Found{};
             json.SkipValue();

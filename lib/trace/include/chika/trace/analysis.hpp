@@ -27,6 +27,9 @@ struct NameTimes {
     // Parts of ownNs.
     int64_t blockedNs = 0;
     int64_t preemptedNs = 0;
+    // Both are set if a job and a scope share the name.
+    bool namesJob = false;
+    bool namesScope = false;
 
     int64_t WorkNs() const { return ownNs - blockedNs - preemptedNs; }
 
@@ -107,6 +110,10 @@ struct Analysis {
                                    : static_cast<double>(workNs + otherBlockedNs) / static_cast<double>(criticalPathNs);
     }
 };
+
+// Says what the trace is missing and what to do about it, as in "lost 12 events: ...". Empty if its figures can be
+// trusted to cover the whole run.
+std::string WhyIncomplete(const Trace& trace);
 
 // From the first to the last thing that happened, narrowed to where no events were dropped.
 TimeRange DefaultRange(const Trace& trace);

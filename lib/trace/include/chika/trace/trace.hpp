@@ -56,6 +56,7 @@ struct Slice {
     uint32_t chunk = kNone;
     SliceIndex enclosing = kNone;
     SliceIndex resumes = kNone;  // the stretch before it was parked
+    uint32_t arguments = kNone;  // in Trace::arguments
     uint16_t depth = 0;
     SliceKind kind = SliceKind::Job;
     bool parked : 1 = false;    // it ends because its stack was parked; the innermost wait in it says what for
@@ -166,6 +167,12 @@ struct AsyncSpan {
     NameIndex name = 0;
 };
 
+// One of the `args` that another tool gave a slice. Nested keys are joined with dots, as in "data.url".
+struct Argument {
+    NameIndex key = 0;
+    std::string value;
+};
+
 // A list of indices for each index, stored end to end.
 class IndexLists {
 public:
@@ -209,6 +216,9 @@ struct Trace {
     TimeRange activity;  // from the first to the last thing that happened, sleeps aside
     uint64_t droppedEvents = 0;
     TimeRange complete{0, INT64_MAX};  // where no thread has lost an event
+    bool cutOff = false;               // the file ends before the trace does
+    uint64_t unusableEvents = 0;       // of slices, skipped because a time or a beginning was missing
+    int64_t shortenedNs = 0;           // taken off slices that overlapped without nesting
     std::vector<std::pair<std::string, uint64_t>> statistics;
     std::vector<std::string> warnings;  // what the reader skipped or mended
 
@@ -221,6 +231,7 @@ struct Trace {
     std::vector<Note> notes;
     std::map<NameIndex, std::vector<PlotPoint>> plots;
     std::vector<AsyncSpan> asyncSpans;
+    std::vector<std::vector<Argument>> arguments;
 
     // kNoTime if it has not started.
     int64_t StartNs(const Job& job) const { return job.firstSlice == kNone ? kNoTime : slices[job.firstSlice].startNs; }
