@@ -30,8 +30,8 @@ if(CHIKA_BUILD_TESTS)
             cli/tests/analyze_test.cpp
             cli/tests/check_test.cpp
             cli/tests/commands_test.cpp
+            cli/tests/gate_test.cpp
             cli/tests/gbench_test.cpp
-            cli/tests/interface_test.cpp
             cli/tests/sweeps_test.cpp
             cli/tests/trend_test.cpp
             engines/tests/engines_test.cpp

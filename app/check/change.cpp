@@ -107,6 +107,15 @@ Change ChangeOverRounds(std::span<const double> ratios) {
     return change;
 }
 
+Change ChangeOfMedian(const Series& baseline, const Series& candidate) {
+    Change change = ChangeOverRounds(RatiosByRound(baseline.ProcessMedians(), candidate.ProcessMedians()));
+    change.estimate = std::expm1(LogTime(candidate.Median()) - LogTime(baseline.Median()));
+    if (auto& interval = change.interval) {
+        interval = {std::min(interval->low, change.estimate), std::max(interval->high, change.estimate)};
+    }
+    return change;
+}
+
 std::vector<double> RatiosByRound(std::span<const double> baselineNs, std::span<const double> candidateNs) {
     std::vector<double> ratios(std::min(baselineNs.size(), candidateNs.size()));
     for (size_t i = 0; i < ratios.size(); ++i) ratios[i] = std::exp(LogTime(candidateNs[i]) - LogTime(baselineNs[i]));
@@ -117,12 +126,10 @@ Change UnpairedChange(std::span<const double> baselineNs, std::span<const double
     const TrimmedMean baseline = TrimmedMeanOfLogs(baselineNs);
     const TrimmedMean candidate = TrimmedMeanOfLogs(candidateNs);
     const double logRatio = candidate.mean - baseline.mean;
-    Change change{std::expm1(logRatio), std::nullopt};
-    if (baseline.degreesOfFreedom > 0 && candidate.degreesOfFreedom > 0) {
-        const double halfWidth = HalfWidth(baseline, candidate, RiskAtOneEnd(cases));
-        change.interval = {std::expm1(logRatio - halfWidth), std::expm1(logRatio + halfWidth)};
-    }
-    return change;
+    const bool showsNoise = baseline.degreesOfFreedom > 0 && candidate.degreesOfFreedom > 0;
+    const double halfWidth =
+        showsNoise ? HalfWidth(baseline, candidate, RiskAtOneEnd(cases)) : std::log(kNoiseBetweenProcesses);
+    return {std::expm1(logRatio), Interval{std::expm1(logRatio - halfWidth), std::expm1(logRatio + halfWidth)}};
 }
 
 }  // namespace chika::bench

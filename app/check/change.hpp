@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "results/results.hpp"
+
 namespace chika::bench {
 
 // The chance that all intervals of one comparison hold their true changes, at every look.
@@ -57,11 +59,17 @@ private:
 // For runs that took turns in rounds, looked at once: the geometric mean of the rounds' ratios with a fifth trimmed
 // from each end, so that a disturbed round counts for little, and Tukey and McLaughlin's interval. Needs one ratio.
 Change ChangeOverRounds(std::span<const double> ratios);
+// The ratio of two cases' medians, as tables show them, with the interval that their rounds give. The interval is
+// widened to hold that ratio, so that no two figures name different winners.
+Change ChangeOfMedian(const Series& baseline, const Series& candidate);
 // One for each round that both sides took part in.
 std::vector<double> RatiosByRound(std::span<const double> baselineNs, std::span<const double> candidateNs);
 
-// For runs that were not paired, looked at once: Yuen's trimmed-mean interval on log times. It needs two samples a
-// side, and from five on it ignores outliers.
+// How many times longer one process of a program may take than another for no reason. docs/ci.md has the measurement.
+inline constexpr double kNoiseBetweenProcesses = 1.5;
+
+// For runs that were not paired, looked at once: Yuen's trimmed-mean interval on log times, which ignores outliers from
+// five samples on. One sample on a side shows no noise, so the interval is then kNoiseBetweenProcesses either way.
 Change UnpairedChange(std::span<const double> baselineNs, std::span<const double> candidateNs, size_t cases);
 
 }  // namespace chika::bench

@@ -16,7 +16,7 @@ inline constexpr std::string_view kMetricWords[] = {"wall", "cpu", "frameP99"};
 
 // Gravest first.
 enum class Verdict {
-    Error,   // the baseline cannot be run, or the two sides do different work
+    Error,   // the baseline cannot be run, a side's output is incomplete, or the two sides do different work
     Failed,  // the candidate crashes, hangs or fails verification
     Slower,
     Inconclusive,
@@ -24,7 +24,7 @@ enum class Verdict {
     Unchanged,
     New,      // only the candidate has the case
     Removed,  // only the baseline has it
-    Skipped,  // it has no such metric, or its engine cannot run it
+    Skipped,  // on both sides, since it has no such metric or its engine cannot run it
 };
 inline constexpr std::string_view kVerdictWords[] = {"error",     "failed", "slower",  "inconclusive", "faster",
                                                      "unchanged", "new",    "removed", "skipped"};
@@ -58,6 +58,9 @@ struct Finding {
 // The threshold for a case that has samples.
 double ThresholdFor(const Finding& finding, double threshold, double minChangeNs);
 
+// Inconclusive, but its change is estimated to be over the threshold.
+bool LooksSlower(const Finding& finding, double threshold, double minChangeNs);
+
 struct Comparison {
     std::string baseline;
     std::string candidate;
@@ -65,13 +68,17 @@ struct Comparison {
     double threshold = 0.05;
     double minChangeNs = 0;  // raises the threshold of a case for which it is the larger change
     NamePattern only;
-    bool strict = false;  // an inconclusive case does not pass
+    bool strict = false;  // no inconclusive or removed case passes
     bool interrupted = false;
     std::vector<std::string> warnings;
     std::vector<Finding> findings;
 
     size_t Count(Verdict verdict) const;
     Outcome Overall() const;
+    // Whether a case that has no verdict on its time keeps the comparison from passing.
+    bool IsUnproven(const Finding& finding) const;
+    // Adds a warning unless it is there already.
+    void Warn(std::string warning);
 };
 
 }  // namespace chika::bench

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "results/summary.hpp"
 #include "support/duration.hpp"
 #include "support/text.hpp"
 
@@ -67,7 +68,34 @@ Reading ReadingOfRuns(std::string name, const std::vector<JsonValue>& runs, Metr
     }
     // The median is all there is with --benchmark_report_aggregates_only.
     if (reading.samples.empty() && reading.status == CaseStatus::Ok) AddRun(reading, runs.front(), metric);
+    // Repetitions share one process's memory layout and moment in time, so together they are one sample.
+    if (reading.status == CaseStatus::Ok) reading.samples = {Median(reading.samples)};
     return reading;
+}
+
+std::string ShownIn(JsonValue object, std::string_view key) {
+    const auto value = object.Is(JsonKind::Object) ? object.Find(key) : std::nullopt;
+    return !value ? "" : value->Is(JsonKind::String) ? std::string(value->AsString()) : value->Dump();
+}
+
+void ReadContext(JsonValue context, StoredRun& stored) {
+    const auto addIfGiven = [](std::string& text, const std::string& value, std::string_view unit) {
+        if (!value.empty()) text += fmt::format("{}{}{}", text.empty() ? "" : ", ", value, unit);
+    };
+    stored.origin = {ShownIn(context, "label"), ShownIn(context, "commit"), ShownIn(context, "date")};
+    addIfGiven(stored.machine, ShownIn(context, "host_name"), "");
+    addIfGiven(stored.machine, ShownIn(context, "num_cpus"), " CPUs");
+    // With scaling on, this is the speed of the moment, which differs between runs on one machine.
+    if (ShownIn(context, "cpu_scaling_enabled") != "true")
+        addIfGiven(stored.machine, ShownIn(context, "mhz_per_cpu"), " MHz");
+    if (const auto caches = context.Find("caches"); caches && caches->Is(JsonKind::Array)) {
+        for (const JsonValue cache : *caches) {
+            const double bytes = ParseNumber(ShownIn(cache, "size")).value_or(0);
+            addIfGiven(stored.machine, fmt::format("L{} {:.0f}", ShownIn(cache, "level"), bytes / 1024), " KiB");
+        }
+    }
+    addIfGiven(stored.build, ShownIn(context, "library_version"), "");
+    addIfGiven(stored.build, ShownIn(context, "library_build_type"), " build of Google Benchmark");
 }
 
 }  // namespace
@@ -92,7 +120,7 @@ StoredRun ReadGoogleBenchmark(JsonValue root, Metric metric) {
         AddToItsBenchmark(run, benchmarks[name]);
     }
 
-    StoredRun stored{.readings = {}, .oneProcess = true};
+    StoredRun stored;
     for (const std::string_view name : names) {
         const Namesakes& namesakes = benchmarks[name];
         size_t number = 0;
@@ -103,14 +131,8 @@ StoredRun ReadGoogleBenchmark(JsonValue root, Metric metric) {
             stored.readings.push_back(ReadingOfRuns(std::string(name) + which, namesake.second, metric));
         }
     }
-    if (const auto context = root.Find("context"); context && context->Is(JsonKind::Object)) {
-        const auto given = [&](std::string_view key) {
-            const auto value = context->Find(key);
-            return !value ? "" : value->Is(JsonKind::String) ? std::string(value->AsString()) : value->Dump();
-        };
-        stored.origin = {given("label"), given("commit"), given("date")};
-        if (context->Find("num_cpus")) stored.machine = given("num_cpus") + " CPUs";
-    }
+    if (const auto context = root.Find("context"); context && context->Is(JsonKind::Object))
+        ReadContext(*context, stored);
     return stored;
 }
 

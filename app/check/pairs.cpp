@@ -34,76 +34,107 @@ std::optional<Finding> FailureOf(const Pair& pair, const std::string& name) {
     };
     const Reading baseline = asReading(pair.baseline);
     const Reading candidate = asReading(pair.candidate);
-    return WhyNotComparable(&baseline, &candidate);
+    if (auto finding = WhyNotComparable(&baseline, &candidate)) return finding;
+    if (!pair.baseline.unreadable.empty())
+        return Finding{name, Verdict::Error, "baseline: " + pair.baseline.unreadable};
+    if (!pair.candidate.unreadable.empty())
+        return Finding{name, Verdict::Error, "candidate: " + pair.candidate.unreadable};
+    return std::nullopt;
 }
 
-// The cases of one series of pairs. Each keeps the first verdict that it reaches.
+bool IsFault(Verdict verdict) {
+    return verdict == Verdict::Error || verdict == Verdict::Failed;
+}
+
+// The cases of one series of pairs. A case may be missing from any run, as from a first one with cold caches, so it is
+// new or removed only if no pair has it on both sides. It keeps the first verdict on its time, unless it fails later.
 class Tally {
 public:
-    Tally(const std::vector<MatchedReadings>& firstPair, const PairPlan& plan) : m_plan(plan) {
-        for (const MatchedReadings& match : firstPair) {
-            auto finding = WhyNotComparable(match.baseline, match.candidate);
-            if (!finding) m_cases += plan.series;
-            m_findings.push_back(finding.value_or(Finding{match.Name()}));
-        }
-        for (size_t i = 0; i < m_findings.size(); ++i) {
-            if (m_findings[i].verdict != Verdict::Inconclusive) continue;
-            m_open.emplace(m_findings[i].name, OpenCase{i, PairedChange(m_cases)});
-        }
+    explicit Tally(const PairPlan& plan) : m_plan(plan) {}
+
+    void Add(const std::vector<MatchedReadings>& pair, double costNs) {
+        ++m_pairs;
+        m_spentNs += costNs;
+        const auto isComparable = [](const MatchedReadings& match) {
+            return !WhyNotComparable(match.baseline, match.candidate);
+        };
+        m_sharers = std::max<size_t>(m_sharers, std::ranges::count_if(pair, isComparable) * m_plan.series);
+        for (const MatchedReadings& match : pair) Add(match);
+        // Once it has looked slower past the budget, a case is not let go for a median that dips by luck.
+        if (m_spentNs < m_plan.budgetNs) return;
+        for (TalliedCase& each : m_cases)
+            each.isSuspect |= LooksSlower(each.finding, m_plan.threshold, m_plan.minChangeNs);
     }
 
-    void Add(const std::vector<MatchedReadings>& pair) {
-        for (const MatchedReadings& match : pair) {
-            const auto open = m_open.find(match.Name());
-            if (open == m_open.end() || !match.baseline || !match.candidate) continue;
-            Finding& finding = m_findings[open->second.position];
-            if (auto obstacle = WhyNotComparable(match.baseline, match.candidate)) {
-                finding = std::move(*obstacle);
-            } else {
-                finding.baselineNs.push_back(Median(match.baseline->samples));
-                finding.candidateNs.push_back(Median(match.candidate->samples));
-                open->second.change.Add(finding.baselineNs.back(), finding.candidateNs.back());
-                finding.change = open->second.change.Current();
-                finding.verdict = Decide(*finding.change, ThresholdFor(finding, m_plan.threshold, m_plan.minChangeNs));
-            }
-            if (finding.verdict != Verdict::Inconclusive) m_open.erase(open);
-        }
+    bool IsEmpty() const { return m_cases.empty(); }
+    size_t Pairs() const { return m_pairs; }
+
+    bool NeedsMore() const {
+        return std::ranges::any_of(m_cases, [&](const TalliedCase& each) {
+            if (each.finding.verdict != Verdict::Inconclusive) return false;
+            const double budgetNs = m_plan.budgetNs * (each.isSuspect ? kBudgetsIfSlower : 1);
+            return m_pairs < each.earliestVerdict || m_spentNs < budgetNs;
+        });
     }
 
-    bool AllDecided() const { return m_open.empty(); }
-
-    std::vector<Finding> Finish(double spentNs) {
-        for (const auto& open : m_open) {
-            Finding& finding = m_findings[open.second.position];
-            finding.message = WhyUndecided(finding, spentNs);
+    std::vector<Finding> Finish() {
+        std::vector<Finding> findings;
+        for (TalliedCase& each : m_cases) {
+            if (each.finding.verdict == Verdict::Inconclusive) each.finding.message = WhyUndecided(each.finding);
+            findings.push_back(std::move(each.finding));
         }
-        return std::move(m_findings);
+        return findings;
     }
 
 private:
-    struct OpenCase {
-        size_t position;
-        PairedChange change;
+    struct TalliedCase {
+        Finding finding;
+        std::optional<PairedChange> change{};  // set by the first pair that has it on both sides
+        size_t earliestVerdict = 0;            // as a count of all pairs
+        bool isSuspect = false;
     };
 
-    std::string WhyUndecided(const Finding& finding, double spentNs) const {
-        const size_t pairs = finding.baselineNs.size();
-        if (finding.change->interval) {
-            return fmt::format(
-                "after {} the interval still crosses the threshold: raise --budget or --threshold, "
-                "or use a quieter machine",
-                Counted(pairs, "pair"));
+    void Add(const MatchedReadings& match) {
+        const auto [position, isNew] = m_positions.emplace(match.Name(), m_cases.size());
+        if (isNew) m_cases.emplace_back();
+        TalliedCase& tallied = m_cases[position->second];
+        Finding& finding = tallied.finding;
+        if (IsFault(finding.verdict)) return;
+        if (auto obstacle = WhyNotComparable(match.baseline, match.candidate)) {
+            if (isNew || IsFault(obstacle->verdict)) finding = std::move(*obstacle);
+            return;
         }
-        const size_t least = PairedChange::LeastPairs(m_cases);
-        const double enoughNs = 2 * spentNs * static_cast<double>(least) / static_cast<double>(pairs);
-        return fmt::format("the budget allowed {}, and a verdict takes at least {}: try --budget {}s",
-                           Counted(pairs, "pair"), least, std::ceil(enoughNs / 1e9));
+        if (!tallied.change) {
+            finding = {match.Name()};
+            tallied.change.emplace(m_sharers);
+            tallied.earliestVerdict = m_pairs - 1 + PairedChange::LeastPairs(m_sharers);
+        }
+        if (finding.verdict != Verdict::Inconclusive) return;
+        finding.baselineNs.push_back(Median(match.baseline->samples));
+        finding.candidateNs.push_back(Median(match.candidate->samples));
+        tallied.change->Add(finding.baselineNs.back(), finding.candidateNs.back());
+        finding.change = tallied.change->Current();
+        finding.verdict = Decide(*finding.change, ThresholdFor(finding, m_plan.threshold, m_plan.minChangeNs));
+    }
+
+    std::string WhyUndecided(const Finding& finding) const {
+        const size_t pairs = finding.baselineNs.size();
+        if (!finding.change->interval) {
+            return fmt::format("only {} of {} had it on both sides, which is too few: make it part of every run", pairs,
+                               Counted(m_pairs, "pair"));
+        }
+        return fmt::format(
+            "after {} the interval still crosses the threshold: raise --budget or --threshold, or use a quieter "
+            "machine",
+            Counted(pairs, "pair"));
     }
 
     const PairPlan& m_plan;
-    size_t m_cases = 0;
-    std::vector<Finding> m_findings;
-    std::map<std::string, OpenCase> m_open;
+    size_t m_sharers = 0;  // of the risk of a wrong verdict
+    size_t m_pairs = 0;
+    double m_spentNs = 0;
+    std::vector<TalliedCase> m_cases;
+    std::map<std::string, size_t> m_positions;
 };
 
 }  // namespace
@@ -120,21 +151,19 @@ Side PairOrder::NextFirst() {
 
 std::vector<Finding> SamplePairs(const std::function<Turn(Side)>& run, const PairPlan& plan) {
     PairOrder order(plan.seed);
-    std::optional<Tally> tally;
-    double spentNs = 0;
+    Tally tally(plan);
     do {
         const Pair pair = RunPair(run, order.NextFirst());
         if (auto failure = FailureOf(pair, plan.name)) return {std::move(*failure)};
         auto matches = Match(pair.baseline.readings, pair.candidate.readings);
-        if (!tally) {
-            KeepOnly(plan.only, matches);
-            RequireCommonCase(matches);
-            tally.emplace(matches, plan);
-        }
-        tally->Add(matches);
-        spentNs += pair.baseline.CostNs() + pair.candidate.CostNs();
-    } while (!tally->AllDecided() && spentNs < plan.budgetNs);
-    return tally->Finish(spentNs);
+        RequireCommonCase(matches);
+        const std::string example = matches.back().Name();
+        std::erase_if(matches, [&](const MatchedReadings& match) { return !plan.only.Matches(match.Name()); });
+        tally.Add(matches, pair.baseline.CostNs() + pair.candidate.CostNs());
+        // The first, cold pair may lack the case that --only asks for.
+        if (tally.IsEmpty() && tally.Pairs() > 1) plan.only.RefuseAsUnmatched(example);
+    } while (tally.IsEmpty() || tally.NeedsMore());
+    return tally.Finish();
 }
 
 }  // namespace chika::bench

@@ -16,8 +16,10 @@ enum class Side { Baseline, Candidate };
 struct Turn {
     std::vector<Reading> readings;
     double elapsedNs = 0;
-    size_t budgets = 1;     // how many cases' budgets pay for it
-    std::string failure{};  // set if it crashed or hung, and so has no readings
+    size_t budgets = 1;  // how many cases' budgets pay for it
+    // If either is set, it has no readings.
+    std::string failure{};     // it crashed or hung
+    std::string unreadable{};  // it ran, but what it wrote is incomplete or cannot be read
 
     double CostNs() const { return elapsedNs / static_cast<double>(std::max<size_t>(budgets, 1)); }
 };
@@ -45,7 +47,11 @@ struct PairPlan {
     NamePattern only{};
 };
 
-// The first pair settles which cases there are. Throws InputError if its two turns share none.
+// A case that looks slower when the budget runs out gets this many budgets in all.
+inline constexpr double kBudgetsIfSlower = 4;
+
+// Takes at least the pairs that a verdict needs, whatever the budget. Throws InputError if the two turns of a pair
+// share no case.
 std::vector<Finding> SamplePairs(const std::function<Turn(Side)>& run, const PairPlan& plan);
 
 }  // namespace chika::bench

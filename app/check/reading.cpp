@@ -8,6 +8,7 @@
 
 #include "check/google_benchmark.hpp"
 #include "results/results_json.hpp"
+#include "support/duration.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -21,6 +22,13 @@ std::vector<double> SamplesOf(const Case& measured, Metric metric) {
     return measured.frameNs->p99ByProcess.empty() ? std::vector{measured.frameNs->p99} : measured.frameNs->p99ByProcess;
 }
 
+// The checksum leaves out the tasks' costs, so they are added.
+std::string DescribeWork(const WorkDone& work) {
+    if (work.checksum.empty()) return "";
+    return fmt::format("{} of {} in all (checksum {})", Counted(work.tasks, "task"), FormatDuration(work.workNs),
+                       work.checksum);
+}
+
 bool Is(const Reading* reading, CaseStatus status) {
     return reading && reading->status == status;
 }
@@ -28,9 +36,12 @@ bool Is(const Reading* reading, CaseStatus status) {
 }  // namespace
 
 Reading ReadingOf(const Case& measured, const Calibration& calibration, Metric metric) {
-    Reading reading{measured.Label(),       measured.status,
-                    measured.message,       SamplesOf(measured, metric),
-                    measured.work.checksum, measured.calibration.value_or(calibration),
+    Reading reading{measured.Label(),
+                    measured.status,
+                    measured.message,
+                    SamplesOf(measured, metric),
+                    DescribeWork(measured.work),
+                    measured.calibration.value_or(calibration),
                     measured.Identity()};
     if (reading.status == CaseStatus::Ok && reading.samples.empty()) {
         reading.status = CaseStatus::Skipped;
@@ -48,8 +59,8 @@ StoredRun StoredRunOf(const Results& results, std::string_view source, Metric me
         throw InputError(fmt::format("{}: the case {} is there twice: give each scenario its own name",
                                      Printable(source), Quoted(readings.back().name)));
     }
-    return {std::move(readings), results.origin, Describe(results.machine), Describe(results.build),
-            results.interrupted};
+    return {std::move(readings),     results.origin,      Describe(results.machine),
+            Describe(results.build), results.interrupted, WarningsOnConditions(results)};
 }
 
 StoredRun ReadStoredRun(std::string_view text, std::string_view source, Metric metric) {
@@ -66,12 +77,18 @@ std::optional<Finding> WhyNotComparable(const Reading* baseline, const Reading* 
     if (Is(baseline, CaseStatus::Failed)) return Finding{name, Verdict::Error, "baseline: " + baseline->message};
     if (Is(candidate, CaseStatus::Failed)) return Finding{name, Verdict::Failed, "candidate: " + candidate->message};
     if (!baseline) return Finding{name, Verdict::New, "only the candidate has it"};
-    if (Is(candidate, CaseStatus::Skipped)) return Finding{name, Verdict::Skipped, candidate->message};
-    if (Is(baseline, CaseStatus::Skipped)) return Finding{name, Verdict::New, "baseline: " + baseline->message};
-    if (!baseline->checksum.empty() && !candidate->checksum.empty() && baseline->checksum != candidate->checksum) {
+    if (Is(candidate, CaseStatus::Skipped)) {
+        if (Is(baseline, CaseStatus::Skipped)) return Finding{name, Verdict::Skipped, candidate->message};
         return Finding{name, Verdict::Error,
-                       fmt::format("the two sides do different work: the baseline's checksum is {}, the candidate's {}",
-                                   baseline->checksum, candidate->checksum)};
+                       fmt::format("only the candidate skips it ({}): make it run, or leave it out with --only",
+                                   candidate->message)};
+    }
+    if (Is(baseline, CaseStatus::Skipped)) return Finding{name, Verdict::New, "baseline: " + baseline->message};
+    if (!baseline->work.empty() && !candidate->work.empty() && baseline->work != candidate->work) {
+        return Finding{name, Verdict::Error,
+                       fmt::format("the two sides do different work, so give both the same scenario: the baseline "
+                                   "has {}, the candidate {}",
+                                   baseline->work, candidate->work)};
     }
     return std::nullopt;
 }
@@ -104,8 +121,10 @@ void RequireCommonCase(const std::vector<MatchedReadings>& matches) {
         const auto match = std::ranges::find_if(matches, side);
         return match == matches.end() ? "no cases" : "cases such as " + Quoted(match->Name());
     };
-    throw InputError(fmt::format("the two sides have no case in common: the baseline has {}, the candidate {}",
-                                 example(&MatchedReadings::baseline), example(&MatchedReadings::candidate)));
+    throw InputError(
+        fmt::format("the two sides have no case in common: the baseline has {}, the candidate {}; make both write the "
+                    "same kind of output",
+                    example(&MatchedReadings::baseline), example(&MatchedReadings::candidate)));
 }
 
 }  // namespace chika::bench

@@ -14,8 +14,8 @@ struct Reading {
     std::string name;
     CaseStatus status = CaseStatus::Ok;
     std::string message{};          // why it is not Ok
-    std::vector<double> samples{};  // in nanoseconds, one for each process or repetition; at least one if it is Ok
-    std::string checksum{};         // of the work done; may be empty
+    std::vector<double> samples{};  // in nanoseconds, one for each process; at least one if it is Ok
+    std::string work{};             // tells one workload from another; empty if that is not known
     Calibration calibration{};
     std::string identity = name;  // what it is matched by
 };
@@ -29,7 +29,7 @@ struct StoredRun {
     std::string machine{};
     std::string build{};
     bool interrupted = false;
-    bool oneProcess = false;  // Google Benchmark's: the samples are repetitions within it
+    std::vector<std::string> warnings{};  // reasons to doubt its figures, such as a busy machine
 };
 
 // Throws InputError if two cases have the same name.

@@ -153,6 +153,10 @@ StepsAndDrift FindStepsAndDrift(std::span<const double> timesNs, double threshol
 
     StepsAndDrift found;
     found.noise = std::sqrt(fit.Variance());
+    const double sure = StudentBound(std::max(fit.Freedom(), 1.0), risk / (2 * fit.count));
+    // A step that is under the threshold is left out of the fit, but it is no noise.
+    const double noise = std::min(found.noise, std::sqrt(KeepRealSteps({cut, false}, 0, risk).Variance()));
+    found.leastVisibleStep = std::expm1(sure * noise * std::sqrt(4 / fit.count));
     if (fit.drifts) found.drift = std::expm1(fit.slope * (fit.count - 1));
     for (size_t i = 0; i < fit.stretches.size(); ++i) {
         const Stretch& stretch = fit.stretches[i];

@@ -22,6 +22,7 @@ struct StepsAndDrift {
     std::optional<double> drift;   // from the first time to the last, without the steps
     std::vector<double> fittedNs;  // each time without its noise
     double noise = 0;              // the standard deviation about those, as a fraction
+    double leastVisibleStep = 0;   // a smaller step would be lost in that noise, even in the middle of the history
 };
 
 // Names no change smaller than `threshold`. `cases` is the number of histories that share the risk of a false alarm.

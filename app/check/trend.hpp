@@ -21,8 +21,9 @@ struct CaseHistory {
     // Each has an entry for each run that timed the case, and there is one such run at least.
     std::vector<size_t> runs;
     std::vector<double> timesNs;
-    std::vector<std::string> checksums;
+    std::vector<std::string> workloads;  // see Reading::work
     StepsAndDrift found;
+    bool isTooNoisy = false;  // to show a step of the threshold's size
 };
 
 struct Trend {
@@ -31,7 +32,8 @@ struct Trend {
     std::vector<std::string> warnings;
 };
 
-// The runs are put in order of date if all have one. Throws InputError if no run timed a case that matches.
+// The runs are put in order of time if all have a date that can be read. Throws InputError if no run timed a case that
+// matches.
 Trend FindTrend(std::vector<TrendRun> runs, const NamePattern& only, double threshold);
 
 }  // namespace chika::bench

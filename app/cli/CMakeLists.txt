@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 chika_module(bench_cli console.cpp inputs.cpp outputs.cpp)
-target_link_libraries(bench_cli PUBLIC bench_measure)
+target_link_libraries(bench_cli PUBLIC bench_measure PRIVATE chika::trace)
 
 # The program finds the shipped scenarios relative to itself, so an installed tree can be moved.
 set(scenario_folder ${CMAKE_INSTALL_DATADIR}/chikajobs/scenarios)

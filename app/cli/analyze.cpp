@@ -116,9 +116,13 @@ ExitStatus JudgeRaces(const Explanation& explanation) {
         SayError(Counted(explanation.races.races.size(), "race") + " found");
         return ExitStatus::Failure;
     }
-    if (explanation.trace.accesses.empty())
-        SayWarning("the trace has no CHIKA_READS or CHIKA_WRITES, so it can show no race");
-    if (!explanation.races.partial.empty()) SayWarning(explanation.races.partial);
+    if (const std::string why = trace::WhyIncomplete(explanation.trace); !why.empty()) {
+        throw InputError("races are not ruled out, because the trace " + why);
+    }
+    if (!explanation.races.partial.empty()) throw InputError(explanation.races.partial + " Record a shorter run.");
+    if (explanation.trace.accesses.empty()) {
+        throw InputError("the trace can show no race, because it declares no data: add CHIKA_READS and CHIKA_WRITES");
+    }
     return ExitStatus::Success;
 }
 
@@ -160,7 +164,8 @@ Command AddAnalyze(CLI::App& program) {
     AddRepeatable(parser, "--predict", options->predict, "1,2,64", "Predict the time on these numbers of threads");
     AddRepeatable(parser, "--faster", options->faster, "NAME[=2]", "Predict the time if these jobs were twice as fast");
     AddRepeatable(parser, "--without", options->without, "A:B", "Predict the time if B did not wait for A");
-    parser.add_option("--fail-on", options->failOn, "Exit with 1 if there is a race")->type_name("races");
+    parser.add_option("--fail-on", options->failOn, "Exit with 1 if there is a race, or 2 if one is not ruled out")
+        ->type_name("races");
     parser.add_option("--threads", options->threads, "For a scenario (default: as `run` would)")->type_name("N");
     parser.add_option("--costs", options->costs, "The scheduler's costs in predictions (default: measured now)")
         ->type_name("JOB,STEAL,WAKE");

@@ -8,6 +8,7 @@
 #include "cli/judging.hpp"
 #include "engines/registry.hpp"
 #include "measure/machine.hpp"
+#include "measure/steady.hpp"
 #include "sides/commands.hpp"
 #include "sides/scenarios.hpp"
 #include "support/duration.hpp"
@@ -76,7 +77,7 @@ std::vector<CheckedCase> PlanCases(const CheckOptions& options, const BothSides<
 }
 
 void CheckFiles(const CheckOptions& options, std::span<const std::string> files, const CheckSettings& settings,
-                Comparison& comparison) {
+                const Calibration& calibration, Comparison& comparison) {
     const BothSides<std::vector<Point>> points = LoadBothSides(options, files);
     ScenarioCheck check{{OwnProgram(), OwnProgram()}, PlanCases(options, points), std::max(ThisMachine().cpus, 2U), {}};
     if (!options.baseline.empty()) {
@@ -89,7 +90,7 @@ void CheckFiles(const CheckOptions& options, std::span<const std::string> files,
         SideName(options.baseline.empty() ? "this build" : options.baseline, options.ownSettings.baseline);
     comparison.candidate = SideName("this build", options.ownSettings.candidate);
 
-    check.calibration = Calibrate();
+    check.calibration = calibration;
     CheckScenarios(check, settings, comparison);
 }
 
@@ -120,19 +121,25 @@ ExitStatus Check(const CheckOptions& options) {
     const Outputs outputs = options.judging.CheckOutputs(inputs);
 
     CatchInterrupts();
+    const Calibration calibration = Calibrate();
+    BusyMachineWatch watch(calibration);
     try {
         const ProgressBar bar;
-        settings.progress = [&](double done, std::string_view name) { bar.Show(done, name); };
+        settings.progress = [&](double done, std::string_view name) {
+            bar.Show(done, name);
+            watch.LookIfDue();
+        };
         if (files.empty()) {
             comparison.baseline = Quoted(options.commands.baseline);
             comparison.candidate = Quoted(options.commands.candidate);
             CheckCommands(options.commands, settings, comparison);
         } else {
-            CheckFiles(options, files, settings, comparison);
+            CheckFiles(options, files, settings, calibration, comparison);
         }
     } catch (const Interrupted&) {
         comparison.interrupted = true;
     }
+    if (std::string warning = watch.Warning(); !warning.empty()) comparison.Warn(std::move(warning));
     return options.judging.Conclude(comparison, outputs);
 }
 
@@ -166,7 +173,7 @@ Command AddCheck(CLI::App& program) {
     parser.add_option("--prepare", options->prepare, "A shell command to run, untimed, before each run of either side")
         ->type_name("CMD");
     parser.add_option("--cleanup", options->cleanup, "The same, after each run")->type_name("CMD");
-    parser.add_option("--budget", options->budget, "The most time to spend on each case (default: 30s)")
+    parser.add_option("--budget", options->budget, "Time for each case, once it has the fewest pairs (default: 30s)")
         ->type_name("TIME");
     parser.add_option("--timeout", options->timeout, "When to take one process for hung")->type_name("TIME");
     options->judging.AddTo(parser);

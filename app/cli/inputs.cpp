@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chika/trace/read.hpp>
 #include <cmath>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <set>
 
@@ -132,7 +134,7 @@ std::vector<Point> LoadPoints(std::span<const std::string> files, std::span<cons
     size_t keptBytes = 0;
     std::vector<Point> points;
     for (const std::string& path : files) {
-        const auto text = std::make_shared<const std::string>(ReadFile(path));
+        const auto text = std::make_shared<const std::string>(ReadDocument(path, "a scenario"));
         const ScenarioFile file(*text, path);
         for (const Parameters& parameters : file.Points(settings)) {
             Scenario scenario = file.Resolve(parameters);
@@ -193,13 +195,34 @@ double ParsePercentage(std::string_view option, std::string_view text) {
     return *percent / 100;
 }
 
+std::string ReadDocument(const std::string& path, std::string_view what) {
+    // A pipe can be read only once.
+    if (std::error_code error; fs::is_regular_file(PathOf(path), error) && trace::LooksLikeTrace(PathOf(path))) {
+        throw InputError(fmt::format(
+            "{} is a trace, not {}: `analyze` explains a trace, `import` makes a scenario of it, and `check "
+            "--baseline-command` judges the traces that two programs write",
+            Quoted(path), what));
+    }
+    return ReadFile(path);
+}
+
 std::string FindProgram(const std::string& argument) {
-    return fs::exists(PathOf(argument)) ? fs::absolute(PathOf(argument)).string() : argument;
+    const fs::path path = PathOf(argument);
+    if (!fs::exists(path)) return argument;
+    if (fs::is_directory(path)) throw InputError(Quoted(argument) + " is a folder: name the chikajobs-bench in it");
+    char first = 0;
+    std::ifstream(path) >> first;
+    if (first == '{' || trace::LooksLikeTrace(path)) {
+        throw InputError(Quoted(argument) +
+                         " is data, not a program: --baseline takes another build of chikajobs-bench, "
+                         "and `compare` judges stored results");
+    }
+    return fs::absolute(path).string();
 }
 
 Calibration CalibrationFrom(const std::string& path) {
     if (path.empty()) return Calibrate();
-    const Calibration stored = ReadResults(ReadFile(path), path).calibration;
+    const Calibration stored = ReadResults(ReadDocument(path, "a results file"), path).calibration;
     if (!IsPlausible(stored)) throw InputError(fmt::format("'{}' holds no usable calibration", path));
     return stored;
 }

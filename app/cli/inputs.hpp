@@ -17,6 +17,9 @@ std::vector<std::string> ShippedScenarios();
 // The files that SCENARIO arguments stand for, each once: a file, a folder of them, or the name of one that ships.
 std::vector<std::string> FindScenarios(std::span<const std::string> arguments);
 
+// The text of a JSON file. A trace is refused by name, since the parser could only say that it is not `what`.
+std::string ReadDocument(const std::string& path, std::string_view what);
+
 // From --set options.
 std::vector<Sweep> ParseSettings(std::span<const std::string> options);
 

@@ -34,7 +34,7 @@ ExitStatus RunMicro(const MicroOptions& options) {
         .atRest = options.rest,
     };
     if (settings.threads.empty()) settings.threads = {std::max(results.machine.cpus, 2U)};
-    const Outputs outputs({options.measuring.out}, {&options.baseline, 1});
+    const Outputs outputs({options.measuring.out}, std::vector{options.baseline, options.measuring.calibration});
 
     CatchInterrupts();
     results.calibration = CalibrationFrom(options.measuring.calibration);

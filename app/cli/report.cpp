@@ -30,7 +30,8 @@ ExitStatus ReportTrend(const ReportOptions& options) {
     const Outputs outputs({options.html, options.csv, options.markdown}, options.files);
     std::vector<TrendRun> runs;
     runs.reserve(options.files.size());
-    for (const std::string& file : options.files) runs.push_back({ReadStoredRun(ReadFile(file), file, metric), file});
+    for (const std::string& file : options.files)
+        runs.push_back({ReadStoredRun(ReadDocument(file, "a results file"), file, metric), file});
     const Trend trend = FindTrend(std::move(runs), only, threshold);
 
     if (!options.html.empty()) WriteFile(options.html, RenderHtml(trend));
@@ -46,7 +47,8 @@ ExitStatus Report(const ReportOptions& options) {
     const View view = hasView ? ParseWord<View>("view", options.view, kViewWords) : View{};
     std::vector<NamedResults> parts;
     parts.reserve(options.files.size());
-    for (const std::string& file : options.files) parts.push_back({file, ReadResults(ReadFile(file), file)});
+    for (const std::string& file : options.files)
+        parts.push_back({file, ReadResults(ReadDocument(file, "a results file"), file)});
     const Outputs outputs({options.html, options.csv, options.markdown, options.out}, options.files);
     auto [results, warnings] = Merge(std::move(parts));
     for (std::string& warning : Warnings(results)) warnings.push_back(std::move(warning));
@@ -61,7 +63,7 @@ ExitStatus Report(const ReportOptions& options) {
     if (!options.csv.empty()) WriteFile(options.csv, RenderCsv(results));
     if (!options.markdown.empty()) {
         WriteFile(options.markdown,
-                  hasView ? RenderMarkdown(Tabulate(results, view)) : RenderMarkdown(results, warnings));
+                  hasView ? RenderMarkdown(Tabulate(results, view), warnings) : RenderMarkdown(results, warnings));
     }
     if (!options.out.empty()) WriteFile(options.out, WriteResults(results));
     if ((options.html + options.csv + options.markdown + options.out).empty()) {

@@ -103,7 +103,9 @@ ExitStatus Run(const RunOptions& options) {
     const std::vector<PlannedTrace> traces = PlanTraces(options.trace, points, settings);
     std::vector<std::string> paths{options.measuring.out};
     for (const PlannedTrace& trace : traces) paths.push_back(trace.path);
-    const Outputs outputs(paths, files);
+    std::vector<std::string> inputs = files;
+    inputs.push_back(options.measuring.calibration);
+    const Outputs outputs(paths, inputs);
 
     CatchInterrupts();
     results.calibration = settings.calibration = CalibrationFrom(options.measuring.calibration);

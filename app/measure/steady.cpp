@@ -1,9 +1,12 @@
 #include "measure/steady.hpp"
 
+#include <fmt/format.h>
+
 #include <atomic>
 #include <thread>
 #include <vector>
 
+#include "measure/machine.hpp"
 #include "results/summary.hpp"
 #include "support/platform/clocks.hpp"
 #include "support/platform/system.hpp"
@@ -44,6 +47,21 @@ bool HasTwoFreeCores(const Calibration& calibration) {
     double speedups[3];
     for (double& speedup : speedups) speedup = PlainThreadSpeedup(2, calibration);
     return Median(speedups) >= kLeastSpeedup;
+}
+
+void BusyMachineWatch::LookIfDue() {
+    constexpr double kPeriodNs = 200e6;  // so that looking takes about a twentieth of the time
+    if (NowNs() < m_nextLookNs || ThisMachine().cpus < 2) return;
+    ++m_looks.turns;
+    m_looks.busyTurns += HasTwoFreeCores(m_calibration) ? 0 : 1;
+    m_nextLookNs = NowNs() + kPeriodNs;
+}
+
+std::string BusyMachineWatch::Warning() const {
+    // A single busy look is common even on a quiet machine.
+    if (m_looks.busyTurns < 2 || !m_looks.MachineWasBusy()) return "";
+    return fmt::format("a busy machine: {} of {} looks between runs did not find two free cores; close other programs",
+                       m_looks.busyTurns, m_looks.turns);
 }
 
 }  // namespace chika::bench

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "results/results.hpp"
 
@@ -11,5 +12,20 @@ namespace chika::bench {
 double PlainThreadSpeedup(uint32_t threads, const Calibration& calibration);
 // False if another program, or another virtual machine, is using one of two cores. It takes about 12 ms.
 bool HasTwoFreeCores(const Calibration& calibration);
+
+// Looks at the machine now and then between measurements, for commands that cannot simply repeat a busy turn.
+class BusyMachineWatch {
+public:
+    explicit BusyMachineWatch(const Calibration& calibration) : m_calibration(calibration) {}
+
+    void LookIfDue();
+    // Empty unless the machine was often busy.
+    std::string Warning() const;
+
+private:
+    Calibration m_calibration;
+    GuardCounts m_looks;
+    double m_nextLookNs = 0;
+};
 
 }  // namespace chika::bench

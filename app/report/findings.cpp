@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "check/change.hpp"
 #include "report/break_even.hpp"
 #include "results/summary.hpp"
 #include "support/duration.hpp"
@@ -19,7 +20,6 @@ namespace {
 constexpr double kAlwaysTied = 0.02;
 constexpr double kNearlyBest = 0.05;
 constexpr double kNoisySpread = 0.10;
-constexpr double kMostBusyShare = 0.2;  // which a trimmed mean ignores
 
 std::string ValueOf(const Case& measured, std::string_view name) {
     const auto found = std::ranges::find(measured.parameters, name, &Parameter::name);
@@ -35,10 +35,15 @@ std::string Setting(const Case& measured, std::span<const std::string> swept, st
     return text + measured.engine;
 }
 
-// Too close to tell apart: within 2%, or the middle halves of their samples overlap.
+// Repetitions within one process do not show how much processes differ.
+bool ShowNoise(const CaseList& cases) {
+    return std::ranges::all_of(cases, [](const Case* each) { return each->TimeNs().ProcessMedians().size() > 1; });
+}
+
+// Too close to tell apart: within 2%, or the rounds leave it open which is faster.
 bool IsTied(const Case& other, const Case& best) {
-    return other.TimeNs().Median() <= best.TimeNs().Median() * (1 + kAlwaysTied) ||
-           Quantile(other.TimeNs().samples, 0.25) <= Quantile(best.TimeNs().samples, 0.75);
+    const Change change = ChangeOfMedian(best.TimeNs(), other.TimeNs());
+    return change.estimate <= kAlwaysTied || change.interval->low <= 0;
 }
 
 // Less work is always quicker, so only values that ask for the same work can be ranked. Empty tasks are the work.
@@ -51,14 +56,20 @@ bool AskForSameWork(const CaseList& cases) {
 }
 
 std::string BestValue(const CaseList& rivals, const std::string& name, std::string_view setting) {
+    if (!ShowNoise(rivals)) {
+        return fmt::format("No {} is named for {}: one process does not show the noise, so raise --processes.", name,
+                           setting);
+    }
     const Case& best = Fastest(rivals);
     std::vector<std::string> tied;
     for (const Case* other : rivals) {
-        if (other != &best && IsTied(*other, best)) tied.push_back(ValueOf(*other, name));
+        if (other == &best || IsTied(*other, best)) tied.push_back(ValueOf(*other, name));
     }
-    return fmt::format("Best {} for {}: {} ({}){}{}.", name, setting, ValueOf(best, name),
-                       FormatDuration(best.TimeNs().Median()), tied.empty() ? "" : ", tied with ",
-                       fmt::join(tied, ", "));
+    if (tied.size() == rivals.size()) {
+        return fmt::format("No {} stands out for {}: the differences are within the noise.", name, setting);
+    }
+    return fmt::format("Best {} for {}: {} ({}){}.", name, setting, fmt::join(tied, " or "),
+                       FormatDuration(best.TimeNs().Median()), tied.size() > 1 ? ", which cannot be told apart" : "");
 }
 
 std::string DescribeBreakEven(const BreakEven& found, std::string_view setting) {
@@ -100,7 +111,8 @@ void FindFewestThreads(const CaseList& cases, std::span<const std::string> swept
     std::vector<std::pair<std::string, uint32_t>> answers;
     for (const CaseList& rivals : GroupBy(cases, setting)) {
         const auto differs = [&](const Case* other) { return other->threads != rivals.front()->threads; };
-        if (std::ranges::any_of(rivals, differs)) answers.emplace_back(setting(*rivals.front()), FewestThreads(rivals));
+        if (std::ranges::any_of(rivals, differs) && ShowNoise(rivals))
+            answers.emplace_back(setting(*rivals.front()), FewestThreads(rivals));
     }
     const auto agrees = [&](const auto& answer) { return answer.second == answers.front().second; };
     if (answers.size() > 1 && std::ranges::all_of(answers, agrees)) answers = {{"every case", answers.front().second}};
@@ -165,11 +177,7 @@ std::vector<std::string> NotesOnEmulation(const CaseList& cases) {
 }
 
 std::vector<std::string> Warnings(const Results& results) {
-    std::vector<std::string> warnings;
-    if (!results.build.optimized) {
-        warnings.emplace_back(
-            "this is a debug build, so the scheduler is far slower than it will be: build in Release");
-    }
+    std::vector<std::string> warnings = WarningsOnConditions(results);
     uint32_t mostThreads = 0;
     CaseList noisy;
     for (const Case& measured : results.cases) {
@@ -179,11 +187,6 @@ std::vector<std::string> Warnings(const Results& results) {
     if (results.machine.cpus > 0 && mostThreads > results.machine.cpus) {
         warnings.push_back(fmt::format("{} threads are more than the {} available, so they take turns", mostThreads,
                                        Counted(results.machine.cpus, "CPU")));
-    }
-    if (const GuardCounts& guard = results.guard; guard.busyTurns > kMostBusyShare * guard.turns) {
-        warnings.push_back(fmt::format(
-            "a busy machine: {} of {} did not have two free cores; close other programs, or raise --attempts",
-            guard.busyTurns, Counted(guard.turns, "turn")));
     }
     if (!noisy.empty()) {
         warnings.push_back(fmt::format(

@@ -21,9 +21,9 @@ const Case& Fastest(const CaseList& cases);
 // The names of the parameters whose value differs between the cases.
 std::vector<std::string> SweptParameters(const CaseList& cases);
 
-// For one scenario: the best value of each swept parameter that leaves the total work alone, such as a grain, with the
-// values tied with it; the break-even of each that changes the size of tasks; and the fewest threads that come within
-// 5% of the best time.
+// For one scenario: the best value of each swept parameter that leaves the total work alone, such as a grain, or
+// the values that cannot be told apart; the break-even of each that changes the size of tasks; and the fewest threads
+// that come within 5% of the best time.
 std::vector<std::string> Findings(const CaseList& cases);
 
 // A sentence for each stand-in for a missing feature, naming the engines that used it.

@@ -51,8 +51,8 @@ std::string RenderMarkdown(const Results& results, const std::vector<std::string
     return text;
 }
 
-std::string RenderMarkdown(const std::vector<Section>& sections) {
-    std::string text;
+std::string RenderMarkdown(const std::vector<Section>& sections, const std::vector<std::string>& warnings) {
+    std::string text = MarkdownWarnings(warnings);
     for (const Section& section : sections) {
         text += fmt::format("\n**{}**\n{}{}", EscapeMarkdown(section.title), MarkdownTable(section.table),
                             MarkdownNotes(section.notes));
@@ -61,7 +61,7 @@ std::string RenderMarkdown(const std::vector<Section>& sections) {
 }
 
 std::string RenderMarkdown(const Trend& trend) {
-    return "## Trends\n" + MarkdownWarnings(trend.warnings) + RenderMarkdown(std::vector{Tabulate(trend)});
+    return "## Trends\n" + RenderMarkdown(std::vector{Tabulate(trend)}, trend.warnings);
 }
 
 std::string RenderMarkdown(const Comparison& comparison) {

@@ -15,6 +15,6 @@ std::string RenderMarkdown(const Results& results, const std::vector<std::string
 std::string RenderMarkdown(const Trend& trend);
 std::string RenderMarkdown(const Comparison& comparison);
 // With no heading, to go into another document.
-std::string RenderMarkdown(const std::vector<Section>& sections);
+std::string RenderMarkdown(const std::vector<Section>& sections, const std::vector<std::string>& warnings);
 
 }  // namespace chika::bench

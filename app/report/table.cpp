@@ -30,6 +30,11 @@ std::string SpreadCell(const Case& c) {
     return c.TimeNs().samples.size() > 1 ? fmt::format("{:.1f}%", 100 * Spread(c.TimeNs().samples)) : "";
 }
 
+// "60 in 5": that many samples, from that many processes.
+std::string SamplesCell(const Case& c) {
+    return fmt::format("{} in {}", FormatCount(c.TimeNs().samples.size()), c.TimeNs().ProcessMedians().size());
+}
+
 template <auto kTimes, auto kPoint>
 std::string PercentileCell(const Case& c) {
     return c.*kTimes ? FormatDuration(*(c.*kTimes).*kPoint) : "";
@@ -44,6 +49,7 @@ constexpr Column kTimeColumns[] = {
     {"tasks", [](const Case& c) { return FormatCount(c.work.tasks); }},
     {"median", [](const Case& c) { return FormatDuration(c.TimeNs().Median()); }},
     {"spread", SpreadCell},
+    {"samples", SamplesCell},
     {"speedup", [](const Case& c) { return c.Speedup() ? fmt::format("{:.2f}x", *c.Speedup()) : ""; }},
     {"efficiency", [](const Case& c) { return c.Efficiency() ? fmt::format("{:.0f}%", 100 * *c.Efficiency()) : ""; }},
     {"overhead/task", [](const Case& c) { return DurationIf(c.OverheadPerTaskNs()); }},

@@ -36,8 +36,17 @@ std::string NoteOnStep(const Trend& trend, const CaseHistory& history, const Ste
                                    FormatDuration(history.found.fittedNs[first]));
     if (before.machine != after.machine) note += " The machine changed there.";
     if (before.build != after.build) note += fmt::format(" The build changed there, to {}.", after.build);
-    if (history.checksums[first - 1] != history.checksums[first]) note += " The scenario's tasks changed there.";
     return note;
+}
+
+void AddNotesOnWorkload(const Trend& trend, const CaseHistory& history, std::vector<std::string>& notes) {
+    for (size_t i = 1; i < history.runs.size(); ++i) {
+        const std::string& before = history.workloads[i - 1];
+        const std::string& after = history.workloads[i];
+        if (before == after || before.empty() || after.empty()) continue;
+        notes.push_back(fmt::format("{}: the workload changed at {}, from {} to {}.", history.name,
+                                    FullName(trend.runs[history.runs[i]]), before, after));
+    }
 }
 
 }  // namespace
@@ -48,7 +57,8 @@ std::string Headline(const CaseHistory& history) {
     for (const auto& step : history.found.steps) parts.push_back(fmt::format("step {:+.1f}%", 100 * step.change));
     if (history.found.drift) parts.push_back(fmt::format("drift {:+.1f}%", 100 * *history.found.drift));
     if (!parts.empty()) return fmt::format("{}", fmt::join(parts, ", "));
-    return IsLongEnough(history) ? "nothing" : "too few runs";
+    if (!IsLongEnough(history)) return "too few runs";
+    return history.isTooNoisy ? "too noisy to tell" : "nothing";
 }
 
 Section Tabulate(const Trend& trend) {
@@ -63,6 +73,11 @@ Section Tabulate(const Trend& trend) {
                               IsLongEnough(history) ? fmt::format("{:.1f}%", 100 * history.found.noise) : "",
                               Headline(history)});
         for (const auto& step : history.found.steps) section.notes.push_back(NoteOnStep(trend, history, step));
+        AddNotesOnWorkload(trend, history, section.notes);
+        if (history.isTooNoisy && IsLongEnough(history)) {
+            section.notes.push_back(fmt::format("{}: a step under {:.1f}% would be lost in the noise.", history.name,
+                                                100 * history.found.leastVisibleStep));
+        }
         if (!history.found.drift) continue;
         section.notes.push_back(fmt::format("{}: a slow drift, {} over {}.", history.name,
                                             SlowerOrFaster(*history.found.drift), Counted(history.runs.size(), "run")));

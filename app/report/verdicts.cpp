@@ -81,12 +81,12 @@ std::string JunitText(const Finding& finding, const Comparison& comparison) {
 }
 
 // Empty for a case that passes.
-std::string_view JunitElement(Verdict verdict, bool strict) {
-    switch (verdict) {
+std::string_view JunitElement(const Finding& finding, const Comparison& comparison) {
+    if (comparison.IsUnproven(finding)) return "failure";
+    switch (finding.verdict) {
         case Verdict::Error: return "error";
         case Verdict::Failed:
         case Verdict::Slower: return "failure";
-        case Verdict::Inconclusive: return strict ? "failure" : "skipped";
         case Verdict::Faster:
         case Verdict::Unchanged: return "";
         default: return "skipped";
@@ -147,7 +147,7 @@ std::string RenderJunit(const Comparison& comparison) {
     std::string cases;
     double totalSeconds = 0;
     const auto add = [&](const Finding& finding) {
-        const std::string_view element = JunitElement(finding.verdict, comparison.strict);
+        const std::string_view element = JunitElement(finding, comparison);
         const double seconds = Median(finding.candidateNs) * 1e-9;
         const std::string text = JunitText(finding, comparison);
         ++counts[element];
@@ -163,6 +163,9 @@ std::string RenderJunit(const Comparison& comparison) {
     };
     std::ranges::for_each(comparison.findings, add);
     if (comparison.interrupted) add({"the remaining cases", Verdict::Error, "interrupted"});
+    if (comparison.Overall() == Outcome::Error && counts["error"] == 0) {
+        add({"the comparison", Verdict::Error, "no case could be compared"});
+    }
     return fmt::format(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
         "  <testsuite name=\"chikajobs\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.9f}\">\n"

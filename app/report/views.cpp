@@ -82,7 +82,7 @@ struct Pairing {
     const Case* ours;
     const Case* theirs;
     std::vector<double> ratios = RatiosByRound(theirs->TimeNs().ProcessMedians(), ours->TimeNs().ProcessMedians());
-    Change change = ChangeOverRounds(ratios);
+    Change change = ChangeOfMedian(theirs->TimeNs(), ours->TimeNs());
 };
 
 std::vector<Pairing> PairingsIn(std::span<const ViewRow> rows) {
@@ -186,10 +186,10 @@ Change OverallChange(const std::vector<Pairing>& pairings) {
         for (size_t i = 0; i < rounds.size(); ++i) rounds[i] *= std::pow(pairing.ratios[i], 1 / count);
     }
     Change change = ChangeOverRounds(rounds);
-    const double shift = std::exp(meanLog) / (1 + change.estimate);
     change.estimate = std::expm1(meanLog);
-    if (auto& interval = change.interval)
-        interval = {(1 + interval->low) * shift - 1, (1 + interval->high) * shift - 1};
+    if (auto& interval = change.interval) {
+        interval = {std::min(interval->low, change.estimate), std::max(interval->high, change.estimate)};
+    }
     return change;
 }
 
@@ -295,7 +295,8 @@ bool RatiosAreWithin(std::span<const Case> cases, double margin) {
     const std::vector<ViewRow> rows = ViewRowsOf(cases);
     return std::ranges::all_of(PairingsIn(rows), [&](const Pairing& pairing) {
         const auto& [estimate, interval] = pairing.change;
-        return interval && (1 + interval->high) <= (1 + estimate) * (1 + margin);
+        return interval && (1 + interval->high) <= (1 + estimate) * (1 + margin) &&
+               (1 + estimate) <= (1 + interval->low) * (1 + margin);
     });
 }
 

@@ -79,4 +79,18 @@ std::string Case::Identity() const {
     return fmt::format("{} {} {} {}", scenario, Describe(sorted), engine, threads);
 }
 
+std::vector<std::string> WarningsOnConditions(const Results& results) {
+    std::vector<std::string> warnings;
+    if (!results.build.optimized) {
+        warnings.emplace_back(
+            "this is a debug build, so the scheduler is far slower than it will be: build in Release");
+    }
+    if (const GuardCounts& guard = results.guard; guard.MachineWasBusy()) {
+        warnings.push_back(fmt::format(
+            "a busy machine: {} of {} did not have two free cores; close other programs, or raise --attempts",
+            guard.busyTurns, Counted(guard.turns, "turn")));
+    }
+    return warnings;
+}
+
 }  // namespace chika::bench

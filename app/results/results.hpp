@@ -160,6 +160,8 @@ struct GuardCounts {
     uint64_t busyTurns = 0;  // that were kept all the same
     uint64_t discardedTurns = 0;
 
+    // More were busy than a trimmed mean ignores.
+    bool MachineWasBusy() const { return busyTurns * 5 > turns; }
     bool operator==(const GuardCounts&) const = default;
 };
 
@@ -176,5 +178,8 @@ struct Results {
 
     bool operator==(const Results&) const = default;
 };
+
+// What was wrong with the build or the machine while it measured, each with what to do about it.
+std::vector<std::string> WarningsOnConditions(const Results& results);
 
 }  // namespace chika::bench

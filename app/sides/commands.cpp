@@ -22,21 +22,27 @@ Reading OwnTime(Metric metric, const ProcessResult& result) {
     return {"frame p99", CaseStatus::Skipped, "the command wrote no trace or results to $CHIKA_OUT"};
 }
 
-void ReadOutFile(const std::string& path, Metric metric, Turn& turn) {
+void ReadOutFile(const std::string& path, Side side, Comparison& comparison, Turn& turn) {
     try {
-        if (auto traced = ReadTraceReadings(path, metric)) {
-            turn.readings = std::move(*traced);
-        } else {
+        std::optional<StoredRun> run = ReadTraceReadings(path, comparison.metric);
+        if (!run) {
+            run = ReadStoredRun(ReadFile(path), "$CHIKA_OUT", comparison.metric);
             // Unlike those of a trace, these cases ran one after another, and each has a budget.
-            turn.readings = ReadStoredRun(ReadFile(path), "$CHIKA_OUT", metric).readings;
-            turn.budgets = turn.readings.size();
+            turn.budgets = run->readings.size();
         }
+        if (run->interrupted) throw InputError("its results are of a run that was interrupted: let it finish");
+        turn.readings = std::move(run->readings);
+        // Counts in a warning differ from run to run, so only the first run that has any is heard.
+        const std::string prefix = side == Side::Baseline ? "baseline: " : "candidate: ";
+        if (std::ranges::any_of(comparison.warnings, [&](auto& each) { return each.starts_with(prefix); })) return;
+        for (const std::string& warning : run->warnings) comparison.Warn(prefix + warning);
     } catch (const InputError& error) {
-        turn.failure = error.what();
+        turn.unreadable = error.what();
     }
 }
 
-Turn RunCommand(const std::string& command, const std::string& out, Metric metric, double timeoutNs) {
+Turn RunCommand(const std::string& command, const std::string& out, Side side, double timeoutNs,
+                Comparison& comparison) {
     std::filesystem::remove_all(PathOf(out));
     const double start = NowNs();
     // What it says is shown only if it fails, since it runs many times.
@@ -51,10 +57,12 @@ Turn RunCommand(const std::string& command, const std::string& out, Metric metri
             "the command {} left processes running, so it was not timed to its end: {}", Quoted(command),
             command.find("&>") != std::string::npos ? "/bin/sh may read '&>' as '&', so write '>FILE 2>&1'"
                                                     : "end it with 'wait', or start a server in --prepare"));
-    } else if (std::filesystem::exists(PathOf(out)) && !std::filesystem::is_empty(PathOf(out))) {
-        ReadOutFile(out, metric, turn);
+    } else if (std::filesystem::exists(PathOf(out)) && std::filesystem::is_empty(PathOf(out))) {
+        turn.unreadable = "it left $CHIKA_OUT empty: write results or a trace there, or do not create it";
+    } else if (std::filesystem::exists(PathOf(out))) {
+        ReadOutFile(out, side, comparison, turn);
     } else {
-        turn.readings = {OwnTime(metric, result)};
+        turn.readings = {OwnTime(comparison.metric, result)};
     }
     turn.elapsedNs = NowNs() - start;
     return turn;
@@ -69,7 +77,7 @@ void CheckCommands(const BothSides<std::string>& commands, const CheckSettings& 
         const std::string& command = side == Side::Baseline ? commands.baseline : commands.candidate;
         settings.progress(std::min(spentNs / settings.budgetNs, 1.0), command);
         Turn turn = RunPrepared(settings, side, [&] {
-            return RunCommand(command, out.Path(), comparison.metric, settings.CommandTimeoutNs());
+            return RunCommand(command, out.Path(), side, settings.CommandTimeoutNs(), comparison);
         });
         spentNs += turn.CostNs();
         return turn;

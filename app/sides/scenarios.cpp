@@ -6,7 +6,6 @@
 #include <map>
 
 #include "measure/child.hpp"
-#include "support/duration.hpp"
 #include "support/json_writer.hpp"
 #include "support/platform/clocks.hpp"
 #include "support/text.hpp"
@@ -81,12 +80,8 @@ private:
             measured.message = response.message;
             return measured;
         }
-        // Under different settings the work may differ. A checksum leaves out the costs, so they are added.
-        if (m_case.points.baseline->parameters == m_case.points.candidate->parameters) {
-            const WorkDone& work = response.work;
-            measured.work.checksum =
-                fmt::format("{} ({}, {})", work.checksum, Counted(work.tasks, "task"), FormatDuration(work.workNs));
-        }
+        // Under different settings the work may differ.
+        if (m_case.points.baseline->parameters == m_case.points.candidate->parameters) measured.work = response.work;
         AddSamples(measured, response);
         return measured;
     }

@@ -57,7 +57,9 @@ public:
 
     void Parse() {
         // The parser would take a zero byte for the end of the file.
-        if (m_text.find('\0') != std::string_view::npos) Fail("this is not UTF-8 text: save the file as UTF-8");
+        if (m_text.find('\0') != std::string_view::npos) {
+            Fail("this is not JSON text: it is binary or compressed, or it is UTF-16 and must be saved as UTF-8");
+        }
         if (Trim(m_text).empty()) Fail("the file is empty");
         const size_t values = CountValues(m_text);
         if (values > kMaxJsonValues) Fail("more values than the limit of " + FormatCount(kMaxJsonValues));

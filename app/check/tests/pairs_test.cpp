@@ -92,8 +92,9 @@ TEST(SamplePairs, OutliersAndDriftNeitherRaiseAnAlarmNorHideOne) {
 }
 
 TEST(SamplePairs, ALoadInStepWithThePairsRaisesNoAlarm) {
+    // The promised risk of a false alarm is 2.5%, which is 5 checks in 200.
     for (const int period : {2, 4, 8, 16}) {
-        EXPECT_LE(CheckTwoHundredTimes({.loadPeriod = period}).verdicts[Verdict::Slower], 3) << period;
+        EXPECT_LE(CheckTwoHundredTimes({.loadPeriod = period}).verdicts[Verdict::Slower], 5) << period;
     }
 }
 
@@ -105,14 +106,41 @@ TEST(SamplePairs, GoingSecondIsNotBlamedOnASide) {
 TEST(SamplePairs, AChangeAtTheThresholdSpendsTheBudgetAndSaysSo) {
     Outcomes outcomes = CheckTwoHundredTimes({.ratio = 1.05});
     EXPECT_GE(outcomes.verdicts[Verdict::Inconclusive], 185);
-    EXPECT_NEAR(outcomes.meanPairs, kFiveSeconds.budgetNs / kTurnNs / 2, 3);
+    EXPECT_GT(outcomes.meanPairs, kFiveSeconds.budgetNs / kTurnNs / 2);
 }
 
-TEST(SamplePairs, TooSmallABudgetNamesOneThatWouldDo) {
-    const auto run = [](Side side) { return Turn{{Timed("game", side == Side::Baseline ? 1 : 9)}, 1e9}; };
+TEST(SamplePairs, TheFewestPairsAreTakenWhateverTheBudget) {
+    const auto run = [](Side side) { return Turn{{Timed("game", side == Side::Baseline ? 1 : 20)}, 100e9}; };
     const Finding finding = SamplePairs(run, kFiveSeconds).at(0);
-    EXPECT_EQ(finding.verdict, Verdict::Inconclusive);
-    EXPECT_EQ(finding.message, "the budget allowed 3 pairs, and a verdict takes at least 8: try --budget 32s");
+    EXPECT_EQ(finding.verdict, Verdict::Slower);
+    EXPECT_EQ(finding.baselineNs.size(), 8u);
+}
+
+TEST(SamplePairs, OnlyACaseThatLooksSlowerGetsFourBudgets) {
+    for (const auto& [usualNs, pairs] : {std::pair(1.5, 40u), {1.0, 10u}}) {
+        int turns = 0;
+        const auto run = [&, usualNs = usualNs](Side side) {
+            const double candidateNs[] = {usualNs, 0.5, usualNs, 2, 0.5};
+            return Turn{{Timed("game", side == Side::Baseline ? 1 : candidateNs[turns++ % 5])}, 0.25e9};
+        };
+        const Finding finding = SamplePairs(run, kFiveSeconds).at(0);
+        EXPECT_EQ(finding.verdict, Verdict::Inconclusive);
+        EXPECT_EQ(finding.baselineNs.size(), pairs);
+    }
+}
+
+TEST(SamplePairs, ACaseThatFirstAppearsInALaterPairIsJudged) {
+    for (const char* only : {"", "cache"}) {
+        std::map<Side, int> turns;
+        const auto run = [&](Side side) {
+            Turn turn{{Timed("frame", 5)}, 100e9};
+            if (++turns[side] > 1) turn.readings.push_back(Timed("cache", side == Side::Baseline ? 1 : 3));
+            return turn;
+        };
+        PairPlan plan = kFiveSeconds;
+        plan.only = NamePattern(only);
+        EXPECT_EQ(SamplePairs(run, plan).back().verdict, Verdict::Slower);
+    }
 }
 
 TEST(SamplePairs, EachCaseOfATurnGetsItsOwnVerdictAndBudget) {

@@ -34,17 +34,17 @@ std::vector<Reading> ReadReadings(std::string_view text, std::string_view source
     return ReadStoredRun(text, source, metric).readings;
 }
 
-TEST(Readings, GoogleBenchmarkRepetitionsAreTheSamples) {
+TEST(Readings, GoogleBenchmarkRepetitionsAreOneSample) {
     const std::vector<Reading> readings = ReadReadings(kGoogleBenchmarkFile, "out.json", Metric::Wall);
     ASSERT_EQ(readings.size(), 4u);
     EXPECT_EQ(readings[0].name, "Sort/8");
-    EXPECT_THAT(readings[0].samples, ElementsAre(1000, 2000, 9000));
+    EXPECT_THAT(readings[0].samples, ElementsAre(2000));
     EXPECT_EQ(readings[1].name, "Find");
     EXPECT_THAT(readings[1].samples, ElementsAre(7));
     EXPECT_EQ(readings[2].status, CaseStatus::Failed);
     EXPECT_EQ(readings[2].message, "no such file");
     EXPECT_EQ(readings[3].status, CaseStatus::Skipped);
-    EXPECT_THAT(ReadReadings(kGoogleBenchmarkFile, "out.json", Metric::Cpu)[0].samples, ElementsAre(4000, 5000, 6000));
+    EXPECT_THAT(ReadReadings(kGoogleBenchmarkFile, "out.json", Metric::Cpu)[0].samples, ElementsAre(5000));
 }
 
 TEST(Readings, BenchmarksThatShareANameStayApart) {
@@ -54,13 +54,21 @@ TEST(Readings, BenchmarksThatShareANameStayApart) {
             samples[reading.name] = reading.samples;
         return samples;
     };
-    const decltype(read("")) expected{{"a (1 of 2)", {1, 2}}, {"a (2 of 2)", {30}}};
+    const decltype(read("")) expected{{"a (1 of 2)", {1.5}}, {"a (2 of 2)", {30}}};
     EXPECT_EQ(read(R"({"benchmarks": [{"name": "a", "family_index": 7, "real_time": 30},
         {"name": "a", "family_index": 4, "real_time": 1}, {"name": "a", "family_index": 4, "real_time": 2}]})"),
               expected);
     EXPECT_EQ(read(R"({"benchmarks": [{"name": "a", "repetition_index": 0, "real_time": 1},
         {"name": "a", "repetition_index": 1, "real_time": 2}, {"name": "a", "repetition_index": 0, "real_time": 30}]})"),
               expected);
+}
+
+TEST(Readings, GoogleBenchmarksContextTellsMachinesAndBuildsApart) {
+    const StoredRun run = ReadStoredRun(R"({"benchmarks": [], "context": {"host_name": "a", "num_cpus": 4,
+        "mhz_per_cpu": 3700, "caches": [{"level": 3, "size": 8192}], "library_build_type": "debug"}})",
+                                        "", Metric::Wall);
+    EXPECT_EQ(run.machine, "a, 4 CPUs, 3700 MHz, L3 8 KiB");
+    EXPECT_THAT(run.build, HasSubstr("debug"));
 }
 
 TEST(Readings, ACounterThatIsNoNumberDoesNoHarm) {

@@ -35,18 +35,41 @@ TEST(CompareStored, DecidesFromProcesses) {
     EXPECT_EQ(Compared(baseline, RunOfTimes({90, 150, 120})).findings.at(0).verdict, Verdict::Inconclusive);
 }
 
-TEST(CompareStored, OneProcessIsInconclusive) {
-    const Finding finding = Compared(RunOfTimes({100, 100}), RunOfTimes({900})).findings.at(0);
+TEST(CompareStored, OneProcessShowsOnlyALargeChange) {
+    const Finding finding = Compared(RunOfTimes({100, 100}), RunOfTimes({130})).findings.at(0);
     EXPECT_EQ(finding.verdict, Verdict::Inconclusive);
     EXPECT_THAT(finding.message, HasSubstr("--processes"));
+    EXPECT_EQ(Compared(RunOfTimes({100}), RunOfTimes({900})).findings.at(0).verdict, Verdict::Slower);
 }
 
-TEST(CompareStored, DifferentCalibrationsAreInconclusive) {
-    Results candidate = RunOfTimes({200, 201, 202});
-    candidate.cases[0].calibration = {1.1, 2};
-    const Finding finding = Compared(RunOfTimes({100, 101, 102}), candidate).findings.at(0);
-    EXPECT_EQ(finding.verdict, Verdict::Inconclusive);
-    EXPECT_THAT(finding.message, HasSubstr("--calibration old.json"));
+TEST(CompareStored, DifferentCalibrationsExcuseOnlyWhatTheyCanCause) {
+    const auto against = [](double computeNs) {
+        Results candidate = RunOfTimes({200, 201, 202});
+        candidate.cases[0].calibration = {computeNs, 2};
+        return Compared(RunOfTimes({100, 101, 102}), candidate).findings.at(0);
+    };
+    EXPECT_EQ(against(0.9).verdict, Verdict::Slower);
+    EXPECT_EQ(against(0.5).verdict, Verdict::Inconclusive);
+    EXPECT_THAT(against(0.5).message, HasSubstr("--calibration old.json"));
+}
+
+TEST(CompareStored, CheaperTasksAreAnotherWorkload) {
+    Results baseline = RunOfTimes({100, 100});
+    baseline.cases[0].work = {.tasks = 4, .workNs = 80, .checksum = "ab"};
+    Results candidate = baseline;
+    candidate.cases[0].work.workNs = 40;
+    EXPECT_EQ(Compared(baseline, candidate).findings.at(0).verdict, Verdict::Error);
+}
+
+TEST(CompareStored, ACaseLostToAnInterruptionIsAnErrorAndABusyMachineAWarning) {
+    Results baseline = RunOfTimes({1, 1});
+    Results candidate = baseline;
+    baseline.cases.push_back(RunOfTimes({1, 1}, "later").cases[0]);
+    baseline.guard = {.turns = 4, .busyTurns = 3};
+    candidate.interrupted = true;
+    const Comparison comparison = Compared(baseline, candidate);
+    EXPECT_EQ(comparison.Overall(), Outcome::Error);
+    EXPECT_THAT(comparison.warnings, testing::Contains(HasSubstr("baseline: a busy machine")));
 }
 
 TEST(CompareStored, WarnsOfAnotherMachineOrBuild) {

@@ -17,7 +17,7 @@ Microseconds TimesIn(const ScriptedCapture& capture, Metric metric = Metric::Wal
     const ScratchFolder folder;
     WriteFile(folder / "out.json", capture.Json());
     Microseconds times;
-    const std::vector<Reading> readings = ReadTraceReadings(folder / "out.json", metric).value();
+    const std::vector<Reading> readings = ReadTraceReadings(folder / "out.json", metric).value().readings;
     for (const Reading& reading : readings) times[reading.name] = reading.samples.at(0) / 1000;
     return times;
 }
@@ -30,7 +30,13 @@ TEST(TraceReadings, GiveFrameTimesAndEachNamesTimeForAFrame) {
     EXPECT_EQ(TimesIn(capture, Metric::FrameP99), (Microseconds{{"frame p99", 100}}));
 }
 
-TEST(TraceReadings, AJobIsNotChargedForWhatItWaitsFor) {
+TEST(TraceReadings, APacedFrameEndsAtItsEndMark) {
+    ScriptedCapture capture;
+    capture.At(0, Event::Frame).Run(1, 3, 1, "cull").At(40, Event::FrameEnd).At(160, Event::Frame);
+    EXPECT_EQ(TimesIn(capture).at("frame p50"), 40);
+}
+
+TEST(TraceReadings, AJobIsNotChargedForItsScopesOrForWhatItWaitsFor) {
     ScriptedCapture capture;
     capture.At(0, Event::Start, 1, "outer")
         .At(10, Event::ScopeBegin, 0, "scope")
@@ -38,7 +44,7 @@ TEST(TraceReadings, AJobIsNotChargedForWhatItWaitsFor) {
         .Run(30, 70, 2, "inner");
     capture.At(80, Event::WaitEnd, 2).At(90, Event::ScopeEnd, 0, "scope").At(100, Event::Complete, 1);
     EXPECT_EQ(TimesIn(capture),
-              (Microseconds{{"whole trace", 100}, {"job outer", 40}, {"job inner", 40}, {"scope scope", 80}}));
+              (Microseconds{{"whole trace", 100}, {"job outer", 20}, {"job inner", 40}, {"scope scope", 80}}));
 }
 
 TEST(TraceReadings, AScopeInsideItsNamesakeCountsOnce) {
@@ -50,8 +56,8 @@ TEST(TraceReadings, AScopeInsideItsNamesakeCountsOnce) {
 
 TEST(TraceReadings, LostEventsCannotPassForLessWork) {
     ScriptedCapture capture;
-    capture.Run(0, 50, 1, "load").snapshot.droppedEvents = 3;
-    EXPECT_THAT(RefusalOf([&] { TimesIn(capture); }), HasSubstr("lost events"));
+    capture.At(0, Event::Frame).Run(1, 50, 1, "load").At(60, Event::Frame).snapshot.droppedEvents = 3;
+    EXPECT_THAT(RefusalOf([&] { TimesIn(capture); }), HasSubstr("lost 3 events"));
 }
 
 }  // namespace

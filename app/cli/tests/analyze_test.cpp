@@ -97,8 +97,16 @@ TEST_F(Analyze, FailsOnRacesOnlyIfAskedAndThereAreAny) {
     EXPECT_EQ(ran.status, 1);
     EXPECT_THAT(ran.out, HasSubstr(R"(Make "Move" a prerequisite of "Cull")"));
     const Ran clean = Bench("analyze t.json --fail-on races");
-    EXPECT_EQ(clean.status, 0);
-    EXPECT_THAT(clean.err, HasSubstr("no CHIKA_READS"));
+    EXPECT_EQ(clean.status, 2);
+    EXPECT_THAT(clean.err, HasSubstr("declares no data"));
+
+    const std::string reads = R"({"traceEvents": [{"ph":"M","args":{"chikajobsVersion":1}},
+        {"ph":"X","cat":"job","name":"Cull","ts":4,"dur":2,"args":{"job":1,"submitted":0}},
+        {"ph":"i","cat":"read","name":"positions","ts":5}])";
+    for (const auto& [end, status] : {std::pair("}", 0), {"", 2}, {R"(, "chikajobs": {"droppedEvents": 1}})", 2}}) {
+        WriteFile(m_folder / "r.json", reads + end);
+        EXPECT_EQ(Bench("analyze r.json --fail-on races").status, status) << end;
+    }
 }
 
 TEST_F(Analyze, TakesAScenarioAndACaptureWhichConvertsToTheSameFigures) {

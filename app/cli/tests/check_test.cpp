@@ -67,12 +67,50 @@ TEST_F(CheckCommand, AFasterCandidatePasses) {
     EXPECT_THAT(ran.out, HasSubstr("passed (1 faster)"));
 }
 
-TEST_F(CheckCommand, InconclusiveIsLoudAndFailsOnlyIfStrict) {
-    const Ran ran = Bench("check s.json --budget 1ms");
+TEST_F(CheckCommand, InconclusiveFailsIfItLooksSlowerOrIfStrict) {
+    NeedPosix();
+    WriteFile(m_folder / "old", Benchmarks(100));
+    // The candidate's times take turns, so that the interval always crosses the threshold.
+    const auto check = [&](int oddNs, int evenNs, const std::string& options) {
+        WriteFile(m_folder / "a", Benchmarks(oddNs));
+        WriteFile(m_folder / "b", Benchmarks(evenNs));
+        return Bench(R"(check --budget 1us --baseline-command 'cp old "$CHIKA_OUT"' --junit j )"
+                     R"(--candidate-command 'cp a "$CHIKA_OUT"; mv a c; mv b a; mv c b' --only Sort )" +
+                     options);
+    };
+    const Ran ran = check(50, 200, "");
     EXPECT_EQ(ran.status, 0);
-    EXPECT_THAT(ran.out, AllOf(HasSubstr("INCONCLUSIVE"), HasSubstr("try --budget")));
-    EXPECT_THAT(ran.err, HasSubstr("both sides are the same"));
-    EXPECT_EQ(Bench("check s.json --budget 1ms --strict").status, 3);
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("INCONCLUSIVE"), HasSubstr("raise --budget")));
+    EXPECT_EQ(check(50, 200, "--strict").status, 3);
+    EXPECT_EQ(check(100, 400, "").status, 3);
+    EXPECT_THAT(ReadFile(m_folder / "j"), HasSubstr("<failure"));
+}
+
+TEST_F(CheckCommand, StrictFailsOnARemovedCase) {
+    const std::string fewer = R"({"benchmarks": [{"name": "Find", "real_time": 5}]})";
+    EXPECT_EQ(Commands(Benchmarks(100), fewer).status, 0);
+    EXPECT_EQ(Commands(Benchmarks(100), fewer, "--strict").status, 3);
+}
+
+TEST_F(CheckCommand, PassesOnWhatASideWarnsOf) {
+    const std::string busy = R"({"format": "chikajobs-results", "version": 1, "guard": {"turns": 5, "busyTurns": 4},
+        "cases": [{"scenario": "a", "wallNs": {"samples": [1]}}]})";
+    EXPECT_THAT(Commands(busy, busy, "--markdown -").out, HasSubstr("candidate: a busy machine"));
+    EXPECT_THAT(Bench("report a --view summary --markdown -").out, HasSubstr("a busy machine"));
+    EXPECT_THAT(Bench("report a --trend --html -").out, HasSubstr("a busy machine"));
+    const std::string trace = R"([{"ph": "X", "name": "a", "ts": 0, "dur": 9}, {"ph": "?", "ts": 1}])";
+    EXPECT_THAT(Commands(trace, trace).err, HasSubstr("baseline: skipped 1 event"));
+}
+
+TEST_F(CheckCommand, ErrorsSayWhatAFileReallyIs) {
+    Bench("run s.json --repetitions 1 --trace t.chika --out r.json");
+    for (const char* command :
+         {"compare t.chika t.chika", "report t.chika", "run t.chika", "run s.json --calibration t.chika"}) {
+        EXPECT_THAT(Bench(command).err, HasSubstr("is a trace, not")) << command;
+    }
+    EXPECT_THAT(Bench("check s.json --baseline r.json").err, HasSubstr("`compare` judges stored results"));
+    EXPECT_THAT(Bench("run s.json --calibration r.json --out r.json").err, HasSubstr("would be overwritten"));
+    EXPECT_THAT(Bench("micro --calibration r.json --out r.json").err, HasSubstr("would be overwritten"));
 }
 
 TEST_F(CheckCommand, ABrokenBaselineIsAnError) {
@@ -101,15 +139,15 @@ TEST_F(CheckCommand, AHungBaselineIsKilledWithAllThatItStarted) {
 
 TEST_F(CheckCommand, AScenarioThatTheBaselineCannotReadIsNew) {
     const Ran ran = Against("sed 's/burst/novelty/' | \"$bench\" measure");
-    EXPECT_EQ(ran.status, 0);
-    EXPECT_THAT(ran.out, AllOf(HasSubstr("passed (1 new)"), HasSubstr("too new for it")));
+    EXPECT_EQ(ran.status, 2) << "nothing else was measured";
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("(1 new)"), HasSubstr("too new for it")));
 }
 
 TEST_F(CheckCommand, EachSideTakesItsOwnSettingsAndMayThenDoOtherWork) {
     const Ran ran = Against("tee request | \"$bench\" measure",
                             "--set w=2us,3us --baseline-set n=6 --candidate-set n=8 --threads 1 --budget 1ms --out -");
-    EXPECT_EQ(Verdicts(ran.out),
-              "s n=6->8 w=2us chika 1 thread: inconclusive; s n=6->8 w=3us chika 1 thread: inconclusive; ");
+    EXPECT_THAT(Verdicts(ran.out), AllOf(HasSubstr("s n=6->8 w=2us chika 1 thread: "),
+                                         HasSubstr("; s n=6->8 w=3us chika 1 thread: "), Not(HasSubstr("error"))));
     EXPECT_THAT(ReadFile(m_folder / "request"), testing::ContainsRegex("\"n\": ?6"));
 }
 
@@ -119,7 +157,7 @@ TEST_F(CheckCommand, JudgesWhatCommandsWrite) {
     EXPECT_EQ(Verdicts(ran.out), "Sort: slower; Find: unchanged; ");
     EXPECT_EQ(Commands(Benchmarks(100), Benchmarks(110), "--threshold 20%").status, 0);
     EXPECT_EQ(Commands(Benchmarks(100), Benchmarks(110), "--metric frameP99").status, 2);
-    EXPECT_THAT(Commands(Benchmarks(100), "").err, HasSubstr("no case in common"));
+    EXPECT_THAT(Commands(Benchmarks(100), R"({"benchmarks": []})").err, HasSubstr("no case in common"));
     EXPECT_THAT(Commands("{oops", Benchmarks(100)).out, HasSubstr("baseline: $CHIKA_OUT:1"));
 }
 
@@ -135,8 +173,9 @@ TEST_F(CheckCommand, JudgesTraces) {
 
 TEST_F(CheckCommand, TimesCommandsThatWriteNothing) {
     NeedPosix();
-    const Ran ran = Bench("check --baseline-command 'echo noise' --candidate-command true --budget 1us --out -");
-    EXPECT_EQ(Verdicts(ran.out), "wall time: inconclusive; ");
+    const Ran ran =
+        Bench("check --baseline-command 'echo noise' --candidate-command true --budget 1us --out - --min-change 1000s");
+    EXPECT_EQ(Verdicts(ran.out), "wall time: unchanged; ");
 }
 
 TEST_F(CheckCommand, ACommandThatFailsShowsItsLastWords) {
@@ -153,17 +192,18 @@ TEST_F(CheckCommand, ACommandThatLeavesProcessesRunningIsAnError) {
     EXPECT_EQ(ran.status, 2);
     EXPECT_THAT(ran.err, HasSubstr("left processes running"));
     EXPECT_NE(Shell("kill -0 $(cat id)").status, 0);
-    EXPECT_EQ(Bench("check --baseline-command 'sleep 0.01 & wait' --candidate-command true --budget 1us").status, 0);
+    EXPECT_EQ(Bench("check --baseline-command 'sleep 0.01 & wait' --candidate-command true --min-change 1000s").status,
+              0);
 }
 
 TEST_F(CheckCommand, PreparesAndCleansUpAroundEachRun) {
     NeedPosix();
-    const std::string hooks = R"( --budget 1us --prepare 'echo "<$CHIKA_SIDE" >>log' --cleanup 'echo ">" >>log')";
+    const std::string hooks = R"( --min-change 1000s --prepare 'echo "<$CHIKA_SIDE" >>log' --cleanup 'echo ">" >>log')";
     EXPECT_EQ(Bench("check --baseline-command 'echo a >>log' --candidate-command 'echo b >>log; false'" + hooks).status,
               1);
     EXPECT_THAT(Shell("paste -s -d '  \\n' log | sort; rm log").out, "<baseline a >\n<candidate b >\n");
     EXPECT_EQ(Bench("check s.json" + hooks).status, 0);
-    EXPECT_THAT(Shell("paste -s -d ' \\n' log | sort").out, "<baseline >\n<candidate >\n");
+    EXPECT_THAT(Shell("paste -s -d ' \\n' log | sort -u").out, "<baseline >\n<candidate >\n");
 
     const Ran ran = Bench("check s.json --prepare 'echo no disk; exit 4' --cleanup 'touch cleaned'");
     EXPECT_EQ(ran.status, 2);
@@ -173,7 +213,7 @@ TEST_F(CheckCommand, PreparesAndCleansUpAroundEachRun) {
 
 TEST_F(CheckCommand, AServerFromPrepareLivesUntilTheCheckEnds) {
     NeedPosix();
-    const Ran ran = Bench(R"sh(check --prepare 'sleep 1000 & echo $! >id' --budget 1us \
+    const Ran ran = Bench(R"sh(check --prepare 'sleep 1000 & echo $! >id' --min-change 1000s \
                              --baseline-command 'kill -0 $(cat id)' --candidate-command 'kill -0 $(cat id)')sh");
     EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
     EXPECT_NE(Shell("kill -0 $(cat id)").status, 0);
@@ -191,8 +231,8 @@ TEST_F(CheckCommand, OnlyJudgesTheCasesThatMatch) {
     const Ran ran = Commands(Benchmarks(100), Benchmarks(200), "--only 'Srot('");
     EXPECT_EQ(ran.status, 2);
     EXPECT_THAT(ran.err, HasSubstr("matches no case"));
-    EXPECT_EQ(Verdicts(Bench("check s.json --set n=1,2 --only n=2 --threads 1 --budget 1us --out -").out),
-              "s n=2 w=1us chika 1 thread: inconclusive; ");
+    EXPECT_EQ(Verdicts(Bench("check s.json --set n=1,2 --only n=2 --threads 1 --min-change 1000s --out -").out),
+              "s n=2 w=1us chika 1 thread: unchanged; ");
 
     const auto trace = [](int cullUs) {
         return fmt::format(R"([{{"ph": "X", "pid": 1, "tid": 1, "name": "render", "ts": 0, "dur": 900}},
@@ -211,10 +251,18 @@ TEST_F(CheckCommand, CompareTakesGoogleBenchmarksFiles) {
     write("a", {100, 101, 99, 100});
     write("b", {120, 121, 119});
     const Ran ran = Bench("compare a b --out -");
-    EXPECT_EQ(ran.status, 1);
-    EXPECT_EQ(Verdicts(ran.out), "Sort: slower; Find: inconclusive; ");
-    EXPECT_THAT(ran.err, AllOf(HasSubstr("--benchmark_repetitions"), HasSubstr("one process")));
+    EXPECT_EQ(ran.status, 3);
+    EXPECT_EQ(Verdicts(ran.out), "Sort: inconclusive; Find: inconclusive; ");
+    EXPECT_THAT(ran.err, HasSubstr("several files each"));
     EXPECT_EQ(Bench("compare a b --only Sort --min-change 1us --strict").status, 0);
+
+    write("a2", {101});
+    write("a3", {99});
+    write("b2", {121});
+    write("b3", {119});
+    EXPECT_EQ(Verdicts(Bench("compare --baseline a a2 a3 --candidate b b2 b3 --out -").out),
+              "Sort: slower; Find: unchanged; ");
+    EXPECT_THAT(Bench("compare --baseline a ./a --candidate b b2").err, HasSubstr("given twice"));
 }
 
 TEST_F(CheckCommand, RefusesBadUsageBeforeItRunsAnything) {
@@ -232,7 +280,8 @@ TEST_F(CheckCommand, RefusesBadUsageBeforeItRunsAnything) {
 TEST_F(CheckCommand, CompareTakesStoredRuns) {
     Bench("run s.json --repetitions 1 --out a.json");
     Bench("run s.json --repetitions 1 --calibration a.json --out b.json");
-    const Ran ran = Bench("compare a.json b.json --strict");
+    EXPECT_EQ(Bench("compare a.json b.json --strict --min-change 1000s").status, 0);
+    const Ran ran = Bench("compare a.json a.json --strict");
     EXPECT_EQ(ran.status, 3);
     EXPECT_THAT(ran.out, HasSubstr("--processes"));
     EXPECT_THAT(Bench("compare a.json b.json --out a.json").err, HasSubstr("would be overwritten"));

@@ -22,8 +22,8 @@ TEST_F(Commands, RunWritesResultsAloneToStdoutAndATraceForEachCase) {
     EXPECT_EQ(results.cases[1].work.tasks, 8U);
     EXPECT_EQ(results.cases[1].wallNs.samples.size(), 2U);
     EXPECT_EQ(results.cases[2].Speedup(), 1);
-    EXPECT_THAT(ran.err,
-                AllOf(HasSubstr("Best grain"), HasSubstr("t-4.json.gz: the trace of loop grain=16 chika 2 threads")));
+    EXPECT_THAT(ran.err, AllOf(HasSubstr("No grain is named"),
+                               HasSubstr("t-4.json.gz: the trace of loop grain=16 chika 2 threads")));
     for (const char* file : {"t-1.json.gz", "t-4.json.gz"})
         EXPECT_THAT(ReadFile(m_folder / file), testing::StartsWith("\x1f\x8b"));
     EXPECT_EQ(Bench("analyze t-4.json.gz").status, 0);

@@ -35,7 +35,8 @@ INSTANTIATE_TEST_SUITE_P(Signals, Interruption, testing::Values("INT", "TERM", "
 
 TEST_F(Program, AHangUpUnderNohupIsIgnored) {
     EXPECT_EQ(
-        Shell(R"(nohup "$bench" check --budget 1us --baseline-command 'kill -HUP $PPID' --candidate-command true)")
+        Shell(
+            R"(nohup "$bench" check --min-change 1000s --baseline-command 'kill -HUP $PPID' --candidate-command true)")
             .status,
         0);
 }

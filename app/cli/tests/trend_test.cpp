@@ -44,6 +44,37 @@ TEST_F(TrendCommand, ResultsWithoutADateJoinInTheOrderGiven) {
     EXPECT_THAT(Bench("report --trend 1.json 2.json").out, HasSubstr("too few runs"));
 }
 
+TEST_F(TrendCommand, OrdersRunsByTheirInstantOrElseAsGiven) {
+    const auto trend = [&](const std::string& firstDate) {
+        for (int run = 0; run < 8; ++run) {
+            const std::string date = run == 0  ? firstDate
+                                     : run < 4 ? fmt::format("2026-03-04T1{}:00:00+02:00", run)
+                                               : fmt::format("2026-03-04 0{}:00:00-0800", run);
+            WriteFile(
+                m_folder / fmt::format("{}.json", 7 - run),
+                fmt::format(R"({{"context": {{"date": "{}"}}, "benchmarks": [{{"name": "a", "real_time": {}}}]}})",
+                            date, (run < 4 ? 1000 : 1200) + run % 2));
+        }
+        return Bench("report --trend 0.json 1.json 2.json 3.json 4.json 5.json 6.json 7.json");
+    };
+    EXPECT_THAT(trend("2026-03-03").out, HasSubstr("step +20.0%"));
+    const Ran asGiven = trend("03/04/2026");
+    EXPECT_THAT(asGiven.out, HasSubstr("step -16.7%"));
+    EXPECT_THAT(asGiven.err, HasSubstr("stay in the order given"));
+}
+
+TEST_F(TrendCommand, SaysWhenItIsTooNoisyAndWhenTheWorkloadChanged) {
+    for (int night = 0; night < 10; ++night) {
+        const std::string file = m_folder / fmt::format("{}.json", 9 - night);
+        Results results = ReadResults(ReadFile(file), file);
+        results.cases[0].wallNs.samples.assign(3, 1000 + night * 7 % 5 * 100);
+        if (night >= 7) results.cases[0].work.workNs *= 2;
+        WriteFile(file, WriteResults(results));
+    }
+    EXPECT_THAT(Bench("report --trend" + m_files).out,
+                AllOf(HasSubstr("too noisy to tell"), HasSubstr("the workload changed at <night|7>")));
+}
+
 TEST_F(TrendCommand, RefusesWhatMakesNoSense) {
     for (const char* options :
          {"--trend --out all", "--threshold 3%", "--trend --only absent", "--trend --csv 1.json"}) {

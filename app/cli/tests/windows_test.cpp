@@ -82,7 +82,7 @@ TEST_F(Windows, OnlyPrepareMayLeaveProcessesRunningAndTheyEndWithTheCheck) {
                 HasSubstr("left processes running"));
     EXPECT_TRUE(HolderHasEnded());
     const Ran ran = Bench(
-        "check --prepare leave --cleanup 'echo %CHIKA_SIDE%>>log' --budget 1us --baseline-command helper "
+        "check --prepare leave --cleanup 'echo %CHIKA_SIDE%>>log' --min-change 1000s --baseline-command helper "
         "--candidate-command helper");
     EXPECT_EQ(ran.status, 0) << ran.err;
     EXPECT_THAT(ReadFile(m_folder / "log"), AllOf(HasSubstr("baseline"), HasSubstr("candidate")));

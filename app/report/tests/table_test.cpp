@@ -14,7 +14,7 @@ Case GrainCase(int grain, uint32_t threads, const std::vector<double>& samples, 
     measured.engine = "chika";
     measured.threads = threads;
     measured.work = {.tasks = 10, .workNs = workNs, .checksum = ""};
-    measured.wallNs.AddProcess(samples);
+    for (const double sample : samples) measured.wallNs.AddProcess({sample});
     measured.serialNs = 1000;
     return measured;
 }
@@ -23,10 +23,15 @@ std::vector<std::string> FindingsOf(const std::vector<Case>& cases) {
     return Findings(GroupByScenario(cases).at(0));
 }
 
-TEST(Findings, NameTheBestGrainAndThoseTiedWithIt) {
-    EXPECT_THAT(FindingsOf({GrainCase(1, 2, {900}), GrainCase(8, 2, {505}), GrainCase(64, 2, {490, 500, 510}),
-                            GrainCase(128, 2, {440, 550, 560}), GrainCase(512, 2, {540, 550, 560})}),
-                ElementsAre("Best grain for chika on 2 threads: 64 (500 ns), tied with 8, 128."));
+TEST(Findings, NameOnlyAGrainThatIsBetterBeyondTheNoise) {
+    const Case best = GrainCase(64, 2, {490, 500, 510});
+    const Case noisy = GrainCase(128, 2, {440, 550, 660});
+    const Case worse = GrainCase(512, 2, {540, 550, 560});
+    EXPECT_THAT(FindingsOf({best, worse}), ElementsAre("Best grain for chika on 2 threads: 64 (500 ns)."));
+    EXPECT_THAT(FindingsOf({best, noisy, worse}),
+                ElementsAre(HasSubstr("64 or 128 (500 ns), which cannot be told apart")));
+    EXPECT_THAT(FindingsOf({best, noisy}), ElementsAre(HasSubstr("No grain stands out")));
+    EXPECT_THAT(FindingsOf({best, GrainCase(1, 2, {900})}), ElementsAre(HasSubstr("one process")));
 }
 
 TEST(Findings, DoNotRankValuesThatChangeTheWork) {
@@ -34,7 +39,7 @@ TEST(Findings, DoNotRankValuesThatChangeTheWork) {
 }
 
 TEST(Findings, NameTheFewestThreadsThatComeNearTheBest) {
-    EXPECT_THAT(FindingsOf({GrainCase(1, 2, {530}), GrainCase(1, 4, {520}), GrainCase(1, 8, {500})}),
+    EXPECT_THAT(FindingsOf({GrainCase(1, 2, {530, 530}), GrainCase(1, 4, {520, 520}), GrainCase(1, 8, {500, 500})}),
                 ElementsAre("Fewest threads within 5% of the best for chika: 4."));
 }
 
@@ -57,8 +62,8 @@ TEST(Findings, InterpolateTheBreakEvenOrSayThatTheSweepMissedIt) {
 }
 
 TEST(Findings, NameNoBreakEvenWhereMoreWorkLowersEfficiencyAndSayOneAnswerOnce) {
-    std::vector<Case> cases = {GrainCase(1, 2, {500}), GrainCase(2, 2, {1500}, 2000), GrainCase(1, 1, {1000}),
-                               GrainCase(2, 1, {2000}, 2000)};
+    std::vector<Case> cases = {GrainCase(1, 2, {500, 500}), GrainCase(2, 2, {1500, 1500}, 2000),
+                               GrainCase(1, 1, {1000, 1000}), GrainCase(2, 1, {2000, 2000}, 2000)};
     EXPECT_THAT(FindingsOf(cases), ElementsAre("Fewest threads within 5% of the best for every case: 2."));
 }
 
@@ -78,8 +83,8 @@ TEST(Table, ShowsTheFiguresAndKeepsNamesAsText) {
     results.cases[0].scenario = "a\x1b[2J";
     EXPECT_EQ(RenderTable(results),
               "a\\x1b[2J (grain=1)\n"
-              "  engine  threads  tasks  median  spread  speedup  efficiency  overhead/task\n"
-              "  chika         2     10  625 ns    2.0%    1.60x         80%        25.0 ns\n");
+              "  engine  threads  tasks  median  spread  samples  speedup  efficiency  overhead/task\n"
+              "  chika         2     10  625 ns    2.0%   3 in 3    1.60x         80%        25.0 ns\n");
 }
 
 TEST(Table, ComparesEnginesAndShowsLatenciesBeneath) {
@@ -89,9 +94,9 @@ TEST(Table, ComparesEnginesAndShowsLatenciesBeneath) {
     results.cases[1].queueWaitNs = {100, 200, 300};
     EXPECT_EQ(RenderTable(results),
               "loop (grain=1)\n"
-              "  engine  threads  tasks   median  speedup  efficiency  overhead/task  / best\n"
-              "  chika         2     10   625 ns    1.60x         80%        25.0 ns    1.00\n"
-              "  tbb           2     10  1.00 us    1.00x         50%         100 ns    1.60\n\n"
+              "  engine  threads  tasks   median  samples  speedup  efficiency  overhead/task  / best\n"
+              "  chika         2     10   625 ns   1 in 1    1.60x         80%        25.0 ns    1.00\n"
+              "  tbb           2     10  1.00 us   1 in 1    1.00x         50%         100 ns    1.60\n\n"
               "  engine  threads  wait p50  wait p99  wait worst\n"
               "  chika         2\n"
               "  tbb           2    100 ns    200 ns      300 ns\n");

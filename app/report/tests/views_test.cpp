@@ -40,6 +40,13 @@ TEST(Views, ARatioPairsTheRoundsAndIgnoresADisturbedOne) {
     EXPECT_FALSE(RatiosAreWithin(results.cases, 0.3));
 }
 
+TEST(Views, ARatioNamesTheWinnerThatTheMediansName) {
+    Results results;
+    AddRounds(results, "drifting", "chika", {50, 60, 103, 110, 120});
+    AddRounds(results, "drifting", "tbb", {70, 80, 100, 150, 160});
+    EXPECT_THAT(LastColumn(Tabulate(results, View::Summary).at(0)).at(1), testing::StartsWith("1.03 ("));
+}
+
 TEST(Views, TheSummaryNamesLossesAndWhatWasSkippedOrEmulated) {
     const std::vector<Section> sections = Tabulate(ThreeEngines(), View::Summary);
     ASSERT_EQ(sections.size(), 2U);

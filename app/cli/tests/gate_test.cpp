@@ -1,0 +1,97 @@
+// Exit status 0 must mean measured, and not slower. Here the candidate is always twice as slow, and something is wrong
+// with one side or with both.
+#include <fmt/format.h>
+
+#include <chika/profiler/write_trace.hpp>
+
+#include "../../../lib/profiler/tests/scripted_capture.hpp"
+#include "program.hpp"
+
+namespace chika::bench {
+namespace {
+
+enum class Output { GoogleBenchmark, Results, JsonTrace, Capture };
+
+// Each side's script has its usual output in $good and the same with a loss in $lossy. $n counts its runs from 1.
+struct Mishap {
+    const char* name;
+    const char* script;
+    int statusIfBaseline;
+    int statusIfCandidate;
+    const char* options = "";
+};
+
+constexpr Mishap kMishaps[] = {
+    {"Nothing", R"(cp $good "$CHIKA_OUT")", 1, 1},
+    {"TooSlowToSample", R"(cp $good "$CHIKA_OUT")", 1, 1, "--budget 1us"},
+    {"Missing", "./absent", 2, 1},
+    {"Crashes", R"(cp $good "$CHIKA_OUT"; kill -KILL $$)", 2, 1},
+    {"CrashesLater", R"([ $n -lt 4 ] && cp $good "$CHIKA_OUT")", 2, 1},
+    {"WritesNothing", "true", 2, 2},
+    {"WritesNothingLater", R"([ $n -gt 3 ] || cp $good "$CHIKA_OUT")", 2, 2},
+    {"WritesAnEmptyFile", R"(: >"$CHIKA_OUT")", 2, 2},
+    {"WritesAFolder", R"(mkdir "$CHIKA_OUT"; touch "$CHIKA_OUT/a")", 2, 2},
+    {"WritesGarbage", R"(echo Segmentation fault >"$CHIKA_OUT")", 2, 2},
+    {"WritesAnotherDocument", R"(echo '{"steps": []}' >"$CHIKA_OUT")", 2, 2},
+    {"IsCutInHalf", R"(head -c $(($(wc -c <$good) / 2)) $good >"$CHIKA_OUT")", 2, 2},
+    {"LacksItsEnd", R"(head -c -2 $good >"$CHIKA_OUT")", 2, 2},
+    {"LostAPart", R"(cp $lossy "$CHIKA_OUT")", 2, 2},
+    {"LostAPartLater", R"(if [ $n -gt 3 ]; then cp $lossy "$CHIKA_OUT"; else cp $good "$CHIKA_OUT"; fi)", 2, 2},
+};
+
+class Gate : public Program, public testing::WithParamInterface<Output> {
+protected:
+    // A run whose one piece of work took `us` microseconds.
+    void WriteOutput(const std::string& name, int us, bool lossy) const {
+        const std::string path = m_folder / name;
+        if (GetParam() == Output::GoogleBenchmark) {
+            const std::string time = lossy ? R"("skipped": true)" : fmt::format(R"("real_time": {})", us);
+            return WriteFile(path, fmt::format(R"({{"benchmarks": [{{"name": "Cull", {}}}]}})", time));
+        }
+        if (GetParam() == Output::Results) {
+            return WriteFile(path, fmt::format(R"({{"format": "chikajobs-results", "version": 1, "interrupted": {},
+                "cases": [{{"scenario": "Cull", "wallNs": {{"samples": [{}]}}}}]}})",
+                                               lossy, us));
+        }
+        profiler::detail::ScriptedCapture capture;
+        capture.Run(0, us, 1, "Cull").snapshot.droppedEvents = lossy ? 3 : 0;
+        const std::string written = path + (GetParam() == Output::Capture ? ".chika" : ".json");
+        profiler::WriteTrace(capture.snapshot, PathOf(written));
+        std::filesystem::rename(PathOf(written), PathOf(path));
+    }
+
+    Ran Check(const char* baseline, const char* candidate, const std::string& options) const {
+        for (const auto& [side, script] : {std::pair("old", baseline), {"new", candidate}}) {
+            WriteFile(m_folder / (side + std::string(".n")), "");
+            WriteFile(m_folder / (side + std::string(".sh")),
+                      fmt::format("good={0} lossy={0}.lossy; echo >>{0}.n; n=$(wc -l <{0}.n)\n{1}\n", side, script));
+        }
+        return Bench("check --baseline-command '. ./old.sh' --candidate-command '. ./new.sh' " + options);
+    }
+};
+
+TEST_P(Gate, NeverPassesACandidateThatIsTwiceAsSlow) {
+    NeedPosix();
+    for (const auto& [side, us] : {std::pair("old", 100), {"new", 200}}) {
+        WriteOutput(side, us, false);
+        WriteOutput(side + std::string(".lossy"), us, true);
+    }
+    const char* const healthy = kMishaps[0].script;
+    for (const Mishap& mishap : kMishaps) {
+        SCOPED_TRACE(mishap.name);
+        // A benchmark that the baseline skips only at times is judged from the other pairs.
+        const bool isJudged =
+            GetParam() == Output::GoogleBenchmark && std::string_view(mishap.name) == "LostAPartLater";
+        const std::string options = mishap.options + std::string(isJudged ? " --budget 1us" : "");
+        EXPECT_EQ(Check(mishap.script, healthy, options).status, isJudged ? 3 : mishap.statusIfBaseline);
+        EXPECT_EQ(Check(healthy, mishap.script, options).status, mishap.statusIfCandidate);
+    }
+    EXPECT_EQ(Check(healthy, "exec sleep 1000", "--timeout 1s").status, 1);
+    EXPECT_EQ(Check(R"(: >"$CHIKA_OUT")", R"(: >"$CHIKA_OUT")", "").status, 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(EachOutput, Gate,
+                         testing::Values(Output::GoogleBenchmark, Output::Results, Output::JsonTrace, Output::Capture));
+
+}  // namespace
+}  // namespace chika::bench
