@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ChikaJobs VERSION 1.1.0 DESCRIPTION "A game-engine job system and scheduling workbench" LANGUAGES CXX)
+project(ChikaJobs VERSION 1.2.0 DESCRIPTION "A game-engine job system and scheduling workbench" LANGUAGES CXX)
 
 option(CHIKA_BUILD_TRACE "Build chika::trace, which the programs need" ${PROJECT_IS_TOP_LEVEL})
 option(CHIKA_BUILD_BENCH "Build chikajobs-bench" ${PROJECT_IS_TOP_LEVEL})

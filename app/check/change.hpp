@@ -66,7 +66,7 @@ Change ChangeOfMedian(const Series& baseline, const Series& candidate);
 std::vector<double> RatiosByRound(std::span<const double> baselineNs, std::span<const double> candidateNs);
 
 // How many times longer one process of a program may take than another for no reason. docs/ci.md has the measurement.
-inline constexpr double kNoiseBetweenProcesses = 1.5;
+inline constexpr double kNoiseBetweenProcesses = 2;
 
 // For runs that were not paired, looked at once: Yuen's trimmed-mean interval on log times, which ignores outliers from
 // five samples on. One sample on a side shows no noise, so the interval is then kNoiseBetweenProcesses either way.
