@@ -1,6 +1,6 @@
 """The gdb commands `chika jobs` and `chika backtrace`. Load them with `source`.
 
-They only read memory, so they work on a core file, and the library tells them its layout (src/core/debugger.cpp), so
+They only read memory, so they work on a core file, and the library tells them its layout (diagnostics/debugger_layout.cpp), so
 they need no debugging information.
 """
 
@@ -13,7 +13,7 @@ from typing import Any, Iterator, Optional
 import gdb
 import gdb.unwinder
 
-FORMAT = 1
+FORMAT = 2
 MOST_NAMES = 4
 # Those at the top of a parked stack are always the same, and are left out.
 SCHEDULER_FRAME = r"#\d+ +(0x\w+ in )?chika::jobs::(detail|platform)::"
@@ -70,7 +70,7 @@ class Library:
         return json.dumps(read_text(read(entry + 8)), ensure_ascii=False)
 
     def systems(self) -> list["System"]:
-        holders = self.chain(read(self.root + 8), "RuntimeHolder.nextOpen")
+        holders = self.chain(read(read(self.root + 8)), "RuntimeHolder.m_nextListener")
         runtimes = [self.field(holder, "RuntimeHolder.m_counted") for holder in holders]
         systems = [System(self, runtime) for runtime in reversed(runtimes) if runtime != 0]
         if not systems:
@@ -110,12 +110,12 @@ class System:
     def __init__(self, library: Library, runtime: int) -> None:
         self.library = library
         self.runtime = runtime
-        self.workers = library.field(runtime, "Runtime.workerCount", 4)
-        self.first_slot = library.field(runtime + library.layout["Runtime.slots.forJobs"], "FreeSlots.m_first")
+        self.workers = library.field(runtime, "Runtime.m_workerCount", 4)
+        self.first_slot = library.field(runtime + library.layout["Runtime.m_slots.m_forJobs"], "FreeSlots.m_first")
         self.jobs: dict[int, Job] = {}
         self.unreleased = 0
-        for pool in ("forJobs", "forResumptions"):
-            self.read_slots(runtime + library.layout["Runtime.slots." + pool])
+        for pool in ("m_forJobs", "m_forResumptions"):
+            self.read_slots(runtime + library.layout["Runtime.m_slots." + pool])
 
     def index_of(self, slot: int) -> int:
         return (slot - self.first_slot) // self.library.layout["Slot"]
@@ -124,13 +124,13 @@ class System:
         field, size = self.library.field, self.library.layout["Slot"]
         first = field(pool, "FreeSlots.m_first")
         for slot in range(first, first + size * field(pool, "FreeSlots.m_used", 4), size):
-            end = field(slot, "Slot.end")
+            end = field(slot, "Slot.m_end")
             if end & 4:
                 self.unreleased += 1
             elif end & 1:
-                job = Job(self.index_of(slot), self.library.name(field(slot, "Slot.name", 4)),
-                          field(slot, "Slot.start"), end, field(slot, "Slot.traitBits", 4),
-                          field(slot, "Slot.parent", 4))
+                job = Job(self.index_of(slot), self.library.name(field(slot, "Slot.m_name", 4)),
+                          field(slot, "Slot.m_start"), end, field(slot, "Slot.m_traits", 4),
+                          field(slot, "Slot.m_parent", 4))
                 self.jobs[job.index] = job
 
     def job_for(self, handle: int) -> Optional[Job]:
@@ -144,31 +144,31 @@ class System:
         while number != 0 and number not in seen:
             seen.add(number)
             block, place = divmod(number, library.layout["kEdgeBlockSize"])
-            blocks = library.field(self.runtime, "Runtime.edges.m_table")
+            blocks = library.field(self.runtime, "Runtime.m_edges.m_table")
             edge = read(blocks + 8 * block) + place * library.layout["Edge"]
-            if dependent := self.job_for(library.field(edge, "Edge.dependent")):
+            if dependent := self.job_for(library.field(edge, "Edge.m_dependent")):
                 yield dependent
-            number = library.field(edge, "Edge.next", 4)
+            number = library.field(edge, "Edge.m_next", 4)
 
     def threads(self) -> Iterator[tuple[str, int]]:
         """The name and the Context of each."""
-        first = self.library.field(self.runtime, "Runtime.contexts.m_data")
+        first = self.library.field(self.runtime, "Runtime.m_contexts.m_data")
         for index in range(self.workers + 1):
             yield f"worker {index}" if index else "the main thread", first + index * self.library.layout["Context"]
 
     def jobs_on_stack(self, top: int) -> list[Job]:
-        slots = (self.library.field(frame, "Frame.slot") for frame in self.library.chain(top, "Frame.below"))
+        slots = (self.library.field(frame, "Activation.m_job") for frame in self.library.chain(top, "Activation.m_below"))
         indices = dict.fromkeys(self.index_of(slot) for slot in slots if slot != 0)
         return [self.jobs[index] for index in indices if index in self.jobs]
 
     def reason(self, waiter: int) -> str:
         field = self.library.field
-        if lock := field(waiter, "Waiter.lock"):
-            holder = self.job_for(field(lock, "LockInfo.holder"))
-            name = self.library.name(field(lock, "LockInfo.name", 4))
+        if lock := field(waiter, "Waiter.m_lock"):
+            holder = self.job_for(field(lock, "LockInfo.m_holder"))
+            name = self.library.name(field(lock, "LockInfo.m_name", 4))
             return f"waits for the mutex {name}" + (f", held by {holder}" if holder else "")
-        awaited = field(waiter, "Waiter.awaited")
-        if awaited != 0 and field(waiter, "Waiter.runtimeId") != field(self.runtime, "Runtime.id"):
+        awaited = field(waiter, "Waiter.m_job")
+        if awaited != 0 and field(waiter, "Waiter.m_runtimeId") != field(self.runtime, "Runtime.m_id"):
             return "waits for a job of another system"
         job = self.job_for(awaited)
         return f"waits for {job}" if job else "may go on"
@@ -176,25 +176,25 @@ class System:
     def parked(self) -> Iterator[ParkedStack]:
         library = self.library
         for name, context in self.threads():
-            thread = library.field(context, "Context.thread")
+            thread = library.field(context, "Context.m_thread")
             if thread == 0:
                 continue
             found: dict[int, tuple[list[Job], str]] = {}
             if name == "the main thread":  # it is in no list while it pumps, or waits for another system
-                found[thread + library.layout["HostThread.stacks.m_own"]] = [], "is in a call to a job system"
-            for parked in library.chain(library.field(context, "Context.parked.m_newest"), "ParkedStack.older"):
-                waiter = library.field(parked, "ParkedStack.waiter")
-                jobs = self.jobs_on_stack(library.field(parked, "ParkedStack.frame"))
-                found[library.field(waiter, "Waiter.stack")] = jobs, self.reason(waiter)
-            found.pop(library.field(thread, "HostThread.stacks.m_current"), None)
+                found[thread + library.layout["HostThread.m_stacks.m_own"]] = [], "is in a call to a job system"
+            for parked in library.chain(library.field(context, "Context.m_parked.m_newest"), "ParkedStack.m_older"):
+                waiter = library.field(parked, "ParkedStack.m_waiter")
+                jobs = self.jobs_on_stack(library.field(parked, "ParkedStack.m_top"))
+                found[library.field(waiter, "Waiter.m_home.stack")] = jobs, self.reason(waiter)
+            found.pop(library.field(thread, "HostThread.m_stacks.m_current"), None)
             for stack, (jobs, reason) in found.items():
-                yield ParkedStack(name, jobs, reason, library.field(stack, "Stack.fiber"))
+                yield ParkedStack(name, jobs, reason, library.field(stack, "Stack.m_fiber"))
 
     def places(self) -> dict[int, str]:
         """Where each job that is on a stack stands. A loop may be on several."""
         stacks = [(f"parked on {each.thread}", each.jobs, ", " + each.reason) for each in self.parked()]
         for name, context in self.threads():
-            stacks.append((f"running on {name}", self.jobs_on_stack(self.library.field(context, "Context.frame")), ""))
+            stacks.append((f"running on {name}", self.jobs_on_stack(self.library.field(context, "Context.m_calls.m_top")), ""))
         places: dict[int, Counter[str]] = {}
         for place, jobs, reason in stacks:
             for job in jobs:

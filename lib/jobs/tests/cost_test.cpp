@@ -18,7 +18,7 @@ TEST_F(JobsTest, AnIsolatedWaitDoesNotLookAtEveryUnrelatedJob) {
         };
         for (uint64_t i = 0; i < kJobs; ++i) Spawn(asset, {.priority = priority});
         jobs.Wait(done);
-        EXPECT_LT(detail::ScopedContext(jobs)->runtime.Sum(detail::Count::EntriesLookedAt), 20 * kJobs);
+        EXPECT_LT(detail::ScopedContext(jobs)->GetRuntime().Sum(detail::Count::EntriesLookedAt), 20 * kJobs);
         jobs.Shutdown();
     }
 }

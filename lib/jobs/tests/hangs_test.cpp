@@ -183,7 +183,7 @@ TEST_F(JobsTest, TheErrorAboutACycleNamesItsJobs) {
     JobHandle shader;
     const JobHandle material = jobs.Schedule("Material", [&] { jobs.TryWait(shader); });
     shader = jobs.Schedule("Shader", [&] {
-        EXPECT_THAT(detail::WaitForEnding(jobs, material).failure.Text(),
+        EXPECT_THAT(detail::WaitForResult(jobs, material).GetFailure().Text(),
                     HasSubstr("\"Material\" waits for \"Shader\" waits for \"Material\""));
     });
     Finish({material, shader});

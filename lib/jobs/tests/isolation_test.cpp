@@ -153,7 +153,7 @@ TEST_F(JobsTest, AnIsolatedWaitDoesNotGiveUpOnAMainThreadThatHasYetToPump) {
         EXPECT_EQ(jobs.TryWaitIsolated(onMain.Handle()), WaitResult::Completed);
     });
     AwaitParks(1);
-    const detail::Runtime& runtime = detail::ScopedContext(jobs)->runtime;
+    const detail::Runtime& runtime = detail::ScopedContext(jobs)->GetRuntime();
     SpinUntil([&] { return runtime.Sum(detail::Count::EntriesLookedAt) > 50 || jobs.GetStatistics().parkedWaits > 1; });
     Finish(job);
 }

@@ -123,7 +123,7 @@ TEST_F(JobsTest, TheMainThreadHelpsButNotWithWorkerOnlyOrLowJobs) {
     std::thread outside([&] {
         SpinUntil([&] { return jobs.IsComplete(helped); });
         const detail::ScopedContext context(detail::Access::HolderOf(jobs));
-        SpinUntil([&] { return context->runtime.sleepers.IsAsleep(0); });
+        SpinUntil([&] { return context->GetRuntime().GetSleepers().IsAsleep(0); });
         signal.Signal();
     });
     jobs.Wait(signal);

@@ -2,8 +2,8 @@
 
 #include <chika/jobs.hpp>
 
-#include "core/access.hpp"
-#include "core/lifecycle.hpp"
+#include "job/access.hpp"
+#include "system/lifecycle.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -130,8 +130,8 @@ protected:
     int CountSlots(Predicate predicate) {
         const detail::ScopedContext context(detail::Access::HolderOf(jobs));
         int count = 0;
-        context->runtime.slots.ForEachUsed(
-            [&](const detail::Slot& slot) { count += predicate(slot.end.Load()) ? 1 : 0; });
+        context->GetRuntime().Slots().ForEachUsed(
+            [&](const detail::Slot& slot) { count += predicate(slot.End().Load()) ? 1 : 0; });
         return count;
     }
 

@@ -176,7 +176,8 @@ TEST_P(WithWorkers, IdleWorkersAndAWaitingMainThreadSleep) {
     const auto untilOthersSleep = [&] {
         const detail::ScopedContext context(detail::Access::HolderOf(jobs));
         SpinUntil([&] {
-            return context->runtime.sleepers.IsAsleep(0) && jobs.GetStatistics().sleepingWorkers == GetParam() - 1;
+            return context->GetRuntime().GetSleepers().IsAsleep(0) &&
+                   jobs.GetStatistics().sleepingWorkers == GetParam() - 1;
         });
     };
     Finish(jobs.Schedule("Long", untilOthersSleep, JobTarget::WorkerOnly));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/observe.hpp"
+#include "worker/runtime.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -27,7 +27,7 @@ private:
 
     void Look(const Runtime& runtime) {
         // With no workers nobody is kept waiting, and the order must not depend on the clock.
-        const uint64_t now = runtime.workerCount == 0 ? 0 : Ticks();
+        const uint64_t now = runtime.WorkerCount() == 0 ? 0 : Ticks();
         const uint64_t brief = runtime.TicksIn(kClaimsBetweenLooks * kShortBatchNanoseconds);
         const uint64_t elapsed = now - std::exchange(m_lookedAt, now);
         if (elapsed < brief) m_size = std::min(4 * m_size, kLargest);

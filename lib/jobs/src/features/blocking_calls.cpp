@@ -2,13 +2,15 @@
 #include <chika/jobs/detail/run_in_place.hpp>
 #include <chika/jobs/parallel_invoke.hpp>
 
-#include "core/loop_seam.hpp"
-#include "core/outer_call.hpp"
-#include "core/submit.hpp"
-#include "core/taken_parts.hpp"
-#include "core/wait.hpp"
 #include "features/part_scope.hpp"
 #include "features/range_plan.hpp"
+#include "features/taken_part.hpp"
+#include "system/runtime_holder.hpp"
+#include "wait/outer_call.hpp"
+#include "wait/wait.hpp"
+#include "wait/yielding.hpp"
+#include "worker/part_jobs.hpp"
+#include "worker/submit.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -46,8 +48,8 @@ public:
         if (!kIsLoop || !std::exchange(m_plan.probes, false) || end - begin == 1) return RunRange(begin, end);
         const uint32_t rest = begin + RangePlan::ProbeSize(end - begin);
         RunRange(begin, rest);
-        if (RangePlan::IsTooLong(m_context.runtime, ItemCost() * static_cast<float>(end - rest))) {
-            m_plan = RangePlan::For(m_context.runtime, end - rest, ItemCost());
+        if (RangePlan::IsTooLong(m_context.GetRuntime(), ItemCost() * static_cast<float>(end - rest))) {
+            m_plan = RangePlan::For(m_context.GetRuntime(), end - rest, ItemCost());
             m_plan.probes = false;
         }
         Run(rest, end);
@@ -61,8 +63,8 @@ public:
 private:
     void Split(uint32_t begin, uint32_t end) {
         const uint32_t middle = begin + (end - begin) / 2 + std::exchange(m_plan.lead, 0) / 2;
-        Part part{{&OpsFor<RunPart, false>::kOps, m_call.label.name}, &m_call, middle, end, m_plan};
-        OfferedParts& offers = m_context.offers;
+        Part part{{OpsFor<RunPart, false>::kOps, m_call.label.name}, &m_call, middle, end, m_plan};
+        OfferedParts& offers = m_context.Offers();
         const uint32_t top = offers.Top();
         const bool isOffered = top != OfferedParts::kCapacity;
         if (isOffered) [[likely]] {
@@ -81,7 +83,7 @@ private:
         void operator()() const {
             const auto& part = static_cast<const Part&>(*offered);
             BlockingCall& call = *part.call;
-            Context& context = *call.holder.BindResident();
+            Context& context = *call.holder.BindMember();
             const PartScope scope(context, call.job, call.label.traits, call.failure);
             Splitter(context, call, part.plan).Run(part.begin, part.end);
         }
@@ -96,7 +98,7 @@ private:
         if constexpr (kIsLoop) {
             m_ticks += Ticks();
             m_items += end - begin;
-            m_context.counts.Add(Count::Chunks);
+            m_context.Counts().Add(Count::Chunks);
         }
     }
 
@@ -109,25 +111,25 @@ private:
 
 // Whether the calling thread may split the work on its own stack, with `routing` settled. If not, it becomes a job.
 CHIKA_INLINE bool MaySplit(const Context& context, Traits& routing) {
-    routing = routing.InheritingFrom(context.frame->traits);
+    routing = routing.InheritingFrom(context.Calls().Top().GetTraits());
     return routing.IsOrdinary() && MaySplitCall(context);
 }
 
-CHIKA_INLINE void DeliverFailure(BlockingCall& call, Ending* ending) {
+CHIKA_INLINE void DeliverFailure(BlockingCall& call, JobResult<>* result) {
     if (call.failure.IsSet()) [[unlikely]] {
-        Deliver({WaitResult::Failed, call.failure.Take()}, ending);
+        Deliver({WaitResult::Failed, call.failure.Take()}, result);
     }
 }
 
 // As a loop like any other, which has every route, and shows in a trace.
-CHIKA_NOINLINE void RunAsJob(JobSystem& jobs, Label label, const Work& work, bool isLoop, Ending* ending) {
+CHIKA_NOINLINE void RunAsJob(JobSystem& jobs, Label label, const Work& work, bool isLoop, JobResult<>* result) {
     RuntimeHolder& holder = Access::HolderOf(jobs);
-    const Context* caller = holder.BindResident();
-    BlockingCall call{work, holder, caller != nullptr ? caller->frame->slot : nullptr, label};
+    const Context* caller = holder.BindMember();
+    BlockingCall call{work, holder, caller != nullptr ? caller->Calls().Top().Job() : nullptr, label};
     const auto runChunk = [&call, isLoop](ParallelForRange range) {
         if (isLoop && call.failure.IsSet()) return;
-        Context& context = *call.holder.BindResident();
-        const PartScope scope(context, call.job, context.frame->traits, call.failure);
+        Context& context = *call.holder.BindMember();
+        const PartScope scope(context, call.job, context.Calls().Top().GetTraits(), call.failure);
         RunKeepingFailure(context, call.failure, [&] { call.work.run(call.work.data, range.begin, range.end); });
     };
     SmallJobFunction function(ChunkCallableTag{}, runChunk);
@@ -141,41 +143,41 @@ CHIKA_NOINLINE void RunAsJob(JobSystem& jobs, Label label, const Work& work, boo
             call.failure.Offer(std::move(failure));
         }
     }
-    DeliverFailure(call, ending);
+    DeliverFailure(call, result);
 }
 
 }  // namespace
 
-void InvokeEach(JobSystem& jobs, Label label, const Work& work, Ending* ending) {
+void InvokeEach(JobSystem& jobs, Label label, const Work& work, JobResult<>* result) {
     RuntimeHolder& holder = Access::HolderOf(jobs);
-    Context* context = holder.BindResident();
+    Context* context = holder.BindMember();
     if (work.count == 0) return;
-    if (context == nullptr || !MaySplit(*context, label.traits)) return RunAsJob(jobs, label, work, false, ending);
-    BlockingCall call{work, holder, context->frame->slot, label};
+    if (context == nullptr || !MaySplit(*context, label.traits)) return RunAsJob(jobs, label, work, false, result);
+    BlockingCall call{work, holder, context->Calls().Top().Job(), label};
     {
         std::optional<OuterCall> outer;
-        if (!context->HasFrames()) outer.emplace(*context);
+        if (!context->Calls().HasJobs()) outer.emplace(*context);
         const PartScope scope(*context, call.job, label.traits, call.failure);
         Splitter<false>(*context, call).Run(0, work.count);
     }
-    DeliverFailure(call, ending);
+    DeliverFailure(call, result);
 }
 
-void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, Ending* ending) {
+void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, JobResult<>* result) {
     RuntimeHolder& holder = Access::HolderOf(jobs);
-    Context* context = holder.IsBound() ? t_thread.binding.context : holder.BindResident();
+    Context* context = holder.IsBound() ? t_thread.BoundContext() : holder.BindMember();
     if (work.count == 0) return;
     if (context == nullptr || !MaySplit(*context, label.traits)) [[unlikely]] {
-        return RunAsJob(jobs, label, work, true, ending);
+        return RunAsJob(jobs, label, work, true, result);
     }
-    const Runtime& runtime = context->runtime;
-    BlockingCall call{work, holder, context->frame->slot, label};
+    const Runtime& runtime = context->GetRuntime();
+    BlockingCall call{work, holder, context->Calls().Top().Job(), label};
     // With no workers the ranges must not depend on the clock.
-    const float before = runtime.workerCount != 0 ? cost.load(kRelaxed) : 0;
+    const float before = runtime.WorkerCount() != 0 ? cost.load(kRelaxed) : 0;
     const RangePlan plan = RangePlan::For(runtime, work.count, before);
     {
         std::optional<OuterCall> outer;
-        if (!context->HasFrames()) outer.emplace(*context);
+        if (!context->Calls().HasJobs()) outer.emplace(*context);
         const PartScope scope(*context, call.job, label.traits, call.failure);
         Splitter<true> splitter(*context, call, plan);
         const uint64_t start = plan.size < work.count ? Ticks() : 0;
@@ -188,7 +190,7 @@ void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost,
         // Written only when it has changed, since many threads may run loops from one call site.
         if (now > 1.25F * before || now < 0.8F * before) cost.store(now, kRelaxed);
     }
-    DeliverFailure(call, ending);
+    DeliverFailure(call, result);
 }
 
 }  // namespace chika::jobs::detail

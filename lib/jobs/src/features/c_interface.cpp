@@ -2,9 +2,9 @@
 
 #include <chika/jobs.hpp>
 
-#include "core/frame.hpp"
-#include "core/messages.hpp"
+#include "diagnostics/messages.hpp"
 #include "features/counter_calls.hpp"
+#include "job/activation.hpp"
 
 #include <algorithm>
 #include <cstdio>

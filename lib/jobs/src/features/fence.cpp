@@ -2,18 +2,18 @@
 #include <chika/jobs/detail/run_in_place.hpp>
 #include <chika/jobs/fence.hpp>
 
-#include "core/default_system.hpp"
 #include "platform/assert.hpp"
+#include "system/default_system.hpp"
 
 namespace chika::jobs {
 namespace {
 
 // A handle that a Shutdown has made stale counts as done.
-detail::Ending WaitUnlessStale(JobHandle handle) {
+JobResult<> WaitUnlessStale(JobHandle handle) {
     JobSystem* jobs = GetDefaultJobSystem();
     if (jobs == nullptr || !handle.IsValid()) return {};
-    detail::Ending ending = detail::WaitForEnding(*jobs, handle);
-    return ending.result == WaitResult::Stale ? detail::Ending() : ending;
+    JobResult<> result = detail::WaitForResult(*jobs, handle);
+    return result.Result() == WaitResult::Stale ? JobResult<>() : result;
 }
 
 void Forget(JobHandle handle) {
@@ -50,22 +50,22 @@ bool JobFence::IsDone() const {
 }
 
 void SyncFence(JobFence& fence) {
-    detail::FenceScheduler::Sync(fence).ThrowIfFailed();
+    detail::FenceScheduler::Sync(fence).Take();
 }
 
 JobResult<> TrySyncFence(JobFence& fence) noexcept {
-    return JobResult<>(detail::FenceScheduler::Sync(fence));
+    return detail::FenceScheduler::Sync(fence);
 }
 
 namespace detail {
 
-Ending FenceScheduler::Sync(JobFence& fence) noexcept {
+JobResult<> FenceScheduler::Sync(JobFence& fence) noexcept {
     if (fence.m_failure) return {WaitResult::Failed, std::exchange(fence.m_failure, {})};
-    Ending ending = WaitUnlessStale(fence.m_handle);
+    JobResult<> result = WaitUnlessStale(fence.m_handle);
     const JobHandle handle = std::exchange(fence.m_handle, {});
     JobSystem* jobs = GetDefaultJobSystem();
     if (jobs != nullptr && !jobs->Release(handle)) Forget(handle);
-    return ending;
+    return result;
 }
 
 void FenceScheduler::ThrowTooManyItems() {
@@ -81,7 +81,7 @@ void FenceScheduler::Schedule(JobFence& fence, std::span<const JobFence> depende
                               const std::function<JobHandle(JobSystem&, Prerequisites)>& submit,
                               const std::function<void()>& runInPlace) {
     // Without exceptions the last job's failure stays in the fence, and this one is skipped as a dependent would be.
-    Failure failure = Sync(fence).failure;
+    Failure failure = Sync(fence).GetFailure();
     if (failure && throws) failure.Throw();
     for (const JobFence& dependency : dependencies) {
         if (!failure) failure = dependency.m_failure;
@@ -102,8 +102,8 @@ void FenceScheduler::Schedule(JobFence& fence, std::span<const JobFence> depende
         }
     }
     for (const JobFence& dependency : dependencies) {
-        Ending ending = WaitUnlessStale(dependency.m_handle);
-        if (!failure) failure = std::move(ending.failure);
+        JobResult<> result = WaitUnlessStale(dependency.m_handle);
+        if (!failure) failure = result.GetFailure();
     }
     fence.m_failure = failure ? failure : RunInPlace(jobs, runInPlace);
 }

@@ -2,10 +2,10 @@
 // While it is watched a child runs only its own node, so that every node and dependency is seen.
 #include "features/graph_data.hpp"
 
-#include "core/execute.hpp"
-#include "core/runtime_holder.hpp"
-#include "core/submit.hpp"
 #include "features/part_scope.hpp"
+#include "system/runtime_holder.hpp"
+#include "worker/run_entry.hpp"
+#include "worker/submit.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -35,16 +35,17 @@ public:
           m_graph(graph),
           m_routing(routing),
           // A Low node goes back to its queue, so that any other work comes first.
-          m_mayGoOn(!context.isAlwaysWatched && context.frame->traits.Priority() != JobPriority::Low) {}
+          m_mayGoOn(!context.GetHooks().IsAlwaysWatched() &&
+                    context.Calls().Top().GetTraits().Priority() != JobPriority::Low) {}
 
     // For the node that the job itself stands for, and ends as. True if those after it are tainted.
     bool CallAsJob(uint32_t ready) {
-        Slot& job = *m_context.frame->slot;
-        const PartScope scope(m_context, &job, m_context.frame->traits, m_failure);
-        const Outcome outcome = Call(ready);
-        if (outcome == Outcome::Failed) FailJob(m_context.runtime, job, FailRun(m_failure.Take()));
-        if (outcome == Outcome::Cancelled) ReportOutcome(job, outcome);
-        return outcome != Outcome::Completed;
+        Slot& job = *m_context.Calls().Top().Job();
+        const PartScope scope(m_context, &job, m_context.Calls().Top().GetTraits(), m_failure);
+        const WaitResult outcome = Call(ready);
+        if (outcome == WaitResult::Failed) FailJob(m_context.GetRuntime(), job, FailRun(m_failure.Take()));
+        if (outcome == WaitResult::Cancelled) ReportOutcome(job, outcome);
+        return outcome != WaitResult::Completed;
     }
 
     CHIKA_INLINE void ReleaseSuccessors(uint32_t node, bool tainted) {
@@ -82,20 +83,21 @@ public:
     // Runs what was kept for this job. Each of those nodes counts as a job.
     void Finish() {
         if (m_next == kNoNode && m_refused == kNoNode) return;
-        const PartScope scope(m_context, m_context.frame->slot, m_context.frame->traits, m_failure);
-        ThreadCounts& counts = m_context.counts;
+        const PartScope scope(m_context, m_context.Calls().Top().Job(), m_context.Calls().Top().GetTraits(), m_failure);
+        ThreadCounts& counts = m_context.Counts();
         uint64_t ended[3] = {};
         while (m_next != kNoNode || m_refused != kNoNode) {
             const bool wasRefused = m_next == kNoNode;
             if (wasRefused) m_next = std::exchange(m_refused, m_graph.nextRefused[m_refused & ~kTainted]);
             const uint32_t ready = std::exchange(m_next, kNoNode);
-            const Outcome outcome = wasRefused && m_context.IsCapturing() ? CallRecorded(ready) : Call(ready);
-            if (outcome == Outcome::Failed) FailRun(m_failure.Take());
+            const WaitResult outcome =
+                wasRefused && m_context.GetHooks().IsCapturing() ? CallRecorded(ready) : Call(ready);
+            if (outcome == WaitResult::Failed) FailRun(m_failure.Take());
             ++ended[OutcomeBits(outcome)];
             counts.Add(Count::Nodes);
-            ReleaseSuccessors(ready & ~kTainted, outcome != Outcome::Completed);
+            ReleaseSuccessors(ready & ~kTainted, outcome != WaitResult::Completed);
         }
-        const auto [completed, cancelled, failed] = ended;
+        const auto [completed, failed, cancelled] = ended;
         counts.Add(Count::Submitted, completed + cancelled + failed);
         counts.Add(Count::LocalPops, completed + failed);
         counts.Add(Count::Completed, completed);
@@ -106,42 +108,42 @@ public:
     }
 
 private:
-    CHIKA_INLINE Outcome Call(uint32_t ready) {
+    CHIKA_INLINE WaitResult Call(uint32_t ready) {
         const uint32_t node = ready & ~kTainted;
         if (ready != node && m_graph.labels[node].traits.Policy() != JobFailurePolicy::RunAnyway) {
-            return Outcome::Cancelled;
+            return WaitResult::Cancelled;
         }
         RunKeepingFailure(m_context, m_failure, [&] { m_graph.functions[node](); });
-        return m_failure.IsSet() ? Outcome::Failed : Outcome::Completed;
+        return m_failure.IsSet() ? WaitResult::Failed : WaitResult::Completed;
     }
 
     // As the job that it would have been, under an id that no job has.
-    CHIKA_NOINLINE Outcome CallRecorded(uint32_t ready) {
+    CHIKA_NOINLINE WaitResult CallRecorded(uint32_t ready) {
         static std::atomic<uint32_t> count{0};
         const uint32_t node = ready & ~kTainted;
         const Label label = m_graph.labels[node];
         const Entry job = m_graph.ranAs[node] = Pack({kRangeBit, count.fetch_add(1, std::memory_order_relaxed)});
         Record(EventKind::SubmitReady, job, label.name,
-               SubmitValueOf(m_context, label.traits.InheritingFrom(m_context.frame->traits)));
+               m_context.GetHooks().SubmitValueOf(label.traits.InheritingFrom(m_context.Calls().Top().GetTraits())));
         Record(EventKind::Parent, job, 0, Pack(m_graph.run));
         NoteDependencies(m_graph, node, job);
         Record(EventKind::Start, job, label.name);
-        const Outcome outcome = Call(ready);
+        const WaitResult outcome = Call(ready);
         Record(EventKind::Complete, job, label.name);
-        if (outcome != Outcome::Completed)
-            Record(outcome == Outcome::Failed ? EventKind::Fail : EventKind::Cancel, job, label.name);
+        if (outcome != WaitResult::Completed)
+            Record(outcome == WaitResult::Failed ? EventKind::Fail : EventKind::Cancel, job, label.name);
         return outcome;
     }
 
     // At once, so that it is the run's failure whatever the nodes after it do.
     CHIKA_NOINLINE Failure FailRun(Failure failure) {
-        FailJob(m_context.runtime, m_context.runtime.slots[m_graph.run.index], failure);
+        FailJob(m_context.GetRuntime(), m_context.GetRuntime().Slots()[m_graph.run.index], failure);
         return failure;
     }
 
-    [[nodiscard]] bool IsCancelling() const { return m_context.runtime.phase.load(kRelaxed) == Phase::Cancelling; }
+    [[nodiscard]] bool IsCancelling() const { return m_context.GetRuntime().Shutdown().IsCancelling(); }
     [[nodiscard]] CHIKA_INLINE bool MayGoOn() const {
-        return m_mayGoOn && !HasUrgentWork(m_context) && !m_context.IsCapturing() && !IsCancelling();
+        return m_mayGoOn && !HasUrgentWork(m_context) && !m_context.GetHooks().IsCapturing() && !IsCancelling();
     }
     [[nodiscard]] bool SharesRouting(uint32_t ready) const {
         return m_routing && m_graph.labels[ready & ~kTainted].traits.HasRoutingOf(*m_routing);
@@ -171,9 +173,9 @@ public:
         const uint32_t node = m_ready & ~kTainted;
         NodeRunner runner(*context, graph, graph.labels[node].traits);
         const bool tainted = runner.CallAsJob(m_ready);
-        context->pacer.EndProbe();  // the size of a node is what matters, not of all that follow it here
-        if (context->IsCapturing() && context->frame->traits.Weight() != 0) {
-            context->epilogue = this;
+        context->GetThief().Pacer().EndProbe();  // the size of a node is what matters, not of all that follow it here
+        if (context->GetHooks().IsCapturing() && context->Calls().Top().GetTraits().Weight() != 0) {
+            context->GetHooks().SetEpilogue(*this);
             graph.ranAs[node] = Pack(graph.jobs->CurrentJob());
             m_ready = node | (tainted ? kTainted : 0);
         } else {
@@ -205,7 +207,7 @@ bool ScheduleNodeJob(Context& context, GraphData& graph, uint32_t ready) {
     const NewJob job = FillChild(context, graph.run, function, {traits, graph.labels[node].name});
     if (job.slot == nullptr) return false;
     Launch(context, job, Pack(job.handle), [&] {
-        if (context.IsCapturing()) NoteDependencies(graph, node, Pack(job.handle));
+        if (context.GetHooks().IsCapturing()) NoteDependencies(graph, node, Pack(job.handle));
     });
     return true;
 }
@@ -229,7 +231,7 @@ public:
                 graph.pending[node].store(static_cast<uint32_t>(graph.predecessors[node].size()), kRelaxed);
             }
         }
-        if (context->IsCapturing()) std::ranges::fill(graph.ranAs, 0);
+        if (context->GetHooks().IsCapturing()) std::ranges::fill(graph.ranAs, 0);
         NodeRunner runner(*context, graph, Traits({.target = m_target}));
         for (const uint32_t node : graph.sources) runner.Dispatch(node);
         runner.Finish();

@@ -2,9 +2,9 @@
 // between these three steps.
 #include <chika/jobs/parallel_invoke.hpp>
 
-#include "core/taken_parts.hpp"
-#include "core/wait.hpp"
 #include "features/part_scope.hpp"
+#include "features/taken_part.hpp"
+#include "system/runtime_holder.hpp"
 
 #include <new>
 
@@ -14,12 +14,12 @@ namespace {
 struct Pair : OfferedPart {
     // Not an aggregate, which GCC would clear in full first.
     CHIKA_INLINE Pair(const CallableOps& run, uint32_t nameId, Context& caller, uint32_t place)
-        : OfferedPart{&run, nameId},
-          frame{{caller.frame, caller.frame->slot, caller.frame->traits, caller.frame->depth + 1}, &failure},
+        : OfferedPart(run, nameId),
+          activation(caller.Calls().Top(), caller.Calls().Top().Job(), caller.Calls().Top().GetTraits(), failure),
           context(&caller),
           top(place) {}
 
-    PartFrame frame;
+    PartActivation activation;
     Context* context;
     uint32_t top;
     void (*runSecond)(void* second);
@@ -32,8 +32,8 @@ struct RunSecond {
 
     void operator()() const {
         auto& pair = static_cast<Pair&>(*offered);
-        Context& context = ResidentIn(pair.context->runtime);
-        const PartScope scope(context, pair.frame.slot, Traits(), pair.failure);
+        Context& context = MemberContextIn(pair.context->GetRuntime());
+        const PartScope scope(context, pair.activation.Job(), Traits(), pair.failure);
         RunKeepingFailure(context, pair.failure, [&] { pair.runSecond(pair.second); });
     }
 };
@@ -48,43 +48,42 @@ CHIKA_NOINLINE bool NotifyOfPair(Context& context) {
     return true;
 }
 
-CHIKA_NOINLINE void EndUnusualPair(Pair& pair, Ending* ending) {
-    pair.frame.below->waitedTicks += pair.frame.waitedTicks;
-    if (pair.failure.IsSet()) Deliver({WaitResult::Failed, pair.failure.Take()}, ending);
+CHIKA_NOINLINE void EndUnusualPair(Pair& pair, JobResult<>* result) {
+    pair.activation.Below()->AddWaitedTicks(pair.activation.WaitedTicks());
+    if (pair.failure.IsSet()) Deliver({WaitResult::Failed, pair.failure.Take()}, result);
 }
 
 }  // namespace
 
 bool BeginPair(JobSystem& jobs, uint32_t name, PairState& state, void (*runSecond)(void*), void* second) noexcept {
     if (!Access::HolderOf(jobs).IsBound()) return false;
-    Context& context = *t_thread.binding.context;
-    const uint32_t top = context.offers.Top();
-    if (!context.frame->traits.IsOrdinaryPart() || top == OfferedParts::kCapacity || !MaySplitCall(context))
+    Context& context = *t_thread.BoundContext();
+    const uint32_t top = context.Offers().Top();
+    if (!context.Calls().Top().GetTraits().IsOrdinaryPart() || top == OfferedParts::kCapacity || !MaySplitCall(context))
         return false;
     Pair& pair = *::new (static_cast<void*>(&state)) Pair(OpsFor<RunSecond, false>::kOps, name, context, top);
     pair.runSecond = runSecond;
     pair.second = second;
-    context.frame = &pair.frame;
-    context.offers.Offer(top, pair);
-    return !context.runtime.sleepers.AnyAsleep() || NotifyOfPair(context);
+    context.Calls().Push(pair.activation);
+    context.Offers().Offer(top, pair);
+    return !context.GetRuntime().GetSleepers().AnyAsleep() || NotifyOfPair(context);
 }
 
 bool TakeSecondBack(PairState& state) noexcept {
     Pair& pair = PairIn(state);
-    return pair.context->offers.TakeBack(pair.top) || MustRunTakenPart(*pair.context, pair);
+    return pair.context->Offers().TakeBack(pair.top) || MustRunTakenPart(*pair.context, pair);
 }
 
 void FailPair(PairState& state) noexcept {
     Pair& pair = PairIn(state);
-    RefuseSkippedFrames(*pair.context, &pair.frame);
+    AbortIfActivationsSkipped(*pair.context, pair.activation);
     pair.failure.Offer(Failure(std::current_exception()));
 }
 
-void EndPair(PairState& state, Ending* ending) {
+void EndPair(PairState& state, JobResult<>* result) {
     Pair& pair = PairIn(state);
-    CHIKA_ASSERT(pair.context->frame == &pair.frame);
-    pair.context->frame = pair.frame.below;
-    if (pair.frame.waitedTicks != 0 || pair.failure.IsSet()) EndUnusualPair(pair, ending);
+    pair.context->Calls().Pop(pair.activation);
+    if (pair.activation.WaitedTicks() != 0 || pair.failure.IsSet()) EndUnusualPair(pair, result);
 }
 
 }  // namespace chika::jobs::detail

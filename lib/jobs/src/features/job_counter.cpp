@@ -1,10 +1,10 @@
 // A counter is a job with nothing to call, whose prerequisites are the signals still to come.
 #include <chika/jobs/job_counter.hpp>
 
-#include "core/finish.hpp"
-#include "core/runtime_holder.hpp"
-#include "core/submit.hpp"
 #include "features/counter_calls.hpp"
+#include "system/runtime_holder.hpp"
+#include "worker/dispatch.hpp"
+#include "worker/submit.hpp"
 
 #include <utility>
 
@@ -13,18 +13,18 @@ namespace detail {
 namespace {
 
 bool ChangeOwnCount(Context& context, JobHandle counter, int64_t change) {
-    Slot* slot = context.runtime.slots.Find(counter);
+    Slot* slot = context.GetRuntime().Slots().Find(counter);
     if (slot == nullptr) return false;
-    for (StartState seen = slot->start.Load(); seen.Is(counter.generation, StartState::kCreated);) {
+    for (StartState seen = slot->Start().Load(); seen.Is(counter.generation, StartState::kCreated);) {
         const int64_t count = seen.Number() + change;
         if (count < 0 || count > JobCounter::kMaximumCount || slot->GetTraits().Kind() != JobKind::Counter)
             return false;
         // Before the change, after which the counter's waiters may be running.
-        if (change < 0 && context.IsCapturing()) Record(EventKind::CountDown, Pack(counter));
+        if (change < 0) context.GetHooks().OnCountDown(counter);
         const StartState next = count == 0 ? StartState::Started(counter.generation)
                                            : StartState::Created(counter.generation, static_cast<uint32_t>(count));
-        if (!slot->start.Replace(seen, next)) continue;
-        if (count == 0) FinishInFull(context, *slot, Outcome::Completed, false);
+        if (!slot->Start().Replace(seen, next)) continue;
+        if (count == 0) FinishInFull(context, *slot, WaitResult::Completed, false);
         return true;
     }
     return false;
@@ -51,9 +51,10 @@ JobHandle OpenCounter(JobSystem& jobs, int64_t count, uint32_t name) {
     if (slot == nullptr) return kRefused;
     SmallJobFunction nothing;
     const NewJob counter = Fill(*context, *slot, nothing, {Traits({}, JobKind::Counter), name});
-    context->counts.Add(Count::CountersOpened);
-    if (context->IsCapturing()) NoteSubmit(*context, *slot, counter.handle, counter.GetTraits(), false);
-    slot->start.Publish(StartState::Created(counter.handle.generation, static_cast<uint32_t>(count)));
+    context->Counts().Add(Count::CountersOpened);
+    if (context->GetHooks().IsCapturing())
+        context->GetHooks().OnSubmit(*slot, counter.handle, counter.GetTraits(), false);
+    slot->Start().Publish(StartState::Created(counter.handle.generation, static_cast<uint32_t>(count)));
     if (count == 0) ChangeOwnCount(*context, counter.handle, 0);
     return counter.handle;
 }

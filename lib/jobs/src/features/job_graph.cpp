@@ -1,9 +1,9 @@
 // Building and checking a graph.
 #include <chika/jobs/job_graph.hpp>
 
-#include "core/runtime_holder.hpp"
-#include "core/submit.hpp"
 #include "features/graph_data.hpp"
+#include "system/runtime_holder.hpp"
+#include "worker/submit.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -67,7 +67,7 @@ Failure FindGraphCycle(GraphData& graph) {
     return {Failure::kUsage, text + " needs " + nameOf(start), graph.labels.Allocator()};
 }
 
-bool Lay(GraphData& graph) {
+bool BuildAdjacency(GraphData& graph) {
     const size_t size = graph.functions.size();
     const std::span<const Adjacency::Link> links(graph.links.begin(), graph.links.size());
     if (!graph.successors.Build(size, links, false) || !graph.predecessors.Build(size, links, true) ||
@@ -81,10 +81,10 @@ bool Lay(GraphData& graph) {
     return true;
 }
 
-Ending CompileGraph(GraphData*& data, bool lacksMemory) {
+JobResult<> CompileGraph(GraphData*& data, bool lacksMemory) {
     GraphData* graph = lacksMemory ? nullptr : MakeIfNull(data);
     if (graph != nullptr && graph->compiled) return {};
-    if (graph == nullptr || !Lay(*graph)) return {WaitResult::Failed, Failure(Failure::kRefused)};
+    if (graph == nullptr || !BuildAdjacency(*graph)) return {WaitResult::Failed, Failure(Failure::kRefused)};
     if (Failure cycle = FindGraphCycle(*graph)) return {WaitResult::WouldDeadlock, std::move(cycle)};
     graph->interrupted = true;
     graph->compiled = true;
@@ -139,24 +139,24 @@ size_t JobGraph::Size() const {
 }
 
 void JobGraph::Compile() {
-    detail::CompileGraph(m_data, m_lacksMemory).ThrowIfFailed();
+    detail::CompileGraph(m_data, m_lacksMemory).Take();
 }
 
 JobResult<> JobGraph::TryCompile() {
     if (detail::Failure failure = detail::FailureIfRunning(m_data)) {
-        return JobResult<>({WaitResult::WouldDeadlock, std::move(failure)});
+        return {WaitResult::WouldDeadlock, std::move(failure)};
     }
-    return JobResult<>(detail::CompileGraph(m_data, m_lacksMemory));
+    return detail::CompileGraph(m_data, m_lacksMemory);
 }
 
 JobHandle JobGraph::Run(JobSystem& jobs, Prerequisites prerequisites, JobName name, JobOptions options) {
     detail::ThrowIfRunning(m_data);
-    const detail::Ending compiled = detail::CompileGraph(m_data, m_lacksMemory);
-    if (compiled.result == WaitResult::Failed) {
+    JobResult<> compiled = detail::CompileGraph(m_data, m_lacksMemory);
+    if (compiled.Result() == WaitResult::Failed) {
         const detail::ScopedContext context(jobs);
         return context ? detail::Refuse(*context) : detail::Access::HolderOf(jobs).Refuse();
     }
-    compiled.ThrowIfFailed();
+    compiled.Take();
     return detail::RunGraph(*m_data, jobs, prerequisites, name, options);
 }
 

@@ -2,9 +2,9 @@
 #include <chika/jobs/job_mutex.hpp>
 #include <chika/profiler/lockable.hpp>
 
-#include "core/outer_call.hpp"
-#include "core/parking.hpp"
-#include "core/runtime_holder.hpp"
+#include "system/runtime_holder.hpp"
+#include "wait/outer_call.hpp"
+#include "wait/parking.hpp"
 
 #include <new>
 #include <optional>
@@ -16,9 +16,17 @@ namespace {
 // Most locks are held for less time than parking takes.
 constexpr uint32_t kSpinsBeforeParking = 40;
 
+// A waiter in a lock's list.
+struct LockWaiter {
+    Waiter& waiter;
+    LockWaiter* nextGroup = nullptr;
+    LockWaiter* next = nullptr;  // in its group
+    LockWaiter* last = nullptr;  // of its group, if it is the first
+};
+
 class ParkingLock {
 public:
-    ParkingLock(RuntimeHolder& holder, uint32_t name) : m_holder(holder), m_recorder(name) { m_info.name = name; }
+    ParkingLock(RuntimeHolder& holder, uint32_t name) : m_holder(holder), m_info(name), m_recorder(name) {}
 
     bool TryLock() {
         if (!TryTake()) return false;
@@ -42,9 +50,9 @@ public:
         if (m_word.compare_exchange_strong(seen, 0, kRelease, kRelaxed)) return;  // pairs with TryTake
         CHIKA_ASSERT((seen & kLocked) != 0);
         LockList();
-        Waiter* woken = TakeOneForEachThread();
+        LockWaiter* woken = TakeOneForEachThread();
         m_word.store(m_waiters != nullptr ? kHasWaiters : 0, kRelease);  // pairs with TryTake and LockList
-        while (woken != nullptr) WakeWaiter(*std::exchange(woken, woken->next));
+        while (woken != nullptr) WakeWaiter(std::exchange(woken, woken->next)->waiter);
     }
 
 private:
@@ -81,35 +89,38 @@ private:
     }
 
     void NoteHolder() {
-        const Context* context = m_holder.BindResident();
-        const Slot* job = context != nullptr ? context->frame->slot : nullptr;
-        m_info.holder.store(job != nullptr ? Pack(context->runtime.slots.HandleOf(*job)) : 0, kRelaxed);
-        m_info.holderThread.store(context != nullptr ? context->index : kNoThreadIndex, kRelaxed);
+        const Context* context = m_holder.BindMember();
+        const Slot* job = context != nullptr ? context->Calls().Top().Job() : nullptr;
+        m_info.SetHolder(job != nullptr ? Pack(context->Store().Slots().HandleOf(*job)) : 0,
+                         context != nullptr ? context->Index() : kNoThreadIndex);
         m_recorder.Acquired();
     }
 
     void Park() {
-        Context* context = m_holder.BindResident();
+        Context* context = m_holder.BindMember();
         BlockedCall call(context, m_holder.RuntimeId(), !m_holder.IsBound() || context != nullptr);
-        call.waiter.lock = &m_info;
+        call.GetWaiter().Await(m_info);
         if (!LockList()) return;
-        AddWaiter(call.waiter);
+        LockWaiter waiter{call.GetWaiter()};
+        AddWaiter(waiter);
         m_word.store(kLocked | kHasWaiters, kRelease);  // pairs with LockList
         std::optional<OuterCall> outer;
-        if (context != nullptr && !context->HasFrames()) outer.emplace(*context);
-        const uint64_t start = context != nullptr && context->frame->traits.Weight() != 0 ? Ticks() : 0;
+        if (context != nullptr && !context->Calls().HasJobs()) outer.emplace(*context);
+        const uint64_t start = context != nullptr && context->Calls().Top().GetTraits().Weight() != 0 ? Ticks() : 0;
         call.Block();
-        if (start != 0) context->frame->waitedTicks += Ticks() - start;
+        if (start != 0) context->Calls().Top().AddWaitedTicks(Ticks() - start);
     }
 
-    // The list is of groups, linked through `older`. A group is those that one thread would resume alike.
-    void AddWaiter(Waiter& waiter) {
-        Waiter* group = m_waiters;
-        while (group != nullptr && (group->thread != waiter.thread || group->isolationId != waiter.isolationId)) {
-            group = static_cast<Waiter*>(group->older);
+    // A group is the waiters that one thread would resume alike.
+    void AddWaiter(LockWaiter& waiter) {
+        const Waiter::Home& home = waiter.waiter.GetHome();
+        LockWaiter* group = m_waiters;
+        while (group != nullptr &&
+               (group->waiter.GetHome().thread != home.thread || group->waiter.GetHome().sourceId != home.sourceId)) {
+            group = group->nextGroup;
         }
         if (group == nullptr) {
-            waiter.older = std::exchange(m_waiters, &waiter);
+            waiter.nextGroup = std::exchange(m_waiters, &waiter);
             waiter.last = &waiter;
         } else {
             std::exchange(group->last, &waiter)->next = &waiter;
@@ -117,13 +128,13 @@ private:
     }
 
     // A stack resumes only on its own thread, which may be busy for long, so every thread gets its chance.
-    Waiter* TakeOneForEachThread() {
-        Waiter* taken = nullptr;
-        for (Waiter* group = std::exchange(m_waiters, nullptr); group != nullptr;) {
-            Waiter& first = *std::exchange(group, static_cast<Waiter*>(group->older));
-            if (Waiter* second = first.next) {
+    LockWaiter* TakeOneForEachThread() {
+        LockWaiter* taken = nullptr;
+        for (LockWaiter* group = std::exchange(m_waiters, nullptr); group != nullptr;) {
+            LockWaiter& first = *std::exchange(group, group->nextGroup);
+            if (LockWaiter* second = first.next) {
                 second->last = first.last;
-                second->older = std::exchange(m_waiters, second);
+                second->nextGroup = std::exchange(m_waiters, second);
             }
             first.next = std::exchange(taken, &first);
         }
@@ -131,7 +142,7 @@ private:
     }
 
     RuntimeHolder& m_holder;
-    Waiter* m_waiters = nullptr;
+    LockWaiter* m_waiters = nullptr;
     LockInfo m_info;
     profiler::detail::LockRecorder m_recorder;
     Atomic<uint32_t> m_word{0};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/execute.hpp"
+#include "worker/run_entry.hpp"
 
 namespace chika::jobs::detail {
 
@@ -9,32 +9,31 @@ class PartScope {
 public:
     CHIKA_INLINE PartScope(Context& context, Slot* job, Traits routing, FirstFailure& failure)
         : m_context(context),
-          m_frame{{context.frame, job, PartTraits(*context.frame, routing), context.frame->depth + 1}, &failure} {
-        context.frame = &m_frame;
+          m_activation(context.Calls().Top(), job, PartTraits(context.Calls().Top(), routing), failure) {
+        context.Calls().Push(m_activation);
     }
     PartScope(const PartScope&) = delete;
     PartScope& operator=(const PartScope&) = delete;
     CHIKA_INLINE ~PartScope() {
-        CHIKA_ASSERT(m_context.frame == &m_frame);
-        m_context.frame = m_frame.below;
-        if (m_frame.waitedTicks != 0) m_frame.below->waitedTicks += m_frame.waitedTicks;
+        m_context.Calls().Pop(m_activation);
+        if (m_activation.WaitedTicks() != 0) m_activation.Below()->AddWaitedTicks(m_activation.WaitedTicks());
     }
 
 private:
     // Waits in it are timed if those of the job beneath are.
-    CHIKA_INLINE static Traits PartTraits(const Frame& below, Traits routing) {
-        return routing.RoutingAs(JobKind::Part).WithWeight(below.slot != nullptr ? below.traits.Weight() : 0);
+    CHIKA_INLINE static Traits PartTraits(const Activation& below, Traits routing) {
+        return routing.RoutingAs(JobKind::Part).WithWeight(below.Job() != nullptr ? below.GetTraits().Weight() : 0);
     }
 
     Context& m_context;
-    PartFrame m_frame;
+    PartActivation m_activation;
 };
 
 template <class Run>
 CHIKA_INLINE void RunKeepingFailure(Context& context, FirstFailure& failure, Run run) noexcept {
-    const Frame* top = context.frame;
+    const Activation& top = context.Calls().Top();
     Guarded(run, [&] {
-        RefuseSkippedFrames(context, top);
+        AbortIfActivationsSkipped(context, top);
         failure.Offer(Failure(std::current_exception()));
     });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runtime.hpp"
+#include "worker/runtime.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -16,7 +16,7 @@ struct RangePlan {
 
     // `itemCost` is in ticks, or 0 if it is not known.
     static RangePlan For(const Runtime& runtime, uint32_t count, float itemCost) {
-        const uint64_t threads = runtime.workerCount + 1;
+        const uint64_t threads = runtime.WorkerCount() + 1;
         const auto sizeFor = [count](uint64_t ranges, uint32_t lead) {
             return static_cast<uint32_t>((count + uint64_t{lead} - 1) / ranges + 1);
         };

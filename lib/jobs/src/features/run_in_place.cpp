@@ -1,8 +1,8 @@
 #include <chika/jobs/detail/run_in_place.hpp>
 
-#include "core/outer_call.hpp"
-#include "core/runtime_holder.hpp"
 #include "features/part_scope.hpp"
+#include "system/runtime_holder.hpp"
+#include "wait/outer_call.hpp"
 
 #include <optional>
 
@@ -10,15 +10,15 @@ namespace chika::jobs::detail {
 
 Failure RunInPlace(JobSystem* jobs, void (*run)(const void* data), const void* data) noexcept {
     FirstFailure failure;
-    if (Context* context = jobs != nullptr ? Access::HolderOf(*jobs).BindResident() : nullptr) {
+    if (Context* context = jobs != nullptr ? Access::HolderOf(*jobs).BindMember() : nullptr) {
         std::optional<OuterCall> call;
-        if (!context->HasFrames()) call.emplace(*context);
-        const PartScope scope(*context, context->frame->slot, context->frame->traits, failure);
+        if (!context->Calls().HasJobs()) call.emplace(*context);
+        const PartScope scope(*context, context->Calls().Top().Job(), context->Calls().Top().GetTraits(), failure);
         RunKeepingFailure(*context, failure, [&] { run(data); });
     } else {
-        FirstFailure* outer = std::exchange(t_thread.failureWithoutFrame, &failure);
+        FirstFailure* outer = t_thread.ExchangeOutsideFailure(&failure);
         Guarded([&] { run(data); }, [&] { failure.Offer(Failure(std::current_exception())); });
-        t_thread.failureWithoutFrame = outer;
+        t_thread.ExchangeOutsideFailure(outer);
     }
     return failure.Take();
 }

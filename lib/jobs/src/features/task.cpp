@@ -1,8 +1,8 @@
 #include <chika/jobs/task.hpp>
 
-#include "core/execute.hpp"
-#include "core/runtime_holder.hpp"
-#include "core/submit.hpp"
+#include "system/runtime_holder.hpp"
+#include "worker/run_entry.hpp"
+#include "worker/submit.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -23,10 +23,10 @@ CHIKA_NOINLINE void ResumeUntilSuspended(Strand& strand, Driver& driver, Awaited
 // For jobs that have ended, or for a task that could not suspend and waits as ordinary code would. True if the task
 // has been ended by their failure.
 bool Collect(TaskFrame& frame, Awaited& awaited) {
-    if (awaited.scoped != nullptr) awaited.failure = awaited.scoped->WaitForEnding().failure;
+    if (awaited.scoped != nullptr) awaited.failure = awaited.scoped->WaitForResult().GetFailure();
     for (const JobHandle job : awaited.scoped != nullptr ? Prerequisites() : awaited.jobs) {
-        Ending ending = WaitForEnding(*frame.strand->jobs, job);
-        if (!awaited.failure && awaited.onFailure != Awaited::kIgnore) awaited.failure = std::move(ending.failure);
+        JobResult<> result = WaitForResult(*frame.strand->jobs, job);
+        if (!awaited.failure && awaited.onFailure != Awaited::kIgnore) awaited.failure = result.GetFailure();
     }
     if (!awaited.failure || awaited.onFailure != Awaited::kEndTask) return false;
     frame.EndWith(std::move(awaited.failure));
@@ -133,9 +133,9 @@ bool Strand::Move(TaskFrame& frame, Awaited& nothing, JobTarget where) {
 Failure Strand::FailureOfJob() const {
     if (!root.IsValid()) return {};
     const ScopedContext context(*jobs);
-    Slot* slot = context ? context->runtime.slots.Find(root) : nullptr;
-    const bool failed = slot != nullptr && slot->family.AnyFailed();
-    return failed ? context->runtime.failures.Read(*slot, root.generation) : Failure();
+    Slot* slot = context ? context->GetRuntime().Slots().Find(root) : nullptr;
+    const bool failed = slot != nullptr && slot->Family().AnyFailed();
+    return failed ? context->GetRuntime().GetFailures().Read(*slot, root.generation) : Failure();
 }
 
 JobHandle StartStrand(JobSystem& jobs, SmallJobFunction function, uint32_t name, JobOptions options, JobHandle parent) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chika/jobs/small_job_function.hpp>
+#include <chika/jobs/detail/compiler.hpp>
 
 #include "platform/assert.hpp"
 #include "platform/sync.hpp"
@@ -11,14 +11,7 @@
 
 namespace chika::jobs::detail {
 
-// Work on the stack of a call that blocks. It becomes a job only if it is taken from the thread that offered it.
-struct OfferedPart {
-    static constexpr Entry kNoSlot = 1;
-
-    const CallableOps* ops;  // of a job whose callable is this object's address
-    uint32_t name;
-    Atomic<Entry> job{0};  // set by whoever takes it, and the owner waits until it is
-};
+class OfferedPart;
 
 // The parts that one thread has on offer, as a stack. Offering one is a plain store and taking it back one exchange,
 // where a job takes a slot and four atomic writes. Yet any thread can take them, however long their owner is busy.

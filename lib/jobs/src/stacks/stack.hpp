@@ -9,27 +9,43 @@
 
 namespace chika::jobs::detail {
 
-struct Stack {
-    platform::Fiber fiber;
-    uint64_t id = 0;       // unique in the process; 0 for a thread's own stack
-    void* user = nullptr;  // what a spare stack is to serve when it is next entered
-    Stack* nextUnused = nullptr;
-    Stack* nextMade = nullptr;
+// A stack that a thread can switch to: either a fiber from a FiberPool, or the thread's own.
+class Stack {
+public:
+    // Unique in the process, or 0 for a thread's own stack.
+    [[nodiscard]] uint64_t Id() const { return m_id; }
+    // What a fiber is to serve when it is next entered.
+    [[nodiscard]] void* User() const { return m_user; }
+    void AssignTo(void* user) { m_user = user; }
+
+private:
+    friend class FiberPool;
+    friend class ThreadStacks;
+    friend struct DebuggerLayout;
+
+    platform::Fiber m_fiber;
+    uint64_t m_id = 0;
+    void* m_user = nullptr;
+    Stack* m_nextUnused = nullptr;
+    Stack* m_nextMade = nullptr;
 };
 
 // For the scheduler's own frames between the check for room and the job, and the system's above the first one.
 constexpr size_t kSchedulerFrames = size_t{16} << 10;
 
 // The stack pointers at which a job may start with its full allowance.
-struct StackRoom {
-    uintptr_t lowest = 0;
-    uintptr_t size = 0;
+class StackRoom {
+public:
+    StackRoom() = default;
+    StackRoom(platform::StackBounds bounds, size_t allowance)
+        : m_lowest(bounds.low + allowance + kSchedulerFrames),
+          m_size(bounds.high > m_lowest ? bounds.high - m_lowest : 0) {}
 
-    static StackRoom Within(platform::StackBounds bounds, size_t allowance) {
-        const uintptr_t lowest = bounds.low + allowance + kSchedulerFrames;
-        return {lowest, bounds.high > lowest ? bounds.high - lowest : 0};
-    }
-    [[nodiscard]] bool Contains(uintptr_t pointer) const { return pointer - lowest < size; }
+    [[nodiscard]] bool Contains(uintptr_t pointer) const { return pointer - m_lowest < m_size; }
+
+private:
+    uintptr_t m_lowest = 0;
+    uintptr_t m_size = 0;
 };
 
 // Which stack a thread is on. There is one of these for the thread, however many job systems it serves.
@@ -45,7 +61,7 @@ public:
     [[nodiscard]] bool IsOnOwn() const { return m_current == &m_own; }
     [[nodiscard]] bool IsOwn(const Stack* stack) const { return stack == &m_own; }
     [[nodiscard]] StackRoom Room(size_t allowance) const {
-        return StackRoom::Within(IsOnOwn() ? m_ownBounds : m_current->fiber.Bounds(), allowance);
+        return {IsOnOwn() ? m_ownBounds : m_current->m_fiber.Bounds(), allowance};
     }
 
     // Any thread.
@@ -53,7 +69,7 @@ public:
 
     void SwitchTo(Stack& to) {
         CHIKA_ASSERT(&to != m_current);
-        platform::Fiber::Switch(std::exchange(m_current, &to)->fiber, to.fiber);
+        platform::Fiber::Switch(std::exchange(m_current, &to)->m_fiber, to.m_fiber);
     }
 
     // Around a call from the program's own code that may switch. The floating-point modes at the outermost are the

@@ -34,7 +34,7 @@ bool Ancestry::IsAskedToStop(const Slot& slot) {
     for (; known != nullptr; known = Up(known), ++steps) {
         const uint64_t note = steps < kShortLine ? 0 : NotesOf(*known).stop.load(kRelaxed);
         const bool isNoted = (note | 1) == Note(*known, requests | 1);
-        asked = known->start.Load().IsAskedToStop() || (isNoted && (note & 1) != 0);
+        asked = known->Start().Load().IsAskedToStop() || (isNoted && (note & 1) != 0);
         if (asked || isNoted) break;
     }
     if (steps <= kShortLine) return asked;

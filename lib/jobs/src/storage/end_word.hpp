@@ -19,7 +19,7 @@ public:
     static constexpr EndState Open(uint32_t generation, bool detached, bool hasChildren = false) {
         return EndState(Free(generation).m_bits | kOpen | (detached ? kDetached : 0) | (hasChildren ? kChildren : 0));
     }
-    static constexpr EndState Ended(uint32_t generation, Outcome outcome) {
+    static constexpr EndState Ended(uint32_t generation, WaitResult outcome) {
         return EndState(Free(generation).m_bits | kEnded | OutcomeBits(outcome));
     }
 
@@ -33,7 +33,7 @@ public:
     [[nodiscard]] constexpr bool HasEnded(uint32_t generation) const {
         return Generation() == generation && (m_bits & kEnded) != 0;
     }
-    [[nodiscard]] constexpr Outcome Result() const { return static_cast<Outcome>(m_bits & 3); }
+    [[nodiscard]] constexpr WaitResult Result() const { return static_cast<WaitResult>(m_bits & 3); }
     [[nodiscard]] constexpr bool IsSealed() const { return (m_bits & kStatus) == (kOpen | kSealed); }
     [[nodiscard]] constexpr bool IsDetached() const { return (m_bits & kDetached) != 0; }
     [[nodiscard]] constexpr bool HasChildren() const { return (m_bits & kChildren) != 0; }
@@ -123,11 +123,11 @@ public:
 
     // For the job's owner: publishes the outcome and takes the list of edges, in one step. If `seen` was detached the
     // slot is now free, and the caller recycles it; otherwise the caller may touch only its waiters.
-    bool TryClose(EndState& seen, Outcome outcome) {
+    bool TryClose(EndState& seen, WaitResult outcome) {
         const uint32_t generation = seen.Generation();
         return Replace(seen, seen.IsDetached() ? EndState::Free(generation) : EndState::Ended(generation, outcome));
     }
-    EndState Close(Outcome outcome) {
+    EndState Close(WaitResult outcome) {
         EndState seen = Load();
         while (!TryClose(seen, outcome)) {
         }
@@ -137,7 +137,7 @@ public:
     // True if the caller is to recycle the slot.
     bool Release(uint32_t generation, EndState& seen) {
         // Guessing the usual state saves fetching the line twice, once to read and once to write.
-        seen = EndState::Ended(generation, Outcome::Completed);
+        seen = EndState::Ended(generation, WaitResult::Completed);
         while (seen.HasEnded(generation)) {
             if (Replace(seen, EndState::Free(generation))) return true;
         }

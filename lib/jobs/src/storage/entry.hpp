@@ -10,6 +10,14 @@ namespace chika::jobs::detail {
 // hint: whoever takes it must still claim what it names. 0 is no entry.
 using Entry = uint64_t;
 
+// How an entry came to the thread that is about to run it.
+enum class Taking : uint8_t {
+    FromQueue,  // the scheduling loop removed it from a queue
+    Stolen,     // the same, as the first of a stolen batch
+    Singly,     // the same, but the loop must not run a dependent directly after it
+    InPlace,    // a wait runs it, and the entry is still in some queue
+};
+
 constexpr uint32_t kRangeBit = 1U << 31;
 constexpr JobHandle kRefused{UINT32_MAX, 0};
 

@@ -33,13 +33,13 @@ public:
     // For a dependent, which may be cancelled and released at any moment.
     void OfferIfCreated(Slot& slot, uint32_t generation, const Failure& failure) {
         const std::lock_guard lock(m_mutex);
-        if (slot.start.Load().Is(generation, StartState::kCreated)) OfferLocked(slot, failure);
+        if (slot.Start().Load().Is(generation, StartState::kCreated)) OfferLocked(slot, failure);
     }
 
     // Empty if the job has been released.
     Failure Read(Slot& slot, uint32_t generation, bool take = false) {
         const std::lock_guard lock(m_mutex);
-        if (!slot.end.Load().IsLive(generation)) return {};
+        if (!slot.End().Load().IsLive(generation)) return {};
         CHIKA_ASSERT(CellOf(slot).isKept);
         KeptFailure& kept = CellOf(slot).Get();
         kept.taken |= take;

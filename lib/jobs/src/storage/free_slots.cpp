@@ -42,7 +42,7 @@ bool FreeSlots::RefillFromUnused(Cache& cache) {
     } while (!m_used.compare_exchange_weak(first, first + m_batchSize, kRelaxed, kRelaxed));
     for (uint32_t i = m_batchSize; i-- > 0;) {
         Slot& slot = m_first[first + i];
-        slot.end.Reset(EndState::Free(m_firstGeneration - 1));
+        slot.End().Reset(EndState::Free(m_firstGeneration - 1));
         cache.slots[cache.size++] = &slot;
     }
     return true;

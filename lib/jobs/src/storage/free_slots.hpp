@@ -19,7 +19,14 @@ public:
     static constexpr uint32_t kExactBelow = 1024;
     static constexpr uint32_t kBatchSize = 64;
 
-    struct Cache {
+    // The free slots that one thread keeps to itself.
+    class Cache {
+    public:
+        [[nodiscard]] bool IsEmpty() const { return size == 0; }
+
+    private:
+        friend class FreeSlots;
+
         uint32_t size = 0;
         std::array<Slot*, size_t{2} * kBatchSize> slots{};
     };
@@ -41,12 +48,12 @@ public:
         const uint32_t last = --cache.size;
         // A slot that another thread freed is still in that thread's cache.
         if (last >= kPrefetchDistance) Prefetch(*cache.slots[last - kPrefetchDistance]);
-        CHIKA_ASSERT(cache.slots[last]->end.Load().IsFree());
+        CHIKA_ASSERT(cache.slots[last]->End().Load().IsFree());
         return *cache.slots[last];
     }
 
     CHIKA_INLINE void Recycle(Cache& cache, Slot& slot) {
-        CHIKA_ASSERT(slot.end.Load().IsFree() && &slot >= m_first && &slot < m_first + m_size);
+        CHIKA_ASSERT(slot.End().Load().IsFree() && &slot >= m_first && &slot < m_first + m_size);
         cache.slots[cache.size++] = &slot;
         if (cache.size == m_spillAt) [[unlikely]] {
             Spill(cache);
@@ -62,8 +69,8 @@ private:
     static constexpr uint32_t kPrefetchDistance = 8;
 
     CHIKA_INLINE static void Prefetch(const Slot& slot) {
-        platform::PrefetchForWrite(&slot.start);
-        platform::PrefetchForWrite(&slot.family);
+        platform::PrefetchForWrite(&slot.Start());
+        platform::PrefetchForWrite(&slot.Family());
     }
 
     // A lock-free stack of batches, linked through m_links. The head is tag:32, batch + 1:32.

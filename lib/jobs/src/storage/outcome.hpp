@@ -1,18 +1,24 @@
+// How a job ended is a WaitResult that is Completed, Failed or Cancelled. In a job's words it takes two bits.
 #pragma once
+
+#include <chika/jobs/job_result.hpp>
 
 #include <cstdint>
 
 namespace chika::jobs::detail {
 
-// In rising order of precedence.
-enum class Outcome : uint8_t { Completed, Cancelled, Failed };
-
-// Outcomes are gathered by or-ing these two bits.
-constexpr uint32_t OutcomeBits(Outcome outcome) {
+// Several outcomes are gathered by or-ing their bits together.
+constexpr uint32_t OutcomeBits(WaitResult outcome) {
     return static_cast<uint32_t>(outcome);
 }
-constexpr Outcome WorstOutcome(uint32_t bits) {
-    return (bits & 2) != 0 ? Outcome::Failed : static_cast<Outcome>(bits & 1);
+static_assert(OutcomeBits(WaitResult::Failed) == 1 && OutcomeBits(WaitResult::Cancelled) == 2);
+
+// A failure outranks a cancellation, which outranks success.
+constexpr WaitResult WorstOutcome(uint32_t bits) {
+    return (bits & 1) != 0 ? WaitResult::Failed : static_cast<WaitResult>(bits & 2);
+}
+constexpr WaitResult Worse(WaitResult a, WaitResult b) {
+    return WorstOutcome(OutcomeBits(a) | OutcomeBits(b));
 }
 
 }  // namespace chika::jobs::detail

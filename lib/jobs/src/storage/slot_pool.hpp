@@ -16,12 +16,14 @@ public:
           m_jobSlots(FreeSlots::SlotsFor(capacity, cacheCount)),
           m_size(m_jobSlots + FreeSlots::SlotsFor(m_jobSlots + cacheCount, cacheCount)),
           m_slots(m_size),
-          forJobs(SlotAt(0), capacity, cacheCount, firstGeneration),
-          forResumptions(SlotAt(m_jobSlots), m_jobSlots + cacheCount, cacheCount, firstGeneration) {}
+          m_forJobs(SlotAt(0), capacity, cacheCount, firstGeneration),
+          m_forResumptions(SlotAt(m_jobSlots), m_jobSlots + cacheCount, cacheCount, firstGeneration) {}
 
     [[nodiscard]] bool IsMapped() const {
-        return m_slots.IsMapped() && forJobs.IsMapped() && forResumptions.IsMapped();
+        return m_slots.IsMapped() && m_forJobs.IsMapped() && m_forResumptions.IsMapped();
     }
+    FreeSlots& ForJobs() { return m_forJobs; }
+    FreeSlots& ForResumptions() { return m_forResumptions; }
     [[nodiscard]] uint32_t Size() const { return m_size; }
 
     Slot& operator[](uint32_t index) const { return m_slots[index]; }
@@ -32,14 +34,14 @@ public:
     // These two are for a slot that the caller keeps from being freed.
     [[nodiscard]] JobHandle HandleOf(const Slot& slot) const { return {IndexOf(slot), slot.Generation()}; }
     [[nodiscard]] Slot* ParentOf(const Slot& slot) const {
-        return slot.GetTraits().HasParent() ? &m_slots[slot.parent.load(kRelaxed)] : nullptr;
+        return slot.GetTraits().HasParent() ? &m_slots[slot.ParentIndex()] : nullptr;
     }
 
-    [[nodiscard]] size_t UsedCount() const { return forJobs.Used().size() + forResumptions.Used().size(); }
+    [[nodiscard]] size_t UsedCount() const { return m_forJobs.Used().size() + m_forResumptions.Used().size(); }
     template <class Visit>
     void ForEachUsed(Visit visit) const {
-        for (Slot& slot : forJobs.Used()) visit(slot);
-        for (Slot& slot : forResumptions.Used()) visit(slot);
+        for (Slot& slot : m_forJobs.Used()) visit(slot);
+        for (Slot& slot : m_forResumptions.Used()) visit(slot);
     }
 
     // A first generation for the next pool that leaves all of this one's handles stale.
@@ -50,16 +52,16 @@ public:
     }
 
 private:
+    friend struct DebuggerLayout;
+
     [[nodiscard]] Slot* SlotAt(uint32_t index) const { return m_slots.IsMapped() ? &m_slots[index] : nullptr; }
 
     uint32_t m_firstGeneration;
     uint32_t m_jobSlots;
     uint32_t m_size;
     platform::ZeroedArray<Slot> m_slots;
-
-public:
-    FreeSlots forJobs;
-    FreeSlots forResumptions;
+    FreeSlots m_forJobs;
+    FreeSlots m_forResumptions;
 };
 
 }  // namespace chika::jobs::detail

@@ -22,7 +22,7 @@ public:
     static constexpr StartState Queued(uint32_t generation, uint32_t queue) { return {generation, kQueued, queue}; }
     static constexpr StartState Started(uint32_t generation) { return {generation, kClaimed, 0}; }
     // It will never run. Prerequisites() then gives how it ends.
-    static constexpr StartState Skipped(uint32_t generation, Outcome outcome) {
+    static constexpr StartState Skipped(uint32_t generation, WaitResult outcome) {
         return StartState(Started(generation).m_bits | kNever | OutcomeBits(outcome) << 2);
     }
 
@@ -32,7 +32,9 @@ public:
         return Generation() == generation && (m_bits & 3) == phase;
     }
     [[nodiscard]] constexpr uint32_t Number() const { return static_cast<uint32_t>(m_bits) >> kNumberShift; }
-    [[nodiscard]] constexpr Outcome Prerequisites() const { return WorstOutcome(static_cast<uint32_t>(m_bits) >> 2); }
+    [[nodiscard]] constexpr WaitResult Prerequisites() const {
+        return WorstOutcome(static_cast<uint32_t>(m_bits) >> 2);
+    }
     [[nodiscard]] constexpr bool NeverRan() const { return (m_bits & kNever) != 0; }
     [[nodiscard]] constexpr bool IsAskedToStop() const { return (m_bits & kStop) != 0; }
 
@@ -40,7 +42,7 @@ public:
     [[nodiscard]] constexpr StartState More(uint32_t count) const {
         return StartState(m_bits + (uint64_t{count} << kNumberShift));
     }
-    [[nodiscard]] constexpr StartState Fewer(uint32_t count, Outcome outcome) const {
+    [[nodiscard]] constexpr StartState Fewer(uint32_t count, WaitResult outcome) const {
         return StartState((m_bits - (uint64_t{count} << kNumberShift)) | OutcomeBits(outcome) << 2);
     }
 
@@ -85,7 +87,7 @@ public:
 
     // Counts `count` prerequisites off. False if others remain or the job is gone. True, with nothing written yet, if
     // these are the last: the caller then moves the job on from `seen`, and only a cancellation can beat it to that.
-    bool CountOff(uint32_t generation, uint32_t count, Outcome outcome, StartState& seen) {
+    bool CountOff(uint32_t generation, uint32_t count, WaitResult outcome, StartState& seen) {
         for (seen = Load(); seen.Is(generation, StartState::kCreated);) {
             CHIKA_ASSERT(seen.Number() >= count);
             if (seen.Number() == count) return true;

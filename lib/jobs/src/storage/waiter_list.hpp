@@ -6,11 +6,19 @@
 
 namespace chika::jobs::detail {
 
-struct WaiterLink {
-    WaiterLink* older = nullptr;
-    WaiterLink* newer = nullptr;
-    uint32_t generation = 0;  // a slot's list may still hold those of its last job
-    bool isListed = false;
+// What a WaiterList needs of a waiter. The list's lock guards it.
+class WaiterLink {
+public:
+    [[nodiscard]] WaiterLink* Older() const { return m_older; }
+    [[nodiscard]] bool IsListed() const { return m_isListed; }
+
+private:
+    friend class WaiterList;
+
+    WaiterLink* m_older = nullptr;
+    WaiterLink* m_newer = nullptr;
+    uint32_t m_generation = 0;  // of the awaited job, since a slot's list may still hold waiters for its last job
+    bool m_isListed = false;
 };
 
 // A list and its lock in one word, which is empty and unlocked when zeroed.
@@ -33,28 +41,29 @@ public:
 
         [[nodiscard]] WaiterLink* Newest() const { return m_newest; }
 
-        void Add(WaiterLink& link) {
-            link.older = m_newest;
-            link.newer = nullptr;
-            link.isListed = true;
-            if (m_newest != nullptr) m_newest->newer = &link;
+        void Add(WaiterLink& link, uint32_t generation) {
+            link.m_older = m_newest;
+            link.m_newer = nullptr;
+            link.m_generation = generation;
+            link.m_isListed = true;
+            if (m_newest != nullptr) m_newest->m_newer = &link;
             m_newest = &link;
         }
 
         void Remove(WaiterLink& link) {
-            link.isListed = false;
-            if (link.older != nullptr) link.older->newer = link.newer;
-            (link.newer != nullptr ? link.newer->older : m_newest) = link.older;
+            link.m_isListed = false;
+            if (link.m_older != nullptr) link.m_older->m_newer = link.m_newer;
+            (link.m_newer != nullptr ? link.m_newer->m_older : m_newest) = link.m_older;
         }
 
-        // Removes those of one job, and gives them linked through `older`, the oldest first.
+        // Removes the waiters for one job. It returns the oldest, and Older() then leads to the others in turn.
         WaiterLink* Take(uint32_t generation) {
             WaiterLink* taken = nullptr;
             for (WaiterLink *link = m_newest, *next = nullptr; link != nullptr; link = next) {
-                next = link->older;
-                if (link->generation != generation) continue;
+                next = link->m_older;
+                if (link->m_generation != generation) continue;
                 Remove(*link);
-                link->older = taken;
+                link->m_older = taken;
                 taken = link;
             }
             return taken;

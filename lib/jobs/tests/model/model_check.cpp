@@ -8,7 +8,7 @@
 #include "queues/work_deque.hpp"
 #include "storage/chunk_span.hpp"
 #include "storage/end_word.hpp"
-#include "storage/shares.hpp"
+#include "storage/ref_count.hpp"
 #include "storage/start_word.hpp"
 
 #include <array>
@@ -21,7 +21,6 @@ namespace {
 
 using detail::EndState;
 using detail::kRelaxed;
-using detail::Outcome;
 using detail::StartState;
 
 // A deque of a few cells whose positions are about to wrap.
@@ -114,7 +113,7 @@ struct ScheduleAfter : rl::test_suite<ScheduleAfter, 3> {
 
     void CountOff(uint32_t count) {
         StartState seen(0);
-        if (!dependent.CountOff(1, count, Outcome::Completed, seen)) return;
+        if (!dependent.CountOff(1, count, WaitResult::Completed, seen)) return;
         RL_ASSERT(dependent.Replace(seen, StartState::Started(1)));
         RL_ASSERT(callable($) + prerequisites[0].output($) + prerequisites[1].output($) == 3);
         ++starts;
@@ -123,7 +122,7 @@ struct ScheduleAfter : rl::test_suite<ScheduleAfter, 3> {
     void thread(unsigned index) {
         if (index < 2) {
             prerequisites[index].output($) = 1;
-            const uint32_t edge = prerequisites[index].end.Close(Outcome::Completed).FirstEdge();
+            const uint32_t edge = prerequisites[index].end.Close(WaitResult::Completed).FirstEdge();
             if (edge == 0) return;
             RL_ASSERT(edgeNext[edge - 1]($) == 0U);
             CountOff(1);
@@ -160,7 +159,7 @@ struct Detach : rl::test_suite<Detach, 3> {
         EndState seen(0);
         if (index == 0) {
             job.output($) = 1;
-            if (job.end.Close(Outcome::Completed).IsDetached()) Reuse();
+            if (job.end.Close(WaitResult::Completed).IsDetached()) Reuse();
         } else if (index == 1) {
             if (job.end.Detach(Job::kGeneration, seen) == detail::BasicEndWord<Sync>::DetachResult::Freed) Reuse();
         } else if (job.end.Release(Job::kGeneration, seen)) {
@@ -177,7 +176,7 @@ struct Detach : rl::test_suite<Detach, 3> {
 // A child is added while its parent's callable returns. The parent ends once, and after the child if that was taken.
 struct Seal : rl::test_suite<Seal, 3> {
     Job parent;
-    detail::BasicShares<Sync> family;
+    detail::BasicRefCount<Sync> family;
     rl::var<int> childOutput;
     bool hasChild = false;
     int ends = 0;
@@ -189,7 +188,7 @@ struct Seal : rl::test_suite<Seal, 3> {
 
     void End() {
         ++ends;
-        parent.end.Close(Outcome::Completed);
+        parent.end.Close(WaitResult::Completed);
     }
 
     void thread(unsigned index) {
@@ -209,10 +208,10 @@ struct Seal : rl::test_suite<Seal, 3> {
     void after() const { RL_ASSERT(ends == 1); }
 };
 
-// Shares are taken in bulk, passed to children and repaid together. The last to leave sees all outputs and the worst
+// RefCount are taken in bulk, passed to children and repaid together. The last to leave sees all outputs and the worst
 // outcome, and one who comes too late revives nothing.
-struct Shares : rl::test_suite<Shares, 3> {
-    detail::BasicShares<Sync> family;
+struct RefCount : rl::test_suite<RefCount, 3> {
+    detail::BasicRefCount<Sync> family;
     std::array<rl::var<int>, 3> outputs;
     int ends = 0;
 
@@ -224,15 +223,15 @@ struct Shares : rl::test_suite<Shares, 3> {
 
     void Leave(unsigned index, uint32_t count) {
         outputs[index]($) = 1;
-        const std::optional<Outcome> worst = family.Leave(count);
+        const std::optional<WaitResult> worst = family.Leave(count);
         if (!worst) return;
-        RL_ASSERT(*worst == Outcome::Failed && outputs[0]($) + outputs[1]($) + outputs[2]($) >= 2);
+        RL_ASSERT(*worst == WaitResult::Failed && outputs[0]($) + outputs[1]($) + outputs[2]($) >= 2);
         ++ends;
         family.Reset(2);
     }
 
     void thread(unsigned index) {
-        if (index == 1) family.Report(Outcome::Failed);
+        if (index == 1) family.Report(WaitResult::Failed);
         if (index != 2 || family.TryJoin(1)) Leave(index, index == 0 ? 3 : 1);
     }
 
@@ -243,7 +242,7 @@ struct Shares : rl::test_suite<Shares, 3> {
 // reused only when nobody is reading it.
 struct SplitLoop : rl::test_suite<SplitLoop, 3> {
     static constexpr uint32_t kChunks = 7;
-    detail::BasicShares<Sync> pins;
+    detail::BasicRefCount<Sync> pins;
     detail::BasicChunkSpan<Sync> span;
     rl::var<int> grain;
     std::array<int, kChunks> runs{};
@@ -368,7 +367,7 @@ int main(int argc, char** argv) {
     if (model == "ScheduleAfter") return Check<ScheduleAfter>(weakened);
     if (model == "Detach") return Check<Detach>(weakened);
     if (model == "Seal") return Check<Seal>(weakened);
-    if (model == "Shares") return Check<Shares>(weakened);
+    if (model == "Shares") return Check<RefCount>(weakened);
     if (model == "SplitLoop") return Check<SplitLoop>(weakened);
     if (model == "Offers") return Check<Offers>(weakened);
     if (model == "Leases") return Check<Leases>(weakened);

@@ -103,7 +103,7 @@ protected:
     // The scheduler's operations so far. How often an isolated wait looks depends on the clock if there are workers.
     int64_t Operations() {
         const detail::ScopedContext context(jobs);
-        const detail::Runtime& runtime = context->runtime;
+        const detail::Runtime& runtime = context->GetRuntime();
         const uint64_t counted = runtime.Sum(detail::Count::Submitted) + runtime.Sum(detail::Count::Chunks);
         if (GetParam() != 0) return static_cast<int64_t>(counted);
         return calls + static_cast<int64_t>(counted + runtime.Sum(detail::Count::Parks) +
@@ -148,7 +148,9 @@ TEST_P(Promises, WorkRunsOnItsTarget) {
 TEST_P(Promises, WorkHasItsPriorityToPassOn) {
     ForEachCell([&](const Cell& cell) {
         for (const JobPriority priority : {JobPriority::High, JobPriority::Low}) {
-            const auto step = [&] { EXPECT_EQ(detail::ScopedContext(jobs)->frame->traits.Priority(), priority); };
+            const auto step = [&] {
+                EXPECT_EQ(detail::ScopedContext(jobs)->Calls().Top().GetTraits().Priority(), priority);
+            };
             ExpectCompletes(cell, {step, 3, {.priority = priority}});
         }
         return nullptr;
@@ -166,7 +168,7 @@ TEST_P(Promises, AHighJobGoesBeforeTheNextStep) {
             if (scheduler.compare_exchange_strong(seen, jobs.ThreadIndex())) {
                 Spawn(Nothing, {.priority = JobPriority::High});
             } else if (seen == jobs.ThreadIndex()) {
-                EXPECT_EQ(detail::ScopedContext(jobs)->runtime.lanes.Size(detail::kHighLane), 0U);
+                EXPECT_EQ(detail::ScopedContext(jobs)->GetRuntime().Queues().Size(detail::kHighQueue), 0U);
             }
         };
         ExpectCompletes(cell, {step, 8});

@@ -1,8 +1,8 @@
 #include "explore.hpp"
 
 #include "../stress/program.hpp"
-#include "core/lifecycle.hpp"
-#include "core/runtime_holder.hpp"
+#include "system/lifecycle.hpp"
+#include "system/runtime_holder.hpp"
 #include "workloads.hpp"
 
 #include <cstdio>

@@ -3,13 +3,13 @@
 
 #include "access.hpp"
 #include "cache.hpp"
-#include "core/thread_locals.hpp"
 #include "platform/clock.hpp"
 #include "platform/cpu.hpp"
 #include "platform/fiber.hpp"
 #include "platform/futex.hpp"
 #include "queues/shuffler.hpp"
 #include "work.hpp"
+#include "worker/thread_locals.hpp"
 
 #include <sys/mman.h>
 

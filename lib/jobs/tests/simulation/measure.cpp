@@ -1,6 +1,6 @@
 #include "measure.hpp"
 
-#include "core/runtime_holder.hpp"
+#include "system/runtime_holder.hpp"
 #include "work.hpp"
 
 #include <array>
@@ -11,27 +11,27 @@ namespace {
 constexpr uint32_t kRounds = 4;
 constexpr double kUntilAsleepNanoseconds = 1e6;
 
-std::string NameOfLine(const detail::Runtime& runtime, uintptr_t address) {
+std::string NameOfLine(detail::Runtime& runtime, uintptr_t address) {
     std::string name;
     const auto consider = [&](const std::string& candidate, const auto& first, size_t count = 1) {
         const uintptr_t offset = address - reinterpret_cast<uintptr_t>(&first) / 64 * 64;
         if (!name.empty() || offset >= sizeof first * count) return;
         name = candidate + "+" + std::to_string(offset % sizeof first);
     };
-    consider("lanes", runtime.lanes);
-    consider("sleepers", runtime.sleepers);
-    consider("free-slots", runtime.slots);
-    consider("low-tokens", runtime.lowTokens);
-    consider("stack-pool", runtime.stacks);
+    consider("queues", runtime.Queues());
+    consider("sleepers", runtime.GetSleepers());
+    consider("free-slots", runtime.Slots());
+    consider("low-tokens", runtime.GetLowTokens());
+    consider("stack-pool", runtime.Fibers());
     consider("runtime", runtime);
-    consider("slot", runtime.slots[0], runtime.slots.Size());
-    consider("deque-cells", runtime.dequeCells[0], runtime.dequeCells.Size());
+    consider("slot", runtime.Slots()[0], runtime.Slots().Size());
+    consider("deque-cells", runtime.DequeCells()[0], runtime.DequeCells().size());
     for (const detail::Context& context : runtime.ContextsInUse()) {
-        consider("deque-" + std::to_string(context.index), context.deque);
-        consider("worker-deque-" + std::to_string(context.index), context.workerDeque);
-        consider("low-deque-" + std::to_string(context.index), context.lowDeque);
-        consider("offers-" + std::to_string(context.index), context.offers);
-        consider("context-" + std::to_string(context.index), context);
+        consider("deque-" + std::to_string(context.Index()), context.Deques().Ordinary());
+        consider("worker-deque-" + std::to_string(context.Index()), context.Deques().WorkerOnly());
+        consider("low-deque-" + std::to_string(context.Index()), context.Deques().Low());
+        consider("offers-" + std::to_string(context.Index()), context.Offers());
+        consider("context-" + std::to_string(context.Index()), context);
     }
     return name.empty() ? "other" : name;
 }

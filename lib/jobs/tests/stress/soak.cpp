@@ -1,9 +1,9 @@
 // usage: jobs_soak SECONDS SEED
 // Random programs and overload at 1 to 32 workers, with injected delays and tiny capacities. Exits 1 on a hang, a lost
 // or repeated job, or memory that keeps growing.
-#include "core/access.hpp"
-#include "core/lifecycle.hpp"
+#include "job/access.hpp"
 #include "program.hpp"
+#include "system/lifecycle.hpp"
 
 #include <malloc.h>
 #include <unistd.h>

@@ -82,7 +82,7 @@ public:
         return count > 0 ? static_cast<uint32_t>(count) : 0;
     }
 
-    static Ending Sync(JobFence& fence) noexcept;
+    static JobResult<> Sync(JobFence& fence) noexcept;
 
 private:
     [[noreturn]] static void ThrowTooManyItems();

@@ -70,16 +70,6 @@ private:
     SharedText* m_text = nullptr;
 };
 
-// `failure` is set unless the result is Completed. A job may have Failed with the cause of a wait of its own.
-struct Ending {
-    WaitResult result = WaitResult::Completed;
-    Failure failure{};
-
-    void ThrowIfFailed() const {
-        if (failure) failure.Throw();
-    }
-};
-
 template <class T>
 using ValueOf = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 
@@ -89,16 +79,21 @@ using ValueOf = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 template <class T = void>
 class [[nodiscard]] JobResult {
 public:
-    explicit JobResult(detail::Ending ending) : m_ending(std::move(ending)) {}
-    JobResult(detail::Ending ending, std::optional<detail::ValueOf<T>>&& value) : m_ending(std::move(ending)) {
-        if (*this) m_value.emplace(std::move(*value));
-    }
+    // Completed.
+    JobResult()
+        requires std::is_void_v<T>
+        : m_value(std::in_place) {}
+    explicit JobResult(detail::ValueOf<T>&& value) : m_value(std::move(value)) {}
+    // Anything but Completed. A job that Failed may have done so with the failure of a wait of its own.
+    JobResult(WaitResult result, detail::Failure failure) : m_result(result), m_failure(std::move(failure)) {}
 
-    explicit operator bool() const { return m_ending.result == WaitResult::Completed; }
-    [[nodiscard]] WaitResult Result() const { return m_ending.result; }
+    explicit operator bool() const { return m_result == WaitResult::Completed; }
+    [[nodiscard]] WaitResult Result() const { return m_result; }
     friend bool operator==(const JobResult& result, WaitResult other) { return result.Result() == other; }
     // Empty if it completed.
-    [[nodiscard]] std::string Reason() const { return m_ending.failure.Text(); }
+    [[nodiscard]] std::string Reason() const { return m_failure.Text(); }
+    // For the library's own headers.
+    [[nodiscard]] const detail::Failure& GetFailure() const { return m_failure; }
 
     detail::ValueOf<T>& operator*() { return *m_value; }
     const detail::ValueOf<T>& operator*() const { return *m_value; }
@@ -107,12 +102,13 @@ public:
 
     // The value, or the exception that the form without Try would have thrown.
     T Take() {
-        m_ending.ThrowIfFailed();
+        if (m_failure) m_failure.Throw();
         if constexpr (!std::is_void_v<T>) return std::move(*m_value);
     }
 
 private:
-    detail::Ending m_ending;
+    WaitResult m_result = WaitResult::Completed;
+    detail::Failure m_failure;
     std::optional<detail::ValueOf<T>> m_value;
 };
 

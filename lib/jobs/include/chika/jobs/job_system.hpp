@@ -35,9 +35,9 @@ namespace chika::jobs {
 class JobSystem;
 
 namespace detail {
-struct Context;
+class Context;
 
-Ending WaitForEnding(JobSystem& jobs, JobHandle handle) noexcept;
+JobResult<> WaitForResult(JobSystem& jobs, JobHandle handle) noexcept;
 
 template <class F>
 CHIKA_INLINE Label LabelFor(JobName name, JobOptions options, JobKind kind = JobKind::Plain) {

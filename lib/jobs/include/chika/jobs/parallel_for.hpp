@@ -19,8 +19,8 @@ namespace detail {
 // A grain of 0 is the automatic one.
 JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunction& function, Label label,
                      uint32_t count, uint32_t grain);
-// For a count of 2^32 or more. With no `ending` it throws JobUsageError.
-void FailForCount(Ending* ending);
+// For a count of 2^32 or more. With no `result` it throws JobUsageError.
+void FailForCount(JobResult<>* result);
 JobHandle RefuseForCount(bool throws);
 
 constexpr uint32_t FixedGrain(ItemCount grain) {

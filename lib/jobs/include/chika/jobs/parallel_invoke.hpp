@@ -26,9 +26,9 @@ struct Work {
 // What an item cost when a call site's loop last ran, in ticks; 0 until it has.
 using ItemCost = std::atomic<float>;
 
-// With no `ending`, each throws as Wait does.
-void InvokeEach(JobSystem& jobs, Label label, const Work& work, Ending* ending);
-void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, Ending* ending);
+// With no `result`, each throws as Wait does.
+void InvokeEach(JobSystem& jobs, Label label, const Work& work, JobResult<>* result);
+void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, JobResult<>* result);
 
 // Fork-join's case, in steps, so that the compiler sees the calls. BeginPair is false if it is not that case.
 struct PairState {
@@ -37,7 +37,7 @@ struct PairState {
 bool BeginPair(JobSystem& jobs, uint32_t name, PairState& state, void (*runSecond)(void*), void* second) noexcept;
 bool TakeSecondBack(PairState& state) noexcept;
 void FailPair(PairState& state) noexcept;
-void EndPair(PairState& state, Ending* ending);
+void EndPair(PairState& state, JobResult<>* result);
 
 template <class F>
 CHIKA_INLINE void CallInPair([[maybe_unused]] PairState& state, F& callable) {
@@ -53,14 +53,14 @@ CHIKA_INLINE void CallInPair([[maybe_unused]] PairState& state, F& callable) {
 }
 
 template <class First, class Second>
-CHIKA_INLINE bool TryInvokePair(JobSystem& jobs, JobName name, Ending* ending, First& first, Second& second) {
+CHIKA_INLINE bool TryInvokePair(JobSystem& jobs, JobName name, JobResult<>* result, First& first, Second& second) {
     const auto runSecond = [](void* callable) { static_cast<void>(std::invoke(*static_cast<Second*>(callable))); };
     void* address = const_cast<std::remove_const_t<Second>*>(std::addressof(second));
     PairState state;
     if (!BeginPair(jobs, name.Id<Second>(), state, runSecond, address)) return false;
     CallInPair(state, first);
     if (TakeSecondBack(state)) CallInPair(state, second);
-    EndPair(state, ending);
+    EndPair(state, result);
     return true;
 }
 
@@ -72,42 +72,42 @@ CHIKA_PER_MODULE ItemCost& CostAt() {
 
 template <class Tuple, size_t... kIndex>
 CHIKA_INLINE void InvokeFirst(JobSystem& jobs, JobName name, Tuple& all, std::index_sequence<kIndex...> /*indices*/,
-                              JobOptions options, Ending* ending) {
+                              JobOptions options, JobResult<>* result) {
     const auto run = [](void* data, [[maybe_unused]] uint32_t index, uint32_t /*end*/) {
         [[maybe_unused]] Tuple& callables = *static_cast<Tuple*>(data);
         ((index == kIndex ? static_cast<void>(std::invoke(std::get<kIndex>(callables))) : void()), ...);
     };
-    InvokeEach(jobs, LabelFor<Tuple>(name, options), {run, &all, sizeof...(kIndex)}, ending);
+    InvokeEach(jobs, LabelFor<Tuple>(name, options), {run, &all, sizeof...(kIndex)}, result);
 }
 
 // The last argument may be the options.
 template <class... F>
-CHIKA_INLINE void Invoke(JobSystem& jobs, JobName name, Ending* ending, F&... arguments) {
+CHIKA_INLINE void Invoke(JobSystem& jobs, JobName name, JobResult<>* result, F&... arguments) {
     constexpr size_t kCallables = (size_t{0} + ... + (std::is_same_v<std::remove_cv_t<F>, JobOptions> ? 0 : 1));
     if constexpr (kCallables == 2 && sizeof...(F) == 2 && (std::is_object_v<F> && ...)) {
-        if (TryInvokePair(jobs, name, ending, arguments...)) [[likely]] {
+        if (TryInvokePair(jobs, name, result, arguments...)) [[likely]] {
             return;
         }
     }
     std::tuple<F&...> all(arguments...);
     JobOptions options;
     if constexpr (kCallables != sizeof...(F)) options = std::get<kCallables>(all);
-    InvokeFirst(jobs, name, all, std::make_index_sequence<kCallables>(), options, ending);
+    InvokeFirst(jobs, name, all, std::make_index_sequence<kCallables>(), options, result);
 }
 
 template <class F>
 CHIKA_INLINE void LoopAndWait(JobSystem& jobs, ItemCount count, JobName name, F& body, JobOptions options,
-                              Ending* ending) {
+                              JobResult<>* result) {
     static_assert(std::is_invocable_v<F&, ParallelForRange>, "the body takes a ParallelForRange");
     if (count.IsTooLarge()) {
-        FailForCount(ending);
+        FailForCount(result);
         return;
     }
     std::tuple<F&> held(body);
     const auto run = [](void* data, uint32_t begin, uint32_t end) {
         static_cast<void>(std::invoke(std::get<0>(*static_cast<std::tuple<F&>*>(data)), ParallelForRange{begin, end}));
     };
-    RunInRanges(jobs, LabelFor<F>(name, options), {run, &held, count.Clamped()}, CostAt<F>(), ending);
+    RunInRanges(jobs, LabelFor<F>(name, options), {run, &held, count.Clamped()}, CostAt<F>(), result);
 }
 
 }  // namespace detail
@@ -121,9 +121,9 @@ CHIKA_INLINE void ParallelInvoke(JobSystem& jobs, JobName name, F&&... callables
 
 template <class... F>
 [[nodiscard]] CHIKA_INLINE WaitResult TryParallelInvoke(JobSystem& jobs, JobName name, F&&... callables) {
-    detail::Ending ending;
-    detail::Invoke(jobs, name, &ending, callables...);
-    return ending.result;
+    JobResult<> result;
+    detail::Invoke(jobs, name, &result, callables...);
+    return result.Result();
 }
 
 // Calls `body(ParallelForRange)` for ranges that cover the count, from several threads at once. It sizes them by what
@@ -138,9 +138,9 @@ CHIKA_INLINE void ParallelForAndWait(JobSystem& jobs, ItemCount count, JobName n
 template <class F>
 [[nodiscard]] CHIKA_INLINE WaitResult TryParallelForAndWait(JobSystem& jobs, ItemCount count, JobName name, F&& body,
                                                             JobOptions options = {}) {
-    detail::Ending ending;
-    detail::LoopAndWait(jobs, count, name, body, options, &ending);
-    return ending.result;
+    JobResult<> result;
+    detail::LoopAndWait(jobs, count, name, body, options, &result);
+    return result.Result();
 }
 
 }  // namespace chika::jobs

@@ -29,12 +29,12 @@ JobAllocator AllocatorOf(const JobSystem& jobs);
 
 // Calls `join(map(chunk))` for each chunk in order, with the calls to `map` side by side.
 template <class Output, class Map, class Join>
-Ending MapAndJoin(JobSystem& jobs, ItemCount count, ItemCount grain, JobName name, JobOptions options, const Map& map,
-                  const Join& join) {
-    Ending ending;
+JobResult<> MapAndJoin(JobSystem& jobs, ItemCount count, ItemCount grain, JobName name, JobOptions options,
+                       const Map& map, const Join& join) {
+    JobResult<> result;
     if (count.IsTooLarge()) {
-        FailForCount(&ending);
-        return ending;
+        FailForCount(&result);
+        return result;
     }
     const uint32_t chunks = ChunkCount(count, grain);
     Buffer<std::optional<Output>> outputs(AllocatorOf(jobs));
@@ -47,9 +47,9 @@ Ending MapAndJoin(JobSystem& jobs, ItemCount count, ItemCount grain, JobName nam
         handle = SubmitLoop(jobs, {}, function, label, count.Clamped(), FixedGrain(grain));
     }
     if (ScopedJob loop(jobs, handle); loop.IsValid()) {
-        ending = loop.WaitForEnding();
-        for (uint32_t chunk = 0; chunk < chunks && !ending.failure; ++chunk) join(std::move(*outputs[chunk]));
-        return ending;
+        result = loop.WaitForResult();
+        for (uint32_t chunk = 0; chunk < chunks && !result.GetFailure(); ++chunk) join(std::move(*outputs[chunk]));
+        return result;
     }
     for (uint32_t chunk = 0; chunk < chunks; ++chunk) {
         std::optional<Output> output;
@@ -57,7 +57,7 @@ Ending MapAndJoin(JobSystem& jobs, ItemCount count, ItemCount grain, JobName nam
         if (Failure failure = RunInPlace(&jobs, mapOne)) return {WaitResult::Failed, std::move(failure)};
         join(std::move(*output));
     }
-    return ending;
+    return result;
 }
 
 }  // namespace detail
@@ -79,8 +79,9 @@ JobResult<T> TryParallelReduce(JobSystem& jobs, ItemCount count, ItemCount grain
                                Combine combine, JobOptions options = {}) {
     const auto mapChunk = [&](ParallelForRange range) -> decltype(auto) { return map(range); };
     const auto join = [&](T&& partial) { initial = combine(std::move(initial), std::move(partial)); };
-    detail::Ending ending = detail::MapAndJoin<T>(jobs, count, grain, name, options, mapChunk, join);
-    return {std::move(ending), std::optional<T>(std::in_place_t(), std::move(initial))};
+    JobResult<> result = detail::MapAndJoin<T>(jobs, count, grain, name, options, mapChunk, join);
+    if (!result) return {result.Result(), result.GetFailure()};
+    return JobResult<T>(std::move(initial));
 }
 
 template <class T, class Map, class Combine>
@@ -101,8 +102,9 @@ JobResult<std::vector<T>> TryParallelCollect(JobSystem& jobs, ItemCount count, I
     };
     std::vector<std::vector<T>> outputs;
     const auto join = [&](std::vector<T>&& output) { outputs.push_back(std::move(output)); };
-    detail::Ending ending = detail::MapAndJoin<std::vector<T>>(jobs, count, grain, name, options, mapChunk, join);
-    return {std::move(ending), MergeChunks(std::move(outputs))};
+    JobResult<> result = detail::MapAndJoin<std::vector<T>>(jobs, count, grain, name, options, mapChunk, join);
+    if (!result) return {result.Result(), result.GetFailure()};
+    return JobResult<std::vector<T>>(MergeChunks(std::move(outputs)));
 }
 
 template <class T, class Produce>

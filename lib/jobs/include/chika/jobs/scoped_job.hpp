@@ -36,13 +36,13 @@ public:
         m_waited = true;
         m_jobs->Wait(m_handle);
     }
-    [[nodiscard]] WaitResult TryWait() noexcept { return WaitForEnding().result; }
+    [[nodiscard]] WaitResult TryWait() noexcept { return WaitForResult().Result(); }
 
     // For the library's own headers.
-    detail::Ending WaitForEnding() noexcept {
+    JobResult<> WaitForResult() noexcept {
         if (m_jobs == nullptr) return {WaitResult::Stale, detail::Failure(detail::Failure::kStale)};
         m_waited = true;
-        return detail::WaitForEnding(*m_jobs, m_handle);
+        return detail::WaitForResult(*m_jobs, m_handle);
     }
 
     // Lets the job outlive this object.

@@ -90,9 +90,9 @@ public:
     // Waits, and gives the value or rethrows. Call one of these, once; they still work after Shutdown.
     T Get() { return TryGet().Take(); }
     JobResult<T> TryGet() {
-        detail::Ending ending = WaitForEnding();
-        if (ending.failure) return JobResult<T>(std::move(ending));
-        return {std::move(ending), std::move(m_state->value)};
+        JobResult<> result = WaitForResult();
+        if (!result) return {result.Result(), result.GetFailure()};
+        return JobResult<T>(std::move(*m_state->value));
     }
 
     // Lets it run on by itself. A failure goes to onUnhandledFailure.
@@ -153,14 +153,14 @@ private:
         if (m_state) m_job = ScopedJob(jobs, detail::StartStrand(jobs, Root(m_state.get()), name, options, parent));
     }
 
-    detail::Ending WaitForEnding() {
+    JobResult<> WaitForResult() {
         using detail::Failure;
         if (m_wasStartedBefore) return {WaitResult::Failed, detail::StartedTwice()};
         if (!IsValid()) return {WaitResult::Failed, Failure(Failure::kRefused)};
-        detail::Ending ending = m_job.WaitForEnding();
-        if (ending.result != WaitResult::Stale) return ending;
+        JobResult<> result = m_job.WaitForResult();
+        if (result.Result() != WaitResult::Stale) return result;
         if (m_state->failure) return {WaitResult::Failed, m_state->failure};
-        return m_state->value ? detail::Ending() : detail::Ending{WaitResult::Cancelled, Failure(Failure::kCancelled)};
+        return m_state->value ? JobResult<>() : JobResult<>{WaitResult::Cancelled, Failure(Failure::kCancelled)};
     }
 
     std::unique_ptr<State, LetGo> m_state;
@@ -218,8 +218,8 @@ struct TaskAccess {
     // Goes on past a failure, so that no part is left with one that nobody has seen.
     template <class T>
     static void KeepFirstFailure(StartedTask<T>& part, EndTask& first) {
-        Ending ending = part.WaitForEnding();
-        if (!first.failure) first.failure = std::move(ending.failure);
+        JobResult<> result = part.WaitForResult();
+        if (!first.failure) first.failure = result.GetFailure();
     }
 
     template <class T>
@@ -233,7 +233,7 @@ Task<> WhenAllOf(std::array<JobHandle, kCount> handles) {
     const TaskFrame& frame = co_await CurrentFrame{};
     co_await AllJobs{handles, false};
     for (const JobHandle handle : handles) {
-        EndTask end{WaitForEnding(*frame.strand->jobs, handle).failure};
+        EndTask end{WaitForResult(*frame.strand->jobs, handle).GetFailure()};
         if (end.failure) co_await end;
     }
 }

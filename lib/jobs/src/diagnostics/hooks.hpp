@@ -1,0 +1,141 @@
+// The one way from the scheduler's hot path to the statistics, the profiler and the user's JobObserver.
+#pragma once
+
+#include <chika/jobs/create_info.hpp>
+#include <chika/profiler/detail/can_record.hpp>
+#include <chika/profiler/detail/recorder.hpp>
+
+#include "diagnostics/counts.hpp"
+#include "platform/clock.hpp"
+#include "storage/slot_pool.hpp"
+
+#include <array>
+
+namespace chika::jobs::detail {
+
+using profiler::detail::EventKind;
+using profiler::detail::Record;
+using profiler::detail::RecordAt;
+
+// The start word of a queued job holds the index of the thread whose deque it was pushed to, or one of these.
+constexpr uint32_t kFromSharedQueue = StartState::kMaximumNumber;
+constexpr uint32_t kFromNoQueue = kFromSharedQueue - 1;  // it runs directly after its last prerequisite
+
+// The profiler's id for the main thread and for each worker, by thread index. A steal names its victim by it.
+using ProfilerThreadIds = std::array<std::atomic<uint32_t>, 1 + kMaximumWorkerCount>;
+
+// A timed job's last act may be to leave one of these, which runs once its slice in a trace has ended.
+class Epilogue {
+public:
+    virtual void Run() noexcept = 0;
+
+protected:
+    ~Epilogue() = default;
+};
+
+// One thread's hooks. Reading the clock costs as much as a whole job, so only a sample of the jobs is timed, and an
+// untimed job pays for one predictable branch.
+class Hooks {
+public:
+    struct Setup {
+        const JobSystemCreateInfo& settings;
+        const SlotPool& slots;
+        ProfilerThreadIds& threadIds;
+        const uint32_t index;
+    };
+    explicit Hooks(const Setup& setup);
+
+    // Tells the profiler what the calling thread, which is the main one or a worker, is to the scheduler.
+    void OnThreadStart();
+
+    [[nodiscard]] ThreadCounts& Counts() { return m_counts; }
+    [[nodiscard]] const ThreadCounts& Counts() const { return m_counts; }
+
+    [[nodiscard]] bool IsCapturing() const { return profiler::detail::kCanRecord && m_isCapturing.load(kRelaxed); }
+    // With an observer or a shuffleSeed, every node, chunk and part must run as an event of its own.
+    [[nodiscard]] bool IsAlwaysWatched() const { return m_isAlwaysWatched; }
+    [[nodiscard]] bool IsWatched() const { return m_isAlwaysWatched || IsCapturing(); }
+    [[nodiscard]] bool TimesEveryJob() const { return m_timesEveryJob; }
+    // Whether a job with these traits must be called through the hooks below.
+    [[nodiscard]] bool IsObserved(Traits traits) const { return traits.Weight() != 0 || IsCapturing(); }
+
+    // Returns false if the next job is to be timed. NextWeight then says how many jobs it stands for.
+    CHIKA_INLINE bool TrySkipTiming() { return !IsCapturing() && m_sampler.TrySkip(); }
+    uint32_t NextWeight();
+    // Any thread may call this, to have the next jobs timed more densely.
+    void RestartSampling() { m_sampler.Restart(); }
+
+    // These follow an observed job through its life.
+    void OnSubmit(Slot& slot, JobHandle job, Traits traits, bool isReady);
+    void OnDependencies(JobHandle job, Prerequisites prerequisites) const;
+    void OnEnqueue(JobHandle job, Traits traits, uint64_t now) const;
+    void OnClaim(const Slot& slot, Traits traits, uint32_t queue, uint64_t now);
+    void OnCall(const Slot& slot, uint64_t now) const;
+    // Returns the time.
+    [[nodiscard]] uint64_t OnReturn(const Slot& slot) const;
+    void AddExecutionTime(Traits traits, uint64_t ticks, uint64_t waitedTicks);
+    // A job that completes needs no event beyond the return of its callable, unless it is a counter.
+    void OnEnd(const Slot& slot, WaitResult outcome, const Failure& failure) const {
+        if (IsCapturing()) RecordEnd(slot, outcome, failure);
+    }
+    // The thread has signalled a counter, or cancelled a job that had not started.
+    void OnCountDown(JobHandle job) const {
+        if (IsCapturing()) Record(EventKind::CountDown, Pack(job));
+    }
+    // The thread has learnt, without waiting, that the job has ended. What it does next is ordered after the job.
+    static void OnEndSeen(JobHandle job);
+
+    void SetEpilogue(Epilogue& epilogue) { m_epilogue = &epilogue; }
+    bool RunEpilogue() {
+        Epilogue* epilogue = std::exchange(m_epilogue, nullptr);
+        if (epilogue != nullptr) epilogue->Run();
+        return epilogue != nullptr;
+    }
+
+    void OnSleep() const;
+    void OnWake() const;
+
+    [[nodiscard]] JobObserver* Observer() const { return m_observer; }
+    using ObserverCall = void (JobObserver::*)(const ObservedJob&);
+    void Tell(ObserverCall call, const Slot& slot) const {
+        if (m_observer != nullptr) TellNow(call, slot);
+    }
+
+    // The value of a Submit event.
+    [[nodiscard]] uint64_t SubmitValueOf(Traits traits) const;
+
+    // While this lives, whatever the user's code records counts as the last part of the job.
+    class Destruction {
+    public:
+        Destruction(const Hooks& hooks, JobHandle job) : m_job(hooks.IsCapturing() ? Pack(job) : 0) {
+            if (m_job != 0) profiler::detail::BeginDestruction(m_job);
+        }
+        Destruction(const Destruction&) = delete;
+        Destruction& operator=(const Destruction&) = delete;
+        ~Destruction() {
+            if (m_job != 0) profiler::detail::EndDestruction(m_job);
+        }
+
+    private:
+        uint64_t m_job;
+    };
+
+private:
+    [[nodiscard]] profiler::detail::QueueKind QueueKindOf(Traits traits) const;
+    void RecordEnd(const Slot& slot, WaitResult outcome, const Failure& failure) const;
+    void TellNow(ObserverCall call, const Slot& slot) const;
+
+    const std::atomic<bool>& m_isCapturing;
+    Sampler m_sampler;
+    const bool m_isAlwaysWatched;
+    const bool m_timesEveryJob;
+    ThreadCounts m_counts;
+    const uint32_t m_index;
+    const uint32_t m_workerCount;
+    JobObserver* const m_observer;
+    const SlotPool& m_slots;
+    ProfilerThreadIds& m_threadIds;
+    Epilogue* m_epilogue = nullptr;
+};
+
+}  // namespace chika::jobs::detail

@@ -1,0 +1,280 @@
+#include "diagnostics/wait_graph.hpp"
+
+#include <chika/profiler/detail/names.hpp>
+
+#include "job/job_store.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace chika::jobs::detail {
+namespace {
+
+constexpr size_t kMostLines = 40;
+constexpr size_t kLinksAtEachEnd = 8;
+
+std::string Quoted(uint32_t name) {
+    return '"' + std::string(profiler::detail::NameText(name)) + '"';
+}
+
+std::string ThreadName(uint32_t index) {
+    if (index == kNoThreadIndex) return "an outside thread";
+    return index == 0 ? "the main thread" : "worker " + std::to_string(index);
+}
+
+uint64_t Mixed(uint64_t value) {
+    value = (value ^ value >> 31) * 0x9E3779B97F4A7C15;
+    return (value ^ value >> 29) | 1;
+}
+
+}  // namespace
+
+size_t WaitGraph::Add(Node node) {
+    m_nodes.push_back(std::move(node));
+    return m_nodes.size() - 1;
+}
+
+void WaitGraph::Connect(size_t from, Link link, size_t to) {
+    m_nodes[from].links.emplace_back(link, to);
+    m_nodes[to].isAwaited = true;
+}
+
+void WaitGraph::ConnectJobs(Entry from, Link link, Entry to) {
+    if (m_jobs.contains(from) && m_jobs.contains(to)) Connect(m_jobs[from], link, m_jobs[to]);
+}
+
+void WaitGraph::AddJob(const Runtime& runtime, Slot& slot) {
+    const JobHandle job = runtime.Slots().HandleOf(slot);
+    const StartState start = slot.Start().Load();
+    const Traits traits = slot.GetTraits();
+    Node node{Kind::Job, Quoted(slot.Name()), start.Bits() + job.index, "is still running", true};
+    if (start.Generation() != job.generation || !slot.End().Load().IsUnfinished(job.generation)) return;
+    if (traits.Kind() == JobKind::Counter) {
+        const std::string count = std::to_string(start.Number());
+        node = {Kind::Counter, "the counter " + node.name, node.state,
+                "has not been signalled (its count is " + count + ")"};
+    } else if (start.Is(job.generation, StartState::kCreated)) {
+        node.cause = "is about to be ready";
+    } else if (!start.Is(job.generation, StartState::kClaimed)) {
+        const bool needsMain = traits.Target() == JobTarget::MainThread || runtime.WorkerCount() == 0;
+        node.canProgress = !needsMain || runtime.Main().OpenCalls() != 0;
+        node.cause = node.canProgress ? "is ready, but no thread is free to run it"
+                                      : "is ready for the main thread, which is neither waiting nor pumping";
+    }
+    m_jobs[Pack(job)] = Add(std::move(node));
+}
+
+void WaitGraph::AddThreadWait(std::string thread, Entry awaited) {
+    if (!m_jobs.contains(awaited)) return;
+    Connect(Add({Kind::Thread, std::move(thread), awaited}), Link::WaitsFor, m_jobs[awaited]);
+}
+
+void WaitGraph::AddLinks(const Runtime& runtime, Entry job) {
+    std::vector<std::pair<Entry, Link>> followers;
+    const auto addParent = [&](Entry parent) { followers.emplace_back(parent, Link::HasChild); };
+    const auto addDependent = [&](Entry dependent) { followers.emplace_back(dependent, Link::Needs); };
+    if (!runtime.ForEachFollower(Unpack(job), addParent, addDependent)) return;
+    for (const auto& [follower, link] : followers) ConnectJobs(follower, link, job);
+
+    Slot& slot = runtime.Slots()[Unpack(job).index];
+    if (!slot.End().Load().HasWaiters()) return;
+    const WaiterList::Locked list(slot.Waiters());
+    for (const WaiterLink* link = list.Newest(); link != nullptr; link = link->Older()) {
+        const auto& waiter = static_cast<const Waiter&>(*link);
+        if (waiter.IsOutside() && waiter.AwaitedJob() == job) AddThreadWait(ThreadName(kNoThreadIndex), job);
+    }
+}
+
+size_t WaitGraph::AddLock(const LockInfo& lock) {
+    if (m_locks.contains(&lock)) return m_locks[&lock];
+    const Entry holder = lock.Holder();
+    const uint32_t thread = lock.HolderThread();
+    const size_t node = m_locks[&lock] =
+        Add({Kind::Lock, "the mutex " + Quoted(lock.Name()), holder,
+             holder != 0 ? "was locked by a job that has ended" : "is held by " + ThreadName(thread)});
+    if (m_jobs.contains(holder)) Connect(node, Link::IsHeldBy, m_jobs[holder]);
+    return node;
+}
+
+void WaitGraph::AddParked(const Runtime& runtime, const Context& context, const ParkedStack& parked) {
+    const Waiter& waiter = parked.GetWaiter();
+    size_t awaited = 0;
+    if (waiter.AwaitedLock() != nullptr) {
+        awaited = AddLock(*waiter.AwaitedLock());
+    } else if (waiter.AwaitedJob() != 0 && waiter.RuntimeId() != runtime.Id()) {
+        awaited = Add({Kind::Elsewhere, "a job", waiter.AwaitedJob(), "belongs to another job system", true});
+    } else if (m_jobs.contains(waiter.AwaitedJob())) {
+        awaited = m_jobs[waiter.AwaitedJob()];
+    } else {
+        awaited = Add({Kind::Elsewhere, ThreadName(context.Index()), 0, "has not yet come back to it", true});
+    }
+    AnyJobOnStack(parked.Top(), [&](const Activation& frame) {
+        const auto job = m_jobs.find(Pack(runtime.Slots().HandleOf(*frame.Job())));
+        // A part has the slot of the job beneath it, or of one on another stack that waits for this one.
+        if (job == m_jobs.end() || frame.GetTraits().Kind() == JobKind::Part) return false;
+        Connect(job->second, Link::WaitsFor, awaited);
+        awaited = job->second;
+        return false;
+    });
+    if (context.GetRole() == Role::Main && waiter.GetHome().rank == Waiter::Rank::OwnStack &&
+        context.AwaitedOutsideJobs() == 0) {
+        Connect(Add({Kind::Thread, ThreadName(0), 1}), Link::WaitsFor, awaited);
+    }
+}
+
+WaitGraph::WaitGraph(Runtime& runtime) {
+    runtime.Slots().ForEachUsed([&](Slot& slot) { AddJob(runtime, slot); });
+    AddThreadWait(ThreadName(0), runtime.Main().AwaitedOutsideJobs());
+    // In the order of the slots, so that one state is always described alike.
+    for (const auto& [job, node] : std::map<Entry, size_t>(m_jobs.begin(), m_jobs.end())) AddLinks(runtime, job);
+    for (Context& context : runtime.ContextsInUse()) {
+        context.Parked().ForEach([&](const ParkedStack& parked) { AddParked(runtime, context, parked); });
+    }
+    if (runtime.Shutdown().GetPhase() == Phase::Running) return;
+    const size_t count = m_nodes.size();
+    for (size_t node = 0, shutdown = SIZE_MAX; node < count; ++node) {
+        if (m_nodes[node].isAwaited || m_nodes[node].kind == Kind::Thread) continue;
+        if (shutdown == SIZE_MAX) shutdown = Add({Kind::Thread, "Shutdown", 2});
+        Connect(shutdown, Link::WaitsFor, node);
+    }
+}
+
+bool WaitGraph::MayBeBlocked(Runtime& runtime) {
+    bool anyParked = runtime.OutsideContextsInUse() != 0 || runtime.Shutdown().GetPhase() != Phase::Running;
+    for (Context& context : runtime.ContextsInUse()) {
+        context.Parked().ForEach([&](const ParkedStack& /*any*/) { anyParked = true; });
+    }
+    return anyParked;
+}
+
+uint64_t WaitGraph::Signature() const {
+    uint64_t sum = 0;
+    for (const Node& node : m_nodes) sum += node.kind != Kind::Counter || node.isAwaited ? Mixed(node.state) : 0;
+    return sum;
+}
+
+uint64_t WaitGraph::BlockedSignature() const {
+    // Peels off, from the causes up, the nodes that lead to no cycle, and notes which lead to something that can move.
+    std::vector<std::vector<size_t>> waiters(m_nodes.size());
+    std::vector<size_t> linksLeft(m_nodes.size());
+    std::vector<uint64_t> signatures(m_nodes.size());
+    std::vector<bool> canProgress(m_nodes.size());
+    std::vector<size_t> peeled;
+    for (size_t node = 0; node < m_nodes.size(); ++node) {
+        for (const auto& [link, to] : m_nodes[node].links) waiters[to].push_back(node);
+        linksLeft[node] = m_nodes[node].links.size();
+        signatures[node] = Mixed(m_nodes[node].state);
+        canProgress[node] = linksLeft[node] == 0 && m_nodes[node].canProgress;
+        if (linksLeft[node] == 0) peeled.push_back(node);
+    }
+    for (size_t next = 0; next < peeled.size(); ++next) {
+        for (const size_t waiter : waiters[peeled[next]]) {
+            signatures[waiter] += signatures[peeled[next]];
+            if (canProgress[peeled[next]]) canProgress[waiter] = true;
+            if (--linksLeft[waiter] == 0) peeled.push_back(waiter);
+        }
+    }
+    uint64_t sum = 0;
+    for (size_t node = 0; node < m_nodes.size(); ++node) {
+        if (linksLeft[node] != 0) sum += Mixed(m_nodes[node].state);
+        if (linksLeft[node] == 0 && m_nodes[node].kind == Kind::Thread && !canProgress[node]) sum += signatures[node];
+    }
+    return sum;
+}
+
+// Walks depth first, and follows each node's links once.
+class WaitGraph::Writer {
+public:
+    explicit Writer(const std::vector<Node>& nodes) : m_nodes(nodes), m_marks(nodes.size(), Mark::New) {}
+
+    void WriteChainsFrom(size_t root) {
+        if (m_marks[root] != Mark::New) return;
+        Enter(Link::WaitsFor, root);
+        while (!m_path.empty()) {
+            const Node& node = m_nodes[m_path.back().node];
+            if (node.links.empty()) WriteLine(" " + node.cause);
+            if (m_path.back().nextLink == node.links.size()) {
+                m_marks[m_path.back().node] = Mark::Done;
+                m_path.pop_back();
+                continue;
+            }
+            const bool isFirstLink = m_path.back().nextLink == 0;
+            const auto [link, to] = node.links[m_path.back().nextLink++];
+            if (m_marks[to] == Mark::New || (isFirstLink && m_nodes[to].links.empty())) {
+                Enter(link, to);
+            } else if (m_marks[to] == Mark::OnPath || isFirstLink) {
+                WriteLine(Phrase(link, to) + (m_marks[to] == Mark::OnPath ? ": a cycle" : ", as above"));
+            }
+        }
+    }
+
+    [[nodiscard]] std::string Text() const {
+        std::string text;
+        for (const auto& [line, count] : m_lines) {
+            text += line + (count > 1 ? " (" + std::to_string(count) + " times).\n" : ".\n");
+        }
+        return m_leftOut == 0 ? text : text + "And " + std::to_string(m_leftOut) + " more.\n";
+    }
+
+private:
+    enum class Mark : uint8_t { New, OnPath, Done };
+    struct Step {
+        Link link;
+        size_t node;
+        size_t nextLink = 0;
+    };
+
+    void Enter(Link link, size_t node) {
+        m_marks[node] = Mark::OnPath;
+        m_path.push_back({link, node});
+    }
+
+    [[nodiscard]] std::string Phrase(Link link, size_t node) const {
+        constexpr const char* kVerbs[] = {" waits for ", " needs ", " waits for its child ", " is held by "};
+        return kVerbs[static_cast<size_t>(link)] + m_nodes[node].name;
+    }
+
+    void WriteLine(const std::string& ending) {
+        std::string line = m_nodes[m_path[0].node].name;
+        if (line[0] >= 'a' && line[0] <= 'z') line[0] = static_cast<char>(line[0] - 'a' + 'A');
+        for (size_t step = 1; step < m_path.size(); ++step) {
+            if (step == kLinksAtEachEnd && m_path.size() > 2 * kLinksAtEachEnd + 1) {
+                line += ", through " + std::to_string(m_path.size() - 2 * kLinksAtEachEnd) + " more,";
+                step = m_path.size() - kLinksAtEachEnd;
+            }
+            line += Phrase(m_path[step].link, m_path[step].node) + ", which";
+        }
+        line += ending;
+        const auto same = std::ranges::find(m_lines, line, &std::pair<std::string, size_t>::first);
+        if (same != m_lines.end()) {
+            ++same->second;
+        } else if (m_lines.size() < kMostLines) {
+            m_lines.emplace_back(std::move(line), 1);
+        } else {
+            ++m_leftOut;
+        }
+    }
+
+    const std::vector<Node>& m_nodes;
+    std::vector<Mark> m_marks;
+    std::vector<Step> m_path;
+    std::vector<std::pair<std::string, size_t>> m_lines;
+    size_t m_leftOut = 0;
+};
+
+std::string WaitGraph::Describe() const {
+    Writer writer(m_nodes);
+    const auto writeFromEach = [&](auto isRoot) {
+        for (size_t node = 0; node < m_nodes.size(); ++node) {
+            if (isRoot(m_nodes[node])) writer.WriteChainsFrom(node);
+        }
+    };
+    writeFromEach([](const Node& node) { return node.kind == Kind::Thread; });
+    writeFromEach([](const Node& node) { return node.kind == Kind::Job && !node.isAwaited && !node.links.empty(); });
+    // What is left is cycles that nothing waits for, and jobs that wait for nothing.
+    writeFromEach([](const Node& node) { return node.kind == Kind::Job && !node.links.empty(); });
+    writeFromEach([](const Node& node) { return node.kind == Kind::Job; });
+    return writer.Text();
+}
+
+}  // namespace chika::jobs::detail

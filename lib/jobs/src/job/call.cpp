@@ -1,0 +1,48 @@
+#include "job/call.hpp"
+
+namespace chika::jobs::detail {
+
+void AbortIfActivationsSkipped(const JobThread& thread, const Activation& expectedTop) noexcept {
+    if (&thread.Calls().Top() == &expectedTop) return;
+    const std::string text = Failure(std::current_exception()).Text();
+    platform::Abort(("an exception passed through code that was compiled without them: " + text).c_str());
+}
+
+void KeepCurrentException(JobThread& thread, const Activation& activation) noexcept {
+    AbortIfActivationsSkipped(thread, activation);
+    thread.Store().GetFailures().Offer(*activation.Job(), Failure(std::current_exception()));
+}
+
+void ReportOutcome(Slot& slot, WaitResult outcome) noexcept {
+    // This makes the job end through its family count, so the usual way of ending need not look for a report.
+    slot.End().AdmitChildren(slot.Generation());
+    slot.Family().Report(outcome);
+}
+
+void FailJob(JobStore& store, Slot& slot, const Failure& failure) noexcept {
+    store.GetFailures().Offer(slot, failure);
+    ReportOutcome(slot, WaitResult::Failed);
+}
+
+void FailCurrentWork(JobThread& thread, Failure failure) noexcept {
+    Activation& top = thread.Calls().Top();
+    if (top.GetTraits().Kind() == JobKind::Part) return static_cast<PartActivation&>(top).Fail(std::move(failure));
+    if (top.GetTraits().Kind() == JobKind::Loop) static_cast<LoopActivation&>(top).DropBatch();
+    FailJob(thread.Store(), *top.Job(), failure);
+}
+
+WaitResult CallObserved(JobThread& thread, Slot& slot, Traits traits, uint32_t queue, uint64_t& now) noexcept {
+    if (thread.Store().Shutdown().IsCancelling()) return WaitResult::Cancelled;
+    Hooks& hooks = thread.GetHooks();
+    const uint64_t start = now != 0 ? now : Ticks();
+    hooks.OnClaim(slot, traits, queue, start);
+    hooks.OnCall(slot, start);
+    Activation activation(thread.Calls().Top(), &slot, traits);
+    const WaitResult outcome = Call(thread, activation);
+    now = hooks.OnReturn(slot);
+    hooks.AddExecutionTime(traits, now - start, activation.WaitedTicks());
+    if (hooks.RunEpilogue()) now = Ticks();
+    return outcome;
+}
+
+}  // namespace chika::jobs::detail

@@ -1,0 +1,45 @@
+// Calling a job that this thread has claimed, and failing it.
+#pragma once
+
+#include "job/job_thread.hpp"
+
+namespace chika::jobs::detail {
+
+// Stores the exception that is being handled as the failure of the job that threw it.
+void KeepCurrentException(JobThread& thread, const Activation& activation) noexcept;
+// For a handler. Aborts if the exception has passed through a ParallelInvoke that was compiled without exceptions,
+// because that call has left a part on offer whose stack is gone.
+void AbortIfActivationsSkipped(const JobThread& thread, const Activation& expectedTop) noexcept;
+
+// Calls the job's callable and nothing more. Returns Completed, or Failed if it threw.
+CHIKA_INLINE WaitResult Call(JobThread& thread, Activation& activation) noexcept {
+    Slot& slot = *activation.Job();
+    CHIKA_ASSERT(slot.Start().Load().Is(slot.Generation(), StartState::kClaimed));
+    thread.Calls().Push(activation);
+    const bool returned = Guarded([&] { slot.Ops().invoke(slot.Callable(), nullptr); },
+                                  [&] { KeepCurrentException(thread, activation); });
+    thread.Calls().Pop(activation);
+    return returned ? WaitResult::Completed : WaitResult::Failed;
+}
+
+// The same for a job that is timed or recorded, or that CancelPending has caught. `queue` is where it was claimed from.
+// `now` is the time, or 0 if the caller has not read the clock; it comes back as the time at which the job returned.
+WaitResult CallObserved(JobThread& thread, Slot& slot, Traits traits, uint32_t queue, uint64_t& now) noexcept;
+
+// Chooses between the two.
+CHIKA_INLINE WaitResult CallClaimed(JobThread& thread, Slot& slot, Traits traits, uint32_t queue) noexcept {
+    if (thread.GetHooks().IsObserved(traits) || thread.Store().Shutdown().IsCancelling()) [[unlikely]] {
+        uint64_t now = 0;
+        return CallObserved(thread, slot, traits, queue, now);
+    }
+    Activation activation(thread.Calls().Top(), &slot, traits);
+    return Call(thread, activation);
+}
+
+// Makes sure that a job which is running, or has children that are, ends no better than `outcome`.
+void ReportOutcome(Slot& slot, WaitResult outcome) noexcept;
+void FailJob(JobStore& store, Slot& slot, const Failure& failure) noexcept;
+// Fails whatever is on top of the stack: a job, a loop or a part.
+void FailCurrentWork(JobThread& thread, Failure failure) noexcept;
+
+}  // namespace chika::jobs::detail

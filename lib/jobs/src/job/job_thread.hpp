@@ -1,0 +1,64 @@
+#pragma once
+
+#include "diagnostics/hooks.hpp"
+#include "job/call_stack.hpp"
+#include "job/job_store.hpp"
+#include "job/owed_references.hpp"
+
+namespace chika::jobs::detail {
+
+// What one thread needs in order to create, call and finish the jobs of one store. Only that thread uses it. It keeps
+// memory for new jobs at hand, so that creating one usually touches nothing that other threads write.
+class JobThread {
+public:
+    JobThread(JobStore& store, const Hooks::Setup& hooks)
+        : m_store(store), m_hooks(hooks), m_edges(store.Settings().allocator), m_ranges(store.Settings().allocator) {}
+
+    [[nodiscard]] JobStore& Store() const { return m_store; }
+    [[nodiscard]] CallStack& Calls() { return m_calls; }
+    [[nodiscard]] const CallStack& Calls() const { return m_calls; }
+    [[nodiscard]] OwedReferences& Owed() { return m_owed; }
+    [[nodiscard]] Hooks& GetHooks() { return m_hooks; }
+    [[nodiscard]] const Hooks& GetHooks() const { return m_hooks; }
+    [[nodiscard]] ThreadCounts& Counts() { return m_hooks.Counts(); }
+
+    // Returns null if the pool is full.
+    CHIKA_INLINE Slot* TakeSlot(Traits traits = {}) {
+        SlotPool& slots = m_store.Slots();
+        return traits.IsResumption() ? slots.ForResumptions().Take(m_freeResumptions)
+                                     : slots.ForJobs().Take(m_freeSlots);
+    }
+    // The two halves of the usual TakeSlot, which makes no call.
+    [[nodiscard]] bool HasCachedSlot() const { return !m_freeSlots.IsEmpty(); }
+    CHIKA_INLINE Slot& TakeCachedSlot() { return FreeSlots::TakeCached(m_freeSlots); }
+
+    // For a slot that has just become free, and has no failure stored.
+    CHIKA_INLINE void Recycle(Slot& slot, Traits traits = {}) {
+        if (traits.IsResumption()) [[unlikely]] {
+            m_store.Slots().ForResumptions().Recycle(m_freeResumptions, slot);
+        } else {
+            m_store.Slots().ForJobs().Recycle(m_freeSlots, slot);
+        }
+    }
+
+    // In each of these the record is null if memory was refused. It stays vacant until the caller fills it.
+    EdgeArena::Item TakeEdge() { return m_edges.Take(m_store.m_edges); }
+    RangeArena::Item TakeRange() { return m_ranges.Take(m_store.m_ranges); }
+    // The two halves of the usual TakeEdge.
+    [[nodiscard]] bool HasCachedEdge() const { return m_edges.HasVacantNext(); }
+    EdgeArena::Item TakeCachedEdge() { return m_edges.TakeNext(); }
+
+private:
+    friend struct DebuggerLayout;
+
+    JobStore& m_store;
+    CallStack m_calls;
+    OwedReferences m_owed;
+    Hooks m_hooks;
+    EdgeArena::Ring m_edges;
+    RangeArena::Ring m_ranges;
+    FreeSlots::Cache m_freeSlots;
+    FreeSlots::Cache m_freeResumptions;
+};
+
+}  // namespace chika::jobs::detail

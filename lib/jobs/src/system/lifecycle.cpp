@@ -1,0 +1,95 @@
+#include "system/lifecycle.hpp"
+
+#include "diagnostics/messages.hpp"
+#include "diagnostics/statistics.hpp"
+#include "wait/draining.hpp"
+#include "wait/outer_call.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace chika::jobs {
+namespace detail {
+namespace {
+
+constexpr uint64_t kEveryJob = 0;  // to the profiler
+
+uint32_t UsableCpus(uint32_t allowedCpus, uint32_t quota) {
+    return std::max(quota == 0 ? allowedCpus : std::min(allowedCpus, quota), 1U);
+}
+
+bool IsInRange(const char* name, uint64_t value, uint64_t least, uint64_t most) {
+    if (value >= least && value <= most) return true;
+    ReportInitializeFailure(std::string(name) + " is " + std::to_string(value) + ", and must be from " +
+                            std::to_string(least) + " to " + std::to_string(most));
+    return false;
+}
+
+bool AreInRange(const JobSystemCreateInfo& settings) {
+    return IsInRange("workerCount", settings.workerCount, 0, kMaximumWorkerCount) &&
+           IsInRange("jobCapacity", settings.jobCapacity, 1, kMaximumJobCapacity) &&
+           IsInRange("stackSize", settings.stackSize, kMinimumStackSize, kMaximumStackSize) &&
+           IsInRange("maxStacks", settings.maxStacks, settings.workerCount + 1, UINT32_MAX) &&
+           IsInRange("maxLowPriorityWorkers", settings.maxLowPriorityWorkers, 1, UINT32_MAX);
+}
+
+}  // namespace
+
+uint32_t AutomaticWorkerCount(uint32_t allowedCpus, uint32_t quota) {
+    return std::clamp(UsableCpus(allowedCpus, quota) - 1, 1U, kMaximumWorkerCount);
+}
+
+bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tuning) {
+    if (settings.workerCount == kAutoWorkerCount) settings.workerCount = AutomaticWorkerCount(AvailableCpuCount(), 0);
+    if (settings.allocator.allocate == nullptr) settings.allocator = GetDefaultAllocator();
+    if (!holder.Reserve()) {
+        ReportInitializeFailure("the job system is already running");
+        return false;
+    }
+    if (AreInRange(settings)) {
+        const JobAllocator allocator = settings.allocator;
+        const uint32_t generation = tuning.firstGeneration.value_or(holder.FirstGeneration());
+        auto* runtime = New<System>(allocator, std::move(settings), tuning, generation);
+        const char* error = runtime != nullptr ? runtime->Start() : kNoMemoryMessage;
+        if (error == nullptr) {
+            OfferStatisticsToProfiler(*runtime);
+            holder.Open(*runtime);
+            return true;
+        }
+        Delete(allocator, runtime);
+        ReportInitializeFailure(error);
+    }
+    holder.Unreserve();
+    return false;
+}
+
+const char* Stop(RuntimeHolder& holder, JobShutdownPolicy policy) {
+    Context* context = holder.BindMember();
+    if (context == nullptr) {
+        return ScopedContext(holder) ? "Shutdown must be called on the thread that called Initialize" : nullptr;
+    }
+    if (IsInsideSystem(*context)) return "Shutdown cannot be called from a job, since it waits for all jobs";
+    System& runtime = *holder.Running();
+    runtime.Shutdown().Enter(policy == JobShutdownPolicy::Drain ? Phase::Draining : Phase::Cancelling);
+    holder.AwaitOutsideCalls();
+    // A worker that fell asleep before it could see the new phase has asked for no recount.
+    runtime.WakeAllWorkers();
+    {
+        const OuterCall call(*context);
+        if (context->GetHooks().IsCapturing()) Record(EventKind::WaitBegin, kEveryJob);
+        System::ServeUntilStopped(*context);
+        if (context->GetHooks().IsCapturing()) Record(EventKind::WaitEnd, kEveryJob);
+    }
+    runtime.StopThreads();
+    WithdrawStatisticsFromProfiler(runtime);
+    holder.CloseAndDestroy();
+    return nullptr;
+}
+
+}  // namespace detail
+
+uint32_t AvailableCpuCount() {
+    return detail::UsableCpus(platform::AllowedCpuCount(), platform::CpuQuota());
+}
+
+}  // namespace chika::jobs

@@ -1,0 +1,17 @@
+// Starting and stopping a runtime and its threads.
+#pragma once
+
+#include <chika/jobs/job_system.hpp>
+
+#include "system/runtime_holder.hpp"
+
+namespace chika::jobs::detail {
+
+bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tuning = {});
+// Gives why it cannot, or null.
+const char* Stop(RuntimeHolder& holder, JobShutdownPolicy policy);
+
+// The automatic worker count for that many allowed CPUs and that quota, which is 0 if there is none.
+uint32_t AutomaticWorkerCount(uint32_t allowedCpus, uint32_t quota);
+
+}  // namespace chika::jobs::detail

@@ -1,0 +1,178 @@
+#include "wait/scheduling_loop.hpp"
+
+#include "wait/draining.hpp"
+#include "wait/parking.hpp"
+#include "worker/idle.hpp"
+#include "worker/run_entry.hpp"
+
+#include <algorithm>
+
+namespace chika::jobs::detail {
+namespace {
+
+// Another system's work sends no word to a thread that sleeps in this one, so it looks again after ever longer naps.
+constexpr uint32_t kShortestSharedNapMicroseconds = 30;
+constexpr uint32_t kMostSharedNapDoublings = 6;
+constexpr uint32_t kExitNapMicroseconds = 50'000;
+
+CHIKA_INLINE bool IsUndisturbed(const Context& context, HostThread& thread) {
+    return thread.Sources().Newest() == nullptr && !context.HasOwnSource() && thread.Woken().IsEmpty();
+}
+
+CHIKA_INLINE void RunNearbyEntry(Context& context, Entry entry) {
+    ReturnLowToken(context);
+    PrefetchJob(context.GetRuntime(), context.Deques().Ordinary().Newest(kPrefetchedJobs));
+    RunEntry(context, entry, Taking::FromQueue);
+}
+
+Entry TakeMainThreadEntry(Context& context) {
+    for (const SharedQueue queue : {kMainHighQueue, kMainQueue, kMainLowQueue}) {
+        if (const Entry entry = context.GetRuntime().Queues().Pop(queue)) return entry;
+    }
+    return 0;
+}
+
+// Null if it was a queued job's turn.
+Stack* TakeWokenStack(Context& context) {
+    using Rank = Waiter::Rank;
+    WokenList& woken = context.Thread().Woken();
+    // The main thread's own stack goes first, so that its Wait returns as soon as it can.
+    if (Stack* own = woken.TakeFirst(Rank::OwnStack)) return own;
+    const FairTurns::Choice choice = context.Turns().ChooseWhileWoken();
+    Entry entry = 0;
+    if (choice == FairTurns::Choice::QueuedJob) {
+        const bool inFull = IsServedInFull(context);
+        entry = inFull ? TakeNearbyEntry(context) : TakeMainThreadEntry(context);
+        if (entry == 0 && inFull) entry = StealEntry(context);
+        if (entry == 0 && context.Thread().IsShared()) return TurnToOtherSystem(context, HasWorkForThread);
+    } else if (choice == FairTurns::Choice::WokenStack && woken.Has(Rank::Other)) {
+        return woken.TakeFirst(Rank::Other);
+    } else if (Stack* urgent = woken.TakeFirst(Rank::Urgent)) {
+        return urgent;
+    } else if (entry = TakeHighPriorityEntry(context); entry == 0) {
+        return woken.TakeFirst(Rank::Other);
+    }
+    if (entry != 0) RunEntry(context, entry, Taking::Singly);
+    return nullptr;
+}
+
+// False if the search gave up.
+bool SearchAndRun(Context& context, Patience patience) {
+    const Found found = Search(context, patience);
+    // The token is kept from one Low job to the next, or each would wake another worker for nothing.
+    if (!found.isLow) ReturnLowToken(context);
+    if (found.entry == 0) return false;
+    RunEntry(context, found.entry, found.isLow ? Taking::Singly : found.isStolen ? Taking::Stolen : Taking::FromQueue);
+    return true;
+}
+
+bool IsWaitedIn(Context& context) {
+    return context.GetRole() == Role::Worker || context.OpenCalls() != 0;
+}
+
+// Runs some of this system's jobs, and then lets the thread's others have a turn.
+Stack* TakeSharedTurn(Context& context) {
+    HostThread& thread = context.Thread();
+    const bool inFull = IsServedInFull(context);
+    uint32_t ran = 0;
+    for (; ran < FairTurns::kJobsBetween && IsUndisturbed(context, thread); ++ran) {
+        const Entry entry = inFull ? TakeNearbyEntry(context) : TakeMainThreadEntry(context);
+        if (entry == 0) break;
+        RunNearbyEntry(context, entry);
+    }
+    if (ran == 0 && inFull && HasWorkForThread(context)) ran = SearchAndRun(context, Patience::OneLook()) ? 1 : 0;
+    RepayParent(context);
+    ReturnLowToken(context);
+    if (ran != 0) thread.ForgetNaps();
+    if (!IsUndisturbed(context, thread)) return nullptr;
+    if (Stack* other = TurnToOtherSystem(context, HasWorkForThread); other != nullptr || ran != 0) return other;
+    if (!IsWaitedIn(context)) {
+        if (Stack* other = TurnToOtherSystem(context, IsWaitedIn)) return other;
+        // The thread waits as a visitor, so it may as well help here.
+        if (const Entry entry = TakeNearbyEntry(context)) {
+            RunNearbyEntry(context, entry);
+            return nullptr;
+        }
+    }
+    const uint32_t naps = thread.CountFruitlessNap();
+    const uint32_t nap = kShortestSharedNapMicroseconds << std::min(naps, kMostSharedNapDoublings);
+    if (SearchAndRun(context, {.spins = naps == 0, .napMicroseconds = nap}) || !IsUndisturbed(context, thread)) {
+        thread.ForgetNaps();
+        return nullptr;
+    }
+    // A shutdown is only seen to be over by a loop that serves its system.
+    return TurnToOtherSystem(context, [](Context& other) { return other.ExitStack() != nullptr; });
+}
+
+// Anything but running the next job from the deque. Null if the loop is to go on.
+CHIKA_NOINLINE Stack* TakeSlowTurn(Context& context) {
+    HostThread& thread = context.Thread();
+    if (context.Owed().Parent() != nullptr) {
+        RepayParent(context);
+        return nullptr;
+    }
+    if (!IsUndisturbed(context, thread)) {
+        ReturnLowToken(context);
+        WorkSource* source = thread.Sources().Newest();
+        if (source == nullptr) source = context.Sources().Newest();
+        return source != nullptr ? source->TakeTurn(context) : TakeWokenStack(context);
+    }
+    if (MayLeaveForShutdown(context)) {
+        ReturnLowToken(context);
+        return context.ExitStack();
+    }
+    if (thread.IsShared()) return TakeSharedTurn(context);
+    if (context.GetRole() == Role::Main && !context.Deques().Ordinary().IsEmpty())
+        return nullptr;  // made ready by CancelPending just now
+    const bool isExiting = context.GetRole() == Role::Main && context.Store().Shutdown().IsProcessExiting();
+    SearchAndRun(context, {.napMicroseconds = isExiting ? kExitNapMicroseconds : 0});
+    return nullptr;
+}
+
+// The loop itself. It returns the stack to switch to: one that was woken, the caller of a pump or of Shutdown, or a
+// fiber on which to serve another system.
+Stack& Serve(Context& context) noexcept {
+    HostThread& thread = context.Thread();
+    if (const Handoff first = context.TakeHandoff(); first.entry != 0) {
+        RunEntry(context, first.entry, first.taking);
+    }
+    // A new worker counts as idle until a search has found it something.
+    if (context.IsIdle()) {
+        if (Stack* next = TakeSlowTurn(context)) return *next;
+    }
+    for (;;) {
+        if (const Entry entry = IsUndisturbed(context, thread) && !thread.IsShared() ? TakeNearbyEntry(context) : 0) {
+            RunNearbyEntry(context, entry);
+        } else if (Stack* next = TakeSlowTurn(context)) {
+            return *next;
+        }
+    }
+}
+
+// This is not inlined, so that no thread-local address outlives one use of the fiber. Its next use may be on another
+// thread.
+CHIKA_NOINLINE void ServeOnce(Stack& fiber) {
+    Context& context = *static_cast<Context*>(fiber.User());
+    HostThread& thread = context.Thread();
+    CHIKA_ASSERT(&thread.Stacks().Current() == &fiber && !context.Calls().HasJobs() && context.IsRetained());
+    Arrive(thread, &context);
+    thread.Stacks().InstallOwnModes();
+    const bool isMain = context.GetRole() == Role::Main;
+    if (isMain) context.SetIdle(false);
+
+    Stack& next = Serve(context);
+
+    CHIKA_ASSERT(context.Owed().Parent() == nullptr && !context.LowToken());
+    if (isMain && (thread.IsShared() || context.OpenCalls() == 0)) context.SetIdle(true);
+    context.GetRuntime().Fibers().Give(context.FiberCache(), fiber);
+    thread.ReleaseAfterSwitch(context);
+    SwitchStacks(context, next);
+}
+
+}  // namespace
+
+void RunFiber(void* stack) noexcept {
+    for (;;) ServeOnce(*static_cast<Stack*>(stack));
+}
+
+}  // namespace chika::jobs::detail

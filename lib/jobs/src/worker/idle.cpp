@@ -1,0 +1,177 @@
+#include "worker/idle.hpp"
+
+#include "worker/low_priority.hpp"
+#include "worker/take_entry.hpp"
+
+#include <algorithm>
+
+namespace chika::jobs::detail {
+namespace {
+
+constexpr uint64_t kShortestPollNanoseconds = 50;
+constexpr uint64_t kLongestPollNanoseconds = 400;
+// After this a searcher yields between looks, in case the thread with the work needs its core.
+constexpr uint64_t kSpinNanoseconds = 20'000;
+constexpr uint64_t kOversubscribedSpinNanoseconds = 1000;
+// While it holds back from Low jobs, or a call that blocks may have offered a part without seeing it fall asleep.
+constexpr uint32_t kNapMicroseconds = 2000;
+// Each thread that finds work wakes this many, if it sees as much more, so the pool wakes as a tree.
+constexpr size_t kMostWakeUpsEach = 3;
+
+class Searcher {
+public:
+    Searcher(Context& context, Patience patience)
+        : m_context(context), m_runtime(context.GetRuntime()), m_thread(context.Thread()), m_patience(patience) {}
+
+    Found Run() {
+        StayAwayUntil(m_context.GetThief().Pacer().EndBatch(m_context.Counts().Get(Count::Completed)));
+        if ((m_context.IsIdle() && m_patience.sleeps) || (!Look() && m_patience.sleeps)) Idle();
+        if (m_found.entry != 0 && m_runtime.GetSleepers().AnyAsleep()) WakeHelpers();
+        // WakeHelpers has counted a range's chunks already.
+        m_context.GetThief().GrantWakeUps(m_hasSlept && m_found.entry != 0 && !IsRange(m_found.entry) ? kMostWakeUpsEach
+                                                                                                      : 0);
+        if (m_isCounted) {
+            m_runtime.GetSleepers().StopSearching(
+                [&] { return AnyWorkIsVisible(m_context) || IsLowWorkOnOffer(m_runtime); });
+        }
+        return m_found;
+    }
+
+private:
+    [[nodiscard]] bool IsWorker() const { return m_context.GetRole() == Role::Worker; }
+    [[nodiscard]] bool IsWanted() const { return !m_thread.Woken().IsEmpty() || ShutdownNeedsAttention(m_context); }
+
+    void Idle() {
+        m_context.GetThief().Pacer().Forget();
+        m_context.SetIdle(true);
+        if (IsWorker()) m_runtime.RequestRecount();
+        // With nobody asleep there is no wake-up to save, and the shared count is left alone.
+        m_isCounted = IsWorker() && m_runtime.GetSleepers().AnyAsleep();
+        if (m_isCounted) m_runtime.GetSleepers().StartSearching();
+        for (bool over = m_patience.spins && Spin(); !over;) {
+            over = Sleep() ? Look() || Spin() : Look() || m_patience.napMicroseconds != 0;
+        }
+        m_context.SetIdle(false);
+    }
+
+    // Wakes no more than there are jobs that no searcher is on its way to. Having slept, it can afford to count all.
+    void WakeHelpers() {
+        const bool countsLow = m_found.isLow && m_runtime.GetLowTokens().AnyFree();
+        size_t jobs = 0;
+        const auto count = [&](const Context& each) {
+            jobs += each.Deques().Ordinary().Size() + each.Deques().WorkerOnly().Size() +
+                    (countsLow ? each.Deques().Low().Size() : 0);
+        };
+        if (m_hasSlept) {
+            std::ranges::for_each(m_runtime.ContextsInUse(), count);
+        } else {
+            count(m_context);
+            if (m_victim != nullptr && m_victim != &m_context) count(*m_victim);
+        }
+        const uint32_t queues = kHighQueues | kOverflowQueue | kWorkerQueue | (countsLow ? uint32_t{kLowQueue} : 0);
+        if (!m_found.isStolen) jobs += m_runtime.Queues().Size(queues);
+        size_t more = jobs - std::min<size_t>(jobs, m_runtime.GetSleepers().Searchers() - (m_isCounted ? 1 : 0));
+        // The others' ranges and offered parts hide any amount of work, so no searcher is set against these.
+        if (IsRange(m_found.entry)) more += std::max(m_runtime.RangeOf(m_found.entry).Chunks().Load().Size(), 1U) - 1;
+        if (m_victim != nullptr) more += m_victim->Offers().Size();
+        for (more = std::min(more, kMostWakeUpsEach); more > 0 && m_runtime.GetSleepers().WakeWorker();) --more;
+    }
+
+    void PauseUntil(uint64_t deadline) const {
+        while (Ticks() < deadline && !HasUrgentWork(m_context)) platform::Pause();
+    }
+
+    void StayAwayUntil(uint64_t deadline) const {
+        while (Ticks() < deadline && !HasUrgentWork(m_context) &&
+               (m_runtime.Queues().NonEmpty() & m_context.NormalQueues()) == 0) {
+            if (m_runtime.IsOversubscribed()) {
+                platform::YieldThread();
+            } else {
+                platform::Pause();
+            }
+        }
+    }
+
+    // True if the search is over.
+    bool Look() {
+        if (IsWanted()) return true;
+        const uint32_t queues = m_runtime.Queues().NonEmpty();
+        if ((queues & (m_context.UrgentQueues() | m_context.NormalQueues())) != 0)
+            m_found.entry = TakeNearbyEntry(m_context);
+        if (m_found.entry != 0) return true;
+        m_found.entry = StealEntry(m_context, &m_victim);
+        m_found.isStolen = m_found.entry != 0;
+        if (m_found.isStolen) return true;
+        m_found.entry = TakeLowEntry(m_context, &m_victim);
+        m_found.isLow = m_found.entry != 0;
+        return m_found.isLow;
+    }
+
+    bool Spin() {
+        const uint64_t start = Ticks();
+        const uint64_t yieldAt =
+            start + m_runtime.TicksIn(m_runtime.IsOversubscribed() ? kOversubscribedSpinNanoseconds : kSpinNanoseconds);
+        const uint64_t sleepAt = start + m_runtime.TicksPerMicrosecond() * m_runtime.GetTuning().searchMicroseconds;
+        uint64_t poll = kShortestPollNanoseconds;
+        for (uint64_t now = start; now < sleepAt; now = Ticks()) {
+            if (now < yieldAt) {
+                PauseUntil(now + m_runtime.TicksIn(poll));
+                poll = std::min(poll + poll / 8, kLongestPollNanoseconds);
+            } else {
+                platform::YieldThread();
+            }
+            if (Look()) return true;
+        }
+        return false;
+    }
+
+    // False if it only napped, or a stack of its own was woken.
+    bool Sleep() {
+        LowWork low = LowWork::None;
+        bool wasCalled = true;
+        const auto hasWork = [&] {
+            if (IsWorker()) m_runtime.RequestRecount();
+            low = LookForLowWork(m_context);
+            return low == LowWork::Available || IsWanted() || AnyWorkIsVisible(m_context);
+        };
+        const auto block = [&](Signal& signal) {
+            const auto mayOffer = [](const Context& other) { return other.Offers().AnyOpen(); };
+            uint32_t limit = m_patience.napMicroseconds;
+            if (low == LowWork::HeldBack || std::ranges::any_of(m_runtime.ContextsInUse(), mayOffer)) {
+                limit = limit == 0 ? kNapMicroseconds : std::min(limit, kNapMicroseconds);
+            }
+            return wasCalled = SleepOnSignal(m_context, signal, limit);
+        };
+        m_thread.WhileAsleep([&](Signal& signal) {
+            m_runtime.GetSleepers().Sleep(m_context.Index(), signal, m_isCounted, hasWork,
+                                          [&] { return block(signal); });
+        });
+        m_isCounted = IsWorker();
+        m_hasSlept = true;
+        return wasCalled;
+    }
+
+    Context& m_context;
+    Runtime& m_runtime;
+    HostThread& m_thread;
+    Patience m_patience;
+    bool m_isCounted = false;
+    bool m_hasSlept = false;
+    const Context* m_victim = nullptr;
+    Found m_found;
+};
+
+}  // namespace
+
+Found Search(Context& context, Patience patience) {
+    return Searcher(context, patience).Run();
+}
+
+bool SleepOnSignal(Context& context, Signal& signal, uint32_t limitMicroseconds) {
+    context.GetHooks().OnSleep();
+    const bool posted = signal.WaitOrInterrupt(limitMicroseconds);
+    context.GetHooks().OnWake();
+    return posted;
+}
+
+}  // namespace chika::jobs::detail

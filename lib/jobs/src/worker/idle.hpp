@@ -1,0 +1,28 @@
+#pragma once
+
+#include "worker/runtime.hpp"
+
+namespace chika::jobs::detail {
+
+struct Found {
+    Entry entry = 0;
+    bool isStolen = false;
+    bool isLow = false;
+};
+
+struct Patience {
+    bool spins = true;
+    bool sleeps = true;
+    uint32_t napMicroseconds = 0;  // if not 0, it gives up after sleeping this long
+
+    static Patience OneLook() { return {false, false}; }
+};
+
+// For a thread with nothing nearby: steals, spins for a bounded time, then sleeps. It also gives up, with no entry,
+// when one of its stacks is woken or a shutdown needs it.
+Found Search(Context& context, Patience patience);
+
+// Blocks on the thread's signal, and tells the profiler and the observer. True if the signal was posted.
+bool SleepOnSignal(Context& context, Signal& signal, uint32_t limitMicroseconds);
+
+}  // namespace chika::jobs::detail

@@ -1,0 +1,57 @@
+#include "worker/run_entry.hpp"
+
+namespace chika::jobs::detail {
+namespace {
+
+CHIKA_INLINE void RepayUnlessSibling(Context& context, const Slot& slot, Traits traits) {
+    if (context.Owed().Parent() == nullptr) return;
+    if (traits.HasParent() && &context.Store().Slots()[slot.ParentIndex()] == context.Owed().Parent()) return;
+    RepayParent(context);
+}
+
+// Returns the dependent to run next, already claimed, or null. With `kProbed` it times the job for the StealPacer.
+template <bool kProbed>
+CHIKA_INLINE Slot* RunInLoop(Context& context, Slot& slot, uint32_t queue) {
+    const Traits traits = slot.GetTraits();
+    RepayUnlessSibling(context, slot, traits);
+    if (kProbed) context.GetThief().Pacer().BeginProbe();
+    const WaitResult outcome = CallClaimed(context, slot, traits, queue);
+    if (kProbed) context.GetThief().Pacer().EndProbe();
+    Slot* next = nullptr;
+    if (outcome == WaitResult::Completed && TryCompletePlainly(context, slot, traits, true, next)) return next;
+    return FinishInFull(context, slot, outcome, true);
+}
+
+CHIKA_NOINLINE Slot* RunProbed(Context& context, Slot& slot, uint32_t queue) {
+    return RunInLoop<true>(context, slot, queue);
+}
+
+}  // namespace
+
+bool RunEntry(Context& context, Entry entry, Taking taking) noexcept {
+    if (IsRange(entry)) {
+        if (taking != Taking::InPlace) RepayParent(context);
+        ChunkRange& range = context.Store().RangeOf(entry);
+        platform::PrefetchForWrite(&range);
+        return range.GetRunner()(context, entry, taking);
+    }
+    const JobHandle job = Unpack(entry);
+    Slot& slot = context.Store().Slots()[job.index];
+    StartState seen = slot.Start().Load();
+    if (!seen.Is(job.generation, StartState::kQueued)) return false;
+    if (!slot.Start().Replace(seen, StartState::Started(job.generation))) return false;
+    CountClaim(context, seen.Number());
+    uint32_t queue = seen.Number();
+    Slot* next = &slot;
+    if (taking == Taking::Stolen) {
+        next = RunProbed(context, slot, std::exchange(queue, kFromNoQueue));
+    } else if (taking != Taking::FromQueue) {
+        const Traits traits = slot.GetTraits();
+        FinishInPlace(context, slot, traits, CallClaimed(context, slot, traits, queue));
+        return true;
+    }
+    for (; next != nullptr; queue = kFromNoQueue) next = RunInLoop<false>(context, *next, queue);
+    return true;
+}
+
+}  // namespace chika::jobs::detail

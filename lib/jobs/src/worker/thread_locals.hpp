@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+namespace chika::jobs::detail {
+
+class Context;
+class FirstFailure;
+class HostThread;
+
+// Leads a thread to its context in one run of one job system. After a Shutdown the context is gone, but the id is still
+// safe to compare, and never matches again.
+class Binding {
+public:
+    Binding() = default;
+    Binding(uint64_t runtimeId, Context& context) : m_runtimeId(runtimeId), m_context(&context) {}
+
+    [[nodiscard]] bool IsFor(uint64_t runtimeId) const { return m_runtimeId == runtimeId; }
+    [[nodiscard]] Context* GetContext() const { return m_context; }
+
+private:
+    uint64_t m_runtimeId = 0;
+    Context* m_context = nullptr;
+};
+
+// All that the library keeps for a thread. It needs no destructor, and so stays usable while the thread ends.
+class ThreadLocals {
+public:
+    // The context that the thread used last. Most calls need only compare its id.
+    [[nodiscard]] const Binding& Current() const { return m_current; }
+    [[nodiscard]] Context* BoundContext() const { return m_current.GetContext(); }
+    void Bind(Binding binding) { m_current = binding; }
+
+    // A worker's own context. It is kept apart, because a call into another system changes the current one.
+    [[nodiscard]] const Binding& AsWorker() const { return m_worker; }
+    void BindWorker(Binding binding) { m_current = m_worker = binding; }
+
+    // Identifies the thread. It is never 0, and unlike a thread's id it is never used again.
+    uint64_t Token();
+    [[nodiscard]] bool HasToken(uint64_t token) const { return m_token != 0 && m_token == token; }
+
+    // The lease that the thread took last, which is the one least likely to be taken by another.
+    [[nodiscard]] uint32_t LastLease() const { return m_lastLease; }
+    void SetLastLease(uint32_t lease) { m_lastLease = lease; }
+
+    // Whether the thread's thread_local objects are being destroyed, as they are in `exit`.
+    [[nodiscard]] bool IsEnding() const { return m_isEnding; }
+    void NoteEnding() { m_isEnding = true; }
+
+    // Where FailCurrentJob reports to, for work that runs in place on a thread that has no context.
+    [[nodiscard]] FirstFailure* OutsideFailure() const { return m_outsideFailure; }
+    FirstFailure* ExchangeOutsideFailure(FirstFailure* failure) { return std::exchange(m_outsideFailure, failure); }
+
+private:
+    friend class HostThread;
+
+    Binding m_current;
+    Binding m_worker;
+    uint64_t m_token = 0;
+    HostThread* m_host = nullptr;  // valid only while it bears this thread's token
+    uint32_t m_lastLease = 0;
+    bool m_isEnding = false;
+    FirstFailure* m_outsideFailure = nullptr;
+};
+
+extern constinit thread_local ThreadLocals t_thread;
+
+}  // namespace chika::jobs::detail
