@@ -60,7 +60,6 @@ if(CHIKA_BUILD_TESTS AND CHIKA_INSTALL AND UNIX AND NOT CHIKA_SANITIZE AND NOT C
     add_subdirectory(tests/consumers)
 endif()
 if(CHIKA_BUILD_TESTS AND TARGET chika::trace AND NOT CHIKA_SANITIZE)
-    add_subdirectory(tests/interface)
     include(cmake/snippets.cmake)
 endif()
 

@@ -23,7 +23,7 @@ public:
             case ShapeKind::ForkJoin: return m_scheduler.Root([this] { Fibonacci<false>(kFibonacciArgument, 0); });
             case ShapeKind::InvokedForkJoin:
                 return m_scheduler.Root([this] { Fibonacci<true>(kFibonacciArgument, 0); });
-            case ShapeKind::InvokedTree: return m_scheduler.Root([&] { Halve(0, shape.tasks); });
+            case ShapeKind::InvokedTree: return m_scheduler.Root([&] { Halve(0, shape.tasks, m_tasks); });
             case ShapeKind::Burst: return m_scheduler.Spawn(shape.tasks, m_tasks);
             case ShapeKind::Graph: return m_scheduler.RunGraph(m_tasks.Graph(), m_tasks);
             case ShapeKind::PrebuiltGraph:
@@ -31,6 +31,12 @@ public:
                 return m_prebuilt();
             case ShapeKind::Loop: return m_scheduler.Loop(shape.tasks, true, m_tasks);
             case ShapeKind::AutoLoop: return m_scheduler.AutoLoop(shape.tasks, true, m_tasks);
+            case ShapeKind::NestedLoops:
+                return m_scheduler.Root(
+                    [this] { m_tasks.Search([this](uint32_t count, const auto& body) { NestedLoop(count, body); }); });
+            case ShapeKind::HalvedLoops:
+                return m_scheduler.Root(
+                    [this] { m_tasks.Search([this](uint32_t count, const auto& body) { Halve(0, count, body); }); });
             case ShapeKind::LoneJob: return m_scheduler.Detach(m_tasks, 0);
         }
     }
@@ -73,10 +79,19 @@ private:
         return first.result + second;
     }
 
-    void Halve(uint32_t first, uint32_t leaves) {
-        if (leaves == 1) return m_tasks(first);
-        const uint32_t half = leaves / 2;
-        Fork<true>([this, first, half] { Halve(first, half); }, [&] { Halve(first + half, leaves - half); });
+    template <class Body>
+    void Halve(uint32_t first, uint32_t count, const Body& body) {
+        if (count == 1) return body(first);
+        const uint32_t half = count / 2;
+        Fork<true>([this, first, half, &body] { Halve(first, half, body); },
+                   [&] { Halve(first + half, count - half, body); });
+    }
+
+    template <class Body>
+    void NestedLoop(uint32_t count, const Body& body) {
+        m_scheduler.AutoLoop(count, false, [&body](uint32_t begin, uint32_t end) {
+            for (uint32_t index = begin; index < end; ++index) body(index);
+        });
     }
 
     const ShapeTasks& m_tasks;

@@ -17,6 +17,8 @@ ShapeTasks::ShapeTasks(const Shape& shape, const Calibration& calibration)
                              : m_iterations << kScaleBits),
       m_shape(shape) {
     PrepareKernel(m_kernel);
+    if (shape.name.ends_with("queens"))
+        PlaceQueens(kOneByOne, [this](const Board& board) { m_solutions.push_back(board); });
     if (shape.kind != ShapeKind::Graph && shape.kind != ShapeKind::PrebuiltGraph) return;
     m_graph.meanTaskNs = shape.workNs;
     std::vector<uint32_t> prerequisites;

@@ -2,12 +2,14 @@
 // job is empty. One more run, of the same code, keeps a record and is verified.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <functional>
 #include <string_view>
 #include <vector>
 
+#include "micro/tree_searches.hpp"
 #include "work/kernels.hpp"
 #include "work/task_graph.hpp"
 
@@ -21,7 +23,9 @@ enum class ShapeKind {
     Graph,
     PrebuiltGraph,
     Loop,
-    AutoLoop,  // its tasks are items, which the scheduler cuts into ranges
+    AutoLoop,     // its tasks are items, which the scheduler cuts into ranges
+    NestedLoops,  // a tree search, with an automatic loop at each level
+    HalvedLoops,  // the same, with each loop halved by hand
     LoneJob,
 };
 
@@ -48,6 +52,10 @@ inline constexpr Shape kShapes[] = {
     {"auto-loop-500ns", ShapeKind::AutoLoop, 256, 500.0 / 256},
     {"auto-loop-5us", ShapeKind::AutoLoop, 4096, 5e3 / 4096},
     {"auto-loop-130us", ShapeKind::AutoLoop, 32'768, 130e3 / 32'768},
+    {"queens", ShapeKind::NestedLoops, kQueensSolutions},
+    {"halved-queens", ShapeKind::HalvedLoops, kQueensSolutions},
+    {"skynet", ShapeKind::NestedLoops, kSkynetLeaves},
+    {"halved-skynet", ShapeKind::HalvedLoops, kSkynetLeaves},
 };
 
 // Where a share begins, if `count` items are cut into equal ones.
@@ -75,6 +83,14 @@ public:
             return;
         for (uint32_t task = begin; task < end; ++task) (*m_watcher)(task);
     }
+    // Runs a tree search, whose tasks are its leaves.
+    template <class ForEach>
+    void Search(const ForEach& forEach) const {
+        if (m_solutions.empty()) return Skynet(forEach, *this);
+        PlaceQueens(forEach, [this](const Board& board) {
+            (*this)(static_cast<uint32_t>(std::ranges::lower_bound(m_solutions, board) - m_solutions.begin()));
+        });
+    }
     void Submitting(uint32_t /*task*/) const {}
 
     const Shape& GetShape() const { return m_shape; }
@@ -94,6 +110,7 @@ private:
     const std::function<void(uint32_t)>* m_watcher = nullptr;
     Shape m_shape;
     TaskGraph m_graph;
+    std::vector<Board> m_solutions;  // in order, for the queens
 };
 
 // A shape on one scheduler.

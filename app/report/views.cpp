@@ -142,6 +142,7 @@ bool IsAuto(const Parameter& value) {
 // in place of "auto".
 bool IsPlainFormOf(const Case& ours, const Case& other) {
     if (other.threads != ours.threads) return false;
+    if (other.scenario == "halved-" + ours.scenario) return true;
     if (ours.scenario == "recorded-" + other.scenario || ours.scenario == "invoked-" + other.scenario) return true;
     const auto fixes = [](const Parameter& own, const Parameter& value) {
         return IsAuto(own) ? !IsAuto(value) : own == value;

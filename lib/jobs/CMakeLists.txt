@@ -1,17 +1,19 @@
 # Each layer may include only those before it, which scripts/lint checks.
 set(platform assert.cpp)
-set(storage allocator.cpp ancestry.cpp failure.cpp free_slots.cpp)
+set(storage allocator.cpp ancestry.cpp failure.cpp free_slots.cpp slot_pool.cpp)
 set(queues shared_queues.cpp)
 set(stacks fiber_pool.cpp)
 set(job call.cpp create.cpp job_store.cpp)
 set(worker
-    context.cpp dispatch.cpp host_thread.cpp idle.cpp low_priority.cpp part_jobs.cpp push_entry.cpp run_entry.cpp
+    context.cpp dispatch.cpp host_thread.cpp idle.cpp low_priority.cpp need_search.cpp part_jobs.cpp push_entry.cpp run_entry.cpp
     runtime.cpp submit.cpp take_entry.cpp thread_locals.cpp)
-set(wait cycles.cpp draining.cpp isolation.cpp parking.cpp pump.cpp scheduling_loop.cpp wait.cpp yielding.cpp)
+set(wait
+    cycles.cpp draining.cpp fiber_shortage.cpp helping.cpp isolation.cpp needed_work.cpp parking.cpp pump.cpp
+    scheduling_loop.cpp standstill.cpp wait.cpp yielding.cpp)
 set(system destruction.cpp job_system.cpp lifecycle.cpp outside_wait.cpp process_events.cpp runtime_holder.cpp system.cpp)
 set(diagnostics debugger_layout.cpp hooks.cpp messages.cpp stall_watch.cpp statistics.cpp wait_graph.cpp)
 set(features
-    blocking_calls.cpp c_interface.cpp fence.cpp graph_run.cpp invoke_pair.cpp job_counter.cpp job_graph.cpp
+    blocking_calls.cpp c_interface.cpp fence.cpp graph_run.cpp invoke_pair.cpp isolation_scope.cpp job_counter.cpp job_graph.cpp
     job_mutex.cpp loop.cpp run_in_place.cpp taken_part.cpp task.cpp)
 if(WIN32)
     set(platform_sources fiber_windows.cpp windows.cpp)

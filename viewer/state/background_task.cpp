@@ -22,8 +22,8 @@ void BackgroundTask::Start(Work work) {
         }
     };
     const jobs::JobHandle worker = m_jobs.Schedule("Viewer.Work", perform, jobs::JobTarget::WorkerOnly);
-    m_jobs.Detach(m_jobs.ScheduleAfter(
-        {worker}, "Viewer.Publish", [this] { Finish(); }, jobs::JobFailurePolicy::Cancel, jobs::JobTarget::MainThread));
+    m_jobs.Detach(m_jobs.ScheduleAfter({worker}, "Viewer.Publish", [this] { Finish(); },
+                                       {.target = jobs::JobTarget::MainThread}));
     m_jobs.Detach(worker);
 }
 

@@ -111,10 +111,10 @@ class System:
         self.library = library
         self.runtime = runtime
         self.workers = library.field(runtime, "Runtime.m_workerCount", 4)
-        self.first_slot = library.field(runtime + library.layout["Runtime.m_slots.m_forJobs"], "FreeSlots.m_first")
+        self.first_slot = library.field(runtime + library.layout["Runtime.m_slots.m_exact"], "FreeSlots.m_first")
         self.jobs: dict[int, Job] = {}
         self.unreleased = 0
-        for pool in ("m_forJobs", "m_forResumptions"):
+        for pool in ("m_exact", "m_growing"):
             self.read_slots(runtime + library.layout["Runtime.m_slots." + pool])
 
     def index_of(self, slot: int) -> int:

@@ -11,9 +11,9 @@ function(chika_jobs_test target)
 endfunction()
 
 set(behaviours
-    blocking_calls c_interface cost dependencies failures fence float_modes graph handles hangs isolation main_thread
-    memory mutex observer parallel_for priorities schedule several_systems shuffle shutdown statistics task threads usage
-    waiting waking)
+    blocking_calls c_interface capacity cost dependencies destruction failures fence float_modes graph handles hangs
+    isolation main_thread memory mutex observer parallel_for priorities schedule several_systems shuffle shutdown stacks
+    statistics task threads usage waiting waking)
 if(WIN32)
     set(this_thread this_thread_windows.cpp)
     set_source_files_properties(${this_thread} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -43,17 +43,23 @@ if(LINUX AND NOT CMAKE_CROSSCOMPILING)
     set_property(TARGET jobs_host_tests PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,chika_jobs,chika_profiler)
 endif()
 
-# The same file builds with 48 bytes, so the size is the only reason that it can fail.
-foreach(size 48 49)
-    add_library(jobs_capture_${size} OBJECT too_large.cpp)
-    target_link_libraries(jobs_capture_${size} PRIVATE chika::jobs)
-    target_compile_definitions(jobs_capture_${size} PRIVATE CHIKA_CAPTURE_SIZE=${size})
-endforeach()
-chika_configure(jobs_capture_48)
-set_target_properties(jobs_capture_49 PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
-add_test(NAME Callable.TooLargeDoesNotCompile
-    COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target jobs_capture_49)
-set_tests_properties(Callable.TooLargeDoesNotCompile PROPERTIES PASS_REGULAR_EXPRESSION "capture a pointer")
+# The same file builds without a mistake, so that mistake is the only reason that it can fail.
+function(chika_mistake name message)
+    add_library(jobs_mistake_${name} OBJECT mistakes.cpp)
+    target_link_libraries(jobs_mistake_${name} PRIVATE chika::jobs)
+    target_compile_definitions(jobs_mistake_${name} PRIVATE CHIKA_MISTAKE=${name})
+    if(name STREQUAL "None")
+        chika_configure(jobs_mistake_None)
+        return()
+    endif()
+    set_target_properties(jobs_mistake_${name} PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+    add_test(NAME DoesNotCompile.${name} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target jobs_mistake_${name})
+    set_tests_properties(DoesNotCompile.${name} PROPERTIES PASS_REGULAR_EXPRESSION ${message} RESOURCE_LOCK build)
+endfunction()
+chika_mistake(None "")
+chika_mistake(LargeCapture "capture a pointer")
+chika_mistake(TaskAsJob "pass the Task to StartTask")
+chika_mistake(TaskAsPart "pass the Task to StartTask")
 
 find_package(rapidcheck QUIET)
 if(NOT CHIKA_EXCEPTIONS)

@@ -3,6 +3,7 @@
 #include <chika/profiler.hpp>
 
 #include <array>
+#include <bit>
 
 namespace chika::jobs::test {
 namespace {
@@ -96,18 +97,29 @@ TEST_P(Jobs, AutomaticRangesCoverEachItemOnceWhateverTheyCostBefore) {
     static_assert(!std::is_convertible_v<AutoGrain, ItemCount>);
 }
 
-// One call site may serve loops of every cost, as in an adapter.
-TEST_F(JobsTest, ALoopThatWasCheapIsStillSplitWhenItTurnsOutDear) {
-    Start(1);
-    detail::ItemCost cost = 1e-6F;
-    std::atomic<int> ranges = 0;
-    const auto run = [](void* data, uint32_t /*begin*/, uint32_t /*end*/) {
-        const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
-        SpinUntil([&] { return std::chrono::steady_clock::now() > until; });
-        ++*static_cast<std::atomic<int>*>(data);
+// Each heavy item takes a while. Those in the second half also wait until a second thread has joined in.
+TEST_F(JobsTest, ALoopThatWasCheapIsSharedOutFromWhereItTurnsHeavy) {
+    Start(3);
+    const auto rebuild = [&](bool blocks, uint32_t firstHeavy) {
+        std::atomic<uint32_t> threads = 0;
+        const auto body = [&](ParallelForRange range) {
+            for (uint32_t item = std::max(range.begin, firstHeavy); item < range.end; ++item) {
+                threads |= 1U << jobs.ThreadIndex();
+                const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+                SpinUntil([&] { return std::chrono::steady_clock::now() > until; });
+                if (item >= firstHeavy + 10) SpinUntil([&] { return std::popcount(threads.load()) > 1; });
+            }
+        };
+        blocks ? ParallelForAndWait(jobs, 64, "Rebuild", body)
+               : Finish(ParallelFor(jobs, 64, kAutoGrain, "Rebuild", body));
+        return std::popcount(threads.load());
     };
-    detail::RunInRanges(jobs, {detail::Traits(JobOptions())}, {run, &ranges, 32}, cost, nullptr);
-    EXPECT_EQ(ranges, 32);
+    for (const bool blocks : {true, false}) {
+        for (const uint32_t firstHeavy : {0, 2, 30}) {
+            for (int frame = 0; frame < 50; ++frame) rebuild(blocks, 64);
+            EXPECT_GT(rebuild(blocks, firstHeavy), 1);
+        }
+    }
 }
 
 TEST_F(JobsTest, AHighJobGetsInBetweenTheRangesOfALoopThatBlocks) {

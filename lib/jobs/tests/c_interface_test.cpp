@@ -53,11 +53,40 @@ TEST_P(FromC, CountersChildrenTargetsAndLoopsWork) {
         EXPECT_LE(thread, 2U);
         *static_cast<std::atomic<uint32_t>*>(data) += end - begin;
     };
-    for (const uint32_t grain : {CHIKA_AUTO_GRAIN, 7}) {
+    for (const uint32_t grain : {CHIKA_AUTO_GRAIN, 7U}) {
         EXPECT_EQ(Finish(chika_parallel_for(jobs, nullptr, 1000, grain, addItems, &sum)), CHIKA_COMPLETED);
     }
     EXPECT_EQ(sum, 2001U);
     EXPECT_EQ(chika_statistics(jobs).completedJobs, 4U);
+}
+
+TEST_P(FromC, AGrainOfZeroMeansOneAsInCpp) {
+    const auto check = [](void* /*data*/, uint32_t begin, uint32_t end, uint32_t /*thread*/) {
+        EXPECT_EQ(end, begin + 1);
+    };
+    EXPECT_EQ(Finish(chika_parallel_for(jobs, "Loop", 1000, 0, check, nullptr)), CHIKA_COMPLETED);
+    EXPECT_EQ(chika_statistics(jobs).executedChunks, 1000U);
+}
+
+TEST_P(FromC, AStructIsReadAndWrittenOnlyAsFarAsItsSize) {
+    ChikaOptions shorter = CHIKA_DEFAULT_OPTIONS;
+    shorter.size = offsetof(ChikaOptions, detached);
+    shorter.detached = true;
+    EXPECT_EQ(Finish(Schedule(Nothing, shorter)), CHIKA_COMPLETED);
+
+    ChikaStatistics known{};
+    known.completedJobs = 99;
+    chika_read_statistics(jobs, &known, offsetof(ChikaStatistics, completedJobs));
+    EXPECT_EQ(known.submittedJobs, 1U);
+    EXPECT_EQ(known.completedJobs, 99U);
+
+    struct {
+        ChikaStatistics known;
+        uint64_t later = 99;
+    } longer{};
+    chika_read_statistics(jobs, &longer.known, sizeof longer);
+    EXPECT_EQ(longer.known.size, sizeof longer);
+    EXPECT_EQ(longer.later, 0U);
 }
 
 TEST_P(FromC, FailuresAreResults) {

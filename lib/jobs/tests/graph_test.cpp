@@ -47,14 +47,12 @@ TEST_P(Jobs, AGraphRunsInOrderEveryFrameAlsoWhileCaptured) {
     EXPECT_EQ(jobs.GetStatistics().completedJobs, 5010U);
 }
 
-TEST_P(Jobs, ASuccessorDoesNotWaitForANodesChildrenWhileCaptured) {
-    JobCounter signal(jobs, 1);
+TEST_P(Jobs, ASuccessorWaitsForANodesChildrenWhileCapturedToo) {
+    bool hasChildRun = false;
     JobGraph graph;
-    const auto first = graph.Add("First", [&] {
-        EXPECT_TRUE(
-            jobs.ScheduleChild(jobs.CurrentJob(), "Child", [&] { jobs.Wait(signal); }, {.detached = true}).IsValid());
-    });
-    graph.AddDependency(first, graph.Add("Second", [&] { signal.Signal(); }));
+    const auto first = graph.Add(
+        "First", [&] { jobs.Detach(jobs.ScheduleChild(jobs.CurrentJob(), "Child", [&] { hasChildRun = true; })); });
+    graph.AddDependency(first, graph.Add("Second", [&] { EXPECT_TRUE(hasChildRun); }));
     profiler::StartCapture();
     Finish(graph.Run(jobs));
     profiler::StopCapture();

@@ -51,6 +51,30 @@ TEST_F(Hangs, ACounterThatNobodySignalsIsNamed) {
     EXPECT_EQ(jobs.DescribeWaits(), "");
 }
 
+TEST_F(JobsTest, AMutexThatHasBeenUnlockedIsNotBlamed) {
+    Start(1);
+    JobMutex mutex(jobs);
+    Latch isLocked;
+    Latch isWanted;
+    JobHandle wants;
+    const JobHandle holder = jobs.Schedule("Holder", [&] {
+        mutex.lock();
+        isLocked.CountDown();
+        isWanted.Wait();
+        mutex.unlock();
+        jobs.Wait(wants);
+    });
+    isLocked.Wait();
+    wants = jobs.Schedule("Wants", [&] { const std::lock_guard held(mutex); }, JobTarget::MainThread);
+    jobs.PumpMainThreadJobs();
+    isWanted.CountDown();
+    SpinUntil([&] { return jobs.DescribeWaits().starts_with("\"Holder\" waits for"); });
+    EXPECT_EQ(
+        jobs.DescribeWaits(),
+        "\"Holder\" waits for \"Wants\", which waits for the main thread, which is neither waiting nor pumping.\n");
+    Finish({holder, wants});
+}
+
 TEST_F(Hangs, ABlockedMainThreadIsReportedWhileOtherJobsComeAndGo) {
     StartWatched(1);
     JobCounter read(jobs, 1, "Read");

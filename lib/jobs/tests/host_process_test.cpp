@@ -113,5 +113,25 @@ TEST_F(JobsTest, AForkedChildIsRefusedUntilItStartsTheSystemAgain) {
 }
 #endif
 
+// If the stall watch took the signal, it would end the process.
+TEST(Signals, TheStallWatchLeavesThemToTheProgram) {
+    JobSystem jobs;
+    Latch reported;
+    jobs.Initialize({.workerCount = 0, .stallTimeout = std::chrono::milliseconds(1), .onStall = [&](std::string_view) {
+                         reported.CountDown();
+                     }});
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stop, nullptr);
+    kill(getpid(), SIGTERM);
+    const ScopedJob unstarted(jobs, jobs.Schedule("Unstarted", Nothing));
+    reported.Wait();
+    int taken = 0;
+    sigwait(&stop, &taken);
+    EXPECT_EQ(taken, SIGTERM);
+    pthread_sigmask(SIG_UNBLOCK, &stop, nullptr);
+}
+
 }  // namespace
 }  // namespace chika::jobs::test

@@ -118,19 +118,87 @@ TEST_F(JobsTest, AnIsolatedWaitDoesNotResumeAnUnrelatedStack) {
     Finish(holder);
 }
 
-TEST_F(JobsTest, AnIsolatedWaitForACounterThatOnlyAnUnrelatedJobSignalsGivesUp) {
-    Start(0, {}, {.isolationPatienceMilliseconds = 20});
-    JobCounter signal(jobs, 1);
-    const JobHandle inPlace = jobs.Schedule("Waits", [&] { jobs.Wait(signal); });
-    Spawn([&] { signal.Signal(); });
-    EXPECT_EQ(jobs.TryWaitIsolated(signal), WaitResult::WouldDeadlock);
-    EXPECT_EQ(jobs.TryWaitIsolated(inPlace), WaitResult::WouldDeadlock);
-    EXPECT_THROW_IF_ABLE(jobs.WaitIsolated(signal), JobUsageError);
-    Finish(inPlace);
+// The helper cannot know the signaller, but runs the jobs that it has scheduled itself before it would hang.
+TEST_F(JobsTest, IsolatedWorkOnAnotherThreadMayWaitForACounterThatItsOwnJobsSignal) {
+    Start(1);
+    const auto work = [&] {
+        JobCounter parts(jobs, 3);
+        for (int i = 0; i < 3; ++i) Spawn([&] { parts.Signal(); }, {JobTarget::WorkerOnly});
+        jobs.Wait(parts);
+    };
+    const IsolationScope isolated(jobs);
+    Finish(jobs.Schedule("Work", work, JobTarget::WorkerOnly));
+}
+
+TEST_F(JobsTest, AThreadWithAnUnrelatedParkedJobStillRunsTheSignallerForAnIsolatedWait) {
+    Start(1);
+    JobCounter quit(jobs, 1);
+    const JobHandle parked = jobs.Schedule("Parked", [&] { jobs.Wait(quit); });
+    AwaitParks(1);
+    JobCounter read(jobs, 1);
+    {
+        const IsolationScope isolated(jobs);
+        Spawn([&] { read.Signal(); });
+        jobs.Wait(read);
+    }
+    quit.Signal();
+    Finish(parked);
+}
+
+TEST_F(JobsTest, AWorkerWithIsolatedWorkParkedLeavesUnrelatedJobsWhileAReadIsSlow) {
+    Start(1);
+    JobCounter read(jobs, 1);
+    std::atomic<bool> isLocked = true;
+    std::atomic<bool> isWorkDone = false;
+    std::thread disk([&] {
+        AwaitParks(2);
+        AwaitLooks(200);
+        read.Signal();
+    });
+    {
+        const IsolationScope isolated(jobs);
+        const JobHandle work = jobs.Schedule(
+            "Work", [&] { isWorkDone = jobs.TryWait(read) == WaitResult::Completed; }, JobTarget::WorkerOnly);
+        AwaitParks(1);
+        Spawn([&] { EXPECT_TRUE(isWorkDone); });
+        Spawn([&] { EXPECT_FALSE(isLocked); }, {JobTarget::MainThread});
+        EXPECT_EQ(jobs.TryWaitIsolated(work), WaitResult::Completed);
+        isLocked = false;
+        jobs.Release(work);
+    }
+    disk.join();
+    jobs.Shutdown();
+}
+
+TEST_F(JobsTest, AnIsolatedWaitDoesNotRunTheChildrenOfALocksHolder) {
+    Start(1);
+    JobMutex mutex(jobs);
+    std::atomic<bool> isIsolated = false;
+    Latch isLocked;
+    const auto holder = [&] {
+        const std::lock_guard held(mutex);
+        jobs.Detach(
+            jobs.ScheduleChild(jobs.CurrentJob(), "Child", [&] { EXPECT_FALSE(jobs.IsMainThread() && isIsolated); }));
+        isLocked.CountDown();
+        AwaitLooks(50);
+    };
+    const JobHandle job = jobs.Schedule("Holder", holder, JobTarget::WorkerOnly);
+    isLocked.Wait();
+    isIsolated = true;
+    const JobHandle wants = jobs.Schedule("Wants", [&] { const std::lock_guard held(mutex); });
+    jobs.WaitIsolated(wants);
+    isIsolated = false;
+    Finish({wants, job});
+}
+
+TEST_F(JobsTest, ShutdownIsRefusedInsideAnIsolation) {
+    Start(1);
+    const IsolationScope isolated(jobs);
+    EXPECT_FALSE(jobs.TryShutdown());
 }
 
 TEST_F(JobsTest, OfTwoIsolatedWaitsForJobsThatOnlyTheOtherThreadMayRunOneGivesUp) {
-    Start(1, {}, {.isolationPatienceMilliseconds = 20});
+    Start(1);
     Latch both(2);
     std::atomic<int> gaveUp = 0;
     const auto waitFor = [&](JobTarget target) {
@@ -144,17 +212,15 @@ TEST_F(JobsTest, OfTwoIsolatedWaitsForJobsThatOnlyTheOtherThreadMayRunOneGivesUp
     EXPECT_GE(gaveUp, 1);
 }
 
-// With no patience at all, so that any wrong verdict shows.
 TEST_F(JobsTest, AnIsolatedWaitDoesNotGiveUpOnAMainThreadThatHasYetToPump) {
-    Start(1, {}, {.isolationPatienceMilliseconds = 0});
+    Start(1);
     const JobHandle job = jobs.Schedule("Worker", [&] {
         const ScopedJob onMain(jobs, jobs.Schedule("Main", Nothing, JobTarget::MainThread));
         Spawn(Nothing, {JobTarget::WorkerOnly});
         EXPECT_EQ(jobs.TryWaitIsolated(onMain.Handle()), WaitResult::Completed);
     });
     AwaitParks(1);
-    const detail::Runtime& runtime = detail::ScopedContext(jobs)->GetRuntime();
-    SpinUntil([&] { return runtime.Sum(detail::Count::EntriesLookedAt) > 50 || jobs.GetStatistics().parkedWaits > 1; });
+    AwaitLooks(50);
     Finish(job);
 }
 

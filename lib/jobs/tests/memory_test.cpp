@@ -151,8 +151,7 @@ TEST_P(Memory, RefusingAnyOneAllocationOrAllFromThereOnIsAnOrdinaryFailure) {
             calls = 0;
             firstRefused = refused;
             lastRefused = staysRefused ? INT64_MAX : refused;
-            if (detail::Start(detail::Access::HolderOf(jobs), {.workerCount = GetParam()},
-                              {.isolationPatienceMilliseconds = 1})) {
+            if (jobs.Initialize({.workerCount = GetParam()})) {
                 failures += Frames(jobs).Run();
                 jobs.Shutdown();
             } else {

@@ -184,6 +184,13 @@ protected:
         SpinUntil([&] { return jobs.GetStatistics().parkedWaits >= count; });
     }
 
+    // Until threads that may run only some jobs have looked at that many more entries in the queues.
+    void AwaitLooks(uint64_t count) {
+        const detail::Runtime& runtime = detail::ScopedContext(jobs)->GetRuntime();
+        const uint64_t before = runtime.Sum(detail::Count::EntriesLookedAt);
+        SpinUntil([&] { return runtime.Sum(detail::Count::EntriesLookedAt) > before + count; });
+    }
+
     JobSystem jobs;
 };
 

@@ -124,33 +124,6 @@ TEST_P(Jobs, AJobRunInPlaceDoesNotRunItsDependentThere) {
     Finish(c);
 }
 
-TEST_P(AtEachCount, TheStackLimitCallsItsHandler) {
-    std::atomic<int> calls = 0;
-    Start(GetParam(), {.maxStacks = 20, .onStackLimit = [&] { ++calls; }});
-    JobCounter gate(jobs, 40);
-    std::vector<JobHandle> all(40);
-    for (JobHandle& job : all) {
-        job = jobs.Schedule("Waits", [&] {
-            gate.Signal();
-            jobs.Wait(gate);
-        });
-    }
-    Finish(all);
-    EXPECT_GT(calls, 0);
-}
-
-void ExceedStackLimit() {
-    JobSystem jobs;
-    jobs.Initialize({.workerCount = 0, .maxStacks = 2});
-    const JobCounter never(jobs, 1);
-    for (int i = 0; i < 3; ++i) jobs.Detach(jobs.Schedule("Waits", [&] { jobs.Wait(never); }));
-    jobs.PumpMainThreadJobs();
-}
-
-TEST(StackLimitDeathTest, AbortsAndNamesTheSetting) {
-    EXPECT_DEATH(ExceedStackLimit(), "maxStacks");
-}
-
 TEST_P(Jobs, CountersJoinOutsideEventsToAGraph) {
     std::array<int, 4> reads{};
     JobCounter counter(jobs, 1, "Reads");

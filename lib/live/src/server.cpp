@@ -2,6 +2,7 @@
 #include <chika/profiler/detail/capture_cursor.hpp>
 #include <chika/profiler/detail/compact_format.hpp>
 #include <chika/profiler/detail/failure.hpp>
+#include <chika/profiler/detail/signal_block.hpp>
 
 #include "socket.hpp"
 
@@ -67,7 +68,10 @@ private:
 class LiveServer::Service {
 public:
     Service(std::unique_ptr<detail::Socket> listener, bool ownsCapture)
-        : m_listener(std::move(listener)), m_ownsCapture(ownsCapture), m_thread([this] { Run(); }) {}
+        : m_listener(std::move(listener)), m_ownsCapture(ownsCapture) {
+        const detail::SignalBlock noSignals;
+        m_thread = std::thread([this] { Run(); });
+    }
 
     ~Service() {
         std::unique_lock lock(m_mutex);

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 namespace chika::profiler::detail {
 namespace {
 
@@ -29,6 +31,24 @@ uint64_t CountOf(const CaptureSnapshot& snapshot, EventKind kind) {
         count += static_cast<uint64_t>(std::ranges::count(thread.events, kind, &Event::kind));
     return count;
 }
+
+#ifdef __linux__
+// If the server's thread took the signal, it would end the process.
+TEST(Live, TheServersThreadLeavesSignalsToTheProgram) {
+    const LiveServer server({.port = 0});
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stop, nullptr);
+    kill(getpid(), SIGTERM);
+    LiveClient client(AddressOf(server));
+    AwaitBeginning(client);
+    int taken = 0;
+    sigwait(&stop, &taken);
+    EXPECT_EQ(taken, SIGTERM);
+    pthread_sigmask(SIG_UNBLOCK, &stop, nullptr);
+}
+#endif
 
 TEST(Live, EachClientGetsWhatFollowsItsArrivalAndTheEnd) {
     auto server = std::make_unique<LiveServer>(LiveOptions{.port = 0});

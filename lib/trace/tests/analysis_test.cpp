@@ -76,15 +76,13 @@ TEST(Analysis, SplitsEachThreadsTimeAndEachNames) {
     const Trace trace = ReadText(capture.Json());
     const Analysis analysis = Analyze(trace);
     using testing::FieldsAre;
-    EXPECT_THAT(analysis.threads, ElementsAre(FieldsAre(0, 10000, 70000, 0, 0, 20000),
-                                              FieldsAre(1, 90000, 0, 7000, 3000, 0), FieldsAre(2, 0, 0, 0, 100000, 0)));
-    EXPECT_THAT(analysis.names,
-                ElementsAre(FieldsAre(testing::_, 100000, 80000, FieldsAre(2, 10000, 90000, 90000, 90000)),
-                            FieldsAre(testing::_, 20000, 20000, testing::_)));
-    // FieldsAre sees only the bound members.
-    const auto neverOffCpu = testing::Truly([](auto& times) { return times.blockedNs == 0 && times.preemptedNs == 0; });
-    EXPECT_THAT(analysis.threads, testing::Each(neverOffCpu));
-    EXPECT_THAT(analysis.names, testing::Each(neverOffCpu));
+    EXPECT_THAT(analysis.threads,
+                ElementsAre(FieldsAre(0, 10000, 0, 0, 70000, 0, 0, 20000), FieldsAre(1, 90000, 0, 0, 0, 7000, 3000, 0),
+                            FieldsAre(2, 0, 0, 0, 0, 0, 100000, 0)));
+    EXPECT_THAT(
+        analysis.names,
+        ElementsAre(FieldsAre(testing::_, true, false, 100000, 80000, 0, 0, FieldsAre(2, 10000, 90000, 90000, 90000)),
+                    FieldsAre(testing::_, testing::_, testing::_, 20000, 20000, 0, 0, testing::_)));
     EXPECT_THAT(analysis.queueWait, FieldsAre(2, 5000, 15000, 15000, 15000));
     EXPECT_EQ(analysis.steals, 1U);
     EXPECT_THAT(analysis.load, FieldsAre(95000, 285000, 100000, 20000, 0, 20000));

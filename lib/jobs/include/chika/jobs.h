@@ -33,8 +33,12 @@ typedef enum ChikaTarget { CHIKA_ANY_WORKER, CHIKA_MAIN_THREAD, CHIKA_WORKER_ONL
 typedef enum ChikaPriority { CHIKA_INHERIT_PRIORITY, CHIKA_HIGH, CHIKA_NORMAL, CHIKA_LOW } ChikaPriority;
 typedef enum ChikaFailurePolicy { CHIKA_CANCEL, CHIKA_PROPAGATE, CHIKA_RUN_ANYWAY } ChikaFailurePolicy;
 
-/* All zero gives the defaults. */
+/* Later releases may add members to the end of these structs. Each therefore begins with its `size`, which tells the
+ * library which members the program knows. A size of 0 stands for the members that are declared in release 1.2. */
+
+/* Zero is the default for every member. Begin with CHIKA_DEFAULT_OPTIONS. */
 typedef struct ChikaOptions {
+    size_t size;
     const ChikaJob* after;
     size_t afterCount;
     ChikaJob parent; /* for a job that is no loop and has no prerequisites */
@@ -44,12 +48,16 @@ typedef struct ChikaOptions {
     bool detached;
 } ChikaOptions;
 
+#define CHIKA_DEFAULT_OPTIONS \
+    {sizeof(ChikaOptions), NULL, 0, {0, 0}, CHIKA_ANY_WORKER, CHIKA_INHERIT_PRIORITY, CHIKA_CANCEL, false}
 #define CHIKA_AUTO_WORKER_COUNT UINT32_MAX
-#define CHIKA_AUTO_GRAIN 0
+/* In place of a grain, as kAutoGrain. A grain of 0 means 1, as in C++. */
+#define CHIKA_AUTO_GRAIN UINT32_MAX
 #define CHIKA_NO_THREAD_INDEX UINT32_MAX
 
 /* As JobSystemCreateInfo. Begin with chika_default_settings. */
 typedef struct ChikaSettings {
+    size_t size;
     uint32_t workerCount;
     uint32_t jobCapacity;
     size_t stackSize;
@@ -71,6 +79,7 @@ typedef struct ChikaSettings {
 
 /* As JobSystemStatistics. */
 typedef struct ChikaStatistics {
+    size_t size;
     uint64_t submittedJobs;
     uint64_t completedJobs;
     uint64_t failedJobs;
@@ -90,7 +99,13 @@ typedef struct ChikaStatistics {
 
 /* The calling thread becomes the main thread. Null on failure, with the reason on stderr. */
 ChikaJobs* chika_create(uint32_t workerCount);
-ChikaSettings chika_default_settings(void);
+/* Writes the first `size` bytes. Languages that cannot use the inline function below call this one. */
+void chika_read_default_settings(ChikaSettings* settings, size_t size);
+static inline ChikaSettings chika_default_settings(void) {
+    ChikaSettings settings;
+    chika_read_default_settings(&settings, sizeof settings);
+    return settings;
+}
 ChikaJobs* chika_create_with(const ChikaSettings* settings);
 /* Finishes every job first. To cancel those that have not started, call chika_shutdown before it. */
 void chika_destroy(ChikaJobs* jobs);
@@ -133,7 +148,14 @@ size_t chika_describe_waits(ChikaJobs* jobs, char* text, size_t size);
 
 uint32_t chika_worker_count(ChikaJobs* jobs);
 uint32_t chika_thread_index(ChikaJobs* jobs);
-ChikaStatistics chika_statistics(ChikaJobs* jobs);
+void chika_read_statistics(ChikaJobs* jobs, ChikaStatistics* statistics, size_t size);
+static inline ChikaStatistics chika_statistics(ChikaJobs* jobs) {
+    ChikaStatistics statistics;
+    chika_read_statistics(jobs, &statistics, sizeof statistics);
+    return statistics;
+}
+/* As CurrentStack. */
+void chika_current_stack(void** low, void** high);
 
 #ifdef __cplusplus
 }

@@ -21,7 +21,7 @@ enum class Count : uint8_t {
     Skipped,  // ended without starting
     Rejected,
     Chunks,
-    Nodes,            // of graphs, as each ends. Only to show progress
+    Steps,            // nodes of graphs and parts of blocking calls. Only to show progress
     EntriesLookedAt,  // by isolated waits
     Parks,
     CountersOpened,

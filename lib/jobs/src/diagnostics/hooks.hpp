@@ -17,21 +17,14 @@ using profiler::detail::EventKind;
 using profiler::detail::Record;
 using profiler::detail::RecordAt;
 
-// The start word of a queued job holds the index of the thread whose deque it was pushed to, or one of these.
-constexpr uint32_t kFromSharedQueue = StartState::kMaximumNumber;
-constexpr uint32_t kFromNoQueue = kFromSharedQueue - 1;  // it runs directly after its last prerequisite
+// The start word of a queued job holds the index of the thread that queued it. This is added to the index unless the
+// job went to that thread's ordinary deque.
+constexpr uint32_t kFromSharedQueue = 1U << 16;
+// In place of such a number, for a job that runs directly after its last prerequisite.
+constexpr uint32_t kFromNoQueue = StartState::kMaximumNumber;
 
 // The profiler's id for the main thread and for each worker, by thread index. A steal names its victim by it.
 using ProfilerThreadIds = std::array<std::atomic<uint32_t>, 1 + kMaximumWorkerCount>;
-
-// A timed job's last act may be to leave one of these, which runs once its slice in a trace has ended.
-class Epilogue {
-public:
-    virtual void Run() noexcept = 0;
-
-protected:
-    ~Epilogue() = default;
-};
 
 // One thread's hooks. Reading the clock costs as much as a whole job, so only a sample of the jobs is timed, and an
 // untimed job pays for one predictable branch.
@@ -85,13 +78,6 @@ public:
     // The thread has learnt, without waiting, that the job has ended. What it does next is ordered after the job.
     static void OnEndSeen(JobHandle job);
 
-    void SetEpilogue(Epilogue& epilogue) { m_epilogue = &epilogue; }
-    bool RunEpilogue() {
-        Epilogue* epilogue = std::exchange(m_epilogue, nullptr);
-        if (epilogue != nullptr) epilogue->Run();
-        return epilogue != nullptr;
-    }
-
     void OnSleep() const;
     void OnWake() const;
 
@@ -135,7 +121,6 @@ private:
     JobObserver* const m_observer;
     const SlotPool& m_slots;
     ProfilerThreadIds& m_threadIds;
-    Epilogue* m_epilogue = nullptr;
 };
 
 }  // namespace chika::jobs::detail

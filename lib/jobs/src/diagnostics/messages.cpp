@@ -4,7 +4,7 @@
 
 #include "platform/assert.hpp"
 
-#include <cstdlib>
+#include <utility>
 
 namespace chika::jobs::detail {
 namespace {
@@ -24,6 +24,18 @@ void ReportUnhandledFailure(const JobSystemCreateInfo& settings, uint32_t name, 
     PrintLine("the detached job \"" + std::string(NameText(name)) + "\" failed: " + failure.Text());
 }
 
+void ReportRefusal(const JobSystemCreateInfo* settings, uint32_t name) {
+    // A handler that schedules a job would be refused in turn, and be called again without end.
+    static constinit thread_local bool t_isInHandler = false;
+    if (settings == nullptr || t_isInHandler) {
+        return PrintLine("the detached job \"" + std::string(NameText(name)) +
+                         "\" will not run: " + Failure(Failure::kRefused).Text());
+    }
+    t_isInHandler = true;
+    ReportUnhandledFailure(*settings, name, Failure(Failure::kRefused));
+    t_isInHandler = false;
+}
+
 void ReportPoolFull(const JobSystemCreateInfo& settings, uint32_t commonestName, uint32_t count) {
     if (settings.onPoolFull) {
         settings.onPoolFull(NameText(commonestName), count);
@@ -34,15 +46,20 @@ void ReportPoolFull(const JobSystemCreateInfo& settings, uint32_t commonestName,
               "\". Release or Detach every handle, or raise jobCapacity from " + std::to_string(settings.jobCapacity));
 }
 
-void ReportStackLimit(const JobSystemCreateInfo& settings) {
+void ReportStackLimit(const JobSystemCreateInfo& settings, bool isFirstTime) {
     if (settings.onStackLimit) {
         settings.onStackLimit();
-        return;
+    } else if (isFirstTime) {
+        PrintLine("more than " + std::to_string(settings.maxStacks) +
+                  " jobs are waiting at once, so new ones now start slowly: use ScheduleAfter in place of Wait, or "
+                  "raise maxStacks");
     }
-    // A throw would unwind locals that running jobs still use.
-    PrintLine("too many jobs are waiting at once: raise JobSystemCreateInfo::maxStacks from " +
-              std::to_string(settings.maxStacks) + ", or use ScheduleAfter in place of Wait");
-    std::abort();
+}
+
+void ReportLackOfStacks() {
+    PrintLine(
+        "the system has no memory for another stack, so a thread stands still until one of its waits ends: use "
+        "ScheduleAfter in place of Wait, or lower stackSize");
 }
 
 void ReportStall(const JobSystemCreateInfo& settings, const std::string& report) {
@@ -55,13 +72,6 @@ void ReportStall(const JobSystemCreateInfo& settings, const std::string& report)
 
 void ReportInitializeFailure(const std::string& reason) {
     PrintLine("Initialize failed: " + reason);
-}
-
-void AbortForLackOfStacks() {
-    PrintLine(
-        "the system has no memory for another stack: lower JobSystemCreateInfo::stackSize, or use ScheduleAfter "
-        "in place of Wait");
-    std::abort();
 }
 
 }  // namespace chika::jobs::detail

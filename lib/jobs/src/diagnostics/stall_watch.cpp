@@ -1,5 +1,7 @@
 #include "diagnostics/stall_watch.hpp"
 
+#include <chika/profiler/detail/signal_block.hpp>
+
 #include "diagnostics/messages.hpp"
 #include "diagnostics/wait_graph.hpp"
 
@@ -55,8 +57,9 @@ void StallWatch::Watch() {
 }
 
 bool StallWatch::Start() {
-    return m_runtime.Settings().stallTimeout.count() <= 0 ||
-           m_thread.Start([](void* self) { static_cast<StallWatch*>(self)->Watch(); }, this);
+    if (m_runtime.Settings().stallTimeout.count() <= 0) return true;
+    const profiler::detail::SignalBlock noSignals;
+    return m_thread.Start([](void* self) { static_cast<StallWatch*>(self)->Watch(); }, this);
 }
 
 void StallWatch::Stop() {

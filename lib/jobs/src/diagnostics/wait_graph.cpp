@@ -22,6 +22,11 @@ std::string ThreadName(uint32_t index) {
     return index == 0 ? "the main thread" : "worker " + std::to_string(index);
 }
 
+uint32_t NameOf(const Activation& activation) {
+    if (activation.GetTraits().Kind() == JobKind::Part) return static_cast<const PartActivation&>(activation).Name();
+    return activation.Job() != nullptr ? activation.Job()->Name() : 0;
+}
+
 uint64_t Mixed(uint64_t value) {
     value = (value ^ value >> 31) * 0x9E3779B97F4A7C15;
     return (value ^ value >> 29) | 1;
@@ -76,13 +81,9 @@ void WaitGraph::AddLinks(const Runtime& runtime, Entry job) {
     if (!runtime.ForEachFollower(Unpack(job), addParent, addDependent)) return;
     for (const auto& [follower, link] : followers) ConnectJobs(follower, link, job);
 
-    Slot& slot = runtime.Slots()[Unpack(job).index];
-    if (!slot.End().Load().HasWaiters()) return;
-    const WaiterList::Locked list(slot.Waiters());
-    for (const WaiterLink* link = list.Newest(); link != nullptr; link = link->Older()) {
-        const auto& waiter = static_cast<const Waiter&>(*link);
-        if (waiter.IsOutside() && waiter.AwaitedJob() == job) AddThreadWait(ThreadName(kNoThreadIndex), job);
-    }
+    ForEachWaiter(runtime.Slots()[Unpack(job).index], job, [&](const Waiter& waiter) {
+        if (waiter.IsOutside()) AddThreadWait(ThreadName(kNoThreadIndex), job);
+    });
 }
 
 size_t WaitGraph::AddLock(const LockInfo& lock) {
@@ -99,23 +100,31 @@ size_t WaitGraph::AddLock(const LockInfo& lock) {
 void WaitGraph::AddParked(const Runtime& runtime, const Context& context, const ParkedStack& parked) {
     const Waiter& waiter = parked.GetWaiter();
     size_t awaited = 0;
-    if (waiter.AwaitedLock() != nullptr) {
+    if (waiter.AwaitedLock() != nullptr && !waiter.IsWoken() && waiter.AwaitedLock()->IsHeld()) {
         awaited = AddLock(*waiter.AwaitedLock());
     } else if (waiter.AwaitedJob() != 0 && waiter.RuntimeId() != runtime.Id()) {
         awaited = Add({Kind::Elsewhere, "a job", waiter.AwaitedJob(), "belongs to another job system", true});
     } else if (m_jobs.contains(waiter.AwaitedJob())) {
         awaited = m_jobs[waiter.AwaitedJob()];
+    } else if (context.IsAway()) {
+        awaited = Add({Kind::Elsewhere, ThreadName(0), 0, "is neither waiting nor pumping"});
     } else {
         awaited = Add({Kind::Elsewhere, ThreadName(context.Index()), 0, "has not yet come back to it", true});
     }
-    AnyJobOnStack(parked.Top(), [&](const Activation& frame) {
-        const auto job = m_jobs.find(Pack(runtime.Slots().HandleOf(*frame.Job())));
-        // A part has the slot of the job beneath it, or of one on another stack that waits for this one.
-        if (job == m_jobs.end() || frame.GetTraits().Kind() == JobKind::Part) return false;
-        Connect(job->second, Link::WaitsFor, awaited);
-        awaited = job->second;
-        return false;
-    });
+    for (const Activation* each = &parked.Top(); each->Below() != nullptr; each = each->Below()) {
+        size_t node = 0;
+        if (each->GetTraits().Kind() == JobKind::Part) {
+            // A blocking call is named once, however deep it has nested, and not at all above its own job.
+            const uint32_t name = NameOf(*each);
+            if (name == 0 || name == NameOf(*each->Below())) continue;
+            node = Add({Kind::Job, Quoted(name), name});
+        } else if (const auto job = m_jobs.find(Pack(runtime.Slots().HandleOf(*each->Job()))); job != m_jobs.end()) {
+            node = job->second;
+        } else {
+            continue;
+        }
+        Connect(node, Link::WaitsFor, std::exchange(awaited, node));
+    }
     if (context.GetRole() == Role::Main && waiter.GetHome().rank == Waiter::Rank::OwnStack &&
         context.AwaitedOutsideJobs() == 0) {
         Connect(Add({Kind::Thread, ThreadName(0), 1}), Link::WaitsFor, awaited);

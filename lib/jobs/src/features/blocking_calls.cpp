@@ -1,16 +1,17 @@
-// ParallelInvoke and ParallelForAndWait: see "Calls that block" in PROTOCOL.md.
+// ParallelForAndWait, and ParallelInvoke in all but its commonest form: see "Blocking calls" in PROTOCOL.md.
+//
+// Each is a loop like any other, which the caller waits for. But a loop that is not worth sharing should not cost a
+// job. So the caller may begin the items on its own stack, and make a loop only of those that are left when that
+// changes.
 #include <chika/jobs/detail/run_in_place.hpp>
 #include <chika/jobs/parallel_invoke.hpp>
 
+#include "features/grain_chooser.hpp"
 #include "features/part_scope.hpp"
-#include "features/range_plan.hpp"
 #include "features/taken_part.hpp"
 #include "system/runtime_holder.hpp"
 #include "wait/outer_call.hpp"
-#include "wait/wait.hpp"
 #include "wait/yielding.hpp"
-#include "worker/part_jobs.hpp"
-#include "worker/submit.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -18,179 +19,163 @@
 namespace chika::jobs::detail {
 namespace {
 
-// On the caller's stack, which stays until every part has ended.
-struct BlockingCall {
-    const Work& work;
-    RuntimeHolder& holder;
-    Slot* job;  // the caller's, or null
-    Label label;
-    FirstFailure failure{};
-};
+// A loop shorter than this is over before another thread could have helped.
+constexpr uint64_t kSerialNanoseconds = 1500;
+// A loop inside a loop with no more items than this is taken for a level of a tree search. Its items may cost anything,
+// and there are too many such loops to read the clock for each.
+constexpr uint32_t kMostItemsInTreeLevel = 32;
 
-struct Part : OfferedPart {
-    BlockingCall* call;
-    uint32_t begin;
-    uint32_t end;
-    RangePlan plan;
-};
-
-// One thread's run through some of a call's items. It offers the back half to other threads, does the front half in
-// the same way, and then takes the back half itself if it is still there.
-template <bool kIsLoop>
-class Splitter {
+// It lies on the caller's stack, which stays until every item has ended.
+class BlockingCall {
 public:
-    CHIKA_INLINE Splitter(Context& context, BlockingCall& call, RangePlan plan = {})
-        : m_context(context), m_call(call), m_plan(plan) {}
+    BlockingCall(JobSystem& jobs, Context* caller, Label label, const Work& work)
+        : m_jobs(caller != nullptr ? System::StandInFor(*caller) : jobs),
+          m_job(caller != nullptr ? caller->Calls().Top().Job() : nullptr),
+          m_label(label),
+          m_work(work) {}
 
-    void Run(uint32_t begin, uint32_t end) {
-        if (kIsLoop && m_call.failure.IsSet()) return;
-        if (end - begin > m_plan.size) return Split(begin, end);
-        if (!kIsLoop || !std::exchange(m_plan.probes, false) || end - begin == 1) return RunRange(begin, end);
-        const uint32_t rest = begin + RangePlan::ProbeSize(end - begin);
-        RunRange(begin, rest);
-        if (RangePlan::IsTooLong(m_context.GetRuntime(), ItemCost() * static_cast<float>(end - rest))) {
-            m_plan = RangePlan::For(m_context.GetRuntime(), end - rest, ItemCost());
-            m_plan.probes = false;
-        }
-        Run(rest, end);
+    // Makes a loop of the items from `first` on, and waits for it.
+    CHIKA_NOINLINE void ShareOut(uint32_t first) {
+        const auto runChunk = [this, first](ParallelForRange range) {
+            Context& context = *Access::HolderOf(m_jobs).BindMember();
+            const PartScope scope(context, m_job, {context.Calls().Top().GetTraits(), m_label.name}, m_failure);
+            if (!IsAbandoned()) RunItems(context, first + range.begin, first + range.end);
+        };
+        SmallJobFunction function(ChunkCallableTag{}, runChunk);
+        const Label label{m_label.traits.RoutingAs(JobKind::Loop).AsQuietChild(), m_label.name};
+        const JobHandle loop = SubmitLoop(m_jobs, {}, function, label, m_work.count - first, m_work.isLoop ? 0 : 1);
+        // It is cancelled only before it starts, and stale only once a shutdown has finished it.
+        const bool hasRun = loop.IsValid() && m_jobs.TryWait(loop) != WaitResult::Cancelled;
+        m_jobs.Release(loop);
+        if (!hasRun) RunRefused(first);
     }
 
-    // The ticks for each item that this thread ran, for a loop.
-    [[nodiscard]] float ItemCost() const {
-        return static_cast<float>(m_ticks) / static_cast<float>(std::max(m_items, 1U));
+    // Runs one item at a time, and keeps all those after it on offer meanwhile.
+    void RunWithRestOnOffer(Context& context) {
+        OfferedParts& offers = context.Offers();
+        for (uint32_t item = 0; !IsAbandoned(); ++item) {
+            if (item + 1 == m_work.count) return RunItems(context, item, item + 1);
+            const uint32_t top = offers.Top();
+            if (top == OfferedParts::kCapacity) return ShareOut(item);
+            Rest rest(*this, item + 1);
+            offers.Offer(top, rest);
+            NotifyOfOffer(context);
+            RunItems(context, item, item + 1);
+            if (!offers.TakeBack(top) && !MustRunTakenPart(context, rest)) return;
+            if (m_work.isLoop && HasUrgentWork(context)) YieldToUrgentWork(context, Traits());
+        }
+    }
+
+    // Runs a loop that used to be short, in a few slices. Once those show that it is not short now, it shares the rest.
+    void RunWhileShort(Context& context, NameCost& cost) {
+        const auto limit = static_cast<float>(context.GetRuntime().TicksIn(2 * kSerialNanoseconds));
+        const uint32_t count = m_work.count;
+        const uint64_t start = Ticks();
+        uint64_t now = start;
+        uint32_t done = 0;
+        // The first slice is the smallest, because a loop that has become heavy is most often heavy throughout.
+        for (uint32_t size = std::max(count / 32, 1U); done != count && !IsAbandoned();
+             size = std::min(count / GrainChooser::kFewestChunks + 1, count - done)) {
+            RunItems(context, done, done + size);
+            done += size;
+            const uint64_t before = std::exchange(now, Ticks());
+            const auto ticks = static_cast<float>(static_cast<int64_t>(now - before));
+            // One read of the clock may be a large part of a slice, so a slice counts only if it was long in itself.
+            if (done != count && ticks > limit / GrainChooser::kFewestChunks &&
+                ticks * static_cast<float>(count - done) > limit * static_cast<float>(size)) {
+                cost.NoteItemTicks(ticks / static_cast<float>(size));
+                return ShareOut(done);
+            }
+        }
+        cost.NoteItemTicks(static_cast<float>(static_cast<int64_t>(now - start)) / static_cast<float>(done));
+    }
+
+    template <class Run>
+    CHIKA_INLINE void RunOnOwnStack(Context& context, Run run) {
+        std::optional<OuterCall> outer;
+        if (!context.Calls().HasJobs()) outer.emplace(context);
+        const PartScope scope(context, m_job, m_label, m_failure);
+        run();
+    }
+
+    CHIKA_INLINE void DeliverFailure(JobResult<>* result) {
+        if (m_failure.IsSet()) [[unlikely]] {
+            Deliver({WaitResult::Failed, m_failure.Take()}, result);
+        }
     }
 
 private:
-    void Split(uint32_t begin, uint32_t end) {
-        const uint32_t middle = begin + (end - begin) / 2 + std::exchange(m_plan.lead, 0) / 2;
-        Part part{{OpsFor<RunPart, false>::kOps, m_call.label.name}, &m_call, middle, end, m_plan};
-        OfferedParts& offers = m_context.Offers();
-        const uint32_t top = offers.Top();
-        const bool isOffered = top != OfferedParts::kCapacity;
-        if (isOffered) [[likely]] {
-            offers.Offer(top, part);
-            NotifyOfNewWork(m_context);
-        } else {
-            QueuePart(m_context, part);
-        }
-        Run(begin, middle);
-        if ((isOffered && offers.TakeBack(top)) || MustRunTakenPart(m_context, part)) Run(middle, end);
-    }
+    // The items from `m_first` on, as a part that another thread may take.
+    class Rest : public OfferedPart {
+    public:
+        CHIKA_INLINE Rest(BlockingCall& call, uint32_t first)
+            : OfferedPart(OpsFor<Run, false>::kOps, call.m_label.name, call.m_job), m_call(call), m_first(first) {}
 
-    struct RunPart {
-        const OfferedPart* offered;
+    private:
+        struct Run {
+            const OfferedPart* part;
+            void operator()() const { static_cast<const Rest*>(part)->RunTaken(); }
+        };
 
-        void operator()() const {
-            const auto& part = static_cast<const Part&>(*offered);
-            BlockingCall& call = *part.call;
-            Context& context = *call.holder.BindMember();
-            const PartScope scope(context, call.job, call.label.traits, call.failure);
-            Splitter(context, call, part.plan).Run(part.begin, part.end);
+        void RunTaken() const {
+            Context& context = *Access::HolderOf(m_call.m_jobs).BindMember();
+            const PartScope scope(context, m_call.m_job, m_call.m_label, m_call.m_failure);
+            if (m_call.IsAbandoned()) return;
+            m_first + 1 == m_call.m_work.count ? m_call.RunItems(context, m_first, m_first + 1)
+                                               : m_call.ShareOut(m_first);
         }
+
+        BlockingCall& m_call;
+        uint32_t m_first;
     };
 
-    CHIKA_INLINE void RunRange(uint32_t begin, uint32_t end) {
-        if constexpr (kIsLoop) {
-            if (HasUrgentWork(m_context)) YieldToUrgentWork(m_context, Traits());
-            m_ticks -= Ticks();
-        }
-        RunKeepingFailure(m_context, m_call.failure, [&] { m_call.work.run(m_call.work.data, begin, end); });
-        if constexpr (kIsLoop) {
-            m_ticks += Ticks();
-            m_items += end - begin;
-            m_context.Counts().Add(Count::Chunks);
+    // After a failure a loop starts no more items. ParallelInvoke calls every callable all the same.
+    [[nodiscard]] bool IsAbandoned() const { return m_failure.IsSet() && m_work.isLoop; }
+
+    CHIKA_INLINE void RunItems(Context& context, uint32_t begin, uint32_t end) {
+        RunKeepingFailure(context, m_failure, [&] { m_work.run(m_work.data, begin, end); });
+        context.Counts().Add(Count::Steps);
+    }
+
+    void RunRefused(uint32_t first) {
+        for (uint32_t begin = first, end = 0; begin != m_work.count && !IsAbandoned(); begin = end) {
+            end = m_work.isLoop ? m_work.count : begin + 1;
+            if (Failure failure = RunInPlace(&m_jobs, [&] { m_work.run(m_work.data, begin, end); }))
+                m_failure.Offer(std::move(failure));
         }
     }
 
-    Context& m_context;
-    BlockingCall& m_call;
-    RangePlan m_plan;
-    uint64_t m_ticks = 0;
-    uint32_t m_items = 0;
+    JobSystem& m_jobs;
+    Slot* const m_job;  // the caller's, or null
+    const Label m_label;
+    const Work& m_work;
+    FirstFailure m_failure;
 };
-
-// Whether the calling thread may split the work on its own stack, with `routing` settled. If not, it becomes a job.
-CHIKA_INLINE bool MaySplit(const Context& context, Traits& routing) {
-    routing = routing.InheritingFrom(context.Calls().Top().GetTraits());
-    return routing.IsOrdinary() && MaySplitCall(context);
-}
-
-CHIKA_INLINE void DeliverFailure(BlockingCall& call, JobResult<>* result) {
-    if (call.failure.IsSet()) [[unlikely]] {
-        Deliver({WaitResult::Failed, call.failure.Take()}, result);
-    }
-}
-
-// As a loop like any other, which has every route, and shows in a trace.
-CHIKA_NOINLINE void RunAsJob(JobSystem& jobs, Label label, const Work& work, bool isLoop, JobResult<>* result) {
-    RuntimeHolder& holder = Access::HolderOf(jobs);
-    const Context* caller = holder.BindMember();
-    BlockingCall call{work, holder, caller != nullptr ? caller->Calls().Top().Job() : nullptr, label};
-    const auto runChunk = [&call, isLoop](ParallelForRange range) {
-        if (isLoop && call.failure.IsSet()) return;
-        Context& context = *call.holder.BindMember();
-        const PartScope scope(context, call.job, context.Calls().Top().GetTraits(), call.failure);
-        RunKeepingFailure(context, call.failure, [&] { call.work.run(call.work.data, range.begin, range.end); });
-    };
-    SmallJobFunction function(ChunkCallableTag{}, runChunk);
-    label.traits = label.traits.RoutingAs(JobKind::Loop);
-    const JobHandle loop = SubmitLoop(jobs, {}, function, label, work.count, isLoop ? 0 : 1);
-    // It is cancelled only before it starts, and stale only once a shutdown has finished it.
-    bool hasRun = loop.IsValid() && jobs.TryWait(loop) != WaitResult::Cancelled;
-    jobs.Release(loop);
-    for (uint32_t begin = 0, size = isLoop ? work.count : 1; !hasRun; hasRun = (begin += size) == work.count) {
-        if (Failure failure = RunInPlace(&jobs, [&] { work.run(work.data, begin, begin + size); })) {
-            call.failure.Offer(std::move(failure));
-        }
-    }
-    DeliverFailure(call, result);
-}
 
 }  // namespace
 
-void InvokeEach(JobSystem& jobs, Label label, const Work& work, JobResult<>* result) {
-    RuntimeHolder& holder = Access::HolderOf(jobs);
-    Context* context = holder.BindMember();
+void RunAndWait(JobSystem& jobs, Label label, const Work& work, JobResult<>* result) {
     if (work.count == 0) return;
-    if (context == nullptr || !MaySplit(*context, label.traits)) return RunAsJob(jobs, label, work, false, result);
-    BlockingCall call{work, holder, context->Calls().Top().Job(), label};
-    {
-        std::optional<OuterCall> outer;
-        if (!context->Calls().HasJobs()) outer.emplace(*context);
-        const PartScope scope(*context, call.job, label.traits, call.failure);
-        Splitter<false>(*context, call).Run(0, work.count);
+    Context* context = Access::HolderOf(jobs).BindMember();
+    const Traits caller = context != nullptr ? context->Calls().Top().GetTraits() : Traits();
+    label.traits = label.traits.InheritingFrom(caller);
+    BlockingCall call(jobs, context, label, work);
+    const bool isNested = caller.Kind() == JobKind::Part || caller.Kind() == JobKind::Loop;
+    if (context == nullptr || !label.traits.IsOrdinary() || !MaySplitCall(*context)) [[unlikely]] {
+        call.ShareOut(0);
+    } else if (!work.isLoop || (isNested && work.count <= kMostItemsInTreeLevel)) {
+        call.RunOnOwnStack(*context, [&] { call.RunWithRestOnOffer(*context); });
+    } else {
+        const Runtime& runtime = context->GetRuntime();
+        NameCost& cost = runtime.Costs()[label.name];
+        const float expectedTicks = cost.ItemTicks() * static_cast<float>(work.count);
+        if (expectedTicks != 0 && expectedTicks < static_cast<float>(runtime.TicksIn(kSerialNanoseconds))) {
+            call.RunOnOwnStack(*context, [&] { call.RunWhileShort(*context, cost); });
+        } else {
+            call.ShareOut(0);
+        }
     }
-    DeliverFailure(call, result);
-}
-
-void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, JobResult<>* result) {
-    RuntimeHolder& holder = Access::HolderOf(jobs);
-    Context* context = holder.IsBound() ? t_thread.BoundContext() : holder.BindMember();
-    if (work.count == 0) return;
-    if (context == nullptr || !MaySplit(*context, label.traits)) [[unlikely]] {
-        return RunAsJob(jobs, label, work, true, result);
-    }
-    const Runtime& runtime = context->GetRuntime();
-    BlockingCall call{work, holder, context->Calls().Top().Job(), label};
-    // With no workers the ranges must not depend on the clock.
-    const float before = runtime.WorkerCount() != 0 ? cost.load(kRelaxed) : 0;
-    const RangePlan plan = RangePlan::For(runtime, work.count, before);
-    {
-        std::optional<OuterCall> outer;
-        if (!context->Calls().HasJobs()) outer.emplace(*context);
-        const PartScope scope(*context, call.job, label.traits, call.failure);
-        Splitter<true> splitter(*context, call, plan);
-        const uint64_t start = plan.size < work.count ? Ticks() : 0;
-        splitter.Run(0, work.count);
-        // This thread's items may have been the cheap ones, and then the whole took longer than they say.
-        const uint64_t whole = start != 0 ? Ticks() - start : 0;
-        const bool wasLong = whole > runtime.TicksIn(8 * RangePlan::kSerialNanoseconds);
-        const float now = std::max(
-            {splitter.ItemCost(), wasLong ? static_cast<float>(whole) / static_cast<float>(work.count) : 0, 1e-6F});
-        // Written only when it has changed, since many threads may run loops from one call site.
-        if (now > 1.25F * before || now < 0.8F * before) cost.store(now, kRelaxed);
-    }
-    DeliverFailure(call, result);
+    call.DeliverFailure(result);
 }
 
 }  // namespace chika::jobs::detail

@@ -5,9 +5,11 @@
 #include "diagnostics/messages.hpp"
 #include "features/counter_calls.hpp"
 #include "job/activation.hpp"
+#include "system/runtime_holder.hpp"
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 
 struct ChikaJobs {
     chika::jobs::JobSystem system;
@@ -24,7 +26,27 @@ static_assert(sizeof(ChikaJob) == sizeof(JobHandle) &&
               offsetof(ChikaJob, generation) == offsetof(JobHandle, generation));
 
 constexpr ChikaJob kNoJob{UINT32_MAX, 0};
-constexpr ChikaOptions kDefaultOptions{};
+
+// Where each struct ended in release 1.2, the first in which it had a size.
+constexpr size_t kFirstOptionsSize = offsetof(ChikaOptions, detached) + sizeof(bool);
+constexpr size_t kFirstSettingsSize = offsetof(ChikaSettings, onStall) + sizeof(void*);
+
+// Returns `defaults`, with as much of the program's struct copied over it as both sides know.
+template <class Struct>
+Struct ReadSized(const Struct* given, size_t firstSize, Struct defaults) {
+    if (given != nullptr)
+        std::memcpy(&defaults, given, std::min(given->size != 0 ? given->size : firstSize, sizeof defaults));
+    return defaults;
+}
+
+// Members that only the program knows become zero.
+template <class Struct>
+void WriteSized(Struct* out, size_t size, Struct value) {
+    if (out == nullptr) return;
+    value.size = size;
+    std::memset(out, 0, size);
+    std::memcpy(out, &value, std::min(size, sizeof value));
+}
 
 JobHandle HandleOf(ChikaJob job) {
     return {job.index, job.generation};
@@ -97,7 +119,7 @@ namespace cpp = chika::jobs;
 
 extern "C" {
 
-ChikaSettings chika_default_settings(void) {
+void chika_read_default_settings(ChikaSettings* out, size_t size) {
     const cpp::JobSystemCreateInfo info;
     ChikaSettings settings{};
     settings.workerCount = info.workerCount;
@@ -105,7 +127,7 @@ ChikaSettings chika_default_settings(void) {
     settings.stackSize = info.stackSize;
     settings.maxStacks = info.maxStacks;
     settings.maxLowPriorityWorkers = info.maxLowPriorityWorkers;
-    return settings;
+    cpp::c::WriteSized(out, size, settings);
 }
 
 ChikaJobs* chika_create(uint32_t workerCount) {
@@ -118,7 +140,8 @@ ChikaJobs* chika_create_with(const ChikaSettings* settings) {
     ChikaJobs* jobs = nullptr;
     bool isRunning = false;
     const auto create = [&] {
-        const auto info = cpp::c::CreateInfoOf(settings != nullptr ? *settings : chika_default_settings());
+        const auto info =
+            cpp::c::CreateInfoOf(cpp::c::ReadSized(settings, cpp::c::kFirstSettingsSize, chika_default_settings()));
         jobs = cpp::detail::New<ChikaJobs>(info.allocator);
         if (jobs == nullptr) return cpp::detail::ReportInitializeFailure("memory for it was refused");
         jobs->allocator = info.allocator;
@@ -139,17 +162,17 @@ bool chika_shutdown(ChikaJobs* jobs, bool cancelPending) {
 }
 
 ChikaJob chika_schedule_with(ChikaJobs* jobs, const char* name, void (*run)(void* data), void* data,
-                             const ChikaOptions* options) {
+                             const ChikaOptions* given) {
     using namespace cpp::c;
-    if (options == nullptr) options = &kDefaultOptions;
-    if (jobs == nullptr || !AreValid(*options)) return kNoJob;
+    const ChikaOptions options = ReadSized(given, kFirstOptionsSize, {});
+    if (jobs == nullptr || !AreValid(options)) return kNoJob;
     const auto call = [run, data] {
         if (run != nullptr) run(data);
     };
-    if (HasParent(*options)) {
-        return cpp::c::JobOf(jobs->system.ScheduleChild(HandleOf(options->parent), name, call, OptionsOf(*options)));
+    if (HasParent(options)) {
+        return cpp::c::JobOf(jobs->system.ScheduleChild(HandleOf(options.parent), name, call, OptionsOf(options)));
     }
-    return cpp::c::JobOf(jobs->system.ScheduleAfter(PrerequisitesOf(*options), name, call, OptionsOf(*options)));
+    return cpp::c::JobOf(jobs->system.ScheduleAfter(PrerequisitesOf(options), name, call, OptionsOf(options)));
 }
 
 ChikaJob chika_schedule(ChikaJobs* jobs, const char* name, void (*run)(void* data), void* data, const ChikaJob* after,
@@ -168,15 +191,18 @@ ChikaJob chika_schedule_child(ChikaJobs* jobs, ChikaJob parent, const char* name
 
 ChikaJob chika_parallel_for_with(ChikaJobs* jobs, const char* name, uint32_t count, uint32_t grain,
                                  void (*run)(void* data, uint32_t begin, uint32_t end, uint32_t thread), void* data,
-                                 const ChikaOptions* options) {
+                                 const ChikaOptions* given) {
     using namespace cpp::c;
-    if (options == nullptr) options = &kDefaultOptions;
-    if (jobs == nullptr || run == nullptr || !AreValid(*options) || HasParent(*options)) return kNoJob;
-    const auto call = [jobs, run, data](cpp::ParallelForRange range) {
-        run(data, range.begin, range.end, jobs->system.ThreadIndex());
+    const ChikaOptions options = ReadSized(given, kFirstOptionsSize, {});
+    if (jobs == nullptr || run == nullptr || !AreValid(options) || HasParent(options)) return kNoJob;
+    // A job may destroy `jobs` before the loop runs.
+    const cpp::detail::ScopedContext context(jobs->system);
+    const auto call = [runtime = context ? &context->GetRuntime() : nullptr, run, data](cpp::ParallelForRange range) {
+        run(data, range.begin, range.end, cpp::detail::MemberContextIn(*runtime).Index());
     };
-    return cpp::c::JobOf(cpp::detail::ScheduleLoop(jobs->system, PrerequisitesOf(*options), count, grain, name, call,
-                                                   OptionsOf(*options)));
+    grain = grain == CHIKA_AUTO_GRAIN ? 0 : cpp::detail::FixedGrain(grain);
+    return cpp::c::JobOf(cpp::detail::ScheduleLoop(jobs->system, PrerequisitesOf(options), count, grain, name, call,
+                                                   OptionsOf(options)));
 }
 
 ChikaJob chika_parallel_for(ChikaJobs* jobs, const char* name, uint32_t count, uint32_t grain,
@@ -259,13 +285,19 @@ uint32_t chika_thread_index(ChikaJobs* jobs) {
     return jobs != nullptr ? jobs->system.ThreadIndex() : cpp::kNoThreadIndex;
 }
 
-ChikaStatistics chika_statistics(ChikaJobs* jobs) {
+void chika_current_stack(void** low, void** high) {
+    const cpp::StackBounds bounds = cpp::CurrentStack();
+    *low = bounds.low;
+    *high = bounds.high;
+}
+
+void chika_read_statistics(ChikaJobs* jobs, ChikaStatistics* statistics, size_t size) {
     const cpp::JobSystemStatistics all = jobs != nullptr ? jobs->system.GetStatistics() : cpp::JobSystemStatistics();
-    return {all.submittedJobs, all.completedJobs,        all.failedJobs,
-            all.cancelledJobs, all.rejectedJobs,         all.executedChunks,
-            all.localPops,     all.injectionPops,        all.successfulSteals,
-            all.parkedWaits,   all.queueWaitNanoseconds, all.executionNanoseconds,
-            all.activeWorkers, all.sleepingWorkers,      all.queuedJobs};
+    cpp::c::WriteSized(
+        statistics, size,
+        {size, all.submittedJobs, all.completedJobs, all.failedJobs, all.cancelledJobs, all.rejectedJobs,
+         all.executedChunks, all.localPops, all.injectionPops, all.successfulSteals, all.parkedWaits,
+         all.queueWaitNanoseconds, all.executionNanoseconds, all.activeWorkers, all.sleepingWorkers, all.queuedJobs});
 }
 
 }  // extern "C"

@@ -13,6 +13,8 @@
 
 namespace chika::jobs::detail {
 
+class Runtime;
+
 // For each node, a list of others.
 class Adjacency {
 public:
@@ -40,8 +42,7 @@ struct GraphData {
           predecessors(allocator),
           sources(allocator),
           pending(allocator),
-          ranAs(allocator),
-          nextRefused(allocator) {}
+          ranAs(allocator) {}
 
     Buffer<SmallJobFunction> functions;
     Buffer<Label> labels;
@@ -56,10 +57,9 @@ struct GraphData {
     Buffer<Atomic<uint32_t>> pending;
     std::atomic<bool> interrupted = true;  // ...unless the last one did not reach every node
     Buffer<Entry> ranAs;                   // each node's job, during a capture
-    Buffer<uint32_t> nextRefused;          // links the ready nodes that one job keeps because the pool is full
 
     std::atomic<bool> running = false;
-    JobSystem* jobs = nullptr;
+    const Runtime* runtime = nullptr;
     JobHandle run;
 };
 

@@ -14,8 +14,9 @@ namespace {
 struct Pair : OfferedPart {
     // Not an aggregate, which GCC would clear in full first.
     CHIKA_INLINE Pair(const CallableOps& run, uint32_t nameId, Context& caller, uint32_t place)
-        : OfferedPart(run, nameId),
-          activation(caller.Calls().Top(), caller.Calls().Top().Job(), caller.Calls().Top().GetTraits(), failure),
+        : OfferedPart(run, nameId, caller.Calls().Top().Job()),
+          activation(caller.Calls().Top(), caller.Calls().Top().Job(), {caller.Calls().Top().GetTraits(), nameId},
+                     failure),
           context(&caller),
           top(place) {}
 
@@ -33,7 +34,7 @@ struct RunSecond {
     void operator()() const {
         auto& pair = static_cast<Pair&>(*offered);
         Context& context = MemberContextIn(pair.context->GetRuntime());
-        const PartScope scope(context, pair.activation.Job(), Traits(), pair.failure);
+        const PartScope scope(context, pair.activation.Job(), {Traits(), pair.activation.Name()}, pair.failure);
         RunKeepingFailure(context, pair.failure, [&] { pair.runSecond(pair.second); });
     }
 };
@@ -44,7 +45,7 @@ CHIKA_INLINE Pair& PairIn(PairState& state) {
 }
 
 CHIKA_NOINLINE bool NotifyOfPair(Context& context) {
-    NotifyOfNewWork(context);
+    NotifyOfOffer(context);
     return true;
 }
 
@@ -71,6 +72,7 @@ bool BeginPair(JobSystem& jobs, uint32_t name, PairState& state, void (*runSecon
 
 bool TakeSecondBack(PairState& state) noexcept {
     Pair& pair = PairIn(state);
+    pair.context->Counts().Add(Count::Steps);
     return pair.context->Offers().TakeBack(pair.top) || MustRunTakenPart(*pair.context, pair);
 }
 
@@ -83,6 +85,7 @@ void FailPair(PairState& state) noexcept {
 void EndPair(PairState& state, JobResult<>* result) {
     Pair& pair = PairIn(state);
     pair.context->Calls().Pop(pair.activation);
+    pair.context->Counts().Add(Count::Steps);
     if (pair.activation.WaitedTicks() != 0 || pair.failure.IsSet()) EndUnusualPair(pair, result);
 }
 

@@ -41,9 +41,9 @@ void CountBlockedPrerequisites(GraphData& graph) {
     for (uint32_t node = 0; node < graph.pending.size(); ++node) {
         graph.pending[node].store(static_cast<uint32_t>(graph.predecessors[node].size()), kRelaxed);
     }
-    uint32_t* ready = std::copy(graph.sources.begin(), graph.sources.end(), graph.nextRefused.begin());
-    while (ready != graph.nextRefused.begin()) {
-        for (const uint32_t next : graph.successors[*--ready]) {
+    Entry* ready = std::copy(graph.sources.begin(), graph.sources.end(), graph.ranAs.begin());
+    while (ready != graph.ranAs.begin()) {
+        for (const uint32_t next : graph.successors[static_cast<uint32_t>(*--ready)]) {
             const uint32_t left = graph.pending[next].load(kRelaxed) - 1;
             graph.pending[next].store(left, kRelaxed);
             if (left == 0) *ready++ = next;
@@ -53,6 +53,7 @@ void CountBlockedPrerequisites(GraphData& graph) {
 
 Failure FindGraphCycle(GraphData& graph) {
     CountBlockedPrerequisites(graph);
+    std::ranges::fill(graph.ranAs, 0);
     const auto isBlocked = [&](uint32_t node) { return graph.pending[node].load(kRelaxed) != 0; };
     uint32_t start = 0;
     while (start < graph.pending.size() && !isBlocked(start)) ++start;
@@ -71,7 +72,7 @@ bool BuildAdjacency(GraphData& graph) {
     const size_t size = graph.functions.size();
     const std::span<const Adjacency::Link> links(graph.links.begin(), graph.links.size());
     if (!graph.successors.Build(size, links, false) || !graph.predecessors.Build(size, links, true) ||
-        !graph.pending.Assign(size) || !graph.ranAs.Assign(size) || !graph.nextRefused.Assign(size)) {
+        !graph.pending.Assign(size) || !graph.ranAs.Assign(size)) {
         return false;
     }
     graph.sources.Clear();
@@ -154,7 +155,10 @@ JobHandle JobGraph::Run(JobSystem& jobs, Prerequisites prerequisites, JobName na
     JobResult<> compiled = detail::CompileGraph(m_data, m_lacksMemory);
     if (compiled.Result() == WaitResult::Failed) {
         const detail::ScopedContext context(jobs);
-        return context ? detail::Refuse(*context) : detail::Access::HolderOf(jobs).Refuse();
+        const detail::Label label = detail::LabelFor<JobGraph>(name, options);
+        if (!context) return detail::Access::HolderOf(jobs).Refuse(label);
+        detail::Refuse(*context);
+        return detail::ReportIfDetached(*context, label);
     }
     compiled.Take();
     return detail::RunGraph(*m_data, jobs, prerequisites, name, options);

@@ -1,20 +1,21 @@
+// The one engine behind every kind of loop: see "Loops" in PROTOCOL.md.
 #include <chika/jobs/parallel_reduce.hpp>
 
 #include "features/batch_sizer.hpp"
+#include "features/grain_chooser.hpp"
 #include "system/runtime_holder.hpp"
 #include "wait/wait.hpp"
 #include "wait/yielding.hpp"
 #include "worker/submit.hpp"
 #include "worker/take_entry.hpp"
 
+#include <optional>
+
 namespace chika::jobs::detail {
 namespace {
 
 // A Low loop goes back to the scheduling loop this often, in case other work has come.
 constexpr uint64_t kLowLoopTurnNanoseconds = 100'000;
-
-// Enough that uneven items even out, and few enough that claiming them costs little.
-constexpr uint32_t kAutoChunksForEachThread = 128;
 
 constexpr const char* kCountMessage = "a loop takes fewer than 2^32 items: let each item stand for several";
 
@@ -47,8 +48,12 @@ public:
         if (m_own.GetShape().count == 0) [[unlikely]] {
             NoteEmptyLoop();
         }
+        const ChunkRange::Shape shape = m_own.GetShape();
+        if (shape.grain == 0)
+            m_autoGrain.emplace(m_context.GetRuntime(), m_context.Store().Costs()[m_slot.Name()], shape.count);
         bool keptRange = RunOwnChunks();
         while (keptRange && (Refill(victim) || Refill(m_slot.NewestRange()))) keptRange = RunOwnChunks();
+        m_autoGrain.reset();
 
         if (timed)
             m_context.GetHooks().AddExecutionTime(m_activation.GetTraits(), Ticks() - m_startedAt,
@@ -84,16 +89,22 @@ private:
         for (Span span = m_own.Chunks().Load(); span.Size() != 0;) {
             const bool abandoned = m_slot.Family().AnyFailed();
             const bool watched = m_context.GetHooks().IsWatched();
-            const uint32_t count = abandoned ? span.Size() : watched ? 1 : BatchSize(span.Size());
+            const uint32_t count = abandoned     ? span.Size()
+                                   : m_autoGrain ? m_autoGrain->Next(span.Size())
+                                   : watched     ? 1
+                                                 : BatchSize(span.Size());
             if (!m_own.Chunks().TryTakeFront(span, count)) continue;
             if (abandoned) break;
             if (watched) {
-                RunWatchedChunk(span.next);
+                RunWatchedChunk({span.next, span.next + count});
+            } else if (m_autoGrain) {
+                RunChunk({span.next, span.next + count});
             } else if (m_context.GetRuntime().WorkerCount() == 0) {
                 RunBatch<true>({span.next, span.next + count});
             } else {
                 RunBatch<false>({span.next, span.next + count});
             }
+            if (m_autoGrain) m_autoGrain->NoteChunk(count);
             if (m_mayGiveUp) {
                 if (ShouldGiveUp() && Remaining() != 0) return false;
             } else if (HasUrgentWork(m_context) && Remaining() != 0) [[unlikely]] {
@@ -122,6 +133,7 @@ private:
             for (uint32_t index = chunks.next; index != m_activation.Batch().end; ++index) {
                 const ParallelForRange chunk = ChunkAt(index, count, grain);
                 m_activation.NoteStarted(index);
+                m_context.Counts().Add(Count::Chunks);
                 invoke(callable, &chunk);
                 if (kYields && (m_context.GetRuntime().Queues().NonEmpty() & kHighQueues) != 0 &&
                     m_activation.Batch().Size() != 0) {
@@ -134,20 +146,29 @@ private:
         Guarded(runChunks, [&] { FailCurrentWork(m_context, Failure(std::current_exception())); });
         m_context.Calls().StopHolding(*this);
         m_context.Calls().Pop(m_activation);
-        m_context.Counts().Add(Count::Chunks, m_activation.Batch().next - chunks.next);
     }
 
-    CHIKA_NOINLINE void RunWatchedChunk(uint32_t index) {
+    CHIKA_INLINE void RunChunk(ParallelForRange chunk) {
+        m_context.Calls().Push(m_activation);
+        Guarded([&] { m_slot.Ops().invoke(m_slot.Callable(), &chunk); },
+                [&] { FailCurrentWork(m_context, Failure(std::current_exception())); });
+        m_context.Calls().Pop(m_activation);
+        m_context.Counts().Add(Count::Chunks);
+    }
+
+    // A chunk of automatic size is known by its first item.
+    CHIKA_NOINLINE void RunWatchedChunk(Span taken) {
         const Entry loop = m_own.Loop();
-        if (m_context.GetShuffler().IsOn()) {
-            index = Shuffler::Permute(index, ChunkCount(m_own.GetShape().count, m_own.GetShape().grain),
-                                      m_own.GetShape().shuffleKey);
-        }
-        if (m_context.GetHooks().IsCapturing()) Record(EventKind::Start, loop, m_slot.Name(), uint64_t{index} + 1);
-        m_context.GetHooks().Tell(&JobObserver::OnJobBegin, m_slot);
-        RunBatch<false>({index, index + 1});
-        m_context.GetHooks().Tell(&JobObserver::OnJobEnd, m_slot);
-        if (m_context.GetHooks().IsCapturing()) Record(EventKind::Complete, loop, m_slot.Name(), uint64_t{index} + 1);
+        const auto [count, grain, shuffleKey] = m_own.GetShape();
+        const uint32_t index = m_context.GetShuffler().IsOn()
+                                   ? Shuffler::Permute(taken.next, ChunkCount(count, grain), shuffleKey)
+                                   : taken.next;
+        const Hooks& hooks = m_context.GetHooks();
+        if (hooks.IsCapturing()) Record(EventKind::Start, loop, m_slot.Name(), uint64_t{index} + 1);
+        hooks.Tell(&JobObserver::OnJobBegin, m_slot);
+        RunChunk(grain == 0 ? ParallelForRange{taken.next, taken.end} : ChunkAt(index, count, grain));
+        hooks.Tell(&JobObserver::OnJobEnd, m_slot);
+        if (hooks.IsCapturing()) Record(EventKind::Complete, loop, m_slot.Name(), uint64_t{index} + 1);
     }
 
     [[nodiscard]] bool ShouldGiveUp() const {
@@ -187,6 +208,7 @@ private:
     Entry m_ownEntry;
     LoopActivation m_activation;
     BatchSizer m_sizer;
+    std::optional<GrainChooser> m_autoGrain;  // if the loop has no grain, and so its ranges count items and not chunks
     bool m_mayGiveUp;
     uint64_t m_startedAt = 0;
 };
@@ -247,6 +269,7 @@ bool RunRange(Context& context, Entry entry, Taking taking) noexcept {
 
     RangeRunner runner(context, slot, own, taking);
     if (own != entry || taking != Taking::InPlace) runner.Invite();
+    if (taking != Taking::InPlace) WakeHelpers(context);
     runner.Run(entry);
     context.Deques().DropStale(context.Store());
     return true;
@@ -258,17 +281,19 @@ JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunct
                      uint32_t count, uint32_t grain) {
     RuntimeHolder& holder = Access::HolderOf(jobs);
     const ScopedContext context(holder);
-    if (!context) return holder.Refuse();
+    if (!context) return holder.Refuse(label);
     Runtime& runtime = context->GetRuntime();
     const RangeArena::Item item = context->TakeRange();
-    if (item.record == nullptr) return Refuse(*context);
-    Slot* slot = Reserve(*context);
-    if (slot == nullptr) return kRefused;
+    if (item.record == nullptr) Refuse(*context);
+    Slot* slot = item.record != nullptr ? Reserve(*context, label.traits) : nullptr;
+    if (slot == nullptr) return ReportIfDetached(*context, label);
     if (const Slot* caller = context->Calls().Top().Job(); caller != nullptr && label.traits.IsQuietChild()) {
         label.traits = label.traits.InheritingFrom(context->Calls().Top().GetTraits());
         if (MakeChild(*context, *slot, runtime.Slots().HandleOf(*caller), label) == nullptr) return kRefused;
     }
-    if (grain == 0) grain = std::max(count / ((runtime.WorkerCount() + 1) * kAutoChunksForEachThread), 1U);
+    // The order must repeat with no workers, and also with a seed.
+    if (grain == 0 && (runtime.WorkerCount() == 0 || context->GetShuffler().IsOn()))
+        grain = GrainChooser::FixedFor(runtime, count);
     const auto key =
         static_cast<uint32_t>(context->GetShuffler().IsOn() ? context->GetShuffler().Below(UINT32_MAX) : 0);
     const NewJob loop = Fill(*context, *slot, function, label);

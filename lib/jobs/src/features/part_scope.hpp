@@ -7,9 +7,10 @@ namespace chika::jobs::detail {
 // While it lives, the thread's calls are a part of `job`, which may be null, and what fails in them goes to `failure`.
 class PartScope {
 public:
-    CHIKA_INLINE PartScope(Context& context, Slot* job, Traits routing, FirstFailure& failure)
+    CHIKA_INLINE PartScope(Context& context, Slot* job, Label label, FirstFailure& failure)
         : m_context(context),
-          m_activation(context.Calls().Top(), job, PartTraits(context.Calls().Top(), routing), failure) {
+          m_activation(context.Calls().Top(), job, {PartTraits(context.Calls().Top(), label.traits), label.name},
+                       failure) {
         context.Calls().Push(m_activation);
     }
     PartScope(const PartScope&) = delete;

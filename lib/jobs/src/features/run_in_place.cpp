@@ -13,7 +13,7 @@ Failure RunInPlace(JobSystem* jobs, void (*run)(const void* data), const void* d
     if (Context* context = jobs != nullptr ? Access::HolderOf(*jobs).BindMember() : nullptr) {
         std::optional<OuterCall> call;
         if (!context->Calls().HasJobs()) call.emplace(*context);
-        const PartScope scope(*context, context->Calls().Top().Job(), context->Calls().Top().GetTraits(), failure);
+        const PartScope scope(*context, context->Calls().Top().Job(), {context->Calls().Top().GetTraits()}, failure);
         RunKeepingFailure(*context, failure, [&] { run(data); });
     } else {
         FirstFailure* outer = t_thread.ExchangeOutsideFailure(&failure);

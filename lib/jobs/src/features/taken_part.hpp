@@ -13,7 +13,7 @@ CHIKA_INLINE bool MaySplitCall(const Context& context) {
 }
 
 // Waits for a part that has been taken. Returns true if it has not run, so that the caller must run it. That happens if
-// the pool was full, or if CancelPending cancelled the part's job.
+// memory was refused, or if CancelPending cancelled the part's job.
 bool MustRunTakenPart(Context& context, const OfferedPart& part) noexcept;
 
 }  // namespace chika::jobs::detail

@@ -138,11 +138,15 @@ Failure Strand::FailureOfJob() const {
     return failed ? context->GetRuntime().GetFailures().Read(*slot, root.generation) : Failure();
 }
 
-JobHandle StartStrand(JobSystem& jobs, SmallJobFunction function, uint32_t name, JobOptions options, JobHandle parent) {
+JobHandle StartStrand(Strand& strand, SmallJobFunction function, JobOptions options, JobHandle parent) {
+    JobSystem& jobs = *strand.jobs;
+    const ScopedContext context(jobs);
+    if (context) strand.jobs = &System::StandInFor(*context);
     if (!parent.IsValid()) {
-        return jobs.Schedule({std::move(function), name, options.target, options.failurePolicy, options.priority});
+        return jobs.Schedule(
+            {std::move(function), strand.name, options.target, options.failurePolicy, options.priority});
     }
-    return SubmitChild(*ScopedContext(jobs), parent, {}, function, {Traits(options).AsQuietChild(), name});
+    return SubmitChild(*context, parent, {}, function, {Traits(options).AsQuietChild(), strand.name});
 }
 
 Failure StartedTwice() {

@@ -87,16 +87,19 @@ private:
 };
 
 // Every activation of kind Part is one of these. A part is code that runs on behalf of a job but fails by itself: a
-// graph's node, a callable of a blocking call, or work that was refused as a job. Its job may be on another stack.
+// callable of a blocking call, or work that was refused as a job. Its job may be on another stack.
 class PartActivation : public Activation {
 public:
-    CHIKA_INLINE PartActivation(Activation& below, Slot* job, Traits traits, FirstFailure& failure)
-        : Activation(below, job, traits), m_failure(&failure) {}
+    CHIKA_INLINE PartActivation(Activation& below, Slot* job, Label label, FirstFailure& failure)
+        : Activation(below, job, label.traits), m_failure(&failure), m_name(label.name) {}
+
+    [[nodiscard]] uint32_t Name() const { return m_name; }
 
     void Fail(Failure failure) const { m_failure->Offer(std::move(failure)); }
 
 private:
     FirstFailure* m_failure;
+    uint32_t m_name;
 };
 
 // Returns false if `run` threw, after calling `onThrow` inside the handler.

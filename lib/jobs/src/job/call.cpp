@@ -41,7 +41,6 @@ WaitResult CallObserved(JobThread& thread, Slot& slot, Traits traits, uint32_t q
     const WaitResult outcome = Call(thread, activation);
     now = hooks.OnReturn(slot);
     hooks.AddExecutionTime(traits, now - start, activation.WaitedTicks());
-    if (hooks.RunEpilogue()) now = Ticks();
     return outcome;
 }
 

@@ -65,8 +65,8 @@ void RefuseForFullPool(JobThread& thread) {
     JobStore& store = thread.Store();
     if (!store.NoteFullPool()) return;
     Buffer<uint32_t> names(store.Settings().allocator);
-    for (const Slot& slot : store.Slots().ForJobs().Used()) {
-        if (!slot.End().Load().IsFree() && !names.Add(slot.Name())) break;
+    for (const Slot& slot : store.Slots().ForUser().Used()) {
+        if (store.Slots().CountsAgainstCapacity(slot) && !names.Add(slot.Name())) break;
     }
     std::sort(names.begin(), names.end());
     std::span<const uint32_t> commonest;
@@ -78,10 +78,14 @@ void RefuseForFullPool(JobThread& thread) {
     ReportPoolFull(store.Settings(), commonest.empty() ? 0 : commonest[0], static_cast<uint32_t>(commonest.size()));
 }
 
+Slot* TryHoldOpen(JobThread& thread, JobHandle job) {
+    Slot* slot = thread.Store().Slots().Find(job);
+    return slot != nullptr && job.IsValid() && JoinFamily(thread, *slot, job.generation) ? slot : nullptr;
+}
+
 const Slot* TryAdopt(JobThread& thread, Slot& slot, JobHandle parent, Label& label) {
-    Slot* parentSlot = thread.Store().Slots().Find(parent);
-    if (parentSlot == nullptr || !parent.IsValid() || !JoinFamily(thread, *parentSlot, parent.generation))
-        [[unlikely]] {
+    const Slot* parentSlot = TryHoldOpen(thread, parent);
+    if (parentSlot == nullptr) [[unlikely]] {
         return nullptr;
     }
     label.traits = label.traits.InheritingFrom(parentSlot->GetTraits()).WithParent();
@@ -134,7 +138,7 @@ void RecycleFailed(JobThread& thread, Slot& slot, bool reports) noexcept {
     const uint32_t name = slot.Name();
     const CallStack::Callback callback(thread.Calls());
     const KeptFailure kept = thread.Store().GetFailures().Remove(slot);
-    thread.Recycle(slot, slot.GetTraits());
+    thread.Recycle(slot);
     if (reports && !kept.taken) ReportUnhandledFailure(thread.Store().Settings(), name, kept.failure);
 }
 

@@ -47,6 +47,10 @@ CHIKA_INLINE NewJob Fill(JobThread& thread, Slot& slot, SmallJobFunction& functi
     return Open(thread, slot, *ops, Complete(thread, label), label.traits.Kind() == JobKind::Loop);
 }
 
+// Takes a reference in the job's family, as a child would, and returns the job's slot. Returns null if the job is stale
+// or has ended.
+Slot* TryHoldOpen(JobThread& thread, JobHandle job);
+
 // Makes a slot that is about to be opened a child of `parent`, and returns the parent's slot. Returns null if the
 // parent is stale or has ended.
 const Slot* TryAdopt(JobThread& thread, Slot& slot, JobHandle parent, Label& label);

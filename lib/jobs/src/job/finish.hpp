@@ -7,6 +7,16 @@
 
 namespace chika::jobs::detail {
 
+// The callable of a job that runs a graph's nodes begins with one of these. It is told when the job ends, unless that
+// is by simply completing with no child.
+class EndHook {
+public:
+    virtual void OnEnd(JobThread& thread, WaitResult outcome) noexcept = 0;
+
+protected:
+    ~EndHook() = default;
+};
+
 // Works out all that follows from one job's end. One end can end other jobs: dependents that must now be skipped, and
 // parents whose last child this was. These are handled in loops, so a chain of any length takes constant stack.
 //
@@ -69,9 +79,7 @@ public:
         if (slot == nullptr || !job.IsValid()) return false;
         for (StartState seen = slot->Start().Load(); seen.Generation() == job.generation;) {
             if (seen.Is(job.generation, StartState::kClaimed)) {
-                if (!asksToStop || seen.IsAskedToStop()) return false;
-                if (!slot->Start().Replace(seen, seen.AskedToStop())) continue;
-                m_store.GetAncestry().NoteStopRequest();
+                if (asksToStop) AskToStop(*slot, job.generation);
                 return false;
             }
             const bool isCounter = slot->GetTraits().Kind() == JobKind::Counter;
@@ -95,6 +103,13 @@ public:
     }
 
 private:
+    // For a job that has been claimed. Its descendants see the request too.
+    void AskToStop(Slot& slot, uint32_t generation) {
+        for (StartState seen = slot.Start().Load(); seen.Generation() == generation && !seen.IsAskedToStop();) {
+            if (slot.Start().Replace(seen, seen.AskedToStop())) return m_store.GetAncestry().NoteStopRequest();
+        }
+    }
+
     // This must be the first step after closing, because it also waits for a thread that is walking the job's edges.
     CHIKA_INLINE static WaiterLink* TakeWaiters(Slot& slot, EndState seen) {
         return seen.HasWaiters() ? WaiterList::Locked(slot.Waiters()).Take(seen.Generation()) : nullptr;
@@ -147,6 +162,8 @@ private:
         while (m_skipped != nullptr) {
             Slot& slot = Slot::PopFrom(m_skipped);
             const WaitResult outcome = slot.Start().Load().Prerequisites();
+            // A job may have been given children before it could start, and they may be running.
+            if (slot.End().Load().HasChildren()) AskToStop(slot, slot.Generation());
             if (slot.GetTraits().Kind() != JobKind::Loop) {
                 EndOwnPart(slot, outcome);
                 continue;
@@ -173,6 +190,7 @@ private:
         const Traits traits = slot.GetTraits();
         Slot* parent = m_store.Slots().ParentOf(slot);
         if (slot.Ops().destroy != nullptr || outcome != WaitResult::Completed) m_dispatcher.PublishReady();
+        if (traits.RunsNodes()) static_cast<EndHook*>(slot.Callable())->OnEnd(m_thread, outcome);
         DestroyCallable(slot);
         if (outcome != WaitResult::Completed) [[unlikely]] {
             CloseUncompleted(slot, outcome, traits.IsQuietChild() ? nullptr : parent);
@@ -182,7 +200,7 @@ private:
         m_thread.Counts().Add(CountFor(traits, outcome));
         const EndState seen = slot.End().Close(outcome);
         // The slot is recycled before the others are told, since a waiter that wakes may need a free slot.
-        if (seen.IsDetached()) m_thread.Recycle(slot, traits);
+        if (seen.IsDetached()) m_thread.Recycle(slot);
         Tell(TakeWaiters(slot, seen), seen.FirstEdge(), outcome, nullptr);
         return parent;
     }
@@ -211,7 +229,7 @@ private:
             const Hooks::Destruction handler(m_thread.GetHooks(), job);
             RecycleFailed(m_thread, slot, true);
         } else if (seen.IsDetached()) {
-            m_thread.Recycle(slot, traits);
+            m_thread.Recycle(slot);
         }
         if (failed) m_store.Shutdown().EndFailureReport();
 

@@ -10,13 +10,12 @@ JobStore::JobStore(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t 
       m_edges(EndState::kEdgeLimit, m_settings.allocator),
       // Each loop has a range, and a thread's ring of ranges doubles when it is half full.
       m_ranges((1U << 21) + 4 * m_settings.jobCapacity, m_settings.allocator),
-      m_slots(m_settings.jobCapacity, threadCount, firstGeneration),
+      m_slots(m_settings.jobCapacity, threadCount, firstGeneration, tuning.mostExtraSlots),
       m_failures(m_slots),
       m_ancestry(m_slots) {}
 
-bool JobStore::IsMapped() const {
-    return m_edges.IsMapped() && m_ranges.IsMapped() && m_slots.IsMapped() && m_failures.IsMapped() &&
-           m_ancestry.IsMapped();
+bool JobStore::AllocateSlots() {
+    return m_costs.IsMapped() && m_edges.IsMapped() && m_ranges.IsMapped() && m_slots.Allocate();
 }
 
 // An empty range may be refilled, but its owner then pushes a new entry for it.

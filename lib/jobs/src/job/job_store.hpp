@@ -2,6 +2,7 @@
 
 #include <chika/jobs/create_info.hpp>
 
+#include "job/name_costs.hpp"
 #include "job/shutdown_state.hpp"
 #include "job/tuning.hpp"
 #include "storage/ancestry.hpp"
@@ -19,13 +20,14 @@ class JobStore {
 public:
     // The worker count and the allocator in `settings` are real ones by now, and no longer "automatic".
     JobStore(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t threadCount, uint32_t firstGeneration);
-    // False if the system refused some of the memory.
-    [[nodiscard]] bool IsMapped() const;
+    // The rest of construction. Returns false if memory was refused.
+    [[nodiscard]] bool AllocateSlots();
 
     [[nodiscard]] const JobSystemCreateInfo& Settings() const { return m_settings; }
     [[nodiscard]] const Tuning& GetTuning() const { return m_tuning; }
     [[nodiscard]] ShutdownState& Shutdown() const { return m_shutdown; }
     [[nodiscard]] SlotPool& Slots() const { return m_slots; }
+    [[nodiscard]] const NameCosts& Costs() const { return m_costs; }
     [[nodiscard]] Failures& GetFailures() { return m_failures; }
     [[nodiscard]] Ancestry& GetAncestry() { return m_ancestry; }
 
@@ -95,6 +97,7 @@ private:
     Atomic<uint32_t> m_pumpEpoch{0};
     const JobSystemCreateInfo m_settings;
     const Tuning m_tuning;
+    NameCosts m_costs;
     EdgeArena m_edges;
     RangeArena m_ranges;
     mutable SlotPool m_slots;

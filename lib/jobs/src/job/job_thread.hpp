@@ -25,19 +25,26 @@ public:
     // Returns null if the pool is full.
     CHIKA_INLINE Slot* TakeSlot(Traits traits = {}) {
         SlotPool& slots = m_store.Slots();
-        return traits.IsResumption() ? slots.ForResumptions().Take(m_freeResumptions)
-                                     : slots.ForJobs().Take(m_freeSlots);
+        const bool isApart = traits.IsInternal() && slots.IsExact();
+        Slot* slot = nullptr;
+        do {
+            slot = isApart ? slots.Growing().Take(m_freeInternalSlots) : slots.ForUser().Take(m_freeSlots);
+        } while (slot == nullptr && slots.TryGrow(traits));
+        return slot;
     }
+    // For one of the user's jobs, whose traits are not known yet.
+    Slot* TakeSlotWithoutGrowing() { return m_store.Slots().ForUser().Take(m_freeSlots); }
     // The two halves of the usual TakeSlot, which makes no call.
     [[nodiscard]] bool HasCachedSlot() const { return !m_freeSlots.IsEmpty(); }
     CHIKA_INLINE Slot& TakeCachedSlot() { return FreeSlots::TakeCached(m_freeSlots); }
 
     // For a slot that has just become free, and has no failure stored.
-    CHIKA_INLINE void Recycle(Slot& slot, Traits traits = {}) {
-        if (traits.IsResumption()) [[unlikely]] {
-            m_store.Slots().ForResumptions().Recycle(m_freeResumptions, slot);
+    CHIKA_INLINE void Recycle(Slot& slot) {
+        SlotPool& slots = m_store.Slots();
+        if (slots.IsForUser(slot)) [[likely]] {
+            slots.ForUser().Recycle(m_freeSlots, slot);
         } else {
-            m_store.Slots().ForJobs().Recycle(m_freeSlots, slot);
+            slots.Growing().Recycle(m_freeInternalSlots, slot);
         }
     }
 
@@ -58,7 +65,7 @@ private:
     EdgeArena::Ring m_edges;
     RangeArena::Ring m_ranges;
     FreeSlots::Cache m_freeSlots;
-    FreeSlots::Cache m_freeResumptions;
+    FreeSlots::Cache m_freeInternalSlots;  // used only if the capacity is exact
 };
 
 }  // namespace chika::jobs::detail

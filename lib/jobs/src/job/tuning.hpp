@@ -1,6 +1,7 @@
 #pragma once
 
 #include "queues/work_deque.hpp"
+#include "storage/slot_pool.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -14,9 +15,12 @@ struct Tuning {
     std::optional<uint32_t> firstGeneration{};
     uint32_t searchMicroseconds = 100;
     std::optional<uint32_t> workerThatFailsToStart{};
-    // How long nothing may run before an isolated wait gives up.
-    uint32_t isolationPatienceMilliseconds = 2000;
     uint32_t leastDeadEdgesToSweep = 4096;
+    uint32_t mostExtraSlots = SlotPool::kMostExtraSlots;
+    // Beyond this many fibers, the pool acts as if the operating system had refused.
+    uint32_t mostFibers = UINT32_MAX;
+    // How long a fiber must have been unused before its memory is given back.
+    uint32_t fiberIdleMilliseconds = 1000;
 };
 
 }  // namespace chika::jobs::detail

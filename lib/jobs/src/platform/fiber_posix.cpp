@@ -119,9 +119,6 @@ struct SavedRegisters {
 };
 #endif
 
-// A function with a frame larger than one page could step over a smaller guard.
-constexpr size_t kGuardSize = size_t{64} << 10;
-
 // With the record, which shares the stack's top page.
 size_t WritableSize(size_t bytes) {
     const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));

@@ -108,6 +108,7 @@ struct Sync {
     template <class T>
     using Atomic = detail::Atomic<T>;
     using Signal = detail::Signal;
+    using Backoff = detail::Backoff;
     static void YieldThread() { platform::YieldThread(); }
 };
 

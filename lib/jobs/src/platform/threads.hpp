@@ -1,13 +1,18 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace chika::jobs::platform {
 
+// The inaccessible bytes below each stack. A function with a large frame could step over a guard of only one page.
+constexpr size_t kGuardSize = size_t{64} << 10;
+
 // Unlike std::thread it neither throws nor allocates. It must not move while it runs.
 class Thread {
 public:
-    [[nodiscard]] bool Start(void (*run)(void*), void* argument);
+    // The thread's stack is larger than usual by `extraStack` bytes.
+    [[nodiscard]] bool Start(void (*run)(void*), void* argument, size_t extraStack = 0);
     // Does nothing if it was not started.
     void Join();
 

@@ -48,10 +48,12 @@ DWORD WINAPI EnterThread(void* self) {
 
 }  // namespace
 
-bool Thread::Start(void (*run)(void*), void* argument) {
+bool Thread::Start(void (*run)(void*), void* argument, size_t extraStack) {
+    constexpr size_t kUsualStackSize = size_t{1} << 20;
     m_run = run;
     m_argument = argument;
-    m_handle = std::bit_cast<uintptr_t>(CreateThread(nullptr, 0, EnterThread, this, 0, nullptr));
+    m_handle = std::bit_cast<uintptr_t>(CreateThread(nullptr, extraStack == 0 ? 0 : kUsualStackSize + extraStack,
+                                                     EnterThread, this, STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr));
     return m_handle != 0;
 }
 
@@ -78,6 +80,18 @@ void WakeAddress(void* word) {
 
 void* MapZeroedPages(size_t bytes) {
     return VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+}
+
+void* ReservePages(size_t bytes) {
+    return VirtualAlloc(nullptr, bytes, MEM_RESERVE, PAGE_NOACCESS);
+}
+
+bool CommitPages(void* pages, size_t bytes) {
+    return bytes == 0 || VirtualAlloc(pages, bytes, MEM_COMMIT, PAGE_READWRITE) != nullptr;
+}
+
+size_t AddressSpaceLimit() {
+    return SIZE_MAX;
 }
 
 void UnmapPages(void* pages, size_t /*bytes*/) {

@@ -35,6 +35,16 @@ public:
         top == 0 ? m_count.store(1, kSeqCst) : m_count.store(top + 1, kRelaxed);
     }
 
+    // Owner only, after each offer. Returns true if a thread is asleep, and the caller must then notify the sleepers.
+    // It may wake nobody because it sees a searcher, and that searcher must see the offer. So this repeats the offer's
+    // last write, now sequentially consistent.
+    template <class Sleepers>
+    CHIKA_INLINE bool ConfirmIfAnyAsleep(const Sleepers& sleepers) {
+        if (!sleepers.AnyAsleep()) return false;
+        m_count.store(Top(), kSeqCst);
+        return true;
+    }
+
     // Owner only. False if it has been taken.
     CHIKA_INLINE bool TakeBack(uint32_t top) {
         const bool isStillThere = m_cells[top].exchange(nullptr, kRelaxed) != nullptr;

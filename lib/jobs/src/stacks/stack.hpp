@@ -27,7 +27,8 @@ private:
     uint64_t m_id = 0;
     void* m_user = nullptr;
     Stack* m_nextUnused = nullptr;
-    Stack* m_nextMade = nullptr;
+    Stack* m_olderMade = nullptr;
+    Stack* m_newerMade = nullptr;
 };
 
 // For the scheduler's own frames between the check for room and the job, and the system's above the first one.
@@ -60,9 +61,14 @@ public:
     [[nodiscard]] Stack& Current() const { return *m_current; }
     [[nodiscard]] bool IsOnOwn() const { return m_current == &m_own; }
     [[nodiscard]] bool IsOwn(const Stack* stack) const { return stack == &m_own; }
-    [[nodiscard]] StackRoom Room(size_t allowance) const {
-        return {IsOnOwn() ? m_ownBounds : m_current->m_fiber.Bounds(), allowance};
+    [[nodiscard]] platform::StackBounds BoundsOf(const Stack& stack) const {
+        return stack.m_id == 0 ? m_ownBounds : stack.m_fiber.Bounds();
     }
+
+    // A worker runs its scheduling loop on its own stack. Between these two calls, that stack is known by the Stack
+    // that this returns. IsOnOwn is then false, because it tells of the program's own code and not of the memory.
+    Stack& BeginLoopOnOwn() { return *(m_current = &m_loopOnOwn); }
+    void EndLoopOnOwn() { m_current = &m_own; }
 
     // Any thread.
     void ShowToLeakChecker() const { platform::Fiber::ShowToLeakChecker(m_ownBounds); }
@@ -73,7 +79,7 @@ public:
     }
 
     // Around a call from the program's own code that may switch. The floating-point modes at the outermost are the
-    // thread's own, with which a job on a spare stack starts.
+    // thread's own, with which a job on a fiber starts.
     void BeginCall() {
         if (IsOnOwn() && m_callsOnOwn++ == 0) m_ownModes = platform::FloatModes::Read();
     }
@@ -86,6 +92,7 @@ private:
     friend struct DebuggerLayout;
 
     Stack m_own;
+    Stack m_loopOnOwn;
     Stack* m_current = &m_own;
     platform::StackBounds m_ownBounds;
     platform::FloatModes m_ownModes = platform::FloatModes::Read();

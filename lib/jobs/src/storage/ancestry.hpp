@@ -10,8 +10,7 @@ namespace chika::jobs::detail {
 // does not cost the square of its length. Each note holds the generation that it is about.
 class Ancestry {
 public:
-    explicit Ancestry(const SlotPool& slots) : m_slots(slots), m_notes(slots.Size()) {}
-    [[nodiscard]] bool IsMapped() const { return m_notes.IsMapped(); }
+    explicit Ancestry(SlotPool& slots) : m_slots(slots), m_notes(slots) {}
 
     // After a job's start word has been marked. Pairs with IsAskedToStop.
     void NoteStopRequest() { m_stopRequests.fetch_add(1, kRelease); }
@@ -34,7 +33,7 @@ private:
     uint32_t DepthOf(const Slot& slot);
 
     const SlotPool& m_slots;
-    platform::ZeroedArray<Notes> m_notes;
+    SlotPool::Column<Notes> m_notes;
     Mutex m_depthMutex;
     Atomic<uint32_t> m_stopRequests{0};
 };

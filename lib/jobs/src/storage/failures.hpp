@@ -17,12 +17,10 @@ struct KeptFailure {
 // Why each failed job did. Only jobs that fail or are cancelled come here, so one lock serves.
 class Failures {
 public:
-    explicit Failures(const SlotPool& slots) : m_slots(slots), m_cells(slots.Size()) {}
+    explicit Failures(SlotPool& slots) : m_slots(slots), m_cells(slots) {}
     ~Failures() {
         if (m_keptCount != 0) m_slots.ForEachUsed([&](Slot& slot) { Remove(slot); });
     }
-
-    [[nodiscard]] bool IsMapped() const { return m_cells.IsMapped(); }
 
     // For a job that cannot end meanwhile. The first failure stays.
     void Offer(Slot& slot, const Failure& failure) {
@@ -86,7 +84,7 @@ private:
     }
 
     const SlotPool& m_slots;
-    platform::ZeroedArray<Cell> m_cells;
+    SlotPool::Column<Cell> m_cells;
     Mutex m_mutex;
     size_t m_keptCount = 0;
 };

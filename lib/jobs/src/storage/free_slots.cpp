@@ -4,20 +4,21 @@
 
 namespace chika::jobs::detail {
 
-uint32_t FreeSlots::SlotsFor(uint32_t capacity, uint32_t cacheCount) {
-    if (capacity < kExactBelow) return capacity;
-    return ((capacity + kBatchSize - 1) / kBatchSize + 2 * cacheCount) * kBatchSize;
-}
-
-FreeSlots::FreeSlots(Slot* first, uint32_t capacity, uint32_t cacheCount, uint32_t firstGeneration)
+FreeSlots::FreeSlots(Slot* first, uint32_t limit, bool isExact, uint32_t cacheCount, uint32_t firstGeneration)
     : m_first(first),
-      m_batchSize(capacity < kExactBelow ? 1 : kBatchSize),
-      m_spillAt(capacity < kExactBelow ? 1 : 2 * kBatchSize),
-      m_size(SlotsFor(capacity, cacheCount)),
+      m_batchSize(isExact ? 1 : kBatchSize),
+      m_spillAt(isExact ? 1 : 2 * kBatchSize),
+      m_cacheCount(cacheCount),
       m_firstGeneration(firstGeneration),
-      // Each thread may hold one batch that is in neither stack.
-      m_batches(size_t{m_size} + size_t{cacheCount} * m_batchSize),
-      m_links(m_size / m_batchSize + cacheCount) {}
+      m_batches(BatchesFor(limit) * m_batchSize),
+      m_links(BatchesFor(limit)) {}
+
+bool FreeSlots::GrowTo(uint32_t size) {
+    CHIKA_ASSERT(size % m_batchSize == 0);
+    if (!m_batches.GrowTo(BatchesFor(size) * m_batchSize) || !m_links.GrowTo(BatchesFor(size))) return false;
+    m_size.store(size, kRelease);  // pairs with RefillFromUnused
+    return true;
+}
 
 bool FreeSlots::Refill(Cache& cache) {
     uint32_t batch = 0;
@@ -26,11 +27,11 @@ bool FreeSlots::Refill(Cache& cache) {
         if (RefillFromUnused(cache)) return true;
         if (!Pop(m_full, batch)) return false;
     }
-    std::copy_n(&m_batches[size_t{batch} * m_batchSize], m_batchSize, cache.slots.begin());
-    cache.size = m_batchSize;
+    std::copy_n(&m_batches[size_t{batch} * m_batchSize], m_batchSize, cache.m_slots.begin());
+    cache.m_size = m_batchSize;
     Push(m_empty, batch);
-    for (uint32_t i = 1; i <= std::min(kPrefetchDistance, cache.size); ++i) {
-        Prefetch(*cache.slots[cache.size - i]);
+    for (uint32_t i = 1; i <= std::min(kPrefetchDistance, cache.m_size); ++i) {
+        Prefetch(*cache.m_slots[cache.m_size - i]);
     }
     return true;
 }
@@ -38,12 +39,12 @@ bool FreeSlots::Refill(Cache& cache) {
 bool FreeSlots::RefillFromUnused(Cache& cache) {
     uint32_t first = m_used.load(kRelaxed);
     do {
-        if (first == m_size) return false;
-    } while (!m_used.compare_exchange_weak(first, first + m_batchSize, kRelaxed, kRelaxed));
+        if (first >= m_size.load(kAcquire)) return false;
+    } while (!m_used.compare_exchange_weak(first, first + m_batchSize, kRelease, kRelaxed));  // pairs with Used
     for (uint32_t i = m_batchSize; i-- > 0;) {
         Slot& slot = m_first[first + i];
         slot.End().Reset(EndState::Free(m_firstGeneration - 1));
-        cache.slots[cache.size++] = &slot;
+        cache.m_slots[cache.m_size++] = &slot;
     }
     return true;
 }
@@ -52,9 +53,9 @@ void FreeSlots::Spill(Cache& cache) {
     uint32_t batch = 0;
     if (!Pop(m_empty, batch)) batch = m_batchesMade.fetch_add(1, kRelaxed);
     // The older half goes; the newer is likelier to be in this core's cache.
-    std::copy_n(cache.slots.begin(), m_batchSize, &m_batches[size_t{batch} * m_batchSize]);
-    cache.size -= m_batchSize;
-    std::copy_n(cache.slots.begin() + m_batchSize, cache.size, cache.slots.begin());
+    std::copy_n(cache.m_slots.begin(), m_batchSize, &m_batches[size_t{batch} * m_batchSize]);
+    cache.m_size -= m_batchSize;
+    std::copy_n(cache.m_slots.begin() + m_batchSize, cache.m_size, cache.m_slots.begin());
     Push(m_full, batch);
 }
 

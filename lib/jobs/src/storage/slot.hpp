@@ -41,6 +41,8 @@ public:
 
     [[nodiscard]] Traits GetTraits() const { return Traits(m_traits.load(kAcquire)); }
     [[nodiscard]] uint32_t Name() const { return m_name.load(kRelaxed); }
+    // For a job that runs one node of a graph after another.
+    void Rename(uint32_t name) { m_name.store(name, kRelaxed); }
     [[nodiscard]] uint32_t Generation() const { return m_end.Load().Generation(); }
 
     // These are for the thread that fills the slot, and then for the one that has claimed the job.

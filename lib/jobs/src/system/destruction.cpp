@@ -13,10 +13,12 @@ constexpr uint32_t kAdoptionNapMicroseconds = 1000;
 // For a thread that serves no system. Nobody else may use an object that is being destroyed, so it can do the main
 // thread's part.
 void AdoptAndStop(RuntimeHolder& holder) {
-    Context& main = holder.Running()->Main();
+    System& system = *holder.Running();
+    Context& main = system.Main();
     for (Signal never; !HostThread::TryAdopt(main);) never.WaitOrInterrupt(kAdoptionNapMicroseconds);
-    Arrive(main.Thread(), &main);
-    holder.AdoptAsMainThread();
+    NoteStack(main.Thread(), &main);
+    holder.AdoptAsMainThread(system);
+    Access::HolderOf(system.StandIn()).AdoptAsMainThread(system);
     Stop(holder, JobShutdownPolicy::Drain);
 }
 

@@ -24,9 +24,9 @@ using detail::t_thread;
 namespace {
 
 template <class Call>
-CHIKA_NOINLINE JobHandle SubmitFromOutside(detail::RuntimeHolder& holder, Call call) {
+CHIKA_NOINLINE JobHandle SubmitFromOutside(detail::RuntimeHolder& holder, detail::Label label, Call call) {
     const ScopedContext visit(holder);
-    return visit ? call() : holder.Refuse();
+    return visit ? call() : holder.Refuse(label);
 }
 
 template <class Call>
@@ -47,8 +47,9 @@ CHIKA_INLINE void RecycleEnded(Context& context, Slot& slot, EndState state, boo
 }
 
 void WaitInIsolation(detail::RuntimeHolder& holder, JobHandle job, JobResult<>* result) {
-    Context* context = holder.BindMember();
-    context != nullptr ? detail::WaitIsolated(*context, job, result) : detail::WaitUnbound(holder, job, result, false);
+    if (Context* context = holder.BindMember()) return detail::WaitIsolated(*context, job, result);
+    const detail::OutsideIsolation isolation(holder);
+    detail::WaitUnbound(holder, job, result);
 }
 
 // Free for a stale handle.
@@ -106,29 +107,31 @@ detail::Reservation JobSystem::TryReserve() {
 
 JobHandle JobSystem::Submit(SmallJobFunction& function, detail::Label label) {
     if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
-        return SubmitFromOutside(Access::HolderOf(*this), [this, &function, label] { return Submit(function, label); });
+        return SubmitFromOutside(Access::HolderOf(*this), label,
+                                 [this, &function, label] { return Submit(function, label); });
     }
     Context& context = *t_thread.BoundContext();
-    Slot* slot = detail::Reserve(context);
-    if (slot == nullptr) return detail::kRefused;
+    Slot* slot = detail::Reserve(context, label.traits);
+    if (slot == nullptr) return detail::ReportIfDetached(context, label);
     const detail::NewJob job = detail::Fill(context, *slot, function, label);
     return detail::Launch(context, job, detail::Pack(job.handle));
 }
 
 JobHandle JobSystem::SubmitAfter(Prerequisites prerequisites, SmallJobFunction& function, detail::Label label) {
     if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
-        return SubmitFromOutside(Access::HolderOf(*this), [&] { return SubmitAfter(prerequisites, function, label); });
+        return SubmitFromOutside(Access::HolderOf(*this), label,
+                                 [&] { return SubmitAfter(prerequisites, function, label); });
     }
     Context& context = *t_thread.BoundContext();
-    Slot* slot = detail::Reserve(context);
-    if (slot == nullptr) return detail::kRefused;
+    Slot* slot = detail::Reserve(context, label.traits);
+    if (slot == nullptr) return detail::ReportIfDetached(context, label);
     const detail::NewJob job = detail::Fill(context, *slot, function, label);
     return detail::LaunchAfter(context, job, detail::Pack(job.handle), prerequisites);
 }
 
 JobHandle JobSystem::SubmitChild(JobHandle parent, SmallJobFunction& function, detail::Label label) {
     if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
-        return SubmitFromOutside(Access::HolderOf(*this), [&] { return SubmitChild(parent, function, label); });
+        return SubmitFromOutside(Access::HolderOf(*this), label, [&] { return SubmitChild(parent, function, label); });
     }
     return detail::SubmitChild(*t_thread.BoundContext(), parent, {}, function, label);
 }
@@ -185,6 +188,7 @@ bool JobSystem::Release(JobHandle handle) {
     Slot* slot = context.GetRuntime().Slots().Find(handle);
     EndState seen(0);
     if (slot == nullptr || !slot->End().Release(handle.generation, seen)) return false;
+    context.Store().Slots().NoteHandleGone();
     RecycleEnded(context, *slot, seen, false);
     return true;
 }
@@ -198,8 +202,10 @@ bool JobSystem::Detach(JobHandle handle) {
     Slot* slot = context.GetRuntime().Slots().Find(handle);
     EndState seen(0);
     const Result result = slot != nullptr ? slot->End().Detach(handle.generation, seen) : Result::Refused;
+    if (result == Result::Refused) return false;
+    context.Store().Slots().NoteHandleGone();
     if (result == Result::Freed) RecycleEnded(context, *slot, seen, true);
-    return result != Result::Refused;
+    return true;
 }
 
 bool JobSystem::Cancel(JobHandle handle) {
@@ -273,6 +279,12 @@ uint32_t JobSystem::ThreadIndex() const {
 std::string JobSystem::DescribeWaits() const {
     const ScopedContext context(Access::HolderOf(*this));
     return context ? detail::WaitGraph(context->GetRuntime()).Describe() : std::string();
+}
+
+StackBounds CurrentStack() {
+    const platform::StackBounds bounds = t_thread.CurrentStack();
+    return {reinterpret_cast<std::byte*>(bounds.low),
+            reinterpret_cast<std::byte*>(bounds.high)};  // NOLINT(performance-no-int-to-ptr)
 }
 
 JobAllocator detail::AllocatorOf(const JobSystem& jobs) {

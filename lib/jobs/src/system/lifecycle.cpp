@@ -4,6 +4,7 @@
 #include "diagnostics/statistics.hpp"
 #include "wait/draining.hpp"
 #include "wait/outer_call.hpp"
+#include "wait/parking.hpp"
 
 #include <algorithm>
 #include <string>
@@ -29,7 +30,7 @@ bool AreInRange(const JobSystemCreateInfo& settings) {
     return IsInRange("workerCount", settings.workerCount, 0, kMaximumWorkerCount) &&
            IsInRange("jobCapacity", settings.jobCapacity, 1, kMaximumJobCapacity) &&
            IsInRange("stackSize", settings.stackSize, kMinimumStackSize, kMaximumStackSize) &&
-           IsInRange("maxStacks", settings.maxStacks, settings.workerCount + 1, UINT32_MAX) &&
+           IsInRange("maxStacks", settings.maxStacks, 1, UINT32_MAX) &&
            IsInRange("maxLowPriorityWorkers", settings.maxLowPriorityWorkers, 1, UINT32_MAX);
 }
 
@@ -53,6 +54,7 @@ bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tu
         const char* error = runtime != nullptr ? runtime->Start() : kNoMemoryMessage;
         if (error == nullptr) {
             OfferStatisticsToProfiler(*runtime);
+            Access::HolderOf(runtime->StandIn()).OpenToMembers(*runtime);
             holder.Open(*runtime);
             return true;
         }
@@ -77,7 +79,8 @@ const char* Stop(RuntimeHolder& holder, JobShutdownPolicy policy) {
     {
         const OuterCall call(*context);
         if (context->GetHooks().IsCapturing()) Record(EventKind::WaitBegin, kEveryJob);
-        System::ServeUntilStopped(*context);
+        context->SetExitStack(context->Thread().Stacks().Current());
+        ServeOnFiber(*context);
         if (context->GetHooks().IsCapturing()) Record(EventKind::WaitEnd, kEveryJob);
     }
     runtime.StopThreads();

@@ -1,5 +1,6 @@
 #include "system/runtime_holder.hpp"
 
+#include "diagnostics/messages.hpp"
 #include "diagnostics/statistics.hpp"
 
 #include <mutex>
@@ -32,12 +33,17 @@ void RuntimeHolder::Open(System& runtime) {
     m_counted = &runtime;
     m_refusedWhileClosed = 0;
     m_wasClosedByFork = false;
-    AdoptAsMainThread();
-    m_runtimeId = runtime.Id();
+    OpenToMembers(runtime);
     m_open.store(&runtime, kSeqCst);
 }
 
-void RuntimeHolder::AdoptAsMainThread() {
+void RuntimeHolder::OpenToMembers(System& system) {
+    AdoptAsMainThread(system);
+    m_runtimeId = system.Id();
+}
+
+void RuntimeHolder::AdoptAsMainThread(System& system) {
+    m_mainContext = &system.Main();
     m_mainToken = t_thread.Token();
 }
 
@@ -77,13 +83,14 @@ Context* RuntimeHolder::FindAndBindMember() {
     if (t_thread.AsWorker().IsFor(m_runtimeId.load(kRelaxed))) {
         context = t_thread.AsWorker().GetContext();
     } else if (t_thread.HasToken(m_mainToken.load(kRelaxed))) {
-        if (Runtime* runtime = Running()) context = &runtime->Main();
+        context = m_mainContext;
     }
     if (context != nullptr) t_thread.Bind({context->GetRuntime().Id(), *context});
     return context;
 }
 
-JobHandle RuntimeHolder::Refuse() {
+JobHandle RuntimeHolder::Refuse(Label label) {
+    if (label.traits.StartsDetached()) ReportRefusal(nullptr, label.name);
     if (m_refusedWhileClosed++ == 0 && WasClosedByFork()) platform::PrintLine(kForkedMessage);
     return kRefused;
 }
@@ -104,12 +111,16 @@ void ScopedContext::Bind() {
     Runtime* runtime = m_holder.m_open.load(kSeqCst);
     if (runtime == nullptr) return;
     m_context = &runtime->UseOutsideContext(m_lease);
+    m_context->SetIdle(false);
     t_thread.Bind({runtime->Id(), *m_context});
 }
 
 void ScopedContext::ReturnLease() {
     t_thread.Bind(m_before);
-    if (m_context != nullptr) m_context->GetRuntime().RequestRecount();
+    if (m_context != nullptr) {
+        m_context->SetIdle(true);
+        m_context->GetRuntime().RequestRecount();
+    }
     m_holder.m_leases.Return(m_lease);
 }
 

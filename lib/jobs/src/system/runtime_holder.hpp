@@ -33,7 +33,9 @@ public:
     [[nodiscard]] bool Reserve();
     void Unreserve();
     void Open(System& system);
-    void AdoptAsMainThread();
+    // Makes this the holder of the system's stand-in, through which only the system's own threads reach it.
+    void OpenToMembers(System& system);
+    void AdoptAsMainThread(System& system);
     // Returns once each outside thread that now holds a lease has given it back.
     void AwaitOutsideCalls() const { m_leases.AwaitHolders(); }
     // After this, no call reaches the runtime through this holder.
@@ -47,7 +49,7 @@ public:
     [[nodiscard]] bool WasClosedByFork() const { return m_wasClosedByFork.load(kRelaxed); }
 
     // Refuses a job because the system is not running.
-    JobHandle Refuse();
+    JobHandle Refuse(Label label = {});
     [[nodiscard]] JobSystemStatistics Statistics() const;
 
 private:
@@ -61,6 +63,7 @@ private:
     std::atomic<uint64_t> m_runtimeId = kClosed;
     Atomic<System*> m_open{nullptr};
     std::atomic<uint64_t> m_mainToken = 0;
+    Context* m_mainContext = nullptr;  // only the thread with that token reads it
     BasicLeases<Sync, kOutsideContexts> m_leases;
 
     std::atomic<bool> m_reserved = false;

@@ -12,7 +12,7 @@ namespace {
 // Makes the calling thread the owner of the context. Returns false if memory was refused.
 bool Settle(Context& context) {
     if (!HostThread::Join(context)) return false;
-    Arrive(context.Thread(), &context);
+    NoteStack(context.Thread(), &context);
     context.GetHooks().OnThreadStart();
     return true;
 }
@@ -40,15 +40,9 @@ const char* System::StartThreads() {
     const char* error = nullptr;
     m_workersStarting.store(1, kRelaxed);
     for (Context& worker : Workers()) {
-        Stack* fiber = Fibers().Make();
-        if (fiber == nullptr) {
-            error = "the system has no memory for a worker's stack";
-            break;
-        }
-        Fibers().Give(worker.FiberCache(), *fiber);
         m_workersStarting.fetch_add(1, kRelaxed);
         if (GetTuning().workerThatFailsToStart == worker.Index() - 1 ||
-            !m_threads[worker.Index() - 1].Start(RunWorker, &worker)) {
+            !m_threads[worker.Index() - 1].Start(RunWorker, &worker, Fibers().StackSize())) {
             m_workersStarting.fetch_sub(1, kRelaxed);
             error = "a worker's thread could not be started";
             break;
@@ -82,18 +76,11 @@ void System::RunWorker(void* address) {
     system.CountStarted();
 
     t_thread.BindWorker({system.Id(), context});
-    context.Thread().Stacks().BeginCall();
-    ServeUntilStopped(context);
-    context.Thread().Stacks().EndCall();
+    ServeOnOwnStack(context);
     t_thread.BindWorker({});
     HostThread::Leave(context);
     context.SetIdle(true);
     if (settings.onWorkerExit) settings.onWorkerExit(context.Index() - 1);
-}
-
-void System::ServeUntilStopped(Context& context) {
-    context.SetExitStack(context.Thread().Stacks().Current());
-    ServeOnFiber(context);
 }
 
 void System::WakeAllWorkers() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chika/jobs/job_system.hpp>
+
 #include "diagnostics/stall_watch.hpp"
 #include "worker/runtime.hpp"
 
@@ -12,11 +14,16 @@ public:
 
     // Makes the calling thread the main one, and starts the workers. Returns why it failed, or null.
     const char* Start();
-    // Runs the scheduling loop on the calling thread until the shutdown lets it go.
-    static void ServeUntilStopped(Context& context);
     void WakeAllWorkers();
     // For the main thread, once every job has ended.
     void StopThreads();
+
+    // A JobSystem that leads to this runtime for as long as that lives. The library's own jobs call it in place of the
+    // user's object, which a job may have destroyed.
+    [[nodiscard]] JobSystem& StandIn() { return m_standIn; }
+    static JobSystem& StandInFor(const Context& context) {
+        return static_cast<System&>(context.GetRuntime()).m_standIn;
+    }
 
 private:
     static void RunWorker(void* context);
@@ -28,6 +35,7 @@ private:
     Atomic<bool> m_hasWorkerFailed{false};
     Signal m_workersStarted;
     StallWatch m_stallWatch{*this};
+    JobSystem m_standIn;
 };
 
 constexpr const char* kNoMemoryMessage = "memory for it was refused";

@@ -1,34 +1,42 @@
-// Isolation is a mode of the scheduling loop in which it runs only what the isolated waits need. Jobs keep no links to
-// their prerequisites or children, so it looks through the queues for jobs from which an awaited one can be reached.
+// An isolation lets a thread wait while it holds a lock that other jobs take: see "Isolation" in PROTOCOL.md.
 #pragma once
 
-#include "storage/entry_set.hpp"
-#include "worker/runtime.hpp"
+#include "worker/need_search.hpp"
 
 namespace chika::jobs::detail {
 
-// In force on its thread, for every system that the thread serves, while it lives.
-struct Isolation final : WorkSource {
-    explicit Isolation(Context& owner);
+// While this lives, the scheduling loop on its thread runs only what the waits that began inside it need. That holds
+// for every system that the thread serves.
+class Isolation final : public WorkSource {
+public:
+    explicit Isolation(Context& context);
     ~Isolation();
+
     Stack* TakeTurn(Context& served) override;
 
-    Context& context;
-    const Activation* frame;
-    uint32_t depth;
-    Waiter* waiter = nullptr;  // of the WaitIsolated itself, which may be made to give up
+    [[nodiscard]] Context& GetContext() const { return m_context; }
+    // How many others it is inside.
+    [[nodiscard]] uint32_t Depth() const { return m_depth; }
+    [[nodiscard]] Isolation* Outer() const { return static_cast<Isolation*>(WorkSource::Outer()); }
 
-    EntrySet needed;    // the awaited jobs, and those known to lead to one
-    EntrySet unneeded;  // as of when they were looked at: edges are added, so a look that finds nothing forgets them
-    Buffer<Entry> runnable;
-    uint64_t runnableIn = 0;  // a runtime's id
-    uint32_t fruitlessLooks = 0;
+    // The waiter of the WaitIsolated call itself, or null. It alone may be made to give up.
+    [[nodiscard]] Waiter* OwnWaiter() const { return m_waiter; }
+    void SetOwnWaiter(Waiter& waiter) { m_waiter = &waiter; }
 
-    uint64_t progressSeen = 0;
-    uint64_t stuckSince = 0;
+private:
+    Stack* LookForWork(Context& served);
+    void FollowWaitsIntoOtherSystems(const Runtime& runtime);
+    Stack* GiveUp();
+
+    Context& m_context;
+    const CallStack::Callback m_forbidsShutdown;
+    const uint32_t m_depth;
+    Waiter* m_waiter = nullptr;
+    NeedSearch m_search;
+    Buffer<Entry> m_runnable;  // in the runtime that m_search is about
 };
 
-// Null if the thread is in no isolated wait. No other kind of source applies to a whole thread.
+// Returns null if the thread is in no isolation. No other kind of source applies to a whole thread.
 inline Isolation* IsolationOf(const Context& context) {
     return static_cast<Isolation*>(context.Thread().Sources().Newest());
 }

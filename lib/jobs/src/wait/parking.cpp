@@ -1,6 +1,7 @@
 #include "wait/parking.hpp"
 
 #include "diagnostics/messages.hpp"
+#include "wait/fiber_shortage.hpp"
 #include "worker/dispatch.hpp"
 #include "worker/low_priority.hpp"
 #include "worker/part_jobs.hpp"
@@ -33,9 +34,32 @@ void TellObserverOfResume(const Hooks& hooks, const Activation& top) {
     if (top.GetTraits().Kind() != JobKind::Part) hooks.Tell(&JobObserver::OnResume, *top.Job());
 }
 
+// With no fiber for the scheduling loop, the thread can only go straight to a stack that has been woken. That may be
+// the current one.
+CHIKA_NOINLINE Stack& ManageWithoutFiber(Context& server) {
+    HostThread& thread = server.Thread();
+    for (FiberShortage shortage(server);; shortage.Wait()) {
+        Stack* woken = shortage.TakeWokenStack();
+        if (woken == nullptr && server.HasOwnSource() && thread.Sources().Newest() == nullptr &&
+            server.Sources().Newest()->IsCalledFrom(thread.Stacks().Current())) {
+            woken = &thread.Stacks().Current();  // a pump just returns
+        }
+        if (woken != nullptr) {
+            if (const Handoff left = server.TakeHandoff(); left.entry != 0 && left.taking != Taking::InPlace)
+                PutBack(server, left.entry);
+            server.Release();
+            return *woken;
+        }
+        if (Stack* fiber = FiberFor(server)) return *fiber;
+    }
+}
+
 void SwitchToLoop(HostThread& thread, Context& server, Context* caller) {
+    Stack* next = FiberFor(server);
+    if (next == nullptr) next = &ManageWithoutFiber(server);
+    if (next == &thread.Stacks().Current()) return;
     FirstFailure* failure = t_thread.ExchangeOutsideFailure(nullptr);
-    SwitchStacks(server, FiberFor(server));
+    SwitchStacks(server, *next, true);
     Arrive(thread, caller);
     t_thread.ExchangeOutsideFailure(failure);
 }
@@ -54,7 +78,8 @@ void Park(Context& user, Context& server, Waiter* waiter) {
     ReturnLowToken(user);
     if (user.GetRole() == Role::Main && &user != &server) user.SetIdle(true);
 
-    const bool isUrgent = waiter != nullptr && (waiter->GetHome().sourceId != 0 || HoldsUrgentJob(user.Calls().Top()));
+    const bool isUrgent =
+        waiter != nullptr && (waiter->GetHome().isolationId != 0 || HoldsUrgentJob(user.Calls().Top()));
     if (isUrgent) user.GetHoldBack().AddUrgent();
     ParkedStack parked(user.Calls().Top(), waiter);
     if (waiter != nullptr) user.Parked().Add(parked);
@@ -88,6 +113,8 @@ void ParkOutsideWait(HostThread& thread, Waiter& waiter) {
 }
 
 Waiter::Home HomeOfWait(Context* context, bool mayServe) {
+    if (context == nullptr && t_thread.OutsideIsolation().id != 0)
+        return {.isolationId = t_thread.OutsideIsolation().id};
     HostThread* thread = context != nullptr ? &context->Thread() : mayServe ? HostThread::BeginVisit() : nullptr;
     if (thread == nullptr) return {};
     if (thread->Stacks().IsOnOwn()) return thread->HomeOfCurrentStack(Waiter::Rank::OwnStack);
@@ -107,35 +134,59 @@ void ForEachContext(HostThread& thread, Context* known, Visit visit) {
     });
 }
 
+StackBounds PublicBounds(platform::StackBounds bounds) {
+    return {reinterpret_cast<std::byte*>(bounds.low),
+            reinterpret_cast<std::byte*>(bounds.high)};  // NOLINT(performance-no-int-to-ptr)
+}
+
+CHIKA_NOINLINE void TellObserverOfSwitch(const Context& context, const Stack& to, bool isParking) {
+    // The switch saves the registers a little below this frame.
+    constexpr uintptr_t kRoomForSwitch = 2048;
+    const ThreadStacks& stacks = context.Thread().Stacks();
+    const platform::StackBounds parked{platform::StackPointer() - kRoomForSwitch,
+                                       stacks.BoundsOf(stacks.Current()).high};
+    context.GetHooks().Observer()->OnStackSwitch(
+        {context.Index(), isParking ? PublicBounds(parked) : StackBounds(), PublicBounds(stacks.BoundsOf(to))});
+}
+
 }  // namespace
 
-void Arrive(HostThread& thread, Context* context) {
+void NoteStack(HostThread& thread, Context* context) {
     const ThreadStacks& stacks = thread.Stacks();
+    const platform::StackBounds bounds = stacks.BoundsOf(stacks.Current());
+    t_thread.SetCurrentStack(bounds);
     ForEachContext(thread, context, [&](Context& each) {
-        each.Calls().NoteSwitch(stacks.Room(each.Store().Settings().stackSize), stacks.Current().User() == &each);
+        each.Calls().NoteSwitch({bounds, each.Store().Settings().stackSize}, stacks.Current().User() == &each);
+    });
+}
+
+void Arrive(HostThread& thread, Context* context) {
+    NoteStack(thread, context);
+    ForEachContext(thread, context, [&](const Context& each) {
+        if (JobObserver* observer = each.GetHooks().Observer())
+            observer->OnStackEntered(each.Index(), thread.Stacks().Current().Id());
     });
     thread.CompleteSwitch();
 }
 
-void SwitchStacks(Context& context, Stack& to) {
+void SwitchStacks(Context& context, Stack& to, bool isParking) {
     HostThread& thread = context.Thread();
     if (context.GetHooks().IsCapturing()) Record(EventKind::SwitchStack, thread.Stacks().Current().Id(), 0, to.Id());
     ForEachContext(thread, &context, [&](const Context& each) {
-        if (JobObserver* observer = each.GetHooks().Observer()) observer->OnStackEntered(each.Index(), to.Id());
+        if (each.GetHooks().Observer() != nullptr) TellObserverOfSwitch(each, to, isParking);
     });
     thread.Stacks().SwitchTo(to);
 }
 
-Stack& FiberFor(Context& context) noexcept {
-    Runtime& runtime = context.GetRuntime();
-    Stack* fiber = runtime.Fibers().TakeUnused(context.FiberCache());
-    if (fiber == nullptr) {
-        if (runtime.Fibers().MadeCount() >= runtime.Settings().maxStacks) ReportStackLimit(runtime.Settings());
-        fiber = runtime.Fibers().Make();
+Stack* FiberFor(Context& context) noexcept {
+    if (Stack* own = context.FreeOwnStack()) {
+        context.SetFreeOwnStack(nullptr);
+        return own;
     }
-    if (fiber == nullptr) AbortForLackOfStacks();
-    fiber->AssignTo(&context);
-    return *fiber;
+    Stack* fiber = context.GetRuntime().Fibers().TakeUnused(context.FiberCache());
+    if (fiber == nullptr) fiber = MakeFiber(context);
+    if (fiber != nullptr) fiber->AssignTo(&context);
+    return fiber;
 }
 
 void ServeOnFiber(Context& context) noexcept {
@@ -144,7 +195,9 @@ void ServeOnFiber(Context& context) noexcept {
 }
 
 void YieldTo(Context& context, Entry entry) noexcept {
-    Waiter self(context.Thread().HomeOfCurrentStack(Waiter::Rank::Other), 0, false);
+    Waiter self(context.Thread().HomeOfCurrentStack(Waiter::Rank::Other), context.GetRuntime().Id(), context.Index(),
+                &context.Calls().Top());
+    self.NoteWoken();
     context.Thread().Woken().Add(self);
     context.LeaveHandoff({entry, Taking::Singly});
     context.Retain();
@@ -152,7 +205,9 @@ void YieldTo(Context& context, Entry entry) noexcept {
 }
 
 BlockedCall::BlockedCall(Context* context, uint64_t runtimeId, bool mayServe)
-    : m_context(context), m_waiter(HomeOfWait(context, mayServe), runtimeId, context == nullptr) {}
+    : m_context(context),
+      m_waiter(HomeOfWait(context, mayServe), runtimeId, context != nullptr ? context->Index() : kNoThreadIndex,
+               context != nullptr ? &context->Calls().Top() : nullptr) {}
 
 BlockedCall::~BlockedCall() {
     if (m_context == nullptr && m_waiter.GetHome().thread != nullptr) m_waiter.GetHome().thread->EndVisit();

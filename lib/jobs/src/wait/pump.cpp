@@ -46,6 +46,8 @@ public:
         return nullptr;
     }
 
+    [[nodiscard]] bool IsCalledFrom(const Stack& stack) const override { return &stack == &m_caller; }
+
     void Requeue() override {
         while (!m_deferred.IsEmpty()) {
             const Entry entry = m_deferred.PopBack();
@@ -71,7 +73,7 @@ private:
         bool isFree = false;
         // If the thread's own stack is woken, then a job has called this pump, and the pump must return to it first.
         Stack* stack = m_context.Thread().Woken().TakeFirst([&](const Waiter& each) {
-            isFree = each.GetHome().sourcesBegun >= Id();
+            isFree = each.GetHome().lastSourceId >= Id();
             return !m_context.Thread().Stacks().IsOwn(each.GetHome().stack) &&
                    (!isFree || m_freeResumes < kFreeResumesForEachJob * m_ran);
         });
@@ -125,6 +127,7 @@ size_t RunPump(Context& context, size_t limit, JobHandle until) {
 }  // namespace
 
 size_t PumpJobs(Context& context, size_t maximumJobs) noexcept {
+    TrimFibers(context.GetRuntime());
     if (context.HasOwnSource()) context.Sources().Newest()->Requeue();
     if (context.GetRuntime().WorkerCount() != 0 && !HasMainThreadWork(context) && !context.Thread().IsShared())
         return 0;

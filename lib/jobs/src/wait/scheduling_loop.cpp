@@ -1,6 +1,8 @@
 #include "wait/scheduling_loop.hpp"
 
 #include "wait/draining.hpp"
+#include "wait/fiber_shortage.hpp"
+#include "wait/helping.hpp"
 #include "wait/parking.hpp"
 #include "worker/idle.hpp"
 #include "worker/run_entry.hpp"
@@ -16,7 +18,8 @@ constexpr uint32_t kMostSharedNapDoublings = 6;
 constexpr uint32_t kExitNapMicroseconds = 50'000;
 
 CHIKA_INLINE bool IsUndisturbed(const Context& context, HostThread& thread) {
-    return thread.Sources().Newest() == nullptr && !context.HasOwnSource() && thread.Woken().IsEmpty();
+    return thread.Sources().Newest() == nullptr && !context.HasOwnSource() && thread.Woken().IsEmpty() &&
+           !MayBeHelpingIsolation(context);
 }
 
 CHIKA_INLINE void RunNearbyEntry(Context& context, Entry entry) {
@@ -62,6 +65,11 @@ bool SearchAndRun(Context& context, Patience patience) {
     // The token is kept from one Low job to the next, or each would wake another worker for nothing.
     if (!found.isLow) ReturnLowToken(context);
     if (found.entry == 0) return false;
+    // An isolation may have begun during the search.
+    if (MayBeHelpingIsolation(context)) {
+        PutBack(context, found.entry);
+        return true;
+    }
     RunEntry(context, found.entry, found.isLow ? Taking::Singly : found.isStolen ? Taking::Stolen : Taking::FromQueue);
     return true;
 }
@@ -88,7 +96,7 @@ Stack* TakeSharedTurn(Context& context) {
     if (Stack* other = TurnToOtherSystem(context, HasWorkForThread); other != nullptr || ran != 0) return other;
     if (!IsWaitedIn(context)) {
         if (Stack* other = TurnToOtherSystem(context, IsWaitedIn)) return other;
-        // The thread waits as a visitor, so it may as well help here.
+        // The thread waits as an outside thread, so it may as well help here.
         if (const Entry entry = TakeNearbyEntry(context)) {
             RunNearbyEntry(context, entry);
             return nullptr;
@@ -115,7 +123,14 @@ CHIKA_NOINLINE Stack* TakeSlowTurn(Context& context) {
         ReturnLowToken(context);
         WorkSource* source = thread.Sources().Newest();
         if (source == nullptr) source = context.Sources().Newest();
-        return source != nullptr ? source->TakeTurn(context) : TakeWokenStack(context);
+        if (source != nullptr) return source->TakeTurn(context);
+        if (MayBeHelpingIsolation(context)) return TakeHelpersTurn(context);
+        return TakeWokenStack(context);
+    }
+    if (context.FreeOwnStack() != nullptr) {
+        ReturnLowToken(context);
+        context.Retain();
+        return FiberFor(context);
     }
     if (MayLeaveForShutdown(context)) {
         ReturnLowToken(context);
@@ -135,6 +150,8 @@ Stack& Serve(Context& context) noexcept {
     HostThread& thread = context.Thread();
     if (const Handoff first = context.TakeHandoff(); first.entry != 0) {
         RunEntry(context, first.entry, first.taking);
+    } else {
+        PauseIfUsingUpFibers(context);
     }
     // A new worker counts as idle until a search has found it something.
     if (context.IsIdle()) {
@@ -149,13 +166,10 @@ Stack& Serve(Context& context) noexcept {
     }
 }
 
-// This is not inlined, so that no thread-local address outlives one use of the fiber. Its next use may be on another
-// thread.
-CHIKA_NOINLINE void ServeOnce(Stack& fiber) {
-    Context& context = *static_cast<Context*>(fiber.User());
+// Runs the loop on the current stack, and returns the stack that must take over.
+Stack& ServeAndLeave(Context& context) {
     HostThread& thread = context.Thread();
-    CHIKA_ASSERT(&thread.Stacks().Current() == &fiber && !context.Calls().HasJobs() && context.IsRetained());
-    Arrive(thread, &context);
+    CHIKA_ASSERT(!context.Calls().HasJobs() && context.IsRetained());
     thread.Stacks().InstallOwnModes();
     const bool isMain = context.GetRole() == Role::Main;
     if (isMain) context.SetIdle(false);
@@ -164,15 +178,43 @@ CHIKA_NOINLINE void ServeOnce(Stack& fiber) {
 
     CHIKA_ASSERT(context.Owed().Parent() == nullptr && !context.LowToken());
     if (isMain && (thread.IsShared() || context.OpenCalls() == 0)) context.SetIdle(true);
-    context.GetRuntime().Fibers().Give(context.FiberCache(), fiber);
     thread.ReleaseAfterSwitch(context);
-    SwitchStacks(context, next);
+    return next;
+}
+
+// This is not inlined, so that no thread-local address outlives one use of the fiber. Its next use may be on another
+// thread.
+CHIKA_NOINLINE void UseFiberOnce(Stack& fiber) {
+    Context& context = *static_cast<Context*>(fiber.User());
+    CHIKA_ASSERT(&context.Thread().Stacks().Current() == &fiber);
+    Arrive(context.Thread(), &context);
+    Stack& next = ServeAndLeave(context);
+    context.GetRuntime().Fibers().Give(context.FiberCache(), fiber);
+    SwitchStacks(context, next, false);
 }
 
 }  // namespace
 
+void ServeOnOwnStack(Context& context) noexcept {
+    HostThread& thread = context.Thread();
+    thread.Stacks().BeginCall();
+    Stack& own = thread.Stacks().BeginLoopOnOwn();
+    own.AssignTo(&context);
+    context.SetExitStack(own);
+    context.Retain();
+    NoteStack(thread, &context);
+    for (Stack* next = nullptr; (next = &ServeAndLeave(context)) != &own;) {
+        context.SetFreeOwnStack(&own);
+        SwitchStacks(context, *next, false);
+        Arrive(thread, &context);
+    }
+    thread.CompleteSwitch();
+    thread.Stacks().EndLoopOnOwn();
+    thread.Stacks().EndCall();
+}
+
 void RunFiber(void* stack) noexcept {
-    for (;;) ServeOnce(*static_cast<Stack*>(stack));
+    for (;;) UseFiberOnce(*static_cast<Stack*>(stack));
 }
 
 }  // namespace chika::jobs::detail

@@ -27,10 +27,10 @@ void DeliverFromSlot(JobStore& store, Slot& slot, JobHandle job, EndState state,
 // The stacks that are parked in this thread's isolated waits cannot go on before the current one either.
 Failure FindCycleOnThread(const Context& context, JobHandle job) {
     Failure failure = FindCycle(context, context.Calls().Top(), job);
-    for (const Isolation* each = IsolationOf(context); each != nullptr && !failure;
-         each = static_cast<const Isolation*>(each->Outer())) {
-        if (each->depth >= kMostIsolationsWithStacks) break;
-        if (&each->context == &context && each->waiter != nullptr) failure = FindCycle(context, *each->frame, job);
+    for (const Isolation* each = IsolationOf(context); each != nullptr && !failure; each = each->Outer()) {
+        if (each->Depth() >= kMostIsolationsWithStacks) break;
+        if (&each->GetContext() == &context && each->OwnWaiter() != nullptr)
+            failure = FindCycle(context, *each->OwnWaiter()->Top(), job);
     }
     return failure;
 }
@@ -77,9 +77,8 @@ void ParkUntilEnded(Context& context, Slot& slot, JobHandle job, Entry handoff, 
                     Isolation* own = nullptr) {
     if (Failure cycle = FindCycleOnThread(context, job)) return Deliver({WaitResult::WouldDeadlock, cycle}, result);
     BlockedCall call(&context, context.GetRuntime().Id());
-    if (Isolation* isolation = IsolationOf(context)) isolation->needed.Insert(Pack(job));
     if (!Enlist(context.Store(), slot, job, call.GetWaiter(), result)) return;
-    if (own != nullptr) own->waiter = &call.GetWaiter();
+    if (own != nullptr) own->SetOwnWaiter(call.GetWaiter());
     context.LeaveHandoff({handoff, Taking::InPlace});
     call.Block();
     Deliver(call.GetWaiter().TakeResult(), result);
@@ -133,7 +132,7 @@ private:
 
 // For a shuffleSeed: lets some other ready jobs go first, as they might have done on other threads.
 CHIKA_NOINLINE void ShuffleBeforeWaiting(Context& context, const Slot& slot, JobHandle job) {
-    if (HasWorkSource(context) || slot.GetTraits().Priority() == JobPriority::High) return;
+    if (!MayStepAside(context) || slot.GetTraits().Priority() == JobPriority::High) return;
     while (slot.End().Load().IsUnfinished(job.generation) && context.GetShuffler().Below(3) != 0) {
         const Entry entry = TakeNearbyEntry(context);
         if (entry == 0) return;
@@ -176,6 +175,7 @@ void WaitObserved(Context& context, Slot& slot, JobHandle job, JobResult<>* resu
         return hadCompleted ? timer.EndAt(now) : RunOrWaitTimed(context, slot, job, result, timer, now);
     }
     if (context.GetRole() == Role::Outside) return SleepUntilEnded(context, slot, job, result);
+    if (!isInJob) TrimFibers(context.GetRuntime());
     if (context.GetRole() == Role::Main && !isInJob && HasMainThreadWork(context)) {
         PumpBeforeWaiting(context, job);
         now = 0;
@@ -235,7 +235,7 @@ CHIKA_NOINLINE void FinishAndWait(Context& context, Slot& slot, JobHandle job, W
 void WaitIsolated(Context& context, JobHandle job, JobResult<>* result) {
     Isolation isolation(context);
     Slot* slot = context.Store().Slots().Find(job);
-    if (slot == nullptr || isolation.depth >= kMostIsolationsWithStacks ||
+    if (slot == nullptr || isolation.Depth() >= kMostIsolationsWithStacks ||
         !slot->End().Load().IsUnfinished(job.generation)) {
         return WaitFor(context, job, result);
     }

@@ -5,7 +5,7 @@
 namespace chika::jobs::detail {
 
 void YieldToUrgentWork(Context& context, Traits running) noexcept {
-    if (running.Priority() == JobPriority::High || HasWorkSource(context)) return;
+    if (running.Priority() == JobPriority::High || !MayStepAside(context)) return;
     for (uint32_t turns = 0; turns < FairTurns::kJobsBetween; ++turns) {
         const Entry entry = TakeHighPriorityEntry(context);
         if (entry == 0 && !context.Thread().Woken().Has(Waiter::Rank::Urgent)) return;

@@ -9,6 +9,7 @@
 #include "worker/low_tokens.hpp"
 #include "worker/parked_list.hpp"
 #include "worker/thief.hpp"
+#include "worker/thread_hints.hpp"
 #include "worker/work_source.hpp"
 
 #include <atomic>
@@ -71,6 +72,13 @@ public:
     }
     Handoff TakeHandoff() { return {std::exchange(m_handoffEntry, 0), m_handoffTaking}; }
 
+    // A worker's own stack, while no job is on it and the worker is on a fiber. Otherwise null.
+    [[nodiscard]] Stack* FreeOwnStack() const { return m_freeOwnStack; }
+    void SetFreeOwnStack(Stack* stack) { m_freeOwnStack = stack; }
+    // A thread that is using up fibers too fast pauses before it starts the next job.
+    void RequestPause() { m_mustPause = true; }
+    bool TakePauseRequest() { return std::exchange(m_mustPause, false); }
+
     // The stack that the thread returns to when the system has stopped. On the main thread it is null until Shutdown.
     [[nodiscard]] Stack* ExitStack() const { return m_exitStack; }
     void SetExitStack(Stack& stack) { m_exitStack = &stack; }
@@ -84,9 +92,12 @@ public:
     }
     [[nodiscard]] bool IsRetained() const { return m_retainers.load(kAcquire) != 0; }
 
-    // The rest are hints for other threads. The main thread also counts as idle while it runs the program's own code.
-    [[nodiscard]] bool IsIdle() const { return m_isIdle.load(kRelaxed); }
-    void SetIdle(bool isIdle) { m_isIdle.store(isIdle, kRelaxed); }
+    // The rest are hints for other threads.
+    [[nodiscard]] ThreadHints& Hints() const { return m_hints; }
+    [[nodiscard]] bool IsIdle() const { return m_hints.IsIdle(); }
+    void SetIdle(bool isIdle) { m_hints.SetIdle(isIdle); }
+    // Whether this is the main thread, and it is running the program's own code.
+    [[nodiscard]] bool IsAway() const { return m_role == Role::Main && OpenCalls() == 0; }
     // How many OuterCalls are under way, and the job that the outermost waits for, or 0.
     [[nodiscard]] uint32_t OpenCalls() const { return m_openCalls.load(kRelaxed); }
     [[nodiscard]] Entry AwaitedOutsideJobs() const { return m_awaitedOutsideJobs.load(kRelaxed); }
@@ -112,6 +123,8 @@ private:
     FiberPool::Cache m_fiberCache;
     Entry m_handoffEntry = 0;
     Taking m_handoffTaking = Taking::InPlace;
+    bool m_mustPause = false;
+    Stack* m_freeOwnStack = nullptr;
     Stack* m_exitStack = nullptr;
     mutable ParkedList m_parked;
     Context* m_nextOfThread = nullptr;
@@ -119,7 +132,7 @@ private:
     LocalDeques m_deques;
     mutable OfferedParts m_offers;
 
-    alignas(kFalseSharingRange) std::atomic<bool> m_isIdle = true;
+    alignas(kFalseSharingRange) mutable ThreadHints m_hints;
     mutable HoldBack m_holdBack;
     std::atomic<uint32_t> m_openCalls = 0;
     std::atomic<Entry> m_awaitedOutsideJobs = 0;

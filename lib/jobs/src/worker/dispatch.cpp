@@ -37,7 +37,7 @@ public:
     CHIKA_INLINE Slot* ClaimSuccessor() {
         if (m_successor == nullptr) return nullptr;
         if (HasUrgentWork(m_context) || m_context.Turns().IsDue() || HasWorkSource(m_context) ||
-            m_context.GetShuffler().IsOn()) {
+            MayBeHelpingIsolation(m_context) || m_context.GetShuffler().IsOn()) {
             PublishReady();
             return nullptr;
         }

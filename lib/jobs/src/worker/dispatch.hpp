@@ -30,7 +30,7 @@ CHIKA_INLINE bool TryCompletePlainly(Context& context, Slot& slot, Traits traits
         context.Counts().RetractCompletion();
         return false;
     }
-    if (seen.IsDetached()) context.Recycle(slot, traits);
+    if (seen.IsDetached()) context.Recycle(slot);
     if (!seen.HasWaitersOrEdges() && (parent == nullptr || (fromLoop && context.Owed().TryAdd(*parent)))) return true;
     next = SpreadCompletion(context, slot, seen, parent, fromLoop);
     return true;

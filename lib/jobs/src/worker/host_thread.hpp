@@ -53,11 +53,11 @@ public:
     [[nodiscard]] WokenList& Woken() { return m_woken; }
     // Work sources that apply to all of the thread's systems. They come before those of any one context.
     [[nodiscard]] SourceList& Sources() { return m_sources; }
-    uint64_t NextSourceId() { return ++m_sourcesBegun; }
+    uint64_t NextSourceId() { return m_lastSourceId = WorkSource::NewId(); }
     // How a waiter on the current stack is to be resumed.
     [[nodiscard]] Waiter::Home HomeOfCurrentStack(Waiter::Rank rank) {
         const WorkSource* source = m_sources.Newest();
-        return {this, &m_stacks.Current(), rank, source != nullptr ? source->Id() : 0, m_sourcesBegun};
+        return {this, &m_stacks.Current(), rank, source != nullptr ? source->Id() : 0, m_lastSourceId};
     }
 
     // A stack cannot release its context while it is still running, so the next stack does that for it.
@@ -66,7 +66,7 @@ public:
         if (Context* left = std::exchange(m_toRelease, nullptr)) left->Release();
     }
 
-    // A shared thread naps for longer each time that it has found no work. Returns the naps so far.
+    // A thread that gets no word of new work naps for longer each time that it has found none. Returns the naps so far.
     uint32_t CountFruitlessNap() { return m_fruitlessNaps++; }
     void ForgetNaps() { m_fruitlessNaps = 0; }
 
@@ -97,7 +97,7 @@ private:
 
     ThreadStacks m_stacks;
     SourceList m_sources;
-    uint64_t m_sourcesBegun = 0;
+    uint64_t m_lastSourceId = 0;
     Context* m_toRelease = nullptr;
     uint32_t m_fruitlessNaps = 0;
     std::atomic<bool> m_hasEnded = false;
@@ -116,6 +116,7 @@ private:
 
 // Lets a waiter's call return. Any thread may call this, and the waiter may be gone before it returns.
 inline void WakeWaiter(Waiter& waiter) {
+    waiter.NoteWoken();
     if (HostThread* thread = waiter.GetHome().thread) {
         thread->Wake(waiter);
     } else {

@@ -1,6 +1,7 @@
 #include "worker/idle.hpp"
 
 #include "worker/low_priority.hpp"
+#include "worker/push_entry.hpp"
 #include "worker/take_entry.hpp"
 
 #include <algorithm>
@@ -13,10 +14,20 @@ constexpr uint64_t kLongestPollNanoseconds = 400;
 // After this a searcher yields between looks, in case the thread with the work needs its core.
 constexpr uint64_t kSpinNanoseconds = 20'000;
 constexpr uint64_t kOversubscribedSpinNanoseconds = 1000;
-// While it holds back from Low jobs, or a call that blocks may have offered a part without seeing it fall asleep.
+// While it holds back from Low jobs, or a blocking call may have offered a part without seeing it fall asleep.
 constexpr uint32_t kNapMicroseconds = 2000;
+// While there are unused fibers, whose memory is to be given back.
+constexpr uint32_t kTrimNapMicroseconds = 250'000;
 // Each thread that finds work wakes this many, if it sees as much more, so the pool wakes as a tree.
 constexpr size_t kMostWakeUpsEach = 3;
+
+// Returns true if the signal was posted.
+bool SleepOnSignal(Context& context, Signal& signal, uint32_t limitMicroseconds) {
+    context.GetHooks().OnSleep();
+    const bool posted = signal.WaitOrInterrupt(limitMicroseconds);
+    context.GetHooks().OnWake();
+    return posted;
+}
 
 class Searcher {
 public:
@@ -26,10 +37,14 @@ public:
     Found Run() {
         StayAwayUntil(m_context.GetThief().Pacer().EndBatch(m_context.Counts().Get(Count::Completed)));
         if ((m_context.IsIdle() && m_patience.sleeps) || (!Look() && m_patience.sleeps)) Idle();
-        if (m_found.entry != 0 && m_runtime.GetSleepers().AnyAsleep()) WakeHelpers();
-        // WakeHelpers has counted a range's chunks already.
-        m_context.GetThief().GrantWakeUps(m_hasSlept && m_found.entry != 0 && !IsRange(m_found.entry) ? kMostWakeUpsEach
-                                                                                                      : 0);
+        m_context.GetThief().GrantWakeUps(m_found.entry != 0 && m_runtime.GetSleepers().AnyAsleep() ? HelpersWanted()
+                                                                                                    : 0);
+        // This thread holds what may be the loop's only entry, so the others could find nothing before it has split the
+        // range. It wakes them after that.
+        if (!IsRange(m_found.entry)) {
+            WakeHelpers(m_context);
+            if (m_hasSlept && m_found.entry != 0) m_context.GetThief().GrantWakeUps(kMostWakeUpsEach);
+        }
         if (m_isCounted) {
             m_runtime.GetSleepers().StopSearching(
                 [&] { return AnyWorkIsVisible(m_context) || IsLowWorkOnOffer(m_runtime); });
@@ -54,8 +69,8 @@ private:
         m_context.SetIdle(false);
     }
 
-    // Wakes no more than there are jobs that no searcher is on its way to. Having slept, it can afford to count all.
-    void WakeHelpers() {
+    // No more than there are jobs that no searcher is on its way to. Having slept, it can afford to count them all.
+    uint32_t HelpersWanted() {
         const bool countsLow = m_found.isLow && m_runtime.GetLowTokens().AnyFree();
         size_t jobs = 0;
         const auto count = [&](const Context& each) {
@@ -74,7 +89,7 @@ private:
         // The others' ranges and offered parts hide any amount of work, so no searcher is set against these.
         if (IsRange(m_found.entry)) more += std::max(m_runtime.RangeOf(m_found.entry).Chunks().Load().Size(), 1U) - 1;
         if (m_victim != nullptr) more += m_victim->Offers().Size();
-        for (more = std::min(more, kMostWakeUpsEach); more > 0 && m_runtime.GetSleepers().WakeWorker();) --more;
+        return static_cast<uint32_t>(std::min(more, kMostWakeUpsEach));
     }
 
     void PauseUntil(uint64_t deadline) const {
@@ -127,6 +142,9 @@ private:
 
     // False if it only napped, or a stack of its own was woken.
     bool Sleep() {
+        FiberPool& fibers = m_runtime.Fibers();
+        const auto mayTrim = [&] { return IsWorker() && fibers.HasUnused(); };
+        if (mayTrim() && fibers.Trim(Ticks())) return false;
         LowWork low = LowWork::None;
         bool wasCalled = true;
         const auto hasWork = [&] {
@@ -135,11 +153,12 @@ private:
             return low == LowWork::Available || IsWanted() || AnyWorkIsVisible(m_context);
         };
         const auto block = [&](Signal& signal) {
-            const auto mayOffer = [](const Context& other) { return other.Offers().AnyOpen(); };
             uint32_t limit = m_patience.napMicroseconds;
+            const auto mayOffer = [](const Context& other) { return other.Offers().AnyOpen(); };
             if (low == LowWork::HeldBack || std::ranges::any_of(m_runtime.ContextsInUse(), mayOffer)) {
                 limit = limit == 0 ? kNapMicroseconds : std::min(limit, kNapMicroseconds);
             }
+            if (limit == 0 && mayTrim()) limit = kTrimNapMicroseconds;
             return wasCalled = SleepOnSignal(m_context, signal, limit);
         };
         m_thread.WhileAsleep([&](Signal& signal) {
@@ -167,11 +186,11 @@ Found Search(Context& context, Patience patience) {
     return Searcher(context, patience).Run();
 }
 
-bool SleepOnSignal(Context& context, Signal& signal, uint32_t limitMicroseconds) {
-    context.GetHooks().OnSleep();
-    const bool posted = signal.WaitOrInterrupt(limitMicroseconds);
-    context.GetHooks().OnWake();
-    return posted;
+void Nap(Context& context, uint32_t microseconds) {
+    HostThread& thread = context.Thread();
+    thread.WhileAsleep([&](Signal& signal) {
+        if (!thread.Woken().HasArrivals()) SleepOnSignal(context, signal, microseconds);
+    });
 }
 
 }  // namespace chika::jobs::detail

@@ -22,7 +22,8 @@ struct Patience {
 // when one of its stacks is woken or a shutdown needs it.
 Found Search(Context& context, Patience patience);
 
-// Blocks on the thread's signal, and tells the profiler and the observer. True if the signal was posted.
-bool SleepOnSignal(Context& context, Signal& signal, uint32_t limitMicroseconds);
+// Sleeps for that long at most, and not at all once one of the thread's stacks has been woken. New work does not end
+// it.
+void Nap(Context& context, uint32_t microseconds);
 
 }  // namespace chika::jobs::detail

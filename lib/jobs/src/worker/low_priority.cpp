@@ -16,12 +16,6 @@ bool IsWilling(const Context& worker) {
     return !worker.GetHoldBack().HasUrgentParked();
 }
 
-bool OthersAreAtWork(const Context& context) {
-    const Runtime& runtime = context.GetRuntime();
-    const auto isAtWork = [&](const auto& other) { return &other != &context && !other.IsIdle(); };
-    return !runtime.Main().IsIdle() || std::ranges::any_of(runtime.Workers(), isAtWork);
-}
-
 bool MustHoldBack(Context& context) {
     const Runtime& runtime = context.GetRuntime();
     if (IsWilling(context)) return false;

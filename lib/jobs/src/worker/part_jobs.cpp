@@ -6,10 +6,18 @@
 #include <new>
 
 namespace chika::jobs::detail {
+namespace {
+
+constexpr Traits kPartTraits = Traits().AsQuietChild();
+
+}  // namespace
 
 Entry OfferedPart::BecomeJob(Context& context, Slot& slot, uint32_t queue) {
     ::new (slot.Callable()) OfferedPart*(this);
-    const JobHandle job = Open(context, slot, *m_ops, {Traits(), m_name}).handle;
+    // As a child of the caller's job, it is seen to be needed by whatever needs that job.
+    Label label{kPartTraits, m_name};
+    if (m_caller != nullptr) TryAdopt(context, slot, context.Store().Slots().HandleOf(*m_caller), label);
+    const JobHandle job = Open(context, slot, *m_ops, label).handle;
     context.Counts().Add(Count::Submitted);
     slot.Start().Publish(StartState::Queued(job.generation, queue));
     m_job.store(Pack(job), kRelease);  // pairs with AwaitJob
@@ -24,7 +32,7 @@ JobHandle OfferedPart::AwaitJob() const {
 
 Entry StealOfferedPart(Context& context, Context& victim) {
     if (!victim.Offers().AnyOpen()) return 0;
-    Slot* slot = victim.Offers().Size() != 0 ? context.TakeSlot() : nullptr;
+    Slot* slot = victim.Offers().Size() != 0 ? context.TakeSlot(kPartTraits) : nullptr;
     if (slot == nullptr) return 0;
     OfferedPart* part = victim.Offers().TakeOldest();
     if (part == nullptr) {
@@ -37,7 +45,7 @@ Entry StealOfferedPart(Context& context, Context& victim) {
 }
 
 void QueuePart(Context& context, OfferedPart& part) {
-    if (Slot* slot = context.TakeSlot()) {
+    if (Slot* slot = context.TakeSlot(kPartTraits)) {
         Push(context, part.BecomeJob(context, *slot, context.Index()), Traits());
     } else {
         part.LeaveToOwner();

@@ -9,7 +9,9 @@ namespace chika::jobs::detail {
 class OfferedPart {
 public:
     // `ops` are those of a job whose callable is a pointer to this object.
-    CHIKA_INLINE OfferedPart(const CallableOps& ops, uint32_t name) : m_ops(&ops), m_name(name) {}
+    // `caller` is the job that made the blocking call, or null.
+    CHIKA_INLINE OfferedPart(const CallableOps& ops, uint32_t name, const Slot* caller)
+        : m_ops(&ops), m_caller(caller), m_name(name) {}
 
     // For the thread that has taken the part. Makes it a queued job in that slot, and returns the job's entry.
     Entry BecomeJob(Context& context, Slot& slot, uint32_t queue);
@@ -22,6 +24,7 @@ private:
     static constexpr Entry kNoSlot = 1;
 
     const CallableOps* m_ops;
+    const Slot* m_caller;
     uint32_t m_name;
     Atomic<Entry> m_job{0};
 };

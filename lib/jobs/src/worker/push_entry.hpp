@@ -18,6 +18,18 @@ CHIKA_INLINE void NotifyOfNewWork(Context& context) {
     if (context.GetRuntime().GetSleepers().AnyAsleep()) WakeForNewWork(context);
 }
 
+// The same for a part that has just been offered.
+CHIKA_INLINE void NotifyOfOffer(Context& context) {
+    if (context.Offers().ConfirmIfAnyAsleep(context.GetRuntime().GetSleepers())) WakeForNewWork(context);
+}
+
+// Wakes as many workers as the thread's last search found work for.
+inline void WakeHelpers(Context& context) {
+    while (context.GetThief().TrySpendWakeUp() && context.GetRuntime().GetSleepers().WakeWorker()) {
+    }
+    context.GetThief().GrantWakeUps(0);
+}
+
 CHIKA_INLINE void Push(Context& context, Entry entry, Traits traits) {
     if (!traits.IsOrdinary()) [[unlikely]] {
         PushShared(context, entry, traits);
@@ -29,9 +41,16 @@ CHIKA_INLINE void Push(Context& context, Entry entry, Traits traits) {
     NotifyOfNewWork(context);
 }
 
+// For an entry that this thread has taken and may not run after all.
+inline void PutBack(Context& context, Entry entry) {
+    const JobStore& store = context.Store();
+    const Traits traits = store.Slots()[store.JobOf(entry).index].GetTraits();
+    if (!store.IsStale(entry)) Push(context, entry, traits);
+}
+
 // What the start word is to say about where this thread is going to push a job.
 inline uint32_t QueueFor(const Context& context, Traits traits) {
-    return traits.IsOrdinary() ? context.Index() : kFromSharedQueue;
+    return traits.IsOrdinary() ? context.Index() : context.Index() + kFromSharedQueue;
 }
 
 // Counts the claim of a job whose start word named that queue.

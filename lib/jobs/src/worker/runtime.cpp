@@ -31,10 +31,11 @@ Runtime::Runtime(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t fi
                m_isOversubscribed ? 1 : std::max(m_workerCount, 1U)),
       m_sleepers(1 + m_workerCount),
       m_lowTokens(Settings().maxLowPriorityWorkers, m_workerCount),
-      m_fibers(Settings().stackSize, fiberEntry) {}
+      m_fibers(Settings().stackSize, fiberEntry, tuning.mostFibers,
+               TicksIn(uint64_t{tuning.fiberIdleMilliseconds} * 1'000'000)) {}
 
 bool Runtime::Allocate() {
-    if (!IsMapped() || !m_dequeCells.IsMapped() || !m_contexts.Reserve(ContextCount(Settings()))) return false;
+    if (!AllocateSlots() || !m_dequeCells.IsMapped() || !m_contexts.Reserve(ContextCount(Settings()))) return false;
     for (uint32_t index = 0; index < ContextCount(Settings()); ++index) {
         const Role role = index == 0 ? Role::Main : index <= m_workerCount ? Role::Worker : Role::Outside;
         Context& context =
@@ -62,7 +63,7 @@ uint64_t Runtime::Sum(Count count) const {
 uint64_t Runtime::Progress() const {
     uint64_t sum = 0;
     for (const Count count : {Count::Submitted, Count::Completed, Count::Failed, Count::Cancelled, Count::Chunks,
-                              Count::Parks, Count::CountersOpened, Count::CountersClosed, Count::Nodes}) {
+                              Count::Parks, Count::CountersOpened, Count::CountersClosed, Count::Steps}) {
         sum += Sum(count);
     }
     return sum;

@@ -5,6 +5,7 @@
 #include "worker/context.hpp"
 #include "worker/host_thread.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -57,6 +58,14 @@ public:
         if (!HasHadLowJobs()) m_hasHadLowJobs.store(true, kSeqCst);
     }
 
+    // Whether any thread is in an isolation. Every thread with a parked job must then take care: see wait/helping.hpp.
+    [[nodiscard]] bool HasOpenIsolation() const { return m_openIsolations.load(kRelaxed) != 0; }
+    void AddOpenIsolations(int32_t change) { m_openIsolations.fetch_add(change, kSeqCst); }
+
+    // How many outside threads are in an isolation, but are not waiting just now.
+    [[nodiscard]] bool IsAnyIsolatedOutsiderActive() const { return m_activeIsolatedOutsiders.load(kSeqCst) != 0; }
+    void AddActiveIsolatedOutsiders(int32_t change) { m_activeIsolatedOutsiders.fetch_add(change, kSeqCst); }
+
     // For a thread that may have ended the last job. During a shutdown, this makes the main thread count again.
     void RequestRecount() const {
         if (Shutdown().GetPhase() == Phase::Running) return;
@@ -74,6 +83,7 @@ private:
 
     // These are read for every job, and hardly ever written.
     alignas(kFalseSharingRange) Atomic<uint32_t> m_outsideInUse{0};
+    Atomic<int32_t> m_openIsolations{0};
     Atomic<bool> m_hasHadLowJobs{false};
     const uint32_t m_workerCount;
     const uint64_t m_id;
@@ -85,6 +95,7 @@ private:
     mutable SharedQueues m_queues;
     mutable Sleepers m_sleepers;
     alignas(kFalseSharingRange) mutable LowTokens m_lowTokens;
+    Atomic<int32_t> m_activeIsolatedOutsiders{0};
     FiberPool m_fibers;
     EntryRing m_deferredByPump;
     ProfilerThreadIds m_profilerThreadIds{};
@@ -98,6 +109,27 @@ inline Context& MemberContextIn(const Runtime& runtime) {
 // Whether a work source decides what this thread runs.
 inline bool HasWorkSource(const Context& context) {
     return context.Thread().Sources().Newest() != nullptr || context.HasOwnSource();
+}
+
+// Whether one of the thread's parked jobs may be part of another thread's isolated work.
+inline bool MayBeHelpingIsolation(const Context& context) {
+    return context.Parked().HoldsJobs() && context.GetRuntime().HasOpenIsolation();
+}
+
+// Whether a running job may park itself so that an unrelated one can run.
+inline bool MayStepAside(const Context& context) {
+    return !HasWorkSource(context) && !context.GetRuntime().HasOpenIsolation();
+}
+
+// Whether any other thread is running one of the system's jobs, or is in a call that may queue some.
+inline bool OthersAreAtWork(const Context& context) {
+    const auto isAtWork = [&](const Context& other) { return &other != &context && !other.IsIdle(); };
+    return std::ranges::any_of(context.GetRuntime().ContextsInUse(), isAtWork);
+}
+
+// For the main thread, as it enters the system. The workers do this before they sleep, but they may be asleep already.
+inline void TrimFibers(Runtime& runtime) {
+    if (runtime.Fibers().HasUnused()) runtime.Fibers().TrimNowAndThen(Ticks());
 }
 
 // Whether the thread has something better to do than to go on with ordinary work: a woken stack, or an urgent job.

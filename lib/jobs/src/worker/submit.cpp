@@ -1,15 +1,18 @@
 #include "worker/submit.hpp"
 
+#include "diagnostics/messages.hpp"
+#include "job/call.hpp"
 #include "worker/dispatch.hpp"
 
 namespace chika::jobs::detail {
 namespace {
 
 // While the main thread is in Shutdown, anything that a member schedules comes from a job, which Drain lets finish.
-bool AcceptsJobs(const Context& context) {
+bool AcceptsJobs(const Context& context, Traits traits) {
     // An outside thread's lease and this load pair with Shutdown's store of the phase and its AwaitOutsideCalls.
     const Phase phase = context.Store().Shutdown().GetPhase();
-    return phase == Phase::Running || (phase == Phase::Draining && context.GetRole() != Role::Outside);
+    return phase == Phase::Running ||
+           (phase == Phase::Draining && (context.GetRole() != Role::Outside || traits.RunsNodes()));
 }
 
 CHIKA_NOINLINE JobHandle LinkRest(Context& context, NewJob job, Prerequisites rest) {
@@ -20,8 +23,10 @@ CHIKA_NOINLINE JobHandle LinkRest(Context& context, NewJob job, Prerequisites re
     }
     // If CancelPending has claimed the job meanwhile, it counts as accepted.
     if (!Withdraw(context, job)) return job.handle;
+    const Label label{job.GetTraits(), job.slot->Name()};
     if (Slot* parent = Discard(context, *job.slot)) LeaveFamily(context, *parent, 1);
-    return Refuse(context);
+    Refuse(context);
+    return ReportIfDetached(context, label);
 }
 
 CHIKA_INLINE JobHandle HoldAndLink(Context& context, NewJob job, Prerequisites prerequisites) {
@@ -57,7 +62,7 @@ CHIKA_NOINLINE JobHandle NotifyAndReturn(Context& context, JobHandle job) {
 }  // namespace
 
 Slot* Reserve(Context& context, Traits traits) {
-    if (!AcceptsJobs(context)) [[unlikely]] {
+    if (!AcceptsJobs(context, traits)) [[unlikely]] {
         Refuse(context);
         return nullptr;
     }
@@ -68,8 +73,23 @@ Slot* Reserve(Context& context, Traits traits) {
     return slot;
 }
 
+CHIKA_NOINLINE JobHandle ReportIfDetached(Context& context, Label label, JobHandle parent) {
+    if (!label.traits.StartsDetached() || label.traits.IsInternal()) return kRefused;
+    // CancelPending asks for work to be dropped, so that is no failure.
+    const bool isCancelling = context.Store().Shutdown().IsCancelling();
+    if (Slot* slot = TryHoldOpen(context, parent)) {
+        isCancelling ? ReportOutcome(*slot, WaitResult::Cancelled)
+                     : FailJob(context.Store(), *slot, Failure(Failure::kRefused));
+        LeaveFamily(context, *slot, 1);
+    } else if (!isCancelling) {
+        const CallStack::Callback callback(context.Calls());
+        ReportRefusal(&context.Store().Settings(), label.name);
+    }
+    return kRefused;
+}
+
 CHIKA_NOINLINE Reservation RefillAndReserve(Context& context) {
-    Slot* slot = context.TakeSlot();
+    Slot* slot = context.TakeSlotWithoutGrowing();
     return {&context, slot != nullptr ? slot->Callable() : nullptr};
 }
 
@@ -87,7 +107,7 @@ JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites p
 const Slot* MakeChild(Context& context, Slot& slot, JobHandle parent, Label& label) {
     const Slot* parentSlot = TryAdopt(context, slot, parent, label);
     if (parentSlot == nullptr) [[unlikely]] {
-        context.Recycle(slot, label.traits);
+        context.Recycle(slot);
         Refuse(context);
     }
     return parentSlot;
@@ -105,7 +125,8 @@ NewJob FillChild(Context& context, JobHandle parent, SmallJobFunction& function,
 JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequisites, SmallJobFunction& function,
                       Label label) {
     const NewJob job = FillChild(context, parent, function, label);
-    return job.slot != nullptr ? LaunchAfter(context, job, Pack(job.handle), prerequisites) : kRefused;
+    return job.slot != nullptr ? LaunchAfter(context, job, Pack(job.handle), prerequisites)
+                               : ReportIfDetached(context, label, parent);
 }
 
 // Every call in here is a tail call, so for the usual job the compiler saves no register.
@@ -137,7 +158,7 @@ JobHandle CommitChild(Reservation place, const CallableOps& ops, Label label, Jo
     Context& context = *place.context;
     Slot& slot = Slot::Around(place.callable);
     const Slot* parentSlot = MakeChild(context, slot, parent, label);
-    if (parentSlot == nullptr) return kRefused;
+    if (parentSlot == nullptr) return ReportIfDetached(context, label);
     // Children come in runs, and a thief has probably read the cache line that the next few entries go to.
     platform::PrefetchForWrite(context.Deques().Ordinary().CellAhead());
     if (!context.HasOwnSource()) return Commit(place, ops, label);

@@ -9,6 +9,10 @@ namespace chika::jobs::detail {
 // Returns a free slot. Returns null, with the refusal counted, if the system cannot take the job.
 Slot* Reserve(Context& context, Traits traits = {});
 
+// For a job that has been refused. Nobody looks at the handle of a detached one, so this fails its parent, or else
+// tells the failure handler. It returns the handle that stands for a refusal.
+JobHandle ReportIfDetached(Context& context, Label label, JobHandle parent = {});
+
 Reservation RefillAndReserve(Context& context);
 
 // The short path of Reserve. It returns nothing, and counts nothing, wherever Reserve would have to decide.

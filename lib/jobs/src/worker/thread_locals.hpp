@@ -1,5 +1,7 @@
 #pragma once
 
+#include "platform/threads.hpp"
+
 #include <cstdint>
 #include <utility>
 
@@ -52,6 +54,21 @@ public:
     [[nodiscard]] FirstFailure* OutsideFailure() const { return m_outsideFailure; }
     FirstFailure* ExchangeOutsideFailure(FirstFailure* failure) { return std::exchange(m_outsideFailure, failure); }
 
+    // The newest isolation that the thread is in as an outside thread. Both ids are 0 if there is none.
+    struct Isolated {
+        uint64_t id = 0;
+        uint64_t runtimeId = 0;
+    };
+    [[nodiscard]] Isolated OutsideIsolation() const { return m_outsideIsolation; }
+    void SetOutsideIsolation(Isolated isolation) { m_outsideIsolation = isolation; }
+
+    // The bounds of the stack that the thread is running on.
+    platform::StackBounds CurrentStack() {
+        if (m_stack.high == 0) m_stack = platform::ThreadStackBounds();
+        return m_stack;
+    }
+    void SetCurrentStack(platform::StackBounds bounds) { m_stack = bounds; }
+
 private:
     friend class HostThread;
 
@@ -62,6 +79,8 @@ private:
     uint32_t m_lastLease = 0;
     bool m_isEnding = false;
     FirstFailure* m_outsideFailure = nullptr;
+    Isolated m_outsideIsolation;
+    platform::StackBounds m_stack;
 };
 
 extern constinit thread_local ThreadLocals t_thread;

@@ -2,6 +2,7 @@
 
 #include "stacks/stack.hpp"
 
+#include <atomic>
 #include <cstdint>
 #include <utility>
 
@@ -21,8 +22,14 @@ public:
     virtual Stack* TakeTurn(Context& context) = 0;
     // Puts back into the queues any jobs that the source has set aside, because a newer source may need them.
     virtual void Requeue() {}
+    // Whether that stack is waiting for the loop to hand back to it, although it is not parked in a wait.
+    [[nodiscard]] virtual bool IsCalledFrom(const Stack& /*stack*/) const { return false; }
 
-    // A thread numbers its sources from 1 as it makes them.
+    // Ids are unique in the process, rise with time, and are never 0.
+    static uint64_t NewId() {
+        static constinit std::atomic<uint64_t> last = 0;
+        return last.fetch_add(1, std::memory_order_relaxed) + 1;
+    }
     [[nodiscard]] uint64_t Id() const { return m_id; }
     // The source that was in force before this one, or null.
     [[nodiscard]] WorkSource* Outer() const { return m_outer; }

@@ -2,6 +2,7 @@
 // Runs the scheduler's own protocol classes under Relacy, which explores schedules and the reorderings that C++ allows.
 // With FUNCTION and OPERATION, that operation becomes relaxed, and the check succeeds only if Relacy then finds a
 // fault.
+#include "features/parking_lock.hpp"
 #include "queues/leases.hpp"
 #include "queues/offered_parts.hpp"
 #include "queues/sleepers.hpp"
@@ -342,6 +343,80 @@ struct Leases : rl::test_suite<Leases, 3> {
     }
 };
 
+// A call is under way, and offers two more parts. One worker was asleep before the call began, and so sleeps with no
+// time limit. The other is searching, and finds the first part. Each keeps what it finds for good, so a lost wake-up is
+// a deadlock.
+struct OffersAndSleep : rl::test_suite<OffersAndSleep, 3> {
+    struct Part {};
+    detail::BasicOfferedParts<Sync, Part> offers;
+    detail::BasicSleepers<Sync, 3> sleepers{3};
+    std::array<Part, 2> parts;
+    std::array<Signal, 3> signals;
+    Signal isAsleep;
+
+    void before() { sleepers.StartSearching(); }
+
+    void thread(unsigned index) {
+        if (index == 0) {
+            isAsleep.Wait();
+            for (const uint32_t top : {0, 1}) {
+                offers.Offer(top, parts[top]);
+                if (offers.ConfirmIfAnyAsleep(sleepers)) sleepers.Notify();
+            }
+            return;
+        }
+        bool isFirstSleep = index == 2;
+        const auto hasWork = [&] { return offers.Size() != 0; };
+        const auto block = [&] {
+            if (offers.AnyOpen()) return false;  // it only naps
+            if (std::exchange(isFirstSleep, false)) isAsleep.Post();
+            signals[index].Wait();
+            return true;
+        };
+        for (bool isSearcher = index == 1; offers.TakeOldest() == nullptr; isSearcher = true) {
+            sleepers.Sleep(index, signals[index], isSearcher, hasWork, block);
+            rl::yield(1, $);
+        }
+        sleepers.StopSearching(hasWork);
+    }
+};
+
+// Three threads take a JobMutex twice each, and two of them count as one group. It excludes, and no waiter is left.
+struct ParkingLock : rl::test_suite<ParkingLock, 3> {
+    struct Node {
+        unsigned group;
+        Signal* signal;
+        Node* nextGroup = nullptr;
+        Node* next = nullptr;
+        Node* last = nullptr;
+        // Reading another thread's node shows whether the list's lock orders it.
+        rl::var<int> written{1};
+
+        [[nodiscard]] bool IsInGroupOf(const Node& other) const {
+            return other.written($) == 1 && group == other.group;
+        }
+    };
+    detail::BasicParkingLock<Sync, Node> lock;
+    std::array<Signal, 3> signals;
+    rl::var<int> total{0};
+
+    void thread(unsigned index) {
+        for (int time = 0; time < 2; ++time) {
+            while (!lock.TryLock()) {
+                Node node{index / 2, &signals[index]};
+                if (lock.Enqueue(node)) signals[index].Wait();
+            }
+            ++total($);
+            lock.Unlock([](const Node& node) {
+                RL_ASSERT(node.written($) == 1);
+                node.signal->Post();
+            });
+        }
+    }
+
+    void after() { RL_ASSERT(total($) == 6); }
+};
+
 template <class Model>
 int Check(bool expectFault) {
     std::ostream nowhere(nullptr);
@@ -367,9 +442,11 @@ int main(int argc, char** argv) {
     if (model == "ScheduleAfter") return Check<ScheduleAfter>(weakened);
     if (model == "Detach") return Check<Detach>(weakened);
     if (model == "Seal") return Check<Seal>(weakened);
-    if (model == "Shares") return Check<RefCount>(weakened);
+    if (model == "RefCount") return Check<RefCount>(weakened);
     if (model == "SplitLoop") return Check<SplitLoop>(weakened);
     if (model == "Offers") return Check<Offers>(weakened);
+    if (model == "OffersAndSleep") return Check<OffersAndSleep>(weakened);
+    if (model == "ParkingLock") return Check<ParkingLock>(weakened);
     if (model == "Leases") return Check<Leases>(weakened);
     std::cerr << "usage: jobs_model_check MODEL [FUNCTION OPERATION]\n";
     return 2;

@@ -96,6 +96,9 @@ struct Sync {
     template <class T>
     using Atomic = model::Atomic<T>;
     using Signal = model::Signal;
+    struct Backoff {
+        static void Wait() { rl::yield(1, $); }
+    };
     static void YieldThread() { rl::yield(1, $); }
 };
 

@@ -26,9 +26,16 @@ struct Cell {
 class Promises : public testing::WithParamInterface<uint32_t>, protected CountingAllocator, public JobsTest {
 protected:
     void SetUp() override {
-        Start(GetParam(), {.stackSize = 128 << 10});
+        Start(GetParam(), settings, tuning);
         SetDefaultJobSystem(jobs);
     }
+    void Restart() {
+        jobs.Shutdown();
+        SetUp();
+    }
+
+    JobSystemCreateInfo settings{.stackSize = 128 << 10};
+    detail::Tuning tuning;
 
     // `check` gives null, or why the cell has no meaning. After each cell every slot must be free, and every job
     // counted.
@@ -183,7 +190,7 @@ TEST_P(Promises, AFailureReachesTheWaiterWithItsReason) {
             RunFrom(cell.from, [&] {
                 const Ended ended = Run(cell, {step, 3});
                 EXPECT_EQ(ended.result, WaitResult::Failed);
-                EXPECT_EQ(ended.reason, cell.way.lacks.reason != nullptr ? "" : "no disk");
+                EXPECT_EQ(ended.reason, "no disk");
             });
         }
         return nullptr;
@@ -224,6 +231,186 @@ TEST_P(Promises, RunningWorkSeesACancelOfItsHandle) {
             EXPECT_EQ(Run(cell, {step}, tell).result, WaitResult::Completed);
         });
         return cell.way.lacks.cancellation;
+    });
+}
+
+TEST_P(Promises, ARunningChildSeesThatItsParentWasCancelledBeforeItStarted) {
+    ForEachCell([&](const Cell& cell) {
+        if (cell.way.lacks.prerequisite != nullptr) return cell.way.lacks.prerequisite;
+        RunFrom(cell.from, [&] {
+            JobCounter gate(jobs, 1);
+            JobCounter started(jobs, 1);
+            JobCounter cancelled(jobs, 1);
+            const auto child = [&] {
+                started.Signal();
+                jobs.Wait(cancelled);
+                EXPECT_TRUE(jobs.IsCancellationRequested());
+            };
+            const auto cancel = [&](JobHandle job) {
+                jobs.Detach(jobs.ScheduleChild(job, "Child", std::cref(child)));
+                jobs.Wait(started);
+                EXPECT_TRUE(jobs.Cancel(job));
+                cancelled.Signal();
+                gate.Signal();
+            };
+            EXPECT_EQ(Run(cell, {[] { ADD_FAILURE(); }, 1, {}, gate}, cancel).result, WaitResult::Cancelled);
+        });
+        return cell.way.lacks.prerequisite;
+    });
+}
+
+TEST_P(Promises, AStepEndsOnlyAfterItsChildrenAndFailsWithThem) {
+    ForEachCell([&](const Cell& cell) {
+        if (cell.way.lacks.children != nullptr) return cell.way.lacks.children;
+        std::atomic<int> steps = 0;
+        std::atomic<int> children = 0;
+        const auto spawn = [&](auto child) {
+            static_cast<void>(jobs.ScheduleChild(jobs.CurrentJob(), "Child", child, {.detached = true}));
+        };
+        const auto step = [&] {
+            EXPECT_TRUE(steps++ == children || !cell.way.isChain);
+            spawn([&] { ++children; });
+        };
+        RunFrom(cell.from, [&] {
+            EXPECT_EQ(Run(cell, {step, 5}).result, WaitResult::Completed);
+            EXPECT_EQ(children, 5);
+            const auto failingStep = [&] {
+                ++steps;
+                spawn(Throw{"no disk"});
+            };
+            EXPECT_EQ(Run(cell, {failingStep, 2}).reason, "no disk");
+            EXPECT_TRUE(steps == 6 || !cell.way.isChain);
+        });
+        return cell.way.lacks.children;
+    });
+}
+
+TEST_P(Promises, DetachedJobsAllRunHoweverFarTheyExceedTheCapacity) {
+    settings.jobCapacity = detail::SlotPool::kExactBelow;
+    ForEachCell([&](const Cell& cell) -> const char* {
+        if (cell.waiting != Waiting::InPlace || cell.from != From::Job) return "the pool is the same for every wait";
+        Restart();
+        const uint32_t count = 2 * detail::ScopedContext(jobs)->Store().Slots().Size();
+        JobCounter gate(jobs, 1);
+        JobCounter done(jobs, 2 * count);
+        const auto signal = [&] { done.Signal(); };
+        const auto step = [&] {
+            for (uint32_t i = 0; i < count; ++i) jobs.Detach(jobs.ScheduleAfter({gate}, "Later", signal));
+            for (uint32_t i = 0; i < count; ++i)
+                static_cast<void>(jobs.ScheduleAfter({gate}, "At once", signal, {.detached = true}));
+        };
+        ExpectCompletes(cell, {step});
+        gate.Signal();
+        EXPECT_EQ(jobs.GetStatistics().rejectedJobs, 0U);
+        if (!HasFailure()) jobs.Wait(done);
+        return nullptr;
+    });
+}
+
+TEST_P(Promises, AChildThatCannotBeAcceptedFailsItsParent) {
+    settings.jobCapacity = 64;
+    settings.onPoolFull = [](std::string_view, uint32_t) {};
+    Restart();
+    ForEachCell([&](const Cell& cell) {
+        if (cell.way.lacks.children != nullptr) return cell.way.lacks.children;
+        const auto step = [&] {
+            std::vector<JobCounter> fillers;
+            while (fillers.emplace_back(jobs, 1).IsValid()) {
+            }
+            // Another job of the way may end just now, and so make room.
+            while (jobs.ScheduleChild(jobs.CurrentJob(), "Child", [] {}, {.detached = true}).IsValid())
+                fillers.emplace_back(jobs, 1);
+        };
+        JobCounter allScheduled(jobs, 1);
+        const Request request{[&] {
+            jobs.Wait(allScheduled);
+            step();
+        }};
+        RunFrom(cell.from, [&] {
+            const Cell direct{cell.way, cell.waiting == Waiting::Queued ? Waiting::InPlace : cell.waiting, cell.from};
+            EXPECT_THAT(Run(direct, request, [&](JobHandle) { allScheduled.Signal(); }).reason,
+                        testing::HasSubstr("refused"));
+        });
+        return cell.way.lacks.children;
+    });
+}
+
+TEST_P(Promises, WorkFinishesWithFewerStacksThanWaitingSteps) {
+    settings.maxStacks = 2;
+    settings.onStackLimit = [] {};
+    Restart();
+    ForEachCell([&](const Cell& cell) {
+        JobMutex mutex(jobs);
+        int total = 0;
+        const auto step = [&] {
+            const std::lock_guard held(mutex);
+            const ScopedJob first(jobs, jobs.Schedule("First", Nothing));
+            ScopedJob(jobs, jobs.ScheduleAfter({first.Handle()}, "Second", [&] { ++total; })).Wait();
+        };
+        ExpectCompletes(cell, {step, 8});
+        EXPECT_EQ(total, 8);
+        return nullptr;
+    });
+}
+
+// An unrelated job that took the isolated thread's lock would deadlock on any thread that one of the steps needs.
+TEST_P(Promises, NoUnrelatedJobStartsOnAThreadThatIsolatedWorkNeeds) {
+    ForEachCell([&](const Cell& cell) {
+        std::vector<std::atomic<int>> users(GetParam() + 1);
+        JobCounter intruders(jobs, 1);
+        const auto intruder = [&] {
+            EXPECT_EQ(users[jobs.ThreadIndex()], 0);
+            intruders.Signal();
+        };
+        const auto step = [&] {
+            ++users[jobs.ThreadIndex()];
+            const ScopedJob first(jobs, jobs.Schedule("First", [] { std::this_thread::yield(); }));
+            ScopedJob second(jobs, jobs.ScheduleAfter({first.Handle()}, "Second", Nothing));
+            for (const JobPriority priority : {JobPriority::High, JobPriority::Normal}) {
+                intruders.Add();
+                Spawn(intruder, {.priority = priority});
+            }
+            second.Wait();
+            --users[jobs.ThreadIndex()];
+        };
+        RunFrom(cell.from, [&] {
+            const IsolationScope isolated(jobs);
+            if (cell.from != From::Outside) ++users[jobs.ThreadIndex()];
+            EXPECT_EQ(Run(cell, {step, 6}).result, WaitResult::Completed);
+            if (cell.from != From::Outside) --users[jobs.ThreadIndex()];
+        });
+        intruders.Signal();
+        jobs.Wait(intruders);
+        return nullptr;
+    });
+}
+
+TEST_P(Promises, AHangReportNamesTheWorkAndWhatItWaitsFor) {
+    ForEachCell([&](const Cell& cell) {
+        JobCounter gate(jobs, 1, "Forgotten");
+        const std::string chain = '"' + std::string(cell.way.jobName) + '"';
+        std::thread reader([&] {
+            SpinUntil([&] { return jobs.DescribeWaits().find("the counter \"Forgotten\"") != std::string::npos; });
+            // That report may have missed jobs that moved while it was made.
+            EXPECT_THAT(jobs.DescribeWaits(), testing::HasSubstr(chain));
+            gate.Signal();
+        });
+        ExpectCompletes(cell, {[&] { jobs.Wait(gate); }});
+        reader.join();
+        return nullptr;
+    });
+}
+
+// Or stallTimeout would report a healthy program.
+TEST_P(Promises, EachStepCountsAsProgress) {
+    ForEachCell([&](const Cell& cell) {
+        std::vector<uint64_t> lastSeen(GetParam() + 1);
+        const auto step = [&] {
+            const uint64_t progress = detail::ScopedContext(jobs)->GetRuntime().Progress();
+            EXPECT_NE(std::exchange(lastSeen[jobs.ThreadIndex()], progress), progress);
+        };
+        ExpectCompletes(cell, {step, 4});
+        return nullptr;
     });
 }
 

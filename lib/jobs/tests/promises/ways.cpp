@@ -11,6 +11,10 @@ namespace {
 
 constexpr const char* kStartsAtOnce = "it takes no prerequisite, so nothing can keep it from starting";
 
+Ended EndedAs(const JobResult<>& result) {
+    return {result.Result(), result.Reason()};
+}
+
 JobOptions Propagating(JobOptions options) {
     options.failurePolicy = JobFailurePolicy::Propagate;
     return options;
@@ -105,11 +109,13 @@ Ended CallReduce(JobSystem& jobs, const Request& request) {
     return {sum.Result(), sum.Reason()};
 }
 
-WaitResult InvokeHalves(JobSystem& jobs, const Request& request, uint32_t count) {
+JobResult<> InvokeHalves(JobSystem& jobs, const Request& request, uint32_t count) {
     const auto half = [&](uint32_t part) {
         return [&, part] {
             if (part == 1) request.step();
-            if (part > 1 && InvokeHalves(jobs, request, part) != WaitResult::Completed) jobs.FailCurrentJob("half");
+            if (part <= 1) return;
+            if (const JobResult<> inner = InvokeHalves(jobs, request, part); !inner)
+                jobs.FailCurrentJob(inner.Reason());
         };
     };
     // The inner calls have no options, as most have not, and then inherit the priority.
@@ -125,12 +131,11 @@ Ended CallFence(JobSystem& jobs, const Request& request) {
     JobFence fence;
     ScheduleJob(
         fence, [](const Request** item) { (*item)->step(); }, items.data(), items.size(), request.options.priority);
-    const JobResult<> ended = TrySyncFence(fence);
-    return {ended.Result(), ended.Reason()};
+    return EndedAs(TrySyncFence(fence));
 }
 
 std::vector<Way> MakeWays() {
-    constexpr const char* kNoReason = "its Try form gives only a WaitResult";
+    constexpr const char* kCallersJob = "its steps are parts of the caller's job";
     const auto startJobs = [](JobSystem& jobs, const Request& request) {
         return StartJobs(jobs, request, request.after);
     };
@@ -147,36 +152,49 @@ std::vector<Way> MakeWays() {
         return StartAsTask(jobs, AllSteps(jobs, request), request.options);
     };
     const auto callInvoke = [](JobSystem& jobs, const Request& request) {
-        return Ended{InvokeHalves(jobs, request, request.count), ""};
+        return EndedAs(InvokeHalves(jobs, request, request.count));
     };
     const auto callLoop = [](JobSystem& jobs, const Request& request) {
-        return Ended{TryParallelForAndWait(jobs, request.count, "Loop", EachItem(request), request.options), ""};
+        return EndedAs(TryParallelForAndWait(jobs, request.count, "Loop", EachItem(request), request.options));
     };
+    const auto callNestedLoop = [callLoop](JobSystem& jobs, const Request& request) {
+        Ended ended;
+        ParallelInvoke(jobs, "Outer", [&] { ended = callLoop(jobs, request); });
+        return ended;
+    };
+    const Way::Lacks loopLacks{.prerequisite = kStartsAtOnce,
+                               .turnsForHigh = "short items share a range; blocking_calls_test.cpp has long ones",
+                               .children = kCallersJob};
     return {
-        {"job", startJobs, {}},
-        {"child", StartChildren, {}},
-        {"dependent", StartChain, {}},
-        {"counter", StartAfterCounter, {}},
-        {"loop", startLoop(1), {}},
-        {"loop with kAutoGrain", startLoop(kAutoGrain), {}},
-        {"graph", StartGraph, {}},
+        {"job", "Job", startJobs, {}},
+        {"child", "Child", StartChildren, {}},
+        {"dependent", "Dependent", StartChain, {}, {}, true},
+        {"counter", "Job", StartAfterCounter, {}},
+        {"loop", "Loop", startLoop(1), {}},
+        {"loop with kAutoGrain", "Loop", startLoop(kAutoGrain), {}},
+        {"graph", "Node", StartGraph, {}, {}, true},
         {"task",
+         "Task",
          startTask,
          {},
          {.prerequisite = kStartsAtOnce, .turnsForHigh = "it suspends only for a job that has not ended"}},
-        {"WhenAll", startAll, {}, {.target = "its parts are jobs for any thread", .prerequisite = kStartsAtOnce}},
-        {"reduce", {}, CallReduce, {.prerequisite = kStartsAtOnce}},
+        {"WhenAll",
+         "Task",
+         startAll,
+         {},
+         {.target = "its parts are jobs for any thread", .prerequisite = kStartsAtOnce}},
+        {"reduce", "Reduce", {}, CallReduce, {.prerequisite = kStartsAtOnce}},
         {"ParallelInvoke",
+         "Invoke",
          {},
          callInvoke,
-         {.prerequisite = kStartsAtOnce, .turnsForHigh = "its parts are calls within one job", .reason = kNoReason}},
-        {"ParallelForAndWait",
-         {},
-         callLoop,
          {.prerequisite = kStartsAtOnce,
-          .turnsForHigh = "short items share a range; blocking_calls_test.cpp has long ones",
-          .reason = kNoReason}},
+          .turnsForHigh = "its parts are calls within one job",
+          .children = kCallersJob}},
+        {"ParallelForAndWait", "Loop", {}, callLoop, loopLacks},
+        {"nested ParallelForAndWait", "Loop", {}, callNestedLoop, loopLacks},
         {"fence",
+         "Fence",
          {},
          CallFence,
          {.target = "it has no target",

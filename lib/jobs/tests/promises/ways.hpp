@@ -36,14 +36,16 @@ struct Way {
         const char* prerequisite = nullptr;
         const char* cancellation = nullptr;
         const char* turnsForHigh = nullptr;
-        const char* reason = nullptr;
+        const char* children = nullptr;
     };
 
     const char* name;
+    const char* jobName;  // that its steps run under
     // One of these two is set.
     std::function<Started(JobSystem&, const Request&)> start;
     std::function<Ended(JobSystem&, const Request&)> call;
     Lacks lacks{};
+    bool isChain = false;  // each step is a job or a node that comes after the one before
 };
 
 const std::vector<Way>& AllWays();

@@ -21,6 +21,7 @@ uint32_t StartAtRandom(JobSystem& jobs, Dice& dice) {
     settings.stackSize = size_t{64} << 10;
     settings.maxLowPriorityWorkers = dice.OneIn(2) ? UINT32_MAX : 1 + dice.Below(4);
     settings.onPoolFull = [](std::string_view, uint32_t) {};
+    settings.onUnhandledReason = [](std::string_view, std::string_view) {};
     if (dice.OneIn(12)) settings.shuffleSeed = 1 + dice.Below(1000);
     const detail::Tuning tuning{.dequeCapacity = 2U << dice.Below(8),
                                 .firstQueuePosition = UINT32_MAX - dice.Below(100),

@@ -312,7 +312,7 @@ void WakeAddress(void* word) {
     g_machine->Spend(g_machine->Wake(word, TheCosts().wakeDelay) ? TheCosts().wakeCall : TheCosts().yield);
 }
 
-bool Thread::Start(void (*run)(void*), void* argument) {
+bool Thread::Start(void (*run)(void*), void* argument, size_t /*extraStack*/) {
     m_run = run;
     m_argument = argument;
     m_handle = 1 + g_machine->Start([](void* self) { static_cast<const Thread*>(self)->Run(); }, this).core;
@@ -347,6 +347,19 @@ void AtFork(void (* /*before*/)(), void (* /*inParent*/)(), void (* /*inChild*/)
 void* MapZeroedPages(size_t bytes) {
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return pages == MAP_FAILED ? nullptr : pages;
+}
+
+void* ReservePages(size_t bytes) {
+    return MapZeroedPages(bytes);
+}
+
+bool CommitPages(void* /*pages*/, size_t /*bytes*/) {
+    return true;
+}
+
+// Addresses are never given back, so each run must make do with few.
+size_t AddressSpaceLimit() {
+    return size_t{1} << 30;
 }
 
 // The addresses stay taken, so that a late access faults.

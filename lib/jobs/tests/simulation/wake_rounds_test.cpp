@@ -38,7 +38,11 @@ public:
         m_sleepers.erase(self);
     }
 
+    // The system may give the waker's core to another thread for a while. This makes every wake-up that slow.
+    void SlowWakersDown() { m_areWakersSlow = true; }
+
     void Wake(const void* word) {
+        if (m_areWakersSlow && t_isWorker) std::this_thread::sleep_for(std::chrono::milliseconds(1));
         const std::lock_guard lock(m_mutex);
         for (Sleeper& sleeper : m_sleepers) sleeper.isWoken |= sleeper.word == word;
         m_changed.notify_all();
@@ -100,6 +104,7 @@ private:
     std::list<Sleeper> m_sleepers;
     uint32_t m_atWork = 0;
     bool m_holdsBack = false;
+    std::atomic<bool> m_areWakersSlow = false;
 };
 
 Rounds* g_rounds = nullptr;
@@ -141,6 +146,13 @@ protected:
 };
 
 TEST_F(WakeRounds, ALoop) {
+    jobs.Detach(ParallelFor(jobs, kWorkers, 1, "Loop", [&](ParallelForRange) { rounds.Work(); }));
+    Check(rounds.CountUntilAtWork(kWorkers, 0));
+}
+
+// A thread must not hold the loop's only entry while it wakes others, or those who look meanwhile go back to sleep.
+TEST_F(WakeRounds, ALoopWhoseWakeUpsAreSlow) {
+    rounds.SlowWakersDown();
     jobs.Detach(ParallelFor(jobs, kWorkers, 1, "Loop", [&](ParallelForRange) { rounds.Work(); }));
     Check(rounds.CountUntilAtWork(kWorkers, 0));
 }

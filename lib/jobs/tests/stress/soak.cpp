@@ -69,6 +69,7 @@ uint64_t RunRound(JobSystem& jobs, uint64_t seed) {
     settings.stackSize = size_t{64} << 10;
     settings.maxLowPriorityWorkers = 1 + pick(4);
     settings.onPoolFull = [](std::string_view, uint32_t) {};
+    settings.onUnhandledReason = [](std::string_view, std::string_view) {};
     const detail::Tuning tuning{.dequeCapacity = 2U << pick(4),
                                 .firstQueuePosition = UINT32_MAX - pick(100),
                                 .firstGeneration = UINT32_MAX - pick(20),

@@ -1,10 +1,14 @@
 #include "platform/process.hpp"
 
+#include <chika/profiler/detail/signal_block.hpp>
+
 #ifndef _WIN32
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include <csignal>
 #include <ctime>
+#include <initializer_list>
 #endif
 
 namespace chika::profiler::detail {
@@ -34,7 +38,23 @@ int64_t VoluntarySwitches() noexcept {
 
 #ifdef _WIN32
 void CallAroundFork(void (*)(), void (*)(), void (*)()) {}
+
+SignalBlock::SignalBlock() = default;
+SignalBlock::~SignalBlock() = default;
 #else
+SignalBlock::SignalBlock() {
+    static_assert(sizeof(sigset_t) <= sizeof m_oldMask);
+    sigset_t blocked;
+    sigfillset(&blocked);
+    // A fault on the thread itself must still reach the program's crash handler.
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT}) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_BLOCK, &blocked, reinterpret_cast<sigset_t*>(m_oldMask));
+}
+
+SignalBlock::~SignalBlock() {
+    pthread_sigmask(SIG_SETMASK, reinterpret_cast<const sigset_t*>(m_oldMask), nullptr);
+}
+
 void CallAroundFork(void (*before)(), void (*inParent)(), void (*inChild)()) {
     pthread_atfork(before, inParent, inChild);
 }

@@ -74,8 +74,8 @@ std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range) {
     names.reserve(tallies.size());
     for (auto& [name, tally] : tallies) {
         const auto [workNs, blockedNs, preemptedNs] = tally.ownNs;
-        names.push_back({name, tally.totalNs, workNs + blockedNs + preemptedNs, PercentilesOf(std::move(tally.runsNs)),
-                         blockedNs, preemptedNs, tally.namesJob, tally.namesScope});
+        names.push_back({name, tally.namesJob, tally.namesScope, tally.totalNs, workNs + blockedNs + preemptedNs,
+                         blockedNs, preemptedNs, PercentilesOf(std::move(tally.runsNs))});
     }
     std::sort(names.begin(), names.end(), [](const NameTimes& a, const NameTimes& b) {
         return std::pair(b.ownNs, a.name) < std::pair(a.ownNs, b.name);

@@ -31,12 +31,13 @@ uint32_t AvailableCpuCount();
 struct JobSystemCreateInfo {
     // With 0, every job runs on the main thread, in a repeatable order.
     uint32_t workerCount = kAutoWorkerCount;
-    // This many unreleased jobs always fit. Below 1,024, no more do.
+    // This many unreleased handles always fit. Detached jobs do not count, unless the capacity is below 1,024: then it
+    // is an exact limit on all jobs.
     uint32_t jobCapacity = 65536;
 
     // Every job starts with at least this many bytes of stack free.
     size_t stackSize = size_t{1} << 20;
-    // Each worker needs a stack, and so does each job that is parked in Wait.
+    // Each job that is parked in a Wait holds a stack. Beyond this many, threads slow their intake of new jobs.
     uint32_t maxStacks = 16384;
     // How many workers may start Low jobs at once. At least 1.
     uint32_t maxLowPriorityWorkers = UINT32_MAX;
@@ -51,11 +52,13 @@ struct JobSystemCreateInfo {
     // On the worker, whose number counts from 0. The start hooks have all returned when Initialize does.
     std::function<void(uint32_t worker)> onWorkerStart{};
     std::function<void(uint32_t worker)> onWorkerExit{};
-    // A detached job failed, with no parent or dependent to take the failure. By default, a line on stderr.
+    // A detached job failed or was refused, with no parent or dependent to take that on. By default, a line on stderr.
     std::function<void(std::string_view jobName, std::exception_ptr error)> onUnhandledFailure{};
+    // The same, for programs without exceptions.
+    std::function<void(std::string_view jobName, std::string_view reason)> onUnhandledReason{};
     // The first refusal for a full pool, with the commonest name among unreleased jobs. By default, a line on stderr.
     std::function<void(std::string_view commonestName, uint32_t count)> onPoolFull{};
-    // A wait needs a stack beyond maxStacks. By default, a message and abort. If it returns, the stack is made.
+    // A stack is about to be made beyond maxStacks. By default, a line on stderr the first time.
     std::function<void()> onStackLimit{};
 
     // For all of the system's heap memory. If it is empty, the default one. It must outlive every result and fence.
@@ -68,8 +71,6 @@ struct JobSystemCreateInfo {
     std::chrono::milliseconds stallTimeout{};
     // Gets what DescribeWaits gives. By default, it goes to stderr.
     std::function<void(std::string_view report)> onStall{};
-    // As onUnhandledFailure, for programs without exceptions.
-    std::function<void(std::string_view jobName, std::string_view reason)> onUnhandledReason{};
 };
 
 }  // namespace chika::jobs

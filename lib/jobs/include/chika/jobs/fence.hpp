@@ -98,7 +98,8 @@ template <class Data, std::invocable<Data> Function, std::integral Count>
 void ScheduleJobMultipleDependencies(JobFence& fence, Function function, Data data, const JobFence* dependencies,
                                      Count dependencyCount, JobPriority priority = kInheritPriority) {
     detail::FenceScheduler::Schedule(fence, {dependencies, detail::FenceScheduler::CheckedCount(dependencyCount)}, 1,
-                                     priority, [function, data](uint32_t /*index*/) { function(data); });
+                                     priority,
+                                     [function, data](uint32_t /*index*/) { detail::CallAndDiscard(function, data); });
 }
 
 template <class Data, std::invocable<Data> Function>
@@ -116,8 +117,9 @@ void ScheduleJob(JobFence& fence, Function function, Data data, JobPriority prio
 template <class Data, std::invocable<Data*> Function, std::integral Count>
 void ScheduleJob(JobFence& fence, Function function, Data* array, Count count,
                  JobPriority priority = kInheritPriority) {
-    detail::FenceScheduler::Schedule(fence, {}, detail::FenceScheduler::CheckedCount(count), priority,
-                                     [function, array](uint32_t index) { function(&array[index]); });
+    detail::FenceScheduler::Schedule(
+        fence, {}, detail::FenceScheduler::CheckedCount(count), priority,
+        [function, array](uint32_t index) { detail::CallAndDiscard(function, &array[index]); });
 }
 
 }  // namespace chika::jobs

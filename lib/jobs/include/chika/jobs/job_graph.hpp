@@ -29,7 +29,7 @@ public:
     JobGraph& operator=(JobGraph&& other) noexcept;
     ~JobGraph();
 
-    // The callable is called once in each run. Successors wait for it, but not for children that it schedules.
+    // The callable is called once in each run. As with any job, the node ends only when its children have.
     template <class F>
     Node Add(JobName name, F&& callable, JobOptions options = {}) {
         return AddNode(SmallJobFunction(std::forward<F>(callable)), detail::LabelFor<F>(name, options));

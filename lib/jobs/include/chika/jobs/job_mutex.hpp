@@ -20,7 +20,7 @@ public:
     void unlock() noexcept;
 
 private:
-    alignas(void*) std::byte m_state[56];
+    alignas(void*) std::byte m_state[64];
 };
 
 }  // namespace chika::jobs

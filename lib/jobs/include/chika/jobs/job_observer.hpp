@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chika/jobs/current_stack.hpp>
 #include <chika/jobs/job_handle.hpp>
 
 #include <cstdint>
@@ -15,8 +16,18 @@ struct ObservedJob {
     uint32_t thread = 0;
 };
 
-// Feeds an engine's own profiler. Each call comes on the thread that it is about, so several come at once. None may
-// throw or wait.
+// A thread's move from one stack to another.
+struct StackSwitch {
+    uint32_t thread = 0;
+    // The part of the old stack that stays in use until the thread comes back, saved registers included. It is empty if
+    // nothing is left on that stack.
+    StackBounds parked;
+    // All of the new stack.
+    StackBounds entered;
+};
+
+// Feeds an engine's own profiler or garbage collector. Each call comes on the thread that it is about, so several come
+// at once. None may throw or wait.
 class JobObserver {
 public:
     virtual ~JobObserver() = default;
@@ -30,8 +41,9 @@ public:
     virtual void OnPark(const ObservedJob& /*job*/) {}
     virtual void OnResume(const ObservedJob& /*job*/) {}
 
-    // For a profiler that knows fibers: the thread now runs on this stack. 0 is its own, and the others are unique in
-    // the process.
+    // These two come just before and just after each switch of stacks. `stack` is 0 for the thread's own stack, and
+    // otherwise unique in the process.
+    virtual void OnStackSwitch(const StackSwitch& /*move*/) {}
     virtual void OnStackEntered(uint32_t /*thread*/, uint64_t /*stack*/) {}
 
     // Around the time that a thread with no work is blocked.

@@ -89,6 +89,7 @@ public:
 
     explicit operator bool() const { return m_result == WaitResult::Completed; }
     [[nodiscard]] WaitResult Result() const { return m_result; }
+    operator WaitResult() const { return m_result; }
     friend bool operator==(const JobResult& result, WaitResult other) { return result.Result() == other; }
     // Empty if it completed.
     [[nodiscard]] std::string Reason() const { return m_failure.Text(); }

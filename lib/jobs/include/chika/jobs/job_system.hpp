@@ -1,7 +1,7 @@
 // Runs small callables on a fixed set of threads.
 //
 // Jobs finish if their waits, prerequisites and parent-child links form no cycle, provided that counters get signalled,
-// the main thread keeps waiting or pumping, jobs block on each other only through Wait, and maxStacks is not reached.
+// the main thread keeps waiting or pumping, and jobs block on each other only through this library.
 //
 //     chika::jobs::JobSystem jobs;
 //     jobs.Initialize();
@@ -112,9 +112,8 @@ public:
     }
     template <class F>
     [[nodiscard]] CHIKA_INLINE JobHandle ScheduleAfter(Prerequisites prerequisites, JobName name, F&& callable,
-                                                       JobFailurePolicy policy = JobFailurePolicy::Cancel,
-                                                       JobTarget target = JobTarget::AnyWorker) {
-        return ScheduleAfter(prerequisites, name, std::forward<F>(callable), JobOptions{target, policy});
+                                                       JobFailurePolicy policy = JobFailurePolicy::Cancel) {
+        return ScheduleAfter(prerequisites, name, std::forward<F>(callable), JobOptions{.failurePolicy = policy});
     }
 
     // The parent ends after its children. The first of them to fail fails it; otherwise a cancelled one cancels it.
@@ -143,8 +142,8 @@ public:
     // the main thread runs other jobs, of whichever system it belongs to, and any other thread sleeps. It does not
     // release the job.
     void Wait(JobHandle handle);
-    // The same, but this thread runs only what the job needs, so the caller may hold a lock that other jobs take.
-    // It is for work that the caller has scheduled since its last ordinary Wait.
+    // The same, but the caller may hold a lock that other jobs take. This thread runs only what the job needs, and so
+    // does any other thread on which some of that work is parked. See also IsolationScope.
     void WaitIsolated(JobHandle handle);
     // The same two, with a result in place of an exception.
     WaitResult TryWait(JobHandle handle) noexcept;

@@ -4,7 +4,6 @@
 
 #include <chika/jobs/parallel_for.hpp>
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -16,23 +15,20 @@
 namespace chika::jobs {
 namespace detail {
 
-// Items that may be run in any ranges.
+// The items of a loop, which may be run in any ranges, or the callables of a ParallelInvoke, which run one at a time.
 struct Work {
     void (*run)(void* data, uint32_t begin, uint32_t end);
     void* data;
     uint32_t count;
+    bool isLoop;
 };
 
-// What an item cost when a call site's loop last ran, in ticks; 0 until it has.
-using ItemCost = std::atomic<float>;
-
-// With no `result`, each throws as Wait does.
-void InvokeEach(JobSystem& jobs, Label label, const Work& work, JobResult<>* result);
-void RunInRanges(JobSystem& jobs, Label label, const Work& work, ItemCost& cost, JobResult<>* result);
+// With no `result`, it throws as Wait does.
+void RunAndWait(JobSystem& jobs, Label label, const Work& work, JobResult<>* result);
 
 // Fork-join's case, in steps, so that the compiler sees the calls. BeginPair is false if it is not that case.
 struct PairState {
-    alignas(void*) std::byte bytes[144];
+    alignas(void*) std::byte bytes[160];
 };
 bool BeginPair(JobSystem& jobs, uint32_t name, PairState& state, void (*runSecond)(void*), void* second) noexcept;
 bool TakeSecondBack(PairState& state) noexcept;
@@ -43,18 +39,18 @@ template <class F>
 CHIKA_INLINE void CallInPair([[maybe_unused]] PairState& state, F& callable) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     try {
-        static_cast<void>(std::invoke(callable));
+        CallAndDiscard(callable);
     } catch (...) {
         FailPair(state);
     }
 #else
-    static_cast<void>(std::invoke(callable));
+    CallAndDiscard(callable);
 #endif
 }
 
 template <class First, class Second>
 CHIKA_INLINE bool TryInvokePair(JobSystem& jobs, JobName name, JobResult<>* result, First& first, Second& second) {
-    const auto runSecond = [](void* callable) { static_cast<void>(std::invoke(*static_cast<Second*>(callable))); };
+    const auto runSecond = [](void* callable) { CallAndDiscard(*static_cast<Second*>(callable)); };
     void* address = const_cast<std::remove_const_t<Second>*>(std::addressof(second));
     PairState state;
     if (!BeginPair(jobs, name.Id<Second>(), state, runSecond, address)) return false;
@@ -64,20 +60,14 @@ CHIKA_INLINE bool TryInvokePair(JobSystem& jobs, JobName name, JobResult<>* resu
     return true;
 }
 
-template <class Site>
-CHIKA_PER_MODULE ItemCost& CostAt() {
-    static constinit ItemCost cost = 0;
-    return cost;
-}
-
 template <class Tuple, size_t... kIndex>
 CHIKA_INLINE void InvokeFirst(JobSystem& jobs, JobName name, Tuple& all, std::index_sequence<kIndex...> /*indices*/,
                               JobOptions options, JobResult<>* result) {
     const auto run = [](void* data, [[maybe_unused]] uint32_t index, uint32_t /*end*/) {
         [[maybe_unused]] Tuple& callables = *static_cast<Tuple*>(data);
-        ((index == kIndex ? static_cast<void>(std::invoke(std::get<kIndex>(callables))) : void()), ...);
+        ((index == kIndex ? CallAndDiscard(std::get<kIndex>(callables)) : void()), ...);
     };
-    InvokeEach(jobs, LabelFor<Tuple>(name, options), {run, &all, sizeof...(kIndex)}, result);
+    RunAndWait(jobs, LabelFor<Tuple>(name, options), {run, &all, sizeof...(kIndex), false}, result);
 }
 
 // The last argument may be the options.
@@ -105,9 +95,9 @@ CHIKA_INLINE void LoopAndWait(JobSystem& jobs, ItemCount count, JobName name, F&
     }
     std::tuple<F&> held(body);
     const auto run = [](void* data, uint32_t begin, uint32_t end) {
-        static_cast<void>(std::invoke(std::get<0>(*static_cast<std::tuple<F&>*>(data)), ParallelForRange{begin, end}));
+        CallAndDiscard(std::get<0>(*static_cast<std::tuple<F&>*>(data)), ParallelForRange{begin, end});
     };
-    RunInRanges(jobs, LabelFor<F>(name, options), {run, &held, count.Clamped()}, CostAt<F>(), result);
+    RunAndWait(jobs, LabelFor<F>(name, options), {run, &held, count.Clamped(), true}, result);
 }
 
 }  // namespace detail
@@ -120,15 +110,15 @@ CHIKA_INLINE void ParallelInvoke(JobSystem& jobs, JobName name, F&&... callables
 }
 
 template <class... F>
-[[nodiscard]] CHIKA_INLINE WaitResult TryParallelInvoke(JobSystem& jobs, JobName name, F&&... callables) {
+CHIKA_INLINE JobResult<> TryParallelInvoke(JobSystem& jobs, JobName name, F&&... callables) {
     JobResult<> result;
     detail::Invoke(jobs, name, &result, callables...);
-    return result.Result();
+    return result;
 }
 
-// Calls `body(ParallelForRange)` for ranges that cover the count, from several threads at once. It sizes them by what
-// this call's items cost before, so they differ from run to run, and `chunkIndex` means nothing. After a failure no
-// more start.
+// Calls `body(ParallelForRange)` for ranges that cover the count, from several threads at once. It is a ParallelFor
+// with kAutoGrain that waits, and runs on the calling thread alone if it is too short to be worth sharing. After a
+// failure no more start.
 template <class F>
 CHIKA_INLINE void ParallelForAndWait(JobSystem& jobs, ItemCount count, JobName name, F&& body,
                                      JobOptions options = {}) {
@@ -136,11 +126,11 @@ CHIKA_INLINE void ParallelForAndWait(JobSystem& jobs, ItemCount count, JobName n
 }
 
 template <class F>
-[[nodiscard]] CHIKA_INLINE WaitResult TryParallelForAndWait(JobSystem& jobs, ItemCount count, JobName name, F&& body,
-                                                            JobOptions options = {}) {
+CHIKA_INLINE JobResult<> TryParallelForAndWait(JobSystem& jobs, ItemCount count, JobName name, F&& body,
+                                               JobOptions options = {}) {
     JobResult<> result;
     detail::LoopAndWait(jobs, count, name, body, options, &result);
-    return result.Result();
+    return result;
 }
 
 }  // namespace chika::jobs

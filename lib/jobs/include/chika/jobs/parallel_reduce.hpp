@@ -97,7 +97,7 @@ JobResult<std::vector<T>> TryParallelCollect(JobSystem& jobs, ItemCount count, I
                                              Produce produce, JobOptions options = {}) {
     const auto mapChunk = [&](ParallelForRange range) {
         std::vector<T> output;
-        produce(range, output);
+        detail::CallAndDiscard(produce, range, output);
         return output;
     };
     std::vector<std::vector<T>> outputs;

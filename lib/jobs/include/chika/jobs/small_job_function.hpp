@@ -18,7 +18,23 @@ struct ParallelForRange {
     uint32_t chunkIndex = 0;
 };
 
+template <class T>
+class Task;
+
 namespace detail {
+
+template <class T>
+constexpr bool kIsTask = false;
+template <class T>
+constexpr bool kIsTask<Task<T>> = true;
+
+// Calls one of the user's callables, and drops what it returns.
+template <class F, class... Arguments>
+CHIKA_INLINE void CallAndDiscard(F& callable, Arguments&&... arguments) {
+    static_assert(!kIsTask<std::remove_cv_t<std::invoke_result_t<F&, Arguments...>>>,
+                  "this callable returns a Task, which would never run: pass the Task to StartTask instead");
+    static_cast<void>(std::invoke(callable, std::forward<Arguments>(arguments)...));
+}
 
 constexpr size_t kCallableSize = 48;
 constexpr size_t kCallableAlignment = 16;
@@ -38,9 +54,9 @@ struct CHIKA_PER_MODULE OpsFor {
 
     static void Invoke(void* callable, [[maybe_unused]] const ParallelForRange* chunk) {
         if constexpr (kTakesChunk) {
-            static_cast<void>(std::invoke(*static_cast<F*>(callable), ParallelForRange(*chunk)));
+            CallAndDiscard(*static_cast<F*>(callable), ParallelForRange(*chunk));
         } else {
-            static_cast<void>(std::invoke(*static_cast<F*>(callable)));
+            CallAndDiscard(*static_cast<F*>(callable));
         }
     }
     static void Relocate(void* to, void* from) noexcept {

@@ -67,7 +67,7 @@ private:
 namespace detail {
 
 // Schedules a strand's job. With a `parent`, it is a child that can see a Cancel, but passes no outcome up.
-JobHandle StartStrand(JobSystem& jobs, SmallJobFunction function, uint32_t name, JobOptions options, JobHandle parent);
+JobHandle StartStrand(Strand& strand, SmallJobFunction function, JobOptions options, JobHandle parent);
 Failure StartedTwice();
 struct TaskAccess;
 
@@ -150,7 +150,8 @@ private:
         const JobAllocator allocator = GetDefaultAllocator();
         m_state.reset(
             detail::New<State>(allocator, allocator, detail::Strand{&jobs, name, options.target}, std::move(task)));
-        if (m_state) m_job = ScopedJob(jobs, detail::StartStrand(jobs, Root(m_state.get()), name, options, parent));
+        if (m_state)
+            m_job = ScopedJob(jobs, detail::StartStrand(m_state->strand, Root(m_state.get()), options, parent));
     }
 
     JobResult<> WaitForResult() {

@@ -29,8 +29,6 @@ struct Advice {
     std::string gain{};     // what the remedy would bring, or why that cannot be told
     // Predicted for the typical frame that has the problem, or for the range if that holds no frames.
     std::optional<int64_t> gainNs{};
-
-    using BoundMembers = detail::Members<&Advice::topic, &Advice::finding, &Advice::evidence, &Advice::remedy>;
 };
 
 // What costs most comes first. Empty where nothing is wrong, and for another tool's trace.

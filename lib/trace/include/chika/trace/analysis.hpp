@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chika/trace/detail/bindings.hpp>
 #include <chika/trace/trace.hpp>
 
 #include <optional>
@@ -21,19 +20,17 @@ Percentiles PercentilesOf(std::vector<int64_t> valuesNs);
 // The jobs and scopes of one name. A run is a job, a chunk or a scope, without the time that it was parked.
 struct NameTimes {
     NameIndex name = 0;
-    int64_t totalNs = 0;  // a run inside another of the same name counts once
-    int64_t ownNs = 0;    // without the jobs, scopes and waits inside
-    Percentiles runs;
-    // Parts of ownNs.
-    int64_t blockedNs = 0;
-    int64_t preemptedNs = 0;
     // Both are set if a job and a scope share the name.
     bool namesJob = false;
     bool namesScope = false;
+    int64_t totalNs = 0;  // a run inside another of the same name counts once
+    int64_t ownNs = 0;    // without the jobs, scopes and waits inside
+    // Parts of ownNs.
+    int64_t blockedNs = 0;
+    int64_t preemptedNs = 0;
+    Percentiles runs;
 
     int64_t WorkNs() const { return ownNs - blockedNs - preemptedNs; }
-
-    using BoundMembers = detail::Members<&NameTimes::name, &NameTimes::totalNs, &NameTimes::ownNs, &NameTimes::runs>;
 };
 
 // The most own time first. Cheap for a short range of a long trace.
@@ -42,16 +39,13 @@ std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range);
 // The pauses between frames are left out.
 struct ThreadTimes {
     ThreadIndex thread = 0;
-    int64_t runningNs = 0;    // in a job or a scope, and on the processor
+    int64_t runningNs = 0;  // in a job or a scope, and on the processor
+    int64_t blockedNs = 0;  // in a job or a scope, or waiting for a known lock
+    int64_t preemptedNs = 0;
     int64_t waitingNs = 0;    // in a Wait, awake, with nothing to run
     int64_t searchingNs = 0;  // a worker between jobs
     int64_t asleepNs = 0;
     int64_t outsideNs = 0;  // any other thread outside every slice: its own code, or idle
-    int64_t blockedNs = 0;  // in a job or a scope, or waiting for a known lock
-    int64_t preemptedNs = 0;
-
-    using BoundMembers = detail::Members<&ThreadTimes::thread, &ThreadTimes::runningNs, &ThreadTimes::waitingNs,
-                                         &ThreadTimes::searchingNs, &ThreadTimes::asleepNs, &ThreadTimes::outsideNs>;
 };
 
 // The locks of one name.
@@ -90,19 +84,19 @@ struct Analysis {
     uint64_t jobs = 0;   // that ran in the range
     uint64_t tasks = 0;  // the same, with each chunk of a loop counted
     uint64_t steals = 0;
-    int64_t workNs = 0;          // on the processor in jobs and scopes, waits aside
-    int64_t criticalPathNs = 0;  // the most work that had to be done one piece after another
-    std::vector<PathStep> criticalPath;
-    std::vector<ThreadTimes> threads;
-    Load load;
-    Percentiles queueWait;
-    std::vector<NameTimes> names;
+    int64_t workNs = 0;  // on the processor in jobs and scopes, waits aside
     int64_t blockedNs = 0;
-    int64_t preemptedNs = 0;
     // The part of blockedNs that was for no known lock. Like work it takes a thread, and it counts on the critical
     // path.
     int64_t otherBlockedNs = 0;
-    std::vector<LockTimes> locks{};  // the longest waited for first
+    int64_t preemptedNs = 0;
+    int64_t criticalPathNs = 0;  // the most work that had to be done one piece after another
+    std::vector<PathStep> criticalPath;
+    Load load;
+    Percentiles queueWait;
+    std::vector<ThreadTimes> threads;
+    std::vector<NameTimes> names;
+    std::vector<LockTimes> locks;  // the longest waited for first
 
     // How many threads the work could keep busy.
     double Parallelism() const {

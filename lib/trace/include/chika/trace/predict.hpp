@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chika/trace/detail/bindings.hpp>
 #include <chika/trace/trace.hpp>
 
 #include <optional>
@@ -45,9 +44,6 @@ struct Prediction {
     // that choice changes the time, this says how, and otherBusyNs is the time with the other choice.
     std::string pickUp{};
     int64_t otherBusyNs = 0;
-
-    using BoundMembers =
-        detail::Members<&Prediction::threads, &Prediction::wallNs, &Prediction::busyNs, &Prediction::frameNs>;
 };
 
 inline constexpr uint32_t kMaximumPredictedThreads = 65'536;

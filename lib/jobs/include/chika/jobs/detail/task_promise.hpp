@@ -78,7 +78,7 @@ struct Strand {
     // These two are for await_suspend: the frame goes on at once if they return false.
     bool Await(TaskFrame& frame, Awaited& awaited);
     bool Move(TaskFrame& frame, Awaited& nothing, JobTarget where);
-    // While its job is result. It may have failed although the task did not, as by FailCurrentJob.
+    // For while its job is ending. It may have failed although the task did not, as by FailCurrentJob.
     [[nodiscard]] Failure FailureOfJob() const;
 };
 

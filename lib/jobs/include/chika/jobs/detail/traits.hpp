@@ -29,8 +29,12 @@ public:
     [[nodiscard]] constexpr bool HasDestructor() const { return (m_bits & kHasDestructor) != 0; }
     // A child that sees its parent's Cancel and holds it open, but whose outcome goes only to whoever waits for it.
     [[nodiscard]] constexpr bool IsQuietChild() const { return (m_bits & kQuietChild) != 0; }
-    // A task's next step. Its slot is not one of jobCapacity.
+    // A task's next step.
     [[nodiscard]] constexpr bool IsResumption() const { return (m_bits & kResumption) != 0; }
+    // It runs some of a graph's nodes, and its callable is an EndHook.
+    [[nodiscard]] constexpr bool RunsNodes() const { return (m_bits & kNodes) != 0; }
+    // The library made it, to carry out work that it had already accepted. It does not count against jobCapacity.
+    [[nodiscard]] constexpr bool IsInternal() const { return (m_bits & (kQuietChild | kResumption | kNodes)) != 0; }
     // How many jobs this one stands for in the estimated times; 0 if it is not timed.
     [[nodiscard]] constexpr uint32_t Weight() const { return m_bits >> kWeightShift; }
 
@@ -51,6 +55,7 @@ public:
     [[nodiscard]] constexpr Traits WithDestructor() const { return Traits(m_bits | kHasDestructor); }
     [[nodiscard]] constexpr Traits AsQuietChild() const { return Traits(m_bits | kQuietChild); }
     [[nodiscard]] constexpr Traits AsResumption() const { return Traits(m_bits | kResumption); }
+    [[nodiscard]] constexpr Traits RunningNodes() const { return Traits(m_bits | kNodes); }
     // Only the target and the priority are kept.
     [[nodiscard]] constexpr Traits RoutingAs(JobKind kind) const {
         return Traits((m_bits & kRouting) | Field(kind, kKindShift));
@@ -72,6 +77,7 @@ private:
     static constexpr uint32_t kHasDestructor = 1U << 10;
     static constexpr uint32_t kQuietChild = 1U << 11;
     static constexpr uint32_t kResumption = 1U << 12;
+    static constexpr uint32_t kNodes = 1U << 13;
     static constexpr uint32_t kNormal = static_cast<uint32_t>(JobPriority::Normal) << kPriorityShift;
 
     template <class Enum>
