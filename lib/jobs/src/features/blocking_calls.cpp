@@ -6,7 +6,6 @@
 #include <chika/jobs/detail/run_in_place.hpp>
 #include <chika/jobs/parallel_invoke.hpp>
 
-#include "features/grain_chooser.hpp"
 #include "features/part_scope.hpp"
 #include "features/taken_part.hpp"
 #include "system/runtime_holder.hpp"
@@ -21,12 +20,14 @@ namespace {
 
 // A loop shorter than this is over before another thread could have helped.
 constexpr uint64_t kSerialNanoseconds = 1500;
+// Such a loop runs in about this many slices, each of which costs a read of the clock.
+constexpr uint32_t kSlices = 8;
 // A loop inside a loop with no more items than this is taken for a level of a tree search. Its items may cost anything,
 // and there are too many such loops to read the clock for each.
 constexpr uint32_t kMostItemsInTreeLevel = 32;
 
 // It lies on the caller's stack, which stays until every item has ended.
-class BlockingCall {
+class alignas(64) BlockingCall {
 public:
     BlockingCall(JobSystem& jobs, Context* caller, Label label, const Work& work)
         : m_jobs(caller != nullptr ? System::StandInFor(*caller) : jobs),
@@ -36,7 +37,9 @@ public:
 
     // Makes a loop of the items from `first` on, and waits for it.
     CHIKA_NOINLINE void ShareOut(uint32_t first) {
-        const auto runChunk = [this, first](ParallelForRange range) {
+        const auto runChunk = [this, first, data = m_work.data](ParallelForRange range) {
+            // Another thread would otherwise fetch this object, then the items' data, and then the body, one by one.
+            platform::PrefetchForRead(data);
             Context& context = *Access::HolderOf(m_jobs).BindMember();
             const PartScope scope(context, m_job, {context.Calls().Top().GetTraits(), m_label.name}, m_failure);
             if (!IsAbandoned()) RunItems(context, first + range.begin, first + range.end);
@@ -75,13 +78,13 @@ public:
         uint32_t done = 0;
         // The first slice is the smallest, because a loop that has become heavy is most often heavy throughout.
         for (uint32_t size = std::max(count / 32, 1U); done != count && !IsAbandoned();
-             size = std::min(count / GrainChooser::kFewestChunks + 1, count - done)) {
+             size = std::min(count / kSlices + 1, count - done)) {
             RunItems(context, done, done + size);
             done += size;
             const uint64_t before = std::exchange(now, Ticks());
             const auto ticks = static_cast<float>(static_cast<int64_t>(now - before));
             // One read of the clock may be a large part of a slice, so a slice counts only if it was long in itself.
-            if (done != count && ticks > limit / GrainChooser::kFewestChunks &&
+            if (done != count && ticks > limit / kSlices &&
                 ticks * static_cast<float>(count - done) > limit * static_cast<float>(size)) {
                 cost.NoteItemTicks(ticks / static_cast<float>(size));
                 return ShareOut(done);
@@ -148,7 +151,7 @@ private:
     JobSystem& m_jobs;
     Slot* const m_job;  // the caller's, or null
     const Label m_label;
-    const Work& m_work;
+    const Work m_work;
     FirstFailure m_failure;
 };
 

@@ -14,8 +14,6 @@ class GrainChooser {
 public:
     // Enough that uneven items even out, and few enough that taking them costs little.
     static constexpr uint32_t kChunksForEachThread = 64;
-    // No chunk is more than this fraction of the loop, which bounds the harm of a wrong guess.
-    static constexpr uint32_t kFewestChunks = 8;
 
     // For when the chunks must not depend on the clock.
     static uint32_t FixedFor(const Runtime& runtime, uint32_t count) {
@@ -26,7 +24,7 @@ public:
         : m_cost(cost),
           m_ticksPerMicrosecond(static_cast<float>(runtime.TicksPerMicrosecond())),
           m_even(static_cast<float>(FixedFor(runtime, count))),
-          m_most(static_cast<float>(std::max(count / kFewestChunks, 1U))),
+          m_most(static_cast<float>(count / std::min(2 * (runtime.WorkerCount() + 1), kMostChunksInShortLoop) + 1)),
           m_itemTicks(cost.ItemTicks()),
           m_chunkStart(Ticks()) {}
     GrainChooser(const GrainChooser&) = delete;
@@ -42,9 +40,15 @@ public:
             const float inMicrosecond = m_ticksPerMicrosecond / m_itemTicks;
             size = std::clamp(size, kShortestMicroseconds * inMicrosecond, kLongestMicroseconds * inMicrosecond);
             // Towards the end of a range the chunks shrink, so that the threads finish together.
-            size = std::min(size, std::max(static_cast<float>(remaining) / 2, kLastMicroseconds * inMicrosecond));
+            const float half = static_cast<float>(remaining) / 2;
+            size = std::min(size, half > kLastMicroseconds * inMicrosecond ? half : 2 * half);
         }
         return std::clamp(static_cast<uint32_t>(std::min(size, m_most)), 1U, remaining);
+    }
+
+    // Whether another thread's range is worth splitting, which takes as long as the last chunk of a range does.
+    [[nodiscard]] bool IsWorthSharing(uint32_t remaining) const {
+        return static_cast<float>(remaining) * m_itemTicks > kLastMicroseconds * m_ticksPerMicrosecond;
     }
 
     // A chunk of that many items has just ended.
@@ -63,11 +67,12 @@ private:
     static constexpr float kShortestMicroseconds = 2.5F;
     static constexpr float kLongestMicroseconds = 100;
     static constexpr float kLastMicroseconds = 0.4F;
+    static constexpr uint32_t kMostChunksInShortLoop = 16;
 
     NameCost& m_cost;
     const float m_ticksPerMicrosecond;
     const float m_even;
-    const float m_most;
+    const float m_most;  // half a thread's share, which bounds the harm of a wrong guess
     float m_itemTicks;
     uint64_t m_chunkStart;
     float m_ticks = 0;

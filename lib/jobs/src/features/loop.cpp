@@ -192,7 +192,8 @@ private:
         // Both lines are about to be written: one if there is more to take, the other if not.
         platform::PrefetchForWrite(&other);
         platform::PrefetchForWrite(&m_slot.Family());
-        if (other.Chunks().Load().Size() == 0) return false;
+        const uint32_t remaining = other.Chunks().Load().Size();
+        if (remaining == 0 || (m_autoGrain && !m_autoGrain->IsWorthSharing(remaining))) return false;
         if (!other.Users().TryJoin(Unpack(entry).generation)) return false;
         uint32_t left = 0;
         const Span half = other.Chunks().SplitOff(left);

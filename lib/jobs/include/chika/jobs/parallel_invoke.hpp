@@ -93,11 +93,11 @@ CHIKA_INLINE void LoopAndWait(JobSystem& jobs, ItemCount count, JobName name, F&
         FailForCount(result);
         return;
     }
-    std::tuple<F&> held(body);
-    const auto run = [](void* data, uint32_t begin, uint32_t end) {
-        CallAndDiscard(std::get<0>(*static_cast<std::tuple<F&>*>(data)), ParallelForRange{begin, end});
-    };
-    RunAndWait(jobs, LabelFor<F>(name, options), {run, &held, count.Clamped(), true}, result);
+    // A function has no address that fits a void*, so it is called through a pointer that does.
+    std::conditional_t<std::is_function_v<F>, F*, F&> held = body;
+    using Held = std::remove_reference_t<decltype(held)>;
+    const auto run = [](void* data, uint32_t begin, uint32_t end) { CallAndDiscard(*static_cast<Held*>(data), ParallelForRange{begin, end}); };
+    RunAndWait(jobs, LabelFor<F>(name, options), {run, const_cast<std::remove_const_t<Held>*>(std::addressof(held)), count.Clamped(), true}, result);
 }
 
 }  // namespace detail
