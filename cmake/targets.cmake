@@ -1,3 +1,6 @@
+set(CHIKA_TEST_TIMEOUT 180 CACHE STRING "Seconds after which a test counts as hung")
+mark_as_advanced(CHIKA_TEST_TIMEOUT)
+
 # The four kinds of target. Every flag here is private, so a user's build inherits none.
 
 function(chika_configure target)
@@ -101,5 +104,5 @@ function(chika_test target)
     target_link_libraries(${target} PRIVATE ${arg_LINK} GTest::gmock GTest::gtest_main)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-        PROPERTIES TIMEOUT 180 LABELS ${target})
+        PROPERTIES TIMEOUT ${CHIKA_TEST_TIMEOUT} LABELS ${target})
 endfunction()

@@ -19,7 +19,8 @@ namespace {
 using trace::detail::ReplayNode;
 
 Node NodeFor(const trace::Trace& trace, ReplayNode recorded, size_t position) {
-    constexpr Target kTargets[] = {Target::AnyWorker, Target::MainThread, Target::WorkerOnly};
+    constexpr Target kTargets[] = {Target::AnyWorker, Target::MainThread, Target::WorkerOnly, Target::WorkerOnly,
+                                   Target::WorkerOnly};
     constexpr Priority kPriorities[] = {Priority::High, Priority::Normal, Priority::Low};
     Node node;
     node.id = fmt::format("n{}", position);

@@ -5,15 +5,17 @@ set(queues shared_queues.cpp)
 set(stacks fiber_pool.cpp)
 set(job call.cpp create.cpp job_store.cpp)
 set(worker
-    context.cpp dispatch.cpp host_thread.cpp idle.cpp low_priority.cpp need_search.cpp part_jobs.cpp push_entry.cpp run_entry.cpp
-    runtime.cpp submit.cpp take_entry.cpp thread_locals.cpp)
+    background_queue.cpp context.cpp dispatch.cpp host_thread.cpp idle.cpp late_work.cpp learning.cpp long_jobs.cpp
+    need_search.cpp part_jobs.cpp push_entry.cpp run_entry.cpp
+    runtime.cpp submit.cpp take_entry.cpp thread_locals.cpp urgency.cpp)
 set(wait
-    cycles.cpp draining.cpp fiber_shortage.cpp helping.cpp isolation.cpp needed_work.cpp parking.cpp pump.cpp
+    background_source.cpp cycles.cpp draining.cpp fiber_shortage.cpp helping.cpp isolation.cpp needed_work.cpp parking.cpp pump.cpp
     scheduling_loop.cpp standstill.cpp wait.cpp yielding.cpp)
-set(system destruction.cpp job_system.cpp lifecycle.cpp outside_wait.cpp process_events.cpp runtime_holder.cpp system.cpp)
+set(system attached_call.cpp destruction.cpp job_system.cpp lifecycle.cpp outside_wait.cpp process_events.cpp runtime_holder.cpp system.cpp)
 set(diagnostics debugger_layout.cpp hooks.cpp messages.cpp stall_watch.cpp statistics.cpp wait_graph.cpp)
 set(features
-    blocking_calls.cpp c_interface.cpp fence.cpp graph_run.cpp invoke_pair.cpp isolation_scope.cpp job_counter.cpp job_graph.cpp
+    attached_thread.cpp blocking_calls.cpp c_interface.cpp fence.cpp graph_costs.cpp graph_links.cpp graph_run.cpp
+    invoke_pair.cpp isolation_scope.cpp job_counter.cpp job_graph.cpp
     job_mutex.cpp loop.cpp run_in_place.cpp taken_part.cpp task.cpp)
 if(WIN32)
     set(platform_sources fiber_windows.cpp windows.cpp)

@@ -54,8 +54,9 @@ SliceIndex SliceRunningAt(const Trace& trace, ThreadIndex thread, int64_t timeNs
 class SchedulerState {
 public:
     // The queues that belong to no one thread.
-    static constexpr std::array kSharedQueues{JobQueue::High, JobQueue::Injection, JobQueue::MainThread,
-                                              JobQueue::WorkerOnly, JobQueue::Low};
+    static constexpr std::array kSharedQueues{JobQueue::High,          JobQueue::Injection, JobQueue::MainThread,
+                                              JobQueue::WorkerOnly,    JobQueue::Low,       JobQueue::Background,
+                                              JobQueue::AttachedThread};
 
     explicit SchedulerState(const Trace& trace);
 

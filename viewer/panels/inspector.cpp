@@ -147,7 +147,9 @@ void AddSchedulingFacts(const Facts& facts, View& view, size_t side, JobIndex in
     }
     if (job.parent != kNone && facts.Row("Parent")) JobLink(view, side, job.parent);
     if (job.target != JobTarget::AnyWorker) {
-        facts.Add("Runs on", job.target == JobTarget::MainThread ? "the main thread only" : "workers only");
+        constexpr const char* kPlaces[] = {"", "the main thread only", "workers only", "a background thread",
+                                           "one attached thread"};
+        facts.Add("Runs on", kPlaces[static_cast<size_t>(job.target)]);
     }
     if (job.priority != JobPriority::Normal) facts.Add("Priority", job.priority == JobPriority::High ? "high" : "low");
 }

@@ -23,7 +23,8 @@ std::string_view PhaseWords(JobPhase phase, JobOutcome outcome) {
 std::string_view QueueWords(JobQueue queue) {
     constexpr std::string_view kWords[] = {"local queue",           "injection queue",     "main-thread queue",
                                            "worker-only queue",     "high-priority queue", "low-priority queue",
-                                           "run at once, unqueued", "unknown queue"};
+                                           "run at once, unqueued", "background queue",    "attached thread's queue",
+                                           "unknown queue"};
     return kWords[static_cast<size_t>(queue)];
 }
 

@@ -15,6 +15,10 @@ import gdb.unwinder
 
 FORMAT = 2
 MOST_NAMES = 4
+# By target, and last for a job that was sent to a thread.
+READY = ["ready", "ready for the main thread", "ready", "ready for a background thread", "ready for an attached thread"]
+# By role. An outside thread's context has no thread.
+THREADS = ["the main thread", "worker {}", "background thread {}", "attached thread {}", "an outside thread"]
 # Those at the top of a parked stack are always the same, and are left out.
 SCHEDULER_FRAME = r"#\d+ +(0x\w+ in )?chika::jobs::(detail|platform)::"
 
@@ -110,7 +114,6 @@ class System:
     def __init__(self, library: Library, runtime: int) -> None:
         self.library = library
         self.runtime = runtime
-        self.workers = library.field(runtime, "Runtime.m_workerCount", 4)
         self.first_slot = library.field(runtime + library.layout["Runtime.m_slots.m_exact"], "FreeSlots.m_first")
         self.jobs: dict[int, Job] = {}
         self.unreleased = 0
@@ -153,8 +156,9 @@ class System:
     def threads(self) -> Iterator[tuple[str, int]]:
         """The name and the Context of each."""
         first = self.library.field(self.runtime, "Runtime.m_contexts.m_data")
-        for index in range(self.workers + 1):
-            yield f"worker {index}" if index else "the main thread", first + index * self.library.layout["Context"]
+        for index in range(self.library.field(self.runtime, "Runtime.m_contextCount", 4)):
+            context = first + index * self.library.layout["Context"]
+            yield THREADS[self.library.field(context, "Context.m_role", 1)].format(index), context
 
     def jobs_on_stack(self, top: int) -> list[Job]:
         slots = (self.library.field(frame, "Activation.m_job") for frame in self.library.chain(top, "Activation.m_below"))
@@ -220,7 +224,7 @@ class System:
             elif phase == 1:
                 yield job, f"needs {listed(needs[index])}" if index in needs else "about to be ready"
             elif phase == 2:
-                yield job, "ready for the main thread" if job.traits & 3 == 1 else "ready"
+                yield job, READY[4 if job.traits >> 18 & 31 else job.traits & 3]
             else:
                 yield job, f"waits for its children {listed(children[index])}" if index in children else "started"
 

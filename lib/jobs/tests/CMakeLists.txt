@@ -11,9 +11,9 @@ function(chika_jobs_test target)
 endfunction()
 
 set(behaviours
-    blocking_calls c_interface capacity cost dependencies destruction failures fence float_modes graph handles hangs
-    isolation main_thread memory mutex observer parallel_for priorities schedule several_systems shuffle shutdown stacks
-    statistics task threads usage waiting waking)
+    attached background blocking_calls c_interface capacity cost declared_graph dependencies destruction failures fence
+    float_modes graph handles hangs isolation long_jobs main_thread memory mutex observer parallel_for priorities ranking
+    schedule several_systems shuffle shutdown stacks statistics task threads timed usage waiting waking)
 if(WIN32)
     set(this_thread this_thread_windows.cpp)
     set_source_files_properties(${this_thread} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -75,6 +75,20 @@ TEST_F(JobsTest, AMutexThatHasBeenUnlockedIsNotBlamed) {
     Finish({holder, wants});
 }
 
+TEST_F(Hangs, AJobThatNeverReturnsIsReportedBesideABusyAudioThread) {
+    StartWatched(2);
+    Latch found;
+    OnReportOf("The main thread waits for \"Pathfind\", which is still running", [&] { found.CountDown(); });
+    std::atomic<bool> stops = false;
+    std::thread audio([&] {
+        while (!stops) Finish(jobs.Schedule("Mix", Nothing));
+    });
+    Finish(jobs.Schedule("Pathfind", [&] { found.Wait(); }));
+    stops = true;
+    audio.join();
+    EXPECT_THAT(Reports(), testing::Contains(HasSubstr("Pathfind")));
+}
+
 TEST_F(Hangs, ABlockedMainThreadIsReportedWhileOtherJobsComeAndGo) {
     StartWatched(1);
     JobCounter read(jobs, 1, "Read");

@@ -66,6 +66,38 @@ void OnAnotherThread(F function) {
 
 inline void Nothing() {}
 
+// Keeps its thread for long enough to count as a long job.
+inline void LongWork() {
+    std::this_thread::sleep_for(std::chrono::microseconds(400));
+}
+
+// An attached thread that runs whatever is sent to it.
+class PumpingThread {
+public:
+    explicit PumpingThread(JobSystem& jobs)
+        : m_thread([this, &jobs] {
+              AttachedThread attached(jobs, "Pumping");
+              m_attached = &attached;
+              while (!m_stops) attached.Pump() == 0 ? std::this_thread::yield() : void();
+          }) {
+        SpinUntil([&] { return m_attached != nullptr; });
+    }
+    PumpingThread(const PumpingThread&) = delete;
+    PumpingThread& operator=(const PumpingThread&) = delete;
+    ~PumpingThread() {
+        m_stops = true;
+        m_thread.join();
+    }
+
+    [[nodiscard]] AttachedThread& Attached() const { return *m_attached; }
+    [[nodiscard]] std::thread::id Id() const { return m_thread.get_id(); }
+
+private:
+    std::atomic<AttachedThread*> m_attached = nullptr;
+    std::atomic<bool> m_stops = false;
+    std::thread m_thread;
+};
+
 // Fails the running job: by a throw, or where there are no exceptions through the fixture's system.
 struct Throw {
     static inline JobSystem* system = nullptr;

@@ -29,7 +29,7 @@ SliceIndex Trace::SliceAt(ThreadIndex thread, int64_t timeNs) const {
 }
 
 bool Trace::RunsJobs(const Thread& thread) const {
-    if (fromProfiler) return thread.role != ThreadRole::Other;
+    if (fromProfiler) return thread.role == ThreadRole::Main || thread.role == ThreadRole::Worker;
     return std::any_of(slices.begin() + thread.firstSlice, slices.begin() + thread.endSlice,
                        [](const Slice& slice) { return slice.kind != SliceKind::Summary; });
 }

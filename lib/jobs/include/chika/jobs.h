@@ -14,6 +14,7 @@ extern "C" {
 #endif
 
 typedef struct ChikaJobs ChikaJobs;
+typedef struct ChikaThread ChikaThread;
 
 /* Names a job until it is released. All zero is a prerequisite that is already met. */
 typedef struct ChikaJob {
@@ -26,10 +27,11 @@ typedef enum ChikaResult {
     CHIKA_FAILED,
     CHIKA_CANCELLED,
     CHIKA_STALE,
-    CHIKA_WOULD_DEADLOCK
+    CHIKA_WOULD_DEADLOCK,
+    CHIKA_TIMED_OUT
 } ChikaResult;
 
-typedef enum ChikaTarget { CHIKA_ANY_WORKER, CHIKA_MAIN_THREAD, CHIKA_WORKER_ONLY } ChikaTarget;
+typedef enum ChikaTarget { CHIKA_ANY_WORKER, CHIKA_MAIN_THREAD, CHIKA_WORKER_ONLY, CHIKA_BACKGROUND } ChikaTarget;
 typedef enum ChikaPriority { CHIKA_INHERIT_PRIORITY, CHIKA_HIGH, CHIKA_NORMAL, CHIKA_LOW } ChikaPriority;
 typedef enum ChikaFailurePolicy { CHIKA_CANCEL, CHIKA_PROPAGATE, CHIKA_RUN_ANYWAY } ChikaFailurePolicy;
 
@@ -46,10 +48,11 @@ typedef struct ChikaOptions {
     ChikaPriority priority;
     ChikaFailurePolicy failurePolicy;
     bool detached;
+    ChikaThread* thread; /* if set, the job runs on that attached thread */
 } ChikaOptions;
 
 #define CHIKA_DEFAULT_OPTIONS \
-    {sizeof(ChikaOptions), NULL, 0, {0, 0}, CHIKA_ANY_WORKER, CHIKA_INHERIT_PRIORITY, CHIKA_CANCEL, false}
+    {sizeof(ChikaOptions), NULL, 0, {0, 0}, CHIKA_ANY_WORKER, CHIKA_INHERIT_PRIORITY, CHIKA_CANCEL, false, NULL}
 #define CHIKA_AUTO_WORKER_COUNT UINT32_MAX
 /* In place of a grain, as kAutoGrain. A grain of 0 means 1, as in C++. */
 #define CHIKA_AUTO_GRAIN UINT32_MAX
@@ -63,6 +66,7 @@ typedef struct ChikaSettings {
     size_t stackSize;
     uint32_t maxStacks;
     uint32_t maxLowPriorityWorkers;
+    uint32_t maxBackgroundThreads;
     bool pinWorkers;
     const char* threadName;
     uint64_t shuffleSeed;
@@ -73,6 +77,8 @@ typedef struct ChikaSettings {
     void (*free)(void* user, void* memory, size_t bytes, size_t alignment);
     void (*onWorkerStart)(void* user, uint32_t worker);
     void (*onWorkerExit)(void* user, uint32_t worker);
+    void (*onBackgroundStart)(void* user, uint32_t threadIndex);
+    void (*onBackgroundExit)(void* user, uint32_t threadIndex);
     void (*onUnhandledFailure)(void* user, const char* jobName, const char* reason);
     void (*onStall)(void* user, const char* report);
 } ChikaSettings;
@@ -132,11 +138,21 @@ bool chika_add(ChikaJobs* jobs, ChikaJob counter, uint32_t count);
 bool chika_is_valid(ChikaJob job);
 ChikaResult chika_wait(ChikaJobs* jobs, ChikaJob job);
 ChikaResult chika_wait_isolated(ChikaJobs* jobs, ChikaJob job);
+ChikaResult chika_wait_for(ChikaJobs* jobs, ChikaJob job, int64_t nanoseconds);
 bool chika_is_complete(ChikaJobs* jobs, ChikaJob job);
 bool chika_release(ChikaJobs* jobs, ChikaJob job);
 bool chika_detach(ChikaJobs* jobs, ChikaJob job);
 bool chika_cancel(ChikaJobs* jobs, ChikaJob job);
 size_t chika_pump_main_thread_jobs(ChikaJobs* jobs, size_t maximumJobs);
+size_t chika_pump_main_thread_jobs_for(ChikaJobs* jobs, int64_t nanoseconds);
+
+/* As AttachedThread. Call all three on the thread itself. The first returns null if the thread cannot be attached. */
+ChikaThread* chika_attach_thread(ChikaJobs* jobs, const char* name);
+size_t chika_pump_thread(ChikaThread* thread);
+void chika_detach_thread(ChikaThread* thread);
+
+/* Calls `run` inside an IsolationScope. */
+void chika_run_isolated(ChikaJobs* jobs, void (*run)(void* data), void* data);
 
 ChikaJob chika_current_job(ChikaJobs* jobs);
 bool chika_is_cancellation_requested(ChikaJobs* jobs);
@@ -147,6 +163,7 @@ size_t chika_failure_reason(ChikaJobs* jobs, ChikaJob job, char* text, size_t si
 size_t chika_describe_waits(ChikaJobs* jobs, char* text, size_t size);
 
 uint32_t chika_worker_count(ChikaJobs* jobs);
+uint32_t chika_thread_count(ChikaJobs* jobs);
 uint32_t chika_thread_index(ChikaJobs* jobs);
 void chika_read_statistics(ChikaJobs* jobs, ChikaStatistics* statistics, size_t size);
 static inline ChikaStatistics chika_statistics(ChikaJobs* jobs) {

@@ -1,6 +1,7 @@
 // The job system and its loops. Coroutines, fences and graphs have headers of their own in <chika/jobs/>.
 #pragma once
 
+#include <chika/jobs/attached_thread.hpp>
 #include <chika/jobs/current_stack.hpp>
 #include <chika/jobs/isolation_scope.hpp>
 #include <chika/jobs/job_counter.hpp>

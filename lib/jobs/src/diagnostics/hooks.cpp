@@ -16,10 +16,9 @@ Hooks::Hooks(const Setup& setup)
       m_slots(setup.slots),
       m_threadIds(setup.threadIds) {}
 
-void Hooks::OnThreadStart() {
-    using profiler::detail::ThreadRole;
-    profiler::detail::SetThreadRole(m_index == 0 ? ThreadRole::Main : ThreadRole::Worker);
-    m_threadIds[m_index] = profiler::detail::ThreadId();
+void Hooks::OnThreadStart(profiler::detail::ThreadRole role) {
+    profiler::detail::SetThreadRole(role);
+    if (m_index <= m_workerCount) m_threadIds[m_index] = profiler::detail::ThreadId();
 }
 
 uint32_t Hooks::NextWeight() {
@@ -30,15 +29,18 @@ uint32_t Hooks::NextWeight() {
 
 QueueKind Hooks::QueueKindOf(Traits traits) const {
     if (traits.IsOrdinary()) return m_index > m_workerCount ? QueueKind::Injection : QueueKind::Local;
+    if (traits.AttachedNumber() != 0) return QueueKind::AttachedThread;
+    if (traits.Target() == JobTarget::Background) return QueueKind::Background;
     if (traits.Target() == JobTarget::MainThread) return QueueKind::MainThread;
     if (traits.Priority() == JobPriority::Normal) return QueueKind::WorkerOnly;
     return traits.Priority() == JobPriority::High ? QueueKind::High : QueueKind::Low;
 }
 
 uint64_t Hooks::SubmitValueOf(Traits traits) const {
-    return profiler::detail::SubmitValue(QueueKindOf(traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
-                                         static_cast<uint8_t>(traits.Target()),
-                                         static_cast<uint8_t>(traits.Priority()));
+    return profiler::detail::SubmitValue(
+        QueueKindOf(traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
+        traits.AttachedNumber() != 0 ? profiler::detail::kAttachedTarget : static_cast<uint8_t>(traits.Target()),
+        static_cast<uint8_t>(traits.Priority()));
 }
 
 void Hooks::OnSubmit(Slot& slot, JobHandle job, Traits traits, bool isReady) {

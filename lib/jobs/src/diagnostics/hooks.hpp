@@ -38,8 +38,8 @@ public:
     };
     explicit Hooks(const Setup& setup);
 
-    // Tells the profiler what the calling thread, which is the main one or a worker, is to the scheduler.
-    void OnThreadStart();
+    // Tells the profiler what the calling thread is to the scheduler.
+    void OnThreadStart(profiler::detail::ThreadRole role);
 
     [[nodiscard]] ThreadCounts& Counts() { return m_counts; }
     [[nodiscard]] const ThreadCounts& Counts() const { return m_counts; }
@@ -50,7 +50,7 @@ public:
     [[nodiscard]] bool IsWatched() const { return m_isAlwaysWatched || IsCapturing(); }
     [[nodiscard]] bool TimesEveryJob() const { return m_timesEveryJob; }
     // Whether a job with these traits must be called through the hooks below.
-    [[nodiscard]] bool IsObserved(Traits traits) const { return traits.Weight() != 0 || IsCapturing(); }
+    [[nodiscard]] bool IsObserved(Traits traits) const { return traits.IsTimed() || IsCapturing(); }
 
     // Returns false if the next job is to be timed. NextWeight then says how many jobs it stands for.
     CHIKA_INLINE bool TrySkipTiming() { return !IsCapturing() && m_sampler.TrySkip(); }

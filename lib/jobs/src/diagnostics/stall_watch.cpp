@@ -6,27 +6,33 @@
 #include "diagnostics/wait_graph.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace chika::jobs::detail {
 namespace {
 
-// Tells once when a value has stayed the same for long enough. It counts looks and not time, so a process that was
-// stopped, as in a debugger, has not stalled.
+// Counts for how many looks in a row each of some values has been seen. It counts looks and not time, so a process that
+// was stopped, as in a debugger, has not stalled.
 class Stillness {
 public:
-    explicit Stillness(uint64_t looks) : m_looksNeeded(looks) {}
+    explicit Stillness(uint64_t looksNeeded) : m_looksNeeded(looksNeeded) {}
 
-    // 0 stands for nothing to watch.
-    bool Observe(uint64_t value) {
-        m_looks = std::exchange(m_value, value) == value && value != 0 ? m_looks + 1 : 0;
-        return m_looks == m_looksNeeded;
+    // Returns true if a value has just stayed for long enough, and no other had done so before it.
+    bool Observe(const std::vector<uint64_t>& values) {
+        std::map<uint64_t, uint64_t> looks;
+        uint64_t most = 0;
+        for (const uint64_t value : values) {
+            const auto before = m_looks.find(value);
+            looks[value] = before != m_looks.end() ? before->second + 1 : 0;
+            most = std::max(most, looks[value]);
+        }
+        m_looks = std::move(looks);
+        return most == m_looksNeeded;
     }
-    [[nodiscard]] bool WasStillBefore() const { return m_looks > m_looksNeeded; }
 
 private:
     uint64_t m_looksNeeded;
-    uint64_t m_value = 0;
-    uint64_t m_looks = 0;
+    std::map<uint64_t, uint64_t> m_looks;
 };
 
 }  // namespace
@@ -36,8 +42,7 @@ void StallWatch::Watch() {
     const auto timeout =
         static_cast<uint64_t>(std::min<int64_t>(runtime.Settings().stallTimeout.count(), INT32_MAX)) * 1000;
     const uint64_t looks = std::max<uint64_t>(4, timeout / 1'000'000);
-    Stillness everything(looks);
-    Stillness blocked(looks);
+    Stillness stillness(looks);
     for (uint64_t lastProgress = 0;;) {
         const uint64_t napEnd = Ticks() + runtime.TicksIn(timeout / looks * 1000);
         for (uint64_t now = Ticks(); now < napEnd; now = Ticks()) {
@@ -47,12 +52,10 @@ void StallWatch::Watch() {
         const uint64_t progress = runtime.Progress();
         const bool isBusy = std::exchange(lastProgress, progress) != progress;
         const WaitGraph graph = isBusy && !WaitGraph::MayBeBlocked(runtime) ? WaitGraph() : WaitGraph(runtime);
-        const uint64_t state = graph.Signature();
-        const bool allIsStill = everything.Observe(state == 0 ? 0 : state + progress);
-        const bool partIsStill = blocked.Observe(graph.BlockedSignature());
-        if ((allIsStill || partIsStill) && !everything.WasStillBefore() && !blocked.WasStillBefore()) {
-            ReportStall(runtime.Settings(), graph.Describe());
-        }
+        // Each waiting thread is judged by itself, so that one which is busy hides no other.
+        std::vector<uint64_t> values = graph.HeldUp();
+        if (const uint64_t state = graph.Signature(); state != 0) values.push_back(state + progress);
+        if (stillness.Observe(values)) ReportStall(runtime.Settings(), graph.Describe());
     }
 }
 

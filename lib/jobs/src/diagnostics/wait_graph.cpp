@@ -17,9 +17,32 @@ std::string Quoted(uint32_t name) {
     return '"' + std::string(profiler::detail::NameText(name)) + '"';
 }
 
-std::string ThreadName(uint32_t index) {
-    if (index == kNoThreadIndex) return "an outside thread";
+std::string ThreadName(const Runtime& runtime, uint32_t index) {
+    if (index >= runtime.ContextsInUse().size()) return "an outside thread";
+    const Context& context = runtime.ContextAt(index);
+    if (context.GetRole() == Role::Attached) return "the thread " + Quoted(context.ThreadName());
+    if (context.GetRole() == Role::Background) return "a background thread";
     return index == 0 ? "the main thread" : "worker " + std::to_string(index);
+}
+
+// Returns the one thread that may run the job, or null if any of several may.
+const Context* OnlyThreadFor(const Runtime& runtime, Traits traits) {
+    if (traits.AttachedNumber() == 0)
+        return traits.Target() == JobTarget::MainThread || runtime.WorkerCount() == 0 ? &runtime.Main() : nullptr;
+    const auto contexts = runtime.ExtraContexts();
+    const auto found = std::ranges::find(contexts, traits.AttachedNumber(), &Context::AttachedNumber);
+    return found != contexts.end() ? &*found : nullptr;
+}
+
+// Changes while a running job does more than compute: it runs chunks, nodes, parts or other jobs.
+uint64_t ProgressOfRunning(const Runtime& runtime, const Slot& slot, StartState start, Entry job) {
+    uint64_t progress = 0;
+    for (const Context& context : runtime.ContextsInUse()) {
+        const bool isOnIt = slot.GetTraits().Kind() == JobKind::Loop ? context.Hints().Loop() == job
+                                                                     : context.Index() == start.Number();
+        if (isOnIt) progress += Runtime::ProgressOf(context);
+    }
+    return progress;
 }
 
 uint32_t NameOf(const Activation& activation) {
@@ -52,7 +75,7 @@ void WaitGraph::AddJob(const Runtime& runtime, Slot& slot) {
     const JobHandle job = runtime.Slots().HandleOf(slot);
     const StartState start = slot.Start().Load();
     const Traits traits = slot.GetTraits();
-    Node node{Kind::Job, Quoted(slot.Name()), start.Bits() + job.index, "is still running", true};
+    Node node{Kind::Job, Quoted(slot.Name()), start.Bits() + job.index, "is still running"};
     if (start.Generation() != job.generation || !slot.End().Load().IsUnfinished(job.generation)) return;
     if (traits.Kind() == JobKind::Counter) {
         const std::string count = std::to_string(start.Number());
@@ -61,10 +84,17 @@ void WaitGraph::AddJob(const Runtime& runtime, Slot& slot) {
     } else if (start.Is(job.generation, StartState::kCreated)) {
         node.cause = "is about to be ready";
     } else if (!start.Is(job.generation, StartState::kClaimed)) {
-        const bool needsMain = traits.Target() == JobTarget::MainThread || runtime.WorkerCount() == 0;
-        node.canProgress = !needsMain || runtime.Main().OpenCalls() != 0;
-        node.cause = node.canProgress ? "is ready, but no thread is free to run it"
-                                      : "is ready for the main thread, which is neither waiting nor pumping";
+        const Context* only = OnlyThreadFor(runtime, traits);
+        node.cause = "is ready, but no thread is free to run it";
+        if (only != nullptr && only->IsAway()) {
+            node.cause =
+                "is ready for " + ThreadName(runtime, only->Index()) + ", which is neither waiting nor pumping";
+        } else if (only != nullptr && only->GetRole() == Role::Attached) {
+            node.cause =
+                "is ready for " + ThreadName(runtime, only->Index()) + ", which is busy or waits for something else";
+        }
+    } else {
+        node.ownProgress = ProgressOfRunning(runtime, slot, start, Pack(job));
     }
     m_jobs[Pack(job)] = Add(std::move(node));
 }
@@ -82,17 +112,17 @@ void WaitGraph::AddLinks(const Runtime& runtime, Entry job) {
     for (const auto& [follower, link] : followers) ConnectJobs(follower, link, job);
 
     ForEachWaiter(runtime.Slots()[Unpack(job).index], job, [&](const Waiter& waiter) {
-        if (waiter.IsOutside()) AddThreadWait(ThreadName(kNoThreadIndex), job);
+        if (waiter.IsOutside() && !waiter.IsTimed()) AddThreadWait(ThreadName(runtime, kNoThreadIndex), job);
     });
 }
 
-size_t WaitGraph::AddLock(const LockInfo& lock) {
+size_t WaitGraph::AddLock(const Runtime& runtime, const LockInfo& lock) {
     if (m_locks.contains(&lock)) return m_locks[&lock];
     const Entry holder = lock.Holder();
     const uint32_t thread = lock.HolderThread();
     const size_t node = m_locks[&lock] =
         Add({Kind::Lock, "the mutex " + Quoted(lock.Name()), holder,
-             holder != 0 ? "was locked by a job that has ended" : "is held by " + ThreadName(thread)});
+             holder != 0 ? "was locked by a job that has ended" : "is held by " + ThreadName(runtime, thread)});
     if (m_jobs.contains(holder)) Connect(node, Link::IsHeldBy, m_jobs[holder]);
     return node;
 }
@@ -101,15 +131,15 @@ void WaitGraph::AddParked(const Runtime& runtime, const Context& context, const 
     const Waiter& waiter = parked.GetWaiter();
     size_t awaited = 0;
     if (waiter.AwaitedLock() != nullptr && !waiter.IsWoken() && waiter.AwaitedLock()->IsHeld()) {
-        awaited = AddLock(*waiter.AwaitedLock());
+        awaited = AddLock(runtime, *waiter.AwaitedLock());
     } else if (waiter.AwaitedJob() != 0 && waiter.RuntimeId() != runtime.Id()) {
-        awaited = Add({Kind::Elsewhere, "a job", waiter.AwaitedJob(), "belongs to another job system", true});
+        awaited = Add({Kind::Elsewhere, "a job", waiter.AwaitedJob(), "belongs to another job system"});
     } else if (m_jobs.contains(waiter.AwaitedJob())) {
         awaited = m_jobs[waiter.AwaitedJob()];
     } else if (context.IsAway()) {
-        awaited = Add({Kind::Elsewhere, ThreadName(0), 0, "is neither waiting nor pumping"});
+        awaited = Add({Kind::Elsewhere, ThreadName(runtime, context.Index()), 0, "is neither waiting nor pumping"});
     } else {
-        awaited = Add({Kind::Elsewhere, ThreadName(context.Index()), 0, "has not yet come back to it", true});
+        awaited = Add({Kind::Elsewhere, ThreadName(runtime, context.Index()), 0, "has not yet come back to it"});
     }
     for (const Activation* each = &parked.Top(); each->Below() != nullptr; each = each->Below()) {
         size_t node = 0;
@@ -125,15 +155,16 @@ void WaitGraph::AddParked(const Runtime& runtime, const Context& context, const 
         }
         Connect(node, Link::WaitsFor, std::exchange(awaited, node));
     }
-    if (context.GetRole() == Role::Main && waiter.GetHome().rank == Waiter::Rank::OwnStack &&
+    if (context.IsProgramsThread() && waiter.GetHome().rank == Waiter::Rank::OwnStack &&
         context.AwaitedOutsideJobs() == 0) {
-        Connect(Add({Kind::Thread, ThreadName(0), 1}), Link::WaitsFor, awaited);
+        Connect(Add({Kind::Thread, ThreadName(runtime, context.Index()), context.Index()}), Link::WaitsFor, awaited);
     }
 }
 
 WaitGraph::WaitGraph(Runtime& runtime) {
     runtime.Slots().ForEachUsed([&](Slot& slot) { AddJob(runtime, slot); });
-    AddThreadWait(ThreadName(0), runtime.Main().AwaitedOutsideJobs());
+    for (const Context& context : runtime.ContextsInUse())
+        AddThreadWait(ThreadName(runtime, context.Index()), context.AwaitedOutsideJobs());
     // In the order of the slots, so that one state is always described alike.
     for (const auto& [job, node] : std::map<Entry, size_t>(m_jobs.begin(), m_jobs.end())) AddLinks(runtime, job);
     for (Context& context : runtime.ContextsInUse()) {
@@ -149,7 +180,8 @@ WaitGraph::WaitGraph(Runtime& runtime) {
 }
 
 bool WaitGraph::MayBeBlocked(Runtime& runtime) {
-    bool anyParked = runtime.OutsideContextsInUse() != 0 || runtime.Shutdown().GetPhase() != Phase::Running;
+    bool anyParked =
+        !runtime.ExtraContexts().empty() || !runtime.Main().IsAway() || runtime.Shutdown().GetPhase() != Phase::Running;
     for (Context& context : runtime.ContextsInUse()) {
         context.Parked().ForEach([&](const ParkedStack& /*any*/) { anyParked = true; });
     }
@@ -162,33 +194,33 @@ uint64_t WaitGraph::Signature() const {
     return sum;
 }
 
-uint64_t WaitGraph::BlockedSignature() const {
-    // Peels off, from the causes up, the nodes that lead to no cycle, and notes which lead to something that can move.
+std::vector<uint64_t> WaitGraph::HeldUp() const {
+    // Peels off the nodes that lead to no cycle, from the causes upwards, and adds each one's value to its waiters'.
     std::vector<std::vector<size_t>> waiters(m_nodes.size());
     std::vector<size_t> linksLeft(m_nodes.size());
-    std::vector<uint64_t> signatures(m_nodes.size());
-    std::vector<bool> canProgress(m_nodes.size());
+    std::vector<uint64_t> values(m_nodes.size());
     std::vector<size_t> peeled;
     for (size_t node = 0; node < m_nodes.size(); ++node) {
         for (const auto& [link, to] : m_nodes[node].links) waiters[to].push_back(node);
         linksLeft[node] = m_nodes[node].links.size();
-        signatures[node] = Mixed(m_nodes[node].state);
-        canProgress[node] = linksLeft[node] == 0 && m_nodes[node].canProgress;
+        // A job that waits is not what its thread is making progress with.
+        values[node] = Mixed(m_nodes[node].state + (linksLeft[node] == 0 ? m_nodes[node].ownProgress : 0));
         if (linksLeft[node] == 0) peeled.push_back(node);
     }
     for (size_t next = 0; next < peeled.size(); ++next) {
         for (const size_t waiter : waiters[peeled[next]]) {
-            signatures[waiter] += signatures[peeled[next]];
-            if (canProgress[peeled[next]]) canProgress[waiter] = true;
+            values[waiter] = values[waiter] + Mixed(values[peeled[next]]);
             if (--linksLeft[waiter] == 0) peeled.push_back(waiter);
         }
     }
-    uint64_t sum = 0;
+    std::vector<uint64_t> heldUp;
+    uint64_t cycles = 0;
     for (size_t node = 0; node < m_nodes.size(); ++node) {
-        if (linksLeft[node] != 0) sum += Mixed(m_nodes[node].state);
-        if (linksLeft[node] == 0 && m_nodes[node].kind == Kind::Thread && !canProgress[node]) sum += signatures[node];
+        if (linksLeft[node] != 0) cycles += Mixed(m_nodes[node].state);
+        if (linksLeft[node] == 0 && m_nodes[node].kind == Kind::Thread) heldUp.push_back(values[node]);
     }
-    return sum;
+    if (cycles != 0) heldUp.push_back(cycles);
+    return heldUp;
 }
 
 // Walks depth first, and follows each node's links once.

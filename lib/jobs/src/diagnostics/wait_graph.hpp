@@ -15,15 +15,16 @@ public:
     WaitGraph() = default;
     explicit WaitGraph(Runtime& runtime);
 
-    // False if BlockedSignature is sure to be 0.
+    // Returns false if HeldUp is sure to be empty.
     static bool MayBeBlocked(Runtime& runtime);
 
     // A line for each chain, from a thread or from a job that nothing waits for, down to its cause.
     [[nodiscard]] std::string Describe() const;
-    // These change with the graph. The first is 0 if there is nothing to describe. The second covers what other work
-    // is not seen to lead out of: cycles, and threads that wait for nothing that is running or can be run.
+    // Changes with the graph, and is 0 if there is nothing to describe.
     [[nodiscard]] uint64_t Signature() const;
-    [[nodiscard]] uint64_t BlockedSignature() const;
+    // A value for each thread that waits, which changes whenever anything that the thread needs makes progress. There
+    // is one more if jobs wait for each other in a cycle.
+    [[nodiscard]] std::vector<uint64_t> HeldUp() const;
 
 private:
     enum class Kind : uint8_t { Thread, Job, Counter, Lock, Elsewhere };
@@ -32,9 +33,9 @@ private:
     struct Node {
         Kind kind;
         std::string name;
-        uint64_t state = 0;   // changes when it makes progress
-        std::string cause{};  // what to say of it if it waits for nothing
-        bool canProgress = false;
+        uint64_t state = 0;        // changes when it makes progress
+        std::string cause{};       // what to say of it if it waits for nothing
+        uint64_t ownProgress = 0;  // of the threads that are running it
         bool isAwaited = false;
         std::vector<std::pair<Link, size_t>> links{};
     };
@@ -47,7 +48,7 @@ private:
     void AddLinks(const Runtime& runtime, Entry job);
     void AddThreadWait(std::string thread, Entry awaited);
     void AddParked(const Runtime& runtime, const Context& context, const ParkedStack& parked);
-    size_t AddLock(const LockInfo& lock);
+    size_t AddLock(const Runtime& runtime, const LockInfo& lock);
 
     std::vector<Node> m_nodes;
     std::unordered_map<Entry, size_t> m_jobs;

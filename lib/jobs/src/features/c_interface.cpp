@@ -16,11 +16,19 @@ struct ChikaJobs {
     chika::jobs::JobAllocator allocator;
 };
 
+struct ChikaThread {
+    ChikaThread(ChikaJobs& jobs, const char* name)
+        : attached(jobs.system, name != nullptr ? name : ""), allocator(jobs.allocator) {}
+
+    chika::jobs::AttachedThread attached;
+    chika::jobs::JobAllocator allocator;
+};
+
 namespace chika::jobs::c {
 namespace {
 
-static_assert(static_cast<int>(WaitResult::WouldDeadlock) == CHIKA_WOULD_DEADLOCK &&
-              static_cast<int>(JobTarget::WorkerOnly) == CHIKA_WORKER_ONLY &&
+static_assert(static_cast<int>(WaitResult::TimedOut) == CHIKA_TIMED_OUT &&
+              static_cast<int>(JobTarget::Background) == CHIKA_BACKGROUND &&
               static_cast<int>(JobFailurePolicy::RunAnyway) == CHIKA_RUN_ANYWAY);
 static_assert(sizeof(ChikaJob) == sizeof(JobHandle) &&
               offsetof(ChikaJob, generation) == offsetof(JobHandle, generation));
@@ -28,7 +36,7 @@ static_assert(sizeof(ChikaJob) == sizeof(JobHandle) &&
 constexpr ChikaJob kNoJob{UINT32_MAX, 0};
 
 // Where each struct ended in release 1.2, the first in which it had a size.
-constexpr size_t kFirstOptionsSize = offsetof(ChikaOptions, detached) + sizeof(bool);
+constexpr size_t kFirstOptionsSize = offsetof(ChikaOptions, thread) + sizeof(void*);
 constexpr size_t kFirstSettingsSize = offsetof(ChikaSettings, onStall) + sizeof(void*);
 
 // Returns `defaults`, with as much of the program's struct copied over it as both sides know.
@@ -59,7 +67,8 @@ ChikaJob JobOf(JobHandle handle) {
 JobOptions OptionsOf(const ChikaOptions& options) {
     const auto priority = static_cast<JobPriority>(static_cast<int>(options.priority) - 1);
     return {static_cast<JobTarget>(options.target), static_cast<JobFailurePolicy>(options.failurePolicy),
-            options.priority == CHIKA_INHERIT_PRIORITY ? kInheritPriority : priority, options.detached};
+            options.priority == CHIKA_INHERIT_PRIORITY ? kInheritPriority : priority, options.detached,
+            options.thread != nullptr ? &options.thread->attached : nullptr};
 }
 
 Prerequisites PrerequisitesOf(const ChikaOptions& options) {
@@ -72,7 +81,7 @@ bool HasParent(const ChikaOptions& options) {
 
 bool AreValid(const ChikaOptions& options) {
     const auto isAtMost = [](auto value, unsigned most) { return static_cast<unsigned>(value) <= most; };
-    return isAtMost(options.target, CHIKA_WORKER_ONLY) && isAtMost(options.priority, CHIKA_LOW) &&
+    return isAtMost(options.target, CHIKA_BACKGROUND) && isAtMost(options.priority, CHIKA_LOW) &&
            isAtMost(options.failurePolicy, CHIKA_RUN_ANYWAY) &&
            (options.afterCount == 0 || (options.after != nullptr && !HasParent(options)));
 }
@@ -83,6 +92,7 @@ JobSystemCreateInfo CreateInfoOf(const ChikaSettings& settings) {
                              .stackSize = settings.stackSize,
                              .maxStacks = settings.maxStacks,
                              .maxLowPriorityWorkers = settings.maxLowPriorityWorkers,
+                             .maxBackgroundThreads = settings.maxBackgroundThreads,
                              .pinWorkers = settings.pinWorkers,
                              .allocator = {settings.allocate, settings.free, settings.user},
                              .shuffleSeed = settings.shuffleSeed,
@@ -92,6 +102,9 @@ JobSystemCreateInfo CreateInfoOf(const ChikaSettings& settings) {
     if (settings.allocate == nullptr) info.allocator = GetDefaultAllocator();
     if (const auto call = settings.onWorkerStart) info.onWorkerStart = [=](uint32_t worker) { call(user, worker); };
     if (const auto call = settings.onWorkerExit) info.onWorkerExit = [=](uint32_t worker) { call(user, worker); };
+    if (const auto call = settings.onBackgroundStart)
+        info.onBackgroundStart = [=](uint32_t index) { call(user, index); };
+    if (const auto call = settings.onBackgroundExit) info.onBackgroundExit = [=](uint32_t index) { call(user, index); };
     if (const auto call = settings.onStall) {
         info.onStall = [=](std::string_view report) { call(user, std::string(report).c_str()); };
     }
@@ -127,6 +140,7 @@ void chika_read_default_settings(ChikaSettings* out, size_t size) {
     settings.stackSize = info.stackSize;
     settings.maxStacks = info.maxStacks;
     settings.maxLowPriorityWorkers = info.maxLowPriorityWorkers;
+    settings.maxBackgroundThreads = info.maxBackgroundThreads;
     cpp::c::WriteSized(out, size, settings);
 }
 
@@ -236,6 +250,12 @@ ChikaResult chika_wait_isolated(ChikaJobs* jobs, ChikaJob job) {
                            : CHIKA_STALE;
 }
 
+ChikaResult chika_wait_for(ChikaJobs* jobs, ChikaJob job, int64_t nanoseconds) {
+    if (jobs == nullptr) return CHIKA_STALE;
+    return static_cast<ChikaResult>(
+        jobs->system.TryWaitFor(cpp::c::HandleOf(job), std::chrono::nanoseconds(nanoseconds)));
+}
+
 bool chika_is_complete(ChikaJobs* jobs, ChikaJob job) {
     return jobs != nullptr && jobs->system.IsComplete(cpp::c::HandleOf(job));
 }
@@ -254,6 +274,30 @@ bool chika_cancel(ChikaJobs* jobs, ChikaJob job) {
 
 size_t chika_pump_main_thread_jobs(ChikaJobs* jobs, size_t maximumJobs) {
     return jobs != nullptr ? jobs->system.PumpMainThreadJobs(maximumJobs) : 0;
+}
+
+size_t chika_pump_main_thread_jobs_for(ChikaJobs* jobs, int64_t nanoseconds) {
+    return jobs != nullptr ? jobs->system.PumpMainThreadJobsFor(std::chrono::nanoseconds(nanoseconds)) : 0;
+}
+
+ChikaThread* chika_attach_thread(ChikaJobs* jobs, const char* name) {
+    ChikaThread* thread = jobs != nullptr ? cpp::detail::New<ChikaThread>(jobs->allocator, *jobs, name) : nullptr;
+    if (thread != nullptr && !thread->attached.IsValid()) chika_detach_thread(std::exchange(thread, nullptr));
+    return thread;
+}
+
+size_t chika_pump_thread(ChikaThread* thread) {
+    return thread != nullptr ? thread->attached.Pump() : 0;
+}
+
+void chika_detach_thread(ChikaThread* thread) {
+    if (thread != nullptr) cpp::detail::Delete(thread->allocator, thread);
+}
+
+void chika_run_isolated(ChikaJobs* jobs, void (*run)(void* data), void* data) {
+    std::optional<cpp::IsolationScope> isolated;
+    if (jobs != nullptr) isolated.emplace(jobs->system);
+    if (run != nullptr) run(data);
 }
 
 ChikaJob chika_current_job(ChikaJobs* jobs) {
@@ -279,6 +323,10 @@ size_t chika_describe_waits(ChikaJobs* jobs, char* text, size_t size) {
 
 uint32_t chika_worker_count(ChikaJobs* jobs) {
     return jobs != nullptr ? jobs->system.GetWorkerCount() : 0;
+}
+
+uint32_t chika_thread_count(ChikaJobs* jobs) {
+    return jobs != nullptr ? jobs->system.ThreadCount() : 0;
 }
 
 uint32_t chika_thread_index(ChikaJobs* jobs) {

@@ -1,9 +1,12 @@
 // Running a graph: see "Graphs" in PROTOCOL.md. The run is one job. Each of its children runs a node, and then goes on
 // with a node that the first has made ready, so that a chain of nodes costs one job.
-#include "features/graph_data.hpp"
-#include "features/part_scope.hpp"
+#include <chika/jobs/parallel_reduce.hpp>
+
+#include "features/graph_costs.hpp"
 #include "job/finish.hpp"
 #include "system/runtime_holder.hpp"
+#include "worker/learning.hpp"
+#include "worker/long_jobs.hpp"
 #include "worker/run_entry.hpp"
 #include "worker/submit.hpp"
 
@@ -43,12 +46,11 @@ public:
     void operator()() {
         Context& context = MemberContextIn(*m_graph->runtime);
         Slot& job = *context.Calls().Top().Job();
-        const Traits routing = m_graph->labels[m_ready & ~kTainted].traits;
-        // A Low node goes back to its queue, so that any other work comes first.
-        const bool mayGoOn = job.GetTraits().Priority() != JobPriority::Low;
         m_hasStarted = true;
         for (;;) {
-            CallNode(context, job);
+            const uint32_t node = m_ready & ~kTainted;
+            const bool isTimed = context.Store().Costs().IsOn() && IsTimedInThisRun(*m_graph, node);
+            isTimed ? CallTimedNode(context, job) : CallNode(context, job);
             context.GetThief()
                 .Pacer()
                 .EndProbe();  // the size of a node is what matters, not of all that follow it here
@@ -57,13 +59,8 @@ public:
             // The node has children, or has not completed. OnEnd will release its successors.
             if (job.End().Load().HasChildren()) return;
 
-            const uint32_t node = std::exchange(m_ready, kNoNode) & ~kTainted;
-            ReleaseSuccessors(*m_graph, node, false, [&](uint32_t ready) {
-                const bool goesOn = m_ready == kNoNode && mayGoOn &&
-                                    m_graph->labels[ready & ~kTainted].traits.HasRoutingOf(routing) &&
-                                    !HasUrgentWork(context) && !context.Store().Shutdown().IsCancelling();
-                goesOn ? static_cast<void>(m_ready = ready) : ScheduleNode(context, *m_graph, ready);
-            });
+            m_startedAt = 0;
+            m_ready = ReleaseAndChoose(context, node, job.GetTraits());
             if (m_ready == kNoNode) return;
             // To the user, each node is a job.
             for (const Count count : {Count::Submitted, Count::LocalPops, Count::Completed})
@@ -75,13 +72,15 @@ public:
     void OnEnd(JobThread& thread, WaitResult outcome) noexcept override {
         if (m_ready == kNoNode) return;
         if (!m_hasStarted) {
-            m_graph->interrupted = true;  // CancelPending has caught it, and refuses the nodes after it anyway
+            m_graph->wasInterrupted = true;  // CancelPending has caught it, and refuses the nodes after it anyway
             return;
         }
         auto& context = static_cast<Context&>(thread);
         const Slot& job = Slot::Around(this);
         const uint32_t node = m_ready & ~kTainted;
         if (context.GetHooks().IsCapturing()) m_graph->ranAs[node] = Pack(context.Store().Slots().HandleOf(job));
+        if (m_startedAt != 0)
+            NoteNodeTime(*m_graph, node, std::max(Ticks(), m_startedAt) - m_startedAt, context.Store().Costs());
         // The run takes the failure now, before any node that runs anyway can fail too.
         if (outcome == WaitResult::Failed) {
             FailJob(context.Store(), context.Store().Slots()[m_graph->run.index],
@@ -92,11 +91,75 @@ public:
     }
 
 private:
+    [[nodiscard]] bool IsSkipped() const {
+        return (m_ready & kTainted) != 0 &&
+               m_graph->labels[m_ready & ~kTainted].traits.Policy() != JobFailurePolicy::RunAnyway;
+    }
+
+    // Releases the node's successors. Returns the one that this job goes on with, if any, and schedules the others.
+    CHIKA_INLINE uint32_t ReleaseAndChoose(Context& context, uint32_t node, Traits own) const {
+        GraphData& graph = *m_graph;
+        // A Low node goes back to its queue, so that any other work comes first.
+        const bool mayGoOn =
+            own.Urgency() != JobPriority::Low && !HasUrgentWork(context) && !context.Store().Shutdown().IsCancelling();
+        uint32_t best = kNoNode;
+        ReleaseSuccessors(graph, node, false, [&](uint32_t ready) {
+            const bool canGoOn =
+                mayGoOn && graph.labels[ready & ~kTainted].traits.HasRoutingOf(graph.labels[node].traits);
+            if (canGoOn &&
+                (best == kNoNode || GoesBefore(graph.costs[ready & ~kTainted], graph.costs[best & ~kTainted])))
+                std::swap(ready, best);
+            if (ready != kNoNode) ScheduleNode(context, graph, ready);
+        });
+        if (best == kNoNode || !MustQueue(context, graph.costs[best & ~kTainted])) return best;
+        ScheduleNode(context, graph, best);
+        return kNoNode;
+    }
+
+    // A node that is too short to rank goes first, as it would from a deque.
+    static bool GoesBefore(const NodeCost& node, const NodeCost& other) {
+        return other.isRanked && (!node.isRanked || node.path > other.path);
+    }
+
+    // Whether a node with a longer path is waiting, or this one must be judged as a long job.
+    CHIKA_INLINE static bool MustQueue(const Context& context, const NodeCost& cost) {
+        return (cost.isRanked && context.GetRuntime().Queues().HasRankAbove(RankFor(cost.path, Ticks()))) ||
+               (cost.mayBeLong && MustStayResponsive(context));
+    }
+
+    CHIKA_NOINLINE void CallTimedNode(Context& context, Slot& job) {
+        const uint64_t parkedBefore = context.Calls().ParkedTicks();
+        const uint64_t start = Ticks();
+        CallNode(context, job);
+        const uint64_t ticks = std::max(Ticks(), start) - start;
+        if (IsSkipped()) return;
+        const NameCosts& names = context.Store().Costs();
+        const uint32_t node = m_ready & ~kTainted;
+        const bool hasChildren = job.End().Load().HasChildren();
+        // The name is told too, for the sake of long jobs. But a node's loop has the same name, and tells it by itself.
+        const bool tellsName =
+            names.IsWorthRanking(static_cast<float>(ticks)) || (m_graph->costs[node].mayBeLong && !hasChildren);
+        if (tellsName)
+            LearnFromRun(context, job, ticks, ticks - std::min(ticks, context.Calls().ParkedTicks() - parkedBefore));
+        if (hasChildren) {
+            m_startedAt = start;
+        } else {
+            NoteNodeTime(*m_graph, node, ticks, names);
+        }
+    }
+
+    CHIKA_NOINLINE void RecordDeclarations(uint32_t node) const {
+        for (const Declaration& each : std::ranges::equal_range(m_graph->declarations, node, {}, &Declaration::node)) {
+            Record(each.writes ? EventKind::Write : EventKind::Read, 0, each.data);
+        }
+    }
+
     CHIKA_INLINE void CallNode(Context& context, Slot& job) const {
         const uint32_t node = m_ready & ~kTainted;
-        if (m_ready != node && m_graph->labels[node].traits.Policy() != JobFailurePolicy::RunAnyway) [[unlikely]] {
+        if (IsSkipped()) [[unlikely]] {
             return ReportOutcome(job, WaitResult::Cancelled);
         }
+        if (context.GetHooks().IsCapturing()) RecordDeclarations(node);
         const Activation& top = context.Calls().Top();
         Guarded([&] { m_graph->functions[node](); },
                 [&] {
@@ -108,26 +171,32 @@ private:
     GraphData* m_graph;
     uint32_t m_ready;  // the node that the job stands for, or kNoNode once its successors have been released
     bool m_hasStarted = false;
+    uint64_t m_startedAt = 0;  // of a timed node that ends with its children
 };
 
 CHIKA_NOINLINE void ScheduleNode(Context& context, GraphData& graph, uint32_t ready) {
     const uint32_t node = ready & ~kTainted;
-    const Traits declared = graph.labels[node].traits;
-    const Traits traits({.target = declared.Target(), .priority = declared.Priority(), .detached = true});
+    const Traits traits = graph.labels[node].traits.RoutingAs(JobKind::Plain).AsDetached();
     SmallJobFunction function(NodeJob(graph, ready));
-    const NewJob job = FillChild(context, graph.run, function, {traits.RunningNodes(), graph.labels[node].name});
+    const NodeCost cost = graph.costs[node];
+    const NewJob job =
+        FillChild(context, graph.run, function,
+                  {(cost.mayBeLong ? traits.AsMeasured() : traits).RunningNodes(), graph.labels[node].name});
     if (job.slot == nullptr) {
-        graph.interrupted = true;
+        graph.wasInterrupted = true;
         const bool isCancelling = context.Store().Shutdown().IsCancelling();
         return FailJob(context.Store(), context.Store().Slots()[graph.run.index],
                        Failure(isCancelling ? Failure::kCancelled : Failure::kRefused));
     }
-    Launch(context, job, Pack(job.handle), [&] {
+    const Traits settled = job.GetTraits();
+    MakeReady(context, job, settled, [&] {
         if (!context.GetHooks().IsCapturing()) return;
         for (const uint32_t before : graph.predecessors[node]) {
             if (graph.ranAs[before] != 0) Record(EventKind::Dependency, Pack(job.handle), 0, graph.ranAs[before]);
         }
     });
+    cost.isRanked ? PushShared(context, Pack(job.handle), settled, cost.path)
+                  : Push(context, Pack(job.handle), settled);
 }
 
 class RunStarter {
@@ -136,21 +205,22 @@ public:
     RunStarter(RunStarter&& other) noexcept : m_graph(std::exchange(other.m_graph, nullptr)) {}
     // Captures are destroyed after the last child has ended. Pairs with FailureIfRunning.
     ~RunStarter() {
-        if (m_graph != nullptr) m_graph->running.store(false, kRelease);
+        if (m_graph != nullptr) m_graph->isRunning.store(false, kRelease);
     }
 
     void operator()() const {
         GraphData& graph = *m_graph;
         Context& context = MemberContextIn(*graph.runtime);
         graph.run = context.Store().Slots().HandleOf(*context.Calls().Top().Job());
-        if (graph.interrupted.exchange(false)) {
+        if (graph.wasInterrupted.exchange(false)) {
             for (uint32_t node = 0; node < graph.pending.size(); ++node) {
                 graph.pending[node].store(static_cast<uint32_t>(graph.predecessors[node].size()), kRelaxed);
             }
         }
         if (context.GetHooks().IsCapturing()) std::ranges::fill(graph.ranAs, 0);
+        PlanRun(graph, context.Store().Costs());
         // A thread takes its newest job first, and that should be the node that was added first.
-        for (size_t left = graph.sources.size(); left-- > 0;) ScheduleNode(context, graph, graph.sources[left]);
+        for (size_t left = graph.sourceCount; left-- > 0;) ScheduleNode(context, graph, graph.order[left]);
     }
 
 private:
@@ -159,9 +229,31 @@ private:
 
 }  // namespace
 
+// The loop is the node's child, so no stack waits for it.
+void StartLoop(GraphData& graph, size_t index) {
+    Context& context = MemberContextIn(*graph.runtime);
+    LoopNode& loop = graph.loops[index];
+    const ItemCount count = loop.count();
+    if (count.IsTooLarge()) {
+        JobResult<> result;
+        FailForCount(&result);
+        return FailCurrentWork(context, result.GetFailure());
+    }
+    if (count.Clamped() == 0) return;
+    if (count.Clamped() <= std::max(loop.grain, 1U)) return Access::RunChunk(loop.body, {0, count.Clamped(), 0});
+    const Slot& node = *context.Calls().Top().Job();
+    SmallJobFunction function(ChunkCallableTag{},
+                              [&loop](ParallelForRange chunk) { Access::RunChunk(loop.body, chunk); });
+    const Label label{node.GetTraits().RoutingAs(JobKind::Loop).AsDetached().AsContinuation(), node.Name()};
+    if (!SubmitLoop(System::StandInFor(context), {}, function, label, count.Clamped(), loop.grain).IsValid()) {
+        FailCurrentWork(context,
+                        Failure(context.Store().Shutdown().IsCancelling() ? Failure::kCancelled : Failure::kRefused));
+    }
+}
+
 JobHandle RunGraph(GraphData& graph, JobSystem& jobs, Prerequisites prerequisites, JobName name, JobOptions options) {
     const ScopedContext context(jobs);
-    graph.running.store(true, kRelaxed);
+    graph.isRunning.store(true, kRelaxed);
     graph.runtime = context ? &context->GetRuntime() : nullptr;
     return jobs.ScheduleAfter(prerequisites, name, RunStarter(graph), options);
 }

@@ -4,6 +4,7 @@
 #include "features/counter_calls.hpp"
 #include "system/runtime_holder.hpp"
 #include "worker/dispatch.hpp"
+#include "worker/learning.hpp"
 #include "worker/submit.hpp"
 
 #include <utility>
@@ -21,6 +22,7 @@ bool ChangeOwnCount(Context& context, JobHandle counter, int64_t change) {
             return false;
         // Before the change, after which the counter's waiters may be running.
         if (change < 0) context.GetHooks().OnCountDown(counter);
+        if (change < 0) LearnFromSignal(context, counter);
         const StartState next = count == 0 ? StartState::Started(counter.generation)
                                            : StartState::Created(counter.generation, static_cast<uint32_t>(count));
         if (!slot->Start().Replace(seen, next)) continue;

@@ -14,7 +14,7 @@ namespace detail {
 namespace {
 
 Failure FailureIfRunning(const GraphData* graph) {
-    if (graph == nullptr || !graph->running.load(kAcquire)) return {};
+    if (graph == nullptr || !graph->isRunning.load(kAcquire)) return {};
     return {Failure::kUsage, "the graph is still running: wait for its last run first"};
 }
 
@@ -36,28 +36,29 @@ GraphData* MakeIfNull(GraphData*& graph) {
     return graph;
 }
 
-// Leaves in `pending`, for each node, how many of its prerequisites can never end because of a cycle.
-void CountBlockedPrerequisites(GraphData& graph) {
+// Puts into `order` every node that is not behind a cycle. For the others, it leaves a count in `pending`.
+void SortNodes(GraphData& graph) {
+    graph.order.Clear();
     for (uint32_t node = 0; node < graph.pending.size(); ++node) {
         graph.pending[node].store(static_cast<uint32_t>(graph.predecessors[node].size()), kRelaxed);
+        if (graph.predecessors[node].empty()) graph.order.AddReserved(node);
     }
-    Entry* ready = std::copy(graph.sources.begin(), graph.sources.end(), graph.ranAs.begin());
-    while (ready != graph.ranAs.begin()) {
-        for (const uint32_t next : graph.successors[static_cast<uint32_t>(*--ready)]) {
+    graph.sourceCount = graph.order.size();
+    for (size_t done = 0; done < graph.order.size(); ++done) {
+        for (const uint32_t next : graph.successors[graph.order[done]]) {
             const uint32_t left = graph.pending[next].load(kRelaxed) - 1;
             graph.pending[next].store(left, kRelaxed);
-            if (left == 0) *ready++ = next;
+            if (left == 0) graph.order.AddReserved(next);
         }
     }
 }
 
+// For after SortNodes.
 Failure FindGraphCycle(GraphData& graph) {
-    CountBlockedPrerequisites(graph);
-    std::ranges::fill(graph.ranAs, 0);
+    if (graph.order.size() == graph.pending.size()) return {};
     const auto isBlocked = [&](uint32_t node) { return graph.pending[node].load(kRelaxed) != 0; };
     uint32_t start = 0;
-    while (start < graph.pending.size() && !isBlocked(start)) ++start;
-    if (start == graph.pending.size()) return {};
+    while (!isBlocked(start)) ++start;
 
     // Every blocked node has a blocked prerequisite, so walking back must come round.
     const auto back = [&](uint32_t node) { return *std::ranges::find_if(graph.predecessors[node], isBlocked); };
@@ -65,30 +66,33 @@ Failure FindGraphCycle(GraphData& graph) {
     const auto nameOf = [&](uint32_t node) { return std::string(profiler::detail::NameText(graph.labels[node].name)); };
     std::string text = "the graph has a cycle: " + nameOf(start);
     for (uint32_t node = back(start); node != start; node = back(node)) text += " needs " + nameOf(node);
-    return {Failure::kUsage, text + " needs " + nameOf(start), graph.labels.Allocator()};
+    return {Failure::kUsage, text + " needs " + nameOf(start), graph.allocator};
 }
 
 bool BuildAdjacency(GraphData& graph) {
+    Buffer<DataLink> derived(graph.allocator);
+    Buffer<Adjacency::Link> links(graph.allocator);
+    if (!DeriveLinks(graph, derived) || !links.Reserve(graph.links.size() + derived.size())) return false;
+    for (const DataLink& each : derived) {
+        if (links.empty() || links.Last() != each.link) links.AddReserved(each.link);
+    }
+    for (const Adjacency::Link& link : graph.links) links.AddReserved(link);
     const size_t size = graph.functions.size();
-    const std::span<const Adjacency::Link> links(graph.links.begin(), graph.links.size());
-    if (!graph.successors.Build(size, links, false) || !graph.predecessors.Build(size, links, true) ||
-        !graph.pending.Assign(size) || !graph.ranAs.Assign(size)) {
-        return false;
-    }
-    graph.sources.Clear();
-    for (uint32_t node = 0; node < size; ++node) {
-        if (graph.predecessors[node].empty() && !graph.sources.Add(node)) return false;
-    }
-    return true;
+    const std::span<const Adjacency::Link> all(links.begin(), links.size());
+    return graph.successors.Build(size, all, false) && graph.predecessors.Build(size, all, true) &&
+           graph.pending.Assign(size) && graph.ranAs.Assign(size) && graph.costs.Assign(size) &&
+           graph.typicalTicks.Assign(size) && graph.order.Reserve(size);
 }
 
 JobResult<> CompileGraph(GraphData*& data, bool lacksMemory) {
     GraphData* graph = lacksMemory ? nullptr : MakeIfNull(data);
-    if (graph != nullptr && graph->compiled) return {};
+    if (graph != nullptr && graph->isCompiled) return {};
     if (graph == nullptr || !BuildAdjacency(*graph)) return {WaitResult::Failed, Failure(Failure::kRefused)};
+    SortNodes(*graph);
     if (Failure cycle = FindGraphCycle(*graph)) return {WaitResult::WouldDeadlock, std::move(cycle)};
-    graph->interrupted = true;
-    graph->compiled = true;
+    graph->wasInterrupted = true;
+    graph->runCount = 0;
+    graph->isCompiled = true;
     return {};
 }
 
@@ -107,7 +111,7 @@ bool Adjacency::Build(size_t nodeCount, std::span<const Link> links, bool revers
 
 JobGraph& JobGraph::operator=(JobGraph&& other) noexcept {
     if (this != &other) {
-        if (m_data != nullptr) detail::Delete(m_data->labels.Allocator(), m_data);
+        if (m_data != nullptr) detail::Delete(m_data->allocator, m_data);
         m_data = std::exchange(other.m_data, nullptr);
         m_lacksMemory = std::exchange(other.m_lacksMemory, false);
     }
@@ -115,23 +119,38 @@ JobGraph& JobGraph::operator=(JobGraph&& other) noexcept {
 }
 
 JobGraph::~JobGraph() {
-    if (m_data != nullptr) detail::Delete(m_data->labels.Allocator(), m_data);
+    if (m_data != nullptr) detail::Delete(m_data->allocator, m_data);
 }
 
-JobGraph::Node JobGraph::AddNode(SmallJobFunction function, detail::Label label) {
+JobGraph::Node JobGraph::AddNode(SmallJobFunction function, detail::Label label, const DataAccess& first,
+                                 const DataAccess& second) {
     detail::ThrowIfRunning(m_data);
     m_lacksMemory = m_lacksMemory || detail::MakeIfNull(m_data) == nullptr || !m_data->labels.Add(label) ||
                     !m_data->functions.Add(std::move(function));
     if (m_lacksMemory) return {};
-    m_data->compiled = false;
-    return {static_cast<uint32_t>(Size() - 1)};
+    m_data->isCompiled = false;
+    const auto node = static_cast<uint32_t>(Size() - 1);
+    for (const DataAccess* access : {&first, &second}) {
+        m_lacksMemory |= access->m_lacksMemory;
+        for (const uint32_t data : access->m_names)
+            m_lacksMemory |= !m_data->declarations.Add(detail::Declaration{node, data, access->m_writes});
+    }
+    return {node};
+}
+
+SmallJobFunction JobGraph::MakeLoop(detail::LoopCount count, uint32_t grain, SmallJobFunction body) {
+    detail::ThrowIfRunning(m_data);
+    m_lacksMemory = m_lacksMemory || detail::MakeIfNull(m_data) == nullptr ||
+                    !m_data->loops.Add(detail::LoopNode{std::move(count), grain, std::move(body)});
+    if (m_lacksMemory) return {};
+    return [graph = m_data, loop = m_data->loops.size() - 1] { detail::StartLoop(*graph, loop); };
 }
 
 void JobGraph::AddDependency(Node before, Node after) {
     detail::ThrowIfRunning(m_data);
     if (m_lacksMemory) return;
     if (before.index >= Size() || after.index >= Size()) detail::ThrowNoSuchNode();
-    m_data->compiled = false;
+    m_data->isCompiled = false;
     m_lacksMemory = !m_data->links.Add(before.index, after.index);
 }
 

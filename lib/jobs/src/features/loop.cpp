@@ -6,6 +6,7 @@
 #include "system/runtime_holder.hpp"
 #include "wait/wait.hpp"
 #include "wait/yielding.hpp"
+#include "worker/learning.hpp"
 #include "worker/submit.hpp"
 #include "worker/take_entry.hpp"
 
@@ -43,8 +44,11 @@ public:
     }
 
     void Run(Entry victim) {
-        const bool timed = m_activation.GetTraits().Weight() != 0;
-        m_startedAt = timed || m_activation.GetTraits().Priority() == JobPriority::Low ? Ticks() : 0;
+        const bool timed = m_activation.GetTraits().IsTimed();
+        const Entry outerLoop = m_context.Hints().Loop();
+        m_context.Hints().SetLoop(m_own.Loop());
+        const uint64_t parkedBefore = m_context.Calls().ParkedTicks();
+        m_startedAt = timed || m_activation.GetTraits().Urgency() == JobPriority::Low ? Ticks() : 0;
         if (m_own.GetShape().count == 0) [[unlikely]] {
             NoteEmptyLoop();
         }
@@ -55,9 +59,9 @@ public:
         while (keptRange && (Refill(victim) || Refill(m_slot.NewestRange()))) keptRange = RunOwnChunks();
         m_autoGrain.reset();
 
+        m_context.Hints().SetLoop(outerLoop);
         if (timed)
-            m_context.GetHooks().AddExecutionTime(m_activation.GetTraits(), Ticks() - m_startedAt,
-                                                  m_activation.WaitedTicks());
+            NoteTime(std::max(Ticks(), m_startedAt) - m_startedAt, m_context.Calls().ParkedTicks() - parkedBefore);
         if (!keptRange) {
             // The owner's pin stays, for the next owner. Pairs with RunRange.
             m_own.Orphan();
@@ -78,6 +82,15 @@ private:
 
     [[nodiscard]] uint32_t Remaining() const { return m_own.Chunks().Load().Size(); }
 
+    // A thread can leave a loop after any chunk, so it is the chunks that make it long or short.
+    CHIKA_NOINLINE void NoteTime(uint64_t ticks, uint64_t parkedTicks) {
+        const Traits traits = m_activation.GetTraits();
+        m_context.GetHooks().AddExecutionTime(traits, ticks, m_activation.WaitedTicks());
+        m_context.Store().Costs().NoteTime(m_startedAt);
+        if (traits.IsMeasured() && m_claims != 0)
+            LearnFromRun(m_context, m_slot, ticks, (ticks - std::min(ticks, parkedTicks)) / m_claims);
+    }
+
     // With no slice it would never seem to have run, or to have waited for its prerequisites.
     CHIKA_NOINLINE void NoteEmptyLoop() const {
         if (!m_context.GetHooks().IsCapturing()) return;
@@ -95,6 +108,7 @@ private:
                                                  : BatchSize(span.Size());
             if (!m_own.Chunks().TryTakeFront(span, count)) continue;
             if (abandoned) break;
+            ++m_claims;
             if (watched) {
                 RunWatchedChunk({span.next, span.next + count});
             } else if (m_autoGrain) {
@@ -174,7 +188,7 @@ private:
     [[nodiscard]] bool ShouldGiveUp() const {
         if (m_context.GetShuffler().IsOn() && m_context.GetShuffler().Below(2) == 0) return true;
         if (m_activation.GetTraits().IsOrdinary()) return HasUrgentWork(m_context);
-        if (m_activation.GetTraits().Priority() == JobPriority::Low) {
+        if (m_activation.GetTraits().Urgency() == JobPriority::Low) {
             // With no workers the order must not depend on the clock.
             const Runtime& runtime = m_context.GetRuntime();
             if (runtime.WorkerCount() == 0 || Ticks() - m_startedAt > runtime.TicksIn(kLowLoopTurnNanoseconds))
@@ -211,6 +225,7 @@ private:
     BatchSizer m_sizer;
     std::optional<GrainChooser> m_autoGrain;  // if the loop has no grain, and so its ranges count items and not chunks
     bool m_mayGiveUp;
+    uint32_t m_claims = 0;
     uint64_t m_startedAt = 0;
 };
 
@@ -219,7 +234,7 @@ bool EnsureStarted(Context& context, Slot& slot, JobHandle loop) {
     if (context.GetRuntime().Shutdown().IsCancelling()) CancelJob(context, loop, false);
     StartState seen = slot.Start().Load();
     if (seen.Is(loop.generation, StartState::kQueued) &&
-        slot.Start().Replace(seen, StartState::Started(loop.generation))) {
+        slot.Start().Replace(seen, StartState::Started(loop.generation, context.Index()))) {
         CountClaim(context, seen.Number());
         const Traits traits = slot.GetTraits();
         if (context.GetHooks().IsObserved(traits)) context.GetHooks().OnClaim(slot, traits, seen.Number(), Ticks());
@@ -288,7 +303,7 @@ JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunct
     if (item.record == nullptr) Refuse(*context);
     Slot* slot = item.record != nullptr ? Reserve(*context, label.traits) : nullptr;
     if (slot == nullptr) return ReportIfDetached(*context, label);
-    if (const Slot* caller = context->Calls().Top().Job(); caller != nullptr && label.traits.IsQuietChild()) {
+    if (const Slot* caller = context->Calls().Top().Job(); caller != nullptr && label.traits.IsInternal()) {
         label.traits = label.traits.InheritingFrom(context->Calls().Top().GetTraits());
         if (MakeChild(*context, *slot, runtime.Slots().HandleOf(*caller), label) == nullptr) return kRefused;
     }

@@ -40,14 +40,14 @@ void ResumeUntilSuspended(Strand& strand, Driver& driver, Awaited* awaited) {
 }
 
 // False if it was refused. Otherwise the frame may already be running elsewhere, or gone.
-bool ScheduleResumption(Strand& strand, TaskFrame& frame, Awaited& awaited, JobTarget where) {
+bool ScheduleResumption(Strand& strand, TaskFrame& frame, Awaited& awaited, Traits where) {
     const ScopedContext context(*strand.jobs);
     SmallJobFunction function([&strand, &frame, &awaited, where] {
-        strand.target = where;
+        strand.routing = where;
         strand.Drive(frame, &awaited);
     });
-    const Traits traits({.target = where, .failurePolicy = JobFailurePolicy::RunAnyway, .detached = true});
-    return SubmitChild(*context, strand.root, awaited.jobs, function, {traits.AsResumption(), strand.name}).IsValid();
+    const Traits traits = where.WithPolicy(JobFailurePolicy::RunAnyway).AsDetached();
+    return SubmitChild(*context, strand.root, awaited.jobs, function, {traits.AsContinuation(), strand.name}).IsValid();
 }
 
 }  // namespace
@@ -118,13 +118,13 @@ bool Strand::Await(TaskFrame& frame, Awaited& awaited) {
         const JobState state = jobs->TryGetState(job);
         return state == JobState::Created || state == JobState::Queued || state == JobState::Running;
     };
-    if (std::ranges::any_of(awaited.jobs, isUnfinished) && ScheduleResumption(*this, frame, awaited, target)) {
+    if (std::ranges::any_of(awaited.jobs, isUnfinished) && ScheduleResumption(*this, frame, awaited, routing)) {
         return true;
     }
     return Collect(frame, awaited);
 }
 
-bool Strand::Move(TaskFrame& frame, Awaited& nothing, JobTarget where) {
+bool Strand::Move(TaskFrame& frame, Awaited& nothing, Traits where) {
     if (ScheduleResumption(*this, frame, nothing, where)) return true;
     nothing.failure = Failure(jobs->IsCancellationRequested() ? Failure::kCancelled : Failure::kRefused);
     return Collect(frame, nothing);
@@ -143,8 +143,8 @@ JobHandle StartStrand(Strand& strand, SmallJobFunction function, JobOptions opti
     const ScopedContext context(jobs);
     if (context) strand.jobs = &System::StandInFor(*context);
     if (!parent.IsValid()) {
-        return jobs.Schedule(
-            {std::move(function), strand.name, options.target, options.failurePolicy, options.priority});
+        options.detached = false;
+        return Access::Submit(jobs, function, {Traits(options), strand.name});
     }
     return SubmitChild(*context, parent, {}, function, {Traits(options).AsQuietChild(), strand.name});
 }

@@ -32,9 +32,8 @@ void FailCurrentWork(JobThread& thread, Failure failure) noexcept {
 }
 
 WaitResult CallObserved(JobThread& thread, Slot& slot, Traits traits, uint32_t queue, uint64_t& now) noexcept {
-    if (thread.Store().Shutdown().IsCancelling()) return WaitResult::Cancelled;
     Hooks& hooks = thread.GetHooks();
-    const uint64_t start = now != 0 ? now : Ticks();
+    const uint64_t start = now;
     hooks.OnClaim(slot, traits, queue, start);
     hooks.OnCall(slot, start);
     Activation activation(thread.Calls().Top(), &slot, traits);

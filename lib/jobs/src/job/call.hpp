@@ -22,19 +22,9 @@ CHIKA_INLINE WaitResult Call(JobThread& thread, Activation& activation) noexcept
     return returned ? WaitResult::Completed : WaitResult::Failed;
 }
 
-// The same for a job that is timed or recorded, or that CancelPending has caught. `queue` is where it was claimed from.
-// `now` is the time, or 0 if the caller has not read the clock; it comes back as the time at which the job returned.
+// The same for a job that is timed or recorded. `queue` is where it was claimed from. `now` is the time, and comes back
+// as the time at which the job returned.
 WaitResult CallObserved(JobThread& thread, Slot& slot, Traits traits, uint32_t queue, uint64_t& now) noexcept;
-
-// Chooses between the two.
-CHIKA_INLINE WaitResult CallClaimed(JobThread& thread, Slot& slot, Traits traits, uint32_t queue) noexcept {
-    if (thread.GetHooks().IsObserved(traits) || thread.Store().Shutdown().IsCancelling()) [[unlikely]] {
-        uint64_t now = 0;
-        return CallObserved(thread, slot, traits, queue, now);
-    }
-    Activation activation(thread.Calls().Top(), &slot, traits);
-    return Call(thread, activation);
-}
 
 // Makes sure that a job which is running, or has children that are, ends no better than `outcome`.
 void ReportOutcome(Slot& slot, WaitResult outcome) noexcept;

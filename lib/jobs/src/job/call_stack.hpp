@@ -49,6 +49,10 @@ public:
         for (PrivateWork* work = m_privateWork; work != nullptr; work = work->m_below) work->Publish();
     }
 
+    // For how long this stack has been parked in all. Only the difference between two readings means anything.
+    [[nodiscard]] uint64_t ParkedTicks() const { return m_parkedTicks; }
+    void SetParkedTicks(uint64_t ticks) { m_parkedTicks = ticks; }
+
     // The thread has switched to another stack. `runsLoop` is whether this system's scheduling loop is at its bottom.
     void NoteSwitch(StackRoom room, bool runsLoop) {
         m_room = room;
@@ -105,6 +109,7 @@ private:
     Activation* m_top = &m_bottom;
     StackRoom m_room;
     PrivateWork* m_privateWork = nullptr;
+    uint64_t m_parkedTicks = 0;
     uint32_t m_callbacks = 0;
     bool m_runsLoop = false;
 };

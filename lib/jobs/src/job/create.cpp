@@ -27,6 +27,9 @@ CHIKA_INLINE LinkResult LinkTo(JobThread& thread, NewJob job, JobHandle prerequi
     if (slot == nullptr) return LinkResult::Stale;
     EndState seen = slot->End().Load();
     if (seen.IsUnfinished(prerequisite.generation)) {
+        const Traits before = slot->GetTraits();
+        if (before.IsBehindLessUrgent() || before.Urgency() > job.GetTraits().Urgency())
+            job.slot->AddNote(Traits::kBehind);
         const EdgeArena::Item edge = thread.TakeEdge();
         if (edge.record == nullptr) return LinkResult::NoMemory;
         if (AddEdge(edge, *slot, prerequisite.generation, Pack(job.handle), seen)) return LinkResult::Linked;
@@ -88,7 +91,7 @@ const Slot* TryAdopt(JobThread& thread, Slot& slot, JobHandle parent, Label& lab
     if (parentSlot == nullptr) [[unlikely]] {
         return nullptr;
     }
-    label.traits = label.traits.InheritingFrom(parentSlot->GetTraits()).WithParent();
+    label.traits = label.traits.AsChildOf(parentSlot->GetTraits());
     slot.SetParentIndex(parent.index);
     return parentSlot;
 }
@@ -99,7 +102,7 @@ Linking Link(JobThread& thread, NewJob job, Prerequisites prerequisites) {
     for (const JobHandle prerequisite : prerequisites) {
         const LinkResult result = LinkTo(thread, job, prerequisite, worst);
         // A task that awaits a stale handle learns of that once the other jobs that it awaits have ended.
-        const bool isStale = result == LinkResult::Stale && !job.GetTraits().IsResumption();
+        const bool isStale = result == LinkResult::Stale && !job.GetTraits().IsContinuation();
         if (isStale || result == LinkResult::NoMemory) return {true, ended, worst};
         ended += result != LinkResult::Linked ? 1 : 0;
     }

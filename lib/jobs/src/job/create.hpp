@@ -30,9 +30,20 @@ CHIKA_INLINE NewJob Open(JobThread& thread, Slot& slot, const CallableOps& ops, 
     return {&slot, {index, slot.Open(ops, label, store.PumpEpoch(), isLoop)}};
 }
 
-// Settles the job's priority, and whether it is timed.
+// Whether the job needs neither of the two kinds of timing that Complete decides on.
+CHIKA_INLINE bool TrySkipTiming(JobThread& thread, Label label) {
+    return thread.Store().Costs().IsTrusted(label.name) && thread.GetHooks().TrySkipTiming();
+}
+
+// Settles the job's priority, whether its cost is measured, and whether it is a sample for the statistics.
 CHIKA_INLINE Label Complete(JobThread& thread, Label label) {
     label.traits = label.traits.InheritingFrom(thread.Calls().Top().GetTraits());
+    if (const NameCosts& costs = thread.Store().Costs(); !costs.IsTrusted(label.name) && !label.traits.RunsNodes())
+        [[unlikely]] {
+        label.traits = label.traits.AsMeasured();
+        costs.NoteMeasuredSubmit(label.name);
+        if (!thread.Calls().HasJobs()) thread.Rounds().NoteSubmit();
+    }
     if (!thread.GetHooks().TrySkipTiming()) [[unlikely]] {
         label.traits = label.traits.WithWeight(thread.GetHooks().NextWeight());
     }
@@ -72,14 +83,14 @@ CHIKA_INLINE bool AddEdge(EdgeArena::Item item, Slot& prerequisite, uint32_t gen
     return false;
 }
 
-// Links a held job to a prerequisite in the usual case, which needs no call. Returns false in any other case.
+// Links an ordinary held job to a prerequisite in the usual case, which needs no call. Returns false in any other case.
 CHIKA_INLINE bool TryLinkQuickly(JobThread& thread, const SlotPool& slots, JobHandle job, JobHandle prerequisite) {
     if (!slots.Contains(prerequisite) || !thread.HasCachedEdge()) [[unlikely]] {
         return false;
     }
     Slot& slot = slots[prerequisite.index];
     EndState seen = slot.End().Load();
-    return seen.IsUnfinished(prerequisite.generation) &&
+    return seen.IsUnfinished(prerequisite.generation) && slot.GetTraits().IsOrdinaryAndNotBehind() &&
            AddEdge(thread.TakeCachedEdge(), slot, prerequisite.generation, Pack(job), seen);
 }
 

@@ -92,6 +92,18 @@ public:
         return false;
     }
 
+    // Returns false unless the job was still waiting for its prerequisites.
+    bool FailUnstarted(JobHandle job, const Failure& failure) {
+        Slot& slot = m_store.Slots()[job.index];
+        for (StartState seen = slot.Start().Load(); seen.Is(job.generation, StartState::kCreated);) {
+            if (!Skip(slot, seen, WaitResult::Failed)) continue;
+            m_store.GetFailures().Offer(slot, failure);
+            m_store.NoteDeadEdges(seen.Number());
+            return true;
+        }
+        return false;
+    }
+
     // Ends the jobs that were claimed without being run. It must be the last call.
     //
     // It is also called before a parent is left, because the parent's destructor may wait for these jobs. A job that is

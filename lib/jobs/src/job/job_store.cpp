@@ -1,11 +1,17 @@
 #include "job/job_store.hpp"
 
+#include "platform/clock.hpp"
+
 #include <algorithm>
+#include <cmath>
 
 namespace chika::jobs::detail {
 
 JobStore::JobStore(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t threadCount, uint32_t firstGeneration)
-    : m_settings(std::move(settings)),
+    : m_ticksPerMicrosecond(static_cast<uint64_t>(std::ceil(1000 / NanosecondsPerTick()))),
+      // With no workers, or with a seed, the order must not depend on the clock.
+      m_costs(settings.workerCount != 0 && settings.shuffleSeed == 0, m_ticksPerMicrosecond, settings.workerCount + 1),
+      m_settings(std::move(settings)),
       m_tuning(tuning),
       m_edges(EndState::kEdgeLimit, m_settings.allocator),
       // Each loop has a range, and a thread's ring of ranges doubles when it is half full.

@@ -25,6 +25,8 @@ public:
 
     [[nodiscard]] const JobSystemCreateInfo& Settings() const { return m_settings; }
     [[nodiscard]] const Tuning& GetTuning() const { return m_tuning; }
+    [[nodiscard]] uint64_t TicksPerMicrosecond() const { return m_ticksPerMicrosecond; }
+    [[nodiscard]] uint64_t TicksIn(uint64_t nanoseconds) const { return nanoseconds * m_ticksPerMicrosecond / 1000; }
     [[nodiscard]] ShutdownState& Shutdown() const { return m_shutdown; }
     [[nodiscard]] SlotPool& Slots() const { return m_slots; }
     [[nodiscard]] const NameCosts& Costs() const { return m_costs; }
@@ -95,9 +97,10 @@ private:
 
     mutable ShutdownState m_shutdown;
     Atomic<uint32_t> m_pumpEpoch{0};
+    const uint64_t m_ticksPerMicrosecond;
+    NameCosts m_costs;
     const JobSystemCreateInfo m_settings;
     const Tuning m_tuning;
-    NameCosts m_costs;
     EdgeArena m_edges;
     RangeArena m_ranges;
     mutable SlotPool m_slots;

@@ -4,6 +4,7 @@
 #include "job/call_stack.hpp"
 #include "job/job_store.hpp"
 #include "job/owed_references.hpp"
+#include "job/wait_rounds.hpp"
 
 namespace chika::jobs::detail {
 
@@ -18,6 +19,7 @@ public:
     [[nodiscard]] CallStack& Calls() { return m_calls; }
     [[nodiscard]] const CallStack& Calls() const { return m_calls; }
     [[nodiscard]] OwedReferences& Owed() { return m_owed; }
+    [[nodiscard]] WaitRounds& Rounds() { return m_rounds; }
     [[nodiscard]] Hooks& GetHooks() { return m_hooks; }
     [[nodiscard]] const Hooks& GetHooks() const { return m_hooks; }
     [[nodiscard]] ThreadCounts& Counts() { return m_hooks.Counts(); }
@@ -62,6 +64,7 @@ private:
     CallStack m_calls;
     OwedReferences m_owed;
     Hooks m_hooks;
+    WaitRounds m_rounds;
     EdgeArena::Ring m_edges;
     RangeArena::Ring m_ranges;
     FreeSlots::Cache m_freeSlots;

@@ -15,6 +15,7 @@ struct Tuning {
     std::optional<uint32_t> firstGeneration{};
     uint32_t searchMicroseconds = 100;
     std::optional<uint32_t> workerThatFailsToStart{};
+    bool refusesBackgroundThreads = false;
     uint32_t leastDeadEdgesToSweep = 4096;
     uint32_t mostExtraSlots = SlotPool::kMostExtraSlots;
     // Beyond this many fibers, the pool acts as if the operating system had refused.

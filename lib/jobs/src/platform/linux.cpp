@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -63,6 +64,14 @@ void NameThread(const char* name) {
     std::array<char, 16> cut{};
     std::snprintf(cut.data(), cut.size(), "%.11s%.4s", name, name + (size > 15 ? size - 4 : size < 11 ? size : 11));
     pthread_setname_np(pthread_self(), cut.data());
+}
+
+// A nice value is not enough: the kernel does not count a core with such a thread as idle when it wakes a worker.
+void MoveThreadToBackground() {
+    CpuMask mask{};
+    if (sched_getaffinity(getpid(), sizeof mask, mask.data()) == 0) sched_setaffinity(0, sizeof mask, mask.data());
+    const sched_param none{};
+    pthread_setschedparam(pthread_self(), SCHED_IDLE, &none);
 }
 
 uint32_t CpuQuota() {

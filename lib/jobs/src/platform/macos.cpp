@@ -1,6 +1,7 @@
 #include "platform/threads.hpp"
 
 #include <pthread.h>
+#include <pthread/qos.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,6 +27,11 @@ void NameThread(const char* name) {
     std::array<char, 64> cut{};
     std::snprintf(cut.data(), cut.size(), "%s", name);
     pthread_setname_np(cut.data());
+}
+
+// The class below this one would also throttle the thread's file reads.
+void MoveThreadToBackground() {
+    pthread_set_qos_class_self_np(QOS_CLASS_UTILITY, 0);
 }
 
 uint32_t CpuQuota() {

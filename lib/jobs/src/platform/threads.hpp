@@ -42,6 +42,9 @@ void PinThread(uint32_t position);
 // Lets it run on all of a machine whose threads start confined to a part, spreading them by `position`.
 void SpreadThread(uint32_t position);
 void NameThread(const char* name);
+// From now on the system runs the thread only on a core that no other thread wants, as far as it can. The thread may
+// use every CPU, even if the one that started it is pinned.
+void MoveThreadToBackground();
 
 // The CPUs that the process's quota pays for, rounded up; 0 if it has none.
 uint32_t CpuQuota();

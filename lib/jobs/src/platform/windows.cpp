@@ -135,6 +135,13 @@ void NameThread(const char* name) {
     if (address != nullptr) std::bit_cast<Describe>(address)(GetCurrentThread(), wide.data());
 }
 
+// THREAD_MODE_BACKGROUND_BEGIN would also throttle the thread's file reads. A boost after a wait would lift it over a
+// worker.
+void MoveThreadToBackground() {
+    SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_LOWEST);
+    SetThreadPriorityBoost(GetCurrentThread(), TRUE);
+}
+
 uint32_t CpuQuota() {
     return 0;
 }

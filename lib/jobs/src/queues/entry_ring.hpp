@@ -41,6 +41,25 @@ public:
         return entry;
     }
 
+    // With these three it is a binary heap instead, with the greatest `order` at the front.
+    void PushHeap(Item item) {
+        PushBack(item);
+        SiftUp(m_size - 1);
+    }
+    Entry PopHeap() {
+        const Entry entry = std::exchange(Front(), Back()).entry;
+        --m_size;
+        for (size_t index = 0, child = 1; child < m_size; index = child, child = 2 * child + 1) {
+            if (child + 1 < m_size && (*this)[child + 1].order > (*this)[child].order) ++child;
+            if ((*this)[index].order >= (*this)[child].order) break;
+            std::swap((*this)[index], (*this)[child]);
+        }
+        return entry;
+    }
+    void MakeHeap() {
+        for (size_t index = 1; index < m_size; ++index) SiftUp(index);
+    }
+
     template <class Predicate>
     void RemoveIf(Predicate unwanted) {
         size_t kept = 0;
@@ -51,6 +70,12 @@ public:
     }
 
 private:
+    void SiftUp(size_t index) {
+        for (; index != 0 && (*this)[(index - 1) / 2].order < (*this)[index].order; index = (index - 1) / 2) {
+            std::swap((*this)[(index - 1) / 2], (*this)[index]);
+        }
+    }
+
     void MakeRoom() {
         if (m_size < m_items.Size()) return;
         platform::ZeroedArray<Item> larger(m_size == 0 ? 4096 : 2 * m_size);

@@ -22,6 +22,7 @@ public:
 
     BasicOfferedParts() {
         m_count.store(0, kRelaxed);
+        m_areLeftToWorkers.store(false, kRelaxed);
         for (auto& cell : m_cells) cell.store(nullptr, kRelaxed);
     }
 
@@ -32,6 +33,7 @@ public:
     CHIKA_INLINE void Offer(uint32_t top, Part& part) {
         CHIKA_ASSERT(top == Top() && top < kCapacity && m_cells[top].load(kRelaxed) == nullptr);
         m_cells[top].store(&part, kRelease);  // pairs with TakeOldest
+        if (top == 0) m_areLeftToWorkers.store(false, kRelaxed);
         top == 0 ? m_count.store(1, kSeqCst) : m_count.store(top + 1, kRelaxed);
     }
 
@@ -58,6 +60,11 @@ public:
     // These are for any thread. Whether a call is under way that may offer more.
     [[nodiscard]] bool AnyOpen() const { return m_count.load(kSeqCst) != 0; }
 
+    // A thread that must stay responsive has taken one of these offers and found it to be part of a long job. The rest
+    // of that call's offers are then not worth its while. A hint.
+    [[nodiscard]] bool AreLeftToWorkers() const { return m_areLeftToWorkers.load(kRelaxed); }
+    void LeaveToWorkers() { m_areLeftToWorkers.store(true, kRelaxed); }
+
     [[nodiscard]] uint32_t Size() const {
         uint32_t size = 0;
         for (uint32_t i = m_count.load(kSeqCst); i-- > 0;) size += m_cells[i].load(kRelaxed) != nullptr ? 1 : 0;
@@ -74,6 +81,7 @@ public:
 
 private:
     alignas(kFalseSharingRange) typename S::template Atomic<uint32_t> m_count;
+    typename S::template Atomic<bool> m_areLeftToWorkers;
     std::array<typename S::template Atomic<Part*>, kCapacity> m_cells;
 };
 

@@ -10,13 +10,15 @@ constexpr size_t kLeastSweepSize = 64;
 constexpr uint32_t kTriesBeforeSleep = 64;
 
 bool IsNewestFirst(uint32_t queues) {
-    return (queues & (kHighQueues | kMainHighQueue)) != 0;
+    return (queues & (kHighQueues | kMainHighQueue | kLeftHighQueue)) != 0;
 }
 
 }  // namespace
 
 SharedQueue SharedQueueFor(Traits traits) {
-    const JobPriority priority = traits.Priority();
+    if (traits.AttachedNumber() != 0)
+        return static_cast<SharedQueue>(kFirstAttachedQueue << (traits.AttachedNumber() - 1));
+    const JobPriority priority = traits.Urgency();
     if (traits.Target() == JobTarget::MainThread) {
         if (priority == JobPriority::Normal) return kMainQueue;
         return priority == JobPriority::High ? kMainHighQueue : kMainLowQueue;
@@ -33,6 +35,8 @@ SharedQueues::Ring& SharedQueues::RingOf(uint32_t queue) {
 
 // Only changes are written, so that a busy queue does not disturb the threads that poll the mask.
 void SharedQueues::Announce(uint32_t queue) {
+    if (queue == kRankedQueue && !RingOf(queue).items.IsEmpty())
+        m_topRank.store(RingOf(queue).items.Front().order, kRelaxed);
     const uint32_t before = m_nonEmpty.load(kRelaxed);
     const uint32_t after = RingOf(queue).items.IsEmpty() ? before & ~queue : before | queue;
     if (after != before) m_nonEmpty.store(after, kSeqCst);
@@ -50,14 +54,29 @@ std::unique_lock<Mutex> SharedQueues::Lock(uint32_t ifAnyOf) {
     }
 }
 
-void SharedQueues::Push(SharedQueue queue, std::span<const Entry> entries) {
-    const auto lock = Lock();
+EntryRing& SharedQueues::SweepIfLong(uint32_t queue) {
     Ring& ring = RingOf(queue);
     if (ring.items.Size() >= std::max(ring.sweepAt, kLeastSweepSize)) {
         ring.items.RemoveIf(std::ref(m_isStale));
+        if (queue >= kRankedQueue) ring.items.MakeHeap();
         ring.sweepAt = 2 * ring.items.Size();
     }
-    for (const Entry entry : entries) ring.items.PushBack({entry, m_nextOrder++});
+    return ring.items;
+}
+
+void SharedQueues::Push(SharedQueue queue, std::span<const Entry> entries) {
+    CHIKA_ASSERT(queue < kRankedQueue);
+    const auto lock = Lock();
+    EntryRing& items = SweepIfLong(queue);
+    for (const Entry entry : entries) items.PushBack({entry, m_nextOrder++});
+    Announce(queue);
+}
+
+// Of two entries with the same rank, the older comes first.
+void SharedQueues::PushRanked(SharedQueue queue, Entry entry, uint64_t rank) {
+    CHIKA_ASSERT(queue >= kRankedQueue);
+    const auto lock = Lock();
+    SweepIfLong(queue).PushHeap({entry, rank - m_nextOrder++});
     Announce(queue);
 }
 
@@ -76,14 +95,15 @@ Entry SharedQueues::Pop(uint32_t queues) {
     const auto lock = Lock(queues);
     if (!lock) return 0;
     const bool newestFirst = IsNewestFirst(queues);
+    const bool isRanked = queues >= kRankedQueue && !newestFirst;
     const auto rank = [&](uint32_t queue) {
         const EntryRing& items = RingOf(queue).items;
-        return newestFirst ? ~items.Back().order : items.Front().order;
+        return newestFirst ? ~items.Back().order : isRanked ? ~items.Front().order : items.Front().order;
     };
     uint32_t best = 0;
     for (uint32_t left = m_nonEmpty.load(kRelaxed) & queues; left != 0; left &= left - 1) {
         const uint32_t queue = 1U << std::countr_zero(left);
-        if (!newestFirst && m_shuffler.IsOn()) {
+        if (!newestFirst && !isRanked && m_shuffler.IsOn()) {
             const EntryRing& items = RingOf(queue).items;
             std::swap(items.Front(), items[m_shuffler.Below(items.Size())]);
         }
@@ -92,7 +112,7 @@ Entry SharedQueues::Pop(uint32_t queues) {
     if (best == 0) return 0;
 
     EntryRing& items = RingOf(best).items;
-    const Entry entry = newestFirst ? items.PopBack() : items.PopFront();
+    const Entry entry = newestFirst ? items.PopBack() : isRanked ? items.PopHeap() : items.PopFront();
     Announce(best);
     return entry;
 }

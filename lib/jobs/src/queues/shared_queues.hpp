@@ -6,7 +6,9 @@
 #include "queues/entry_ring.hpp"
 #include "queues/shuffler.hpp"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <mutex>
@@ -24,16 +26,27 @@ enum SharedQueue : uint32_t {
     kMainHighQueue = 1U << 5,
     kMainQueue = 1U << 6,
     kMainLowQueue = 1U << 7,
+    kLeftHighQueue = 1U << 8,  // as kLeftQueue, for High jobs
+    // From here on, each entry has a rank.
+    kRankedQueue = 1U << 9,  // ordinary jobs that are long enough to be worth ordering
+    kRankedWorkerQueue = 1U << 10,
+    kLeftQueue = 1U << 11,           // jobs that are left to workers which hold nobody up
+    kFirstAttachedQueue = 1U << 12,  // and one more for each further attached thread
 };
 constexpr uint32_t kHighQueues = kHighQueue | kHighWorkerQueue;
 constexpr uint32_t kMainQueues = kMainHighQueue | kMainQueue | kMainLowQueue;
+constexpr uint32_t kRankedQueues = kRankedQueue | kRankedWorkerQueue;
+constexpr uint32_t kLeftQueues = kLeftQueue | kLeftHighQueue;
 
+// The queue that a job's routing names. A job of Normal priority that any thread may run gets kOverflowQueue.
 SharedQueue SharedQueueFor(Traits traits);
 
-// The unbounded queues that all threads share, under one lock. High jobs are here for the sake of their one order, and
-// the main thread's since it alone takes them. The rest come only in batches, from deques that are full. A program that
-// has none of these pays one load of a line that nobody writes.
-// High queues give the newest entry first, the others the oldest, or any if they are shuffled.
+// The unbounded queues that all threads share, under one lock. Jobs come here when they need one order among all
+// threads, when only one thread takes them, or in batches from a deque that is full. A program that has none of these
+// pays one load of a cache line that nobody writes.
+//
+// High queues give the newest entry first, and ranked ones the highest rank. The others give the oldest, or any if they
+// are shuffled.
 class SharedQueues {
 public:
     // Jobs that a waiter claims leave their entries behind. `isStale` lets those be swept out before they pile up.
@@ -43,27 +56,39 @@ public:
 
     // Sequentially consistent, like NonEmpty, for the sleep protocol.
     void Push(SharedQueue queue, std::span<const Entry> entries);
+    void PushRanked(SharedQueue queue, Entry entry, uint64_t rank);
     // Puts back an entry from Pop, so that it comes out next.
     void Unpop(SharedQueue queue, Entry entry);
-    // From all of `queues` as if they were one queue. Either all of them are High or none is.
+    // From all of `queues` as if they were one queue. They must all have the same kind of order.
     Entry Pop(uint32_t queues);
     // The oldest.
     uint32_t PopBatch(SharedQueue queue, std::span<Entry> out);
 
     [[nodiscard]] uint32_t NonEmpty() const { return m_nonEmpty.load(kSeqCst); }
+    // Whether kRankedQueue has an entry that would come before one of that rank. A hint.
+    [[nodiscard]] bool HasRankAbove(uint64_t rank) const {
+        return (NonEmpty() & kRankedQueue) != 0 && m_topRank.load(kRelaxed) > rank;
+    }
     // How many entries `queues` hold, stale ones too.
     [[nodiscard]] size_t Size(uint32_t queues);
 
-    // Takes nothing, and visits each queue's `most` newest entries, oldest first.
+    // Takes nothing, and visits at most `most` entries of each queue: the newest, or those nearest the top. Within a
+    // queue, the entry that is likeliest to be wanted comes last.
     template <class Visit>
-    void Peek(size_t most, Visit visit) {
-        if (NonEmpty() == 0) return;
-        const std::lock_guard lock(m_mutex);
-        for (uint32_t queue = 1; queue <= kMainLowQueue; queue <<= 1) {
+    void Peek(uint32_t queues, size_t most, Visit visit) {
+        const auto lock = Lock(queues);
+        for (uint32_t left = lock ? NonEmpty() & queues : 0; left != 0; left &= left - 1) {
+            const uint32_t queue = left & ~(left - 1);
             EntryRing& items = RingOf(queue).items;
-            while (!items.IsEmpty() && m_isStale(items.Back().entry)) items.PopBack();
+            if (queue >= kRankedQueue) {
+                while (!items.IsEmpty() && m_isStale(items.Front().entry)) items.PopHeap();
+                for (size_t i = std::min(items.Size(), most); i-- > 0;) visit(items[i].entry);
+            } else {
+                while (!items.IsEmpty() && m_isStale(items.Back().entry)) items.PopBack();
+                for (size_t i = items.Size() > most ? items.Size() - most : 0; i < items.Size(); ++i)
+                    visit(items[i].entry);
+            }
             Announce(queue);
-            for (size_t i = items.Size() > most ? items.Size() - most : 0; i < items.Size(); ++i) visit(items[i].entry);
         }
     }
 
@@ -74,6 +99,7 @@ private:
     };
 
     Ring& RingOf(uint32_t queue);
+    EntryRing& SweepIfLong(uint32_t queue);
     void Announce(uint32_t queue);
     std::unique_lock<Mutex> Lock(uint32_t ifAnyOf = 0);
 
@@ -81,7 +107,8 @@ private:
     uint32_t m_rivals;
     alignas(kFalseSharingRange) Mutex m_mutex;
     uint64_t m_nextOrder = 1;
-    std::array<Ring, 8> m_rings;
+    Atomic<uint64_t> m_topRank{0};
+    std::array<Ring, std::countr_zero(uint32_t{kFirstAttachedQueue}) + kMaximumAttachedThreads> m_rings;
     Shuffler m_shuffler;
     std::function<bool(Entry)> m_isStale;
 };

@@ -15,6 +15,7 @@ enum class Taking : uint8_t {
     FromQueue,  // the scheduling loop removed it from a queue
     Stolen,     // the same, as the first of a stolen batch
     Singly,     // the same, but the loop must not run a dependent directly after it
+    Late,       // as Singly, for an entry that the thread has chosen although it may be long
     InPlace,    // a wait runs it, and the entry is still in some queue
 };
 

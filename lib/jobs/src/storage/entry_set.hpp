@@ -26,8 +26,9 @@ public:
         return true;
     }
 
+    // A small set keeps its memory, so that using it again allocates nothing.
     void Clear() {
-        m_cells.Clear();
+        m_cells.size() > 1024 ? m_cells.Clear() : static_cast<void>(m_size == 0 || m_cells.Assign(m_cells.size()));
         m_size = 0;
     }
 

@@ -40,6 +40,9 @@ public:
     [[nodiscard]] WaiterList& Waiters() const { return m_waiters; }
 
     [[nodiscard]] Traits GetTraits() const { return Traits(m_traits.load(kAcquire)); }
+    // For the notes that any thread may change. They are hints, so it does no harm if they reach the slot's next job.
+    void AddNote(uint32_t bit) { m_traits.fetch_or(bit, kSeqCst); }
+    void RemoveNote(uint32_t bit) { m_traits.fetch_and(~bit, kSeqCst); }
     [[nodiscard]] uint32_t Name() const { return m_name.load(kRelaxed); }
     // For a job that runs one node of a graph after another.
     void Rename(uint32_t name) { m_name.store(name, kRelaxed); }

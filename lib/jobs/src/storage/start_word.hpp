@@ -9,7 +9,8 @@
 namespace chika::jobs::detail {
 
 // Whether a job may start: generation:32, number:26, never ran:1, asked to stop:1, prerequisites' outcomes:2, phase:2.
-// The number counts unfinished prerequisites while the job is Created, and names its queue while it is Queued.
+// The number counts unfinished prerequisites while the job is Created, names its queue while it is Queued, and is the
+// index of the thread that started it once it is Claimed.
 class StartState {
 public:
     enum Phase : uint8_t { kClaimed, kCreated, kQueued };
@@ -20,7 +21,9 @@ public:
         return {generation, kCreated, pending};
     }
     static constexpr StartState Queued(uint32_t generation, uint32_t queue) { return {generation, kQueued, queue}; }
-    static constexpr StartState Started(uint32_t generation) { return {generation, kClaimed, 0}; }
+    static constexpr StartState Started(uint32_t generation, uint32_t thread = 0) {
+        return {generation, kClaimed, thread};
+    }
     // It will never run. Prerequisites() then gives how it ends.
     static constexpr StartState Skipped(uint32_t generation, WaitResult outcome) {
         return StartState(Started(generation).m_bits | kNever | OutcomeBits(outcome) << 2);

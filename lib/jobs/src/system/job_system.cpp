@@ -11,6 +11,8 @@
 #include "wait/wait.hpp"
 #include "worker/submit.hpp"
 
+#include <cmath>
+
 namespace chika::jobs {
 
 using detail::Access;
@@ -52,6 +54,20 @@ void WaitInIsolation(detail::RuntimeHolder& holder, JobHandle job, JobResult<>* 
     detail::WaitUnbound(holder, job, result);
 }
 
+uint64_t DeadlineAfter(std::chrono::nanoseconds time) {
+    // Rounded up, so that no wait ends early, and cut to what the ticks can count.
+    const double ticks =
+        std::ceil(static_cast<double>(std::max<int64_t>(time.count(), 0)) / detail::NanosecondsPerTick());
+    return detail::Ticks() + static_cast<uint64_t>(std::min(ticks, 4e18));
+}
+
+size_t PumpOnMainThread(detail::RuntimeHolder& holder, size_t maximumJobs, uint64_t deadline) {
+    Context* context = holder.BindMember();
+    return context != nullptr && context->GetRole() == detail::Role::Main
+               ? detail::PumpJobs(*context, maximumJobs, deadline)
+               : 0;
+}
+
 // Free for a stale handle.
 JobState StateOf(detail::RuntimeHolder& holder, JobHandle handle) {
     const ScopedContext context(holder);
@@ -60,6 +76,8 @@ JobState StateOf(detail::RuntimeHolder& holder, JobHandle handle) {
     const StartState start = slot->Start().Load();
     const EndState end = slot->End().Load();
     if (!end.IsLive(handle.generation)) return JobState::Free;
+    if (slot->GetTraits().IsMeasured())
+        context->Store().Costs()[slot->Name()].NotePoll(end.HasEnded(handle.generation));
     if (end.HasEnded(handle.generation)) {
         if (context->GetHooks().IsCapturing()) detail::Hooks::OnEndSeen(handle);
         if (end.Result() == WaitResult::Completed) return JobState::Completed;
@@ -164,6 +182,14 @@ WaitResult JobSystem::TryWaitIsolated(JobHandle handle) noexcept {
     return result.Result();
 }
 
+WaitResult JobSystem::TryWaitFor(JobHandle handle, std::chrono::nanoseconds timeout) noexcept {
+    JobResult<> result;
+    // To ask with a timeout is to poll, as far as the job's name is concerned.
+    static_cast<void>(TryGetState(handle));
+    detail::WaitUnbound(Access::HolderOf(*this), handle, &result, DeadlineAfter(timeout));
+    return result;
+}
+
 void JobSystem::FailCurrentJob(std::string_view reason) noexcept {
     using detail::Failure;
     if (Context* context = Access::HolderOf(*this).BindMember(); context != nullptr && context->Calls().HasJobs()) {
@@ -249,8 +275,11 @@ bool JobSystem::IsCancellationRequested() const {
 }
 
 size_t JobSystem::PumpMainThreadJobs(size_t maximumJobs) {
-    Context* context = Access::HolderOf(*this).BindMember();
-    return context != nullptr && context->GetRole() == detail::Role::Main ? detail::PumpJobs(*context, maximumJobs) : 0;
+    return PumpOnMainThread(Access::HolderOf(*this), maximumJobs, detail::kNoDeadline);
+}
+
+size_t JobSystem::PumpMainThreadJobsFor(std::chrono::nanoseconds budget) {
+    return PumpOnMainThread(Access::HolderOf(*this), SIZE_MAX, DeadlineAfter(budget));
 }
 
 bool JobSystem::IsInitialized() const {
@@ -273,7 +302,13 @@ uint32_t JobSystem::GetWorkerCount() const {
 
 uint32_t JobSystem::ThreadIndex() const {
     const Context* context = Access::HolderOf(*this).BindMember();
-    return context != nullptr ? context->Index() : kNoThreadIndex;
+    if (context != nullptr) return context->Index();
+    return t_thread.Attachment().IsFor(Access::HolderOf(*this).RuntimeId()) ? t_thread.AttachedIndex() : kNoThreadIndex;
+}
+
+uint32_t JobSystem::ThreadCount() const {
+    const ScopedContext context(Access::HolderOf(*this));
+    return context ? context->GetRuntime().MostContexts() : 0;
 }
 
 std::string JobSystem::DescribeWaits() const {

@@ -31,7 +31,8 @@ bool AreInRange(const JobSystemCreateInfo& settings) {
            IsInRange("jobCapacity", settings.jobCapacity, 1, kMaximumJobCapacity) &&
            IsInRange("stackSize", settings.stackSize, kMinimumStackSize, kMaximumStackSize) &&
            IsInRange("maxStacks", settings.maxStacks, 1, UINT32_MAX) &&
-           IsInRange("maxLowPriorityWorkers", settings.maxLowPriorityWorkers, 1, UINT32_MAX);
+           IsInRange("maxLowPriorityWorkers", settings.maxLowPriorityWorkers, 1, UINT32_MAX) &&
+           IsInRange("maxBackgroundThreads", settings.maxBackgroundThreads, 1, kMaximumBackgroundThreads);
 }
 
 }  // namespace
@@ -42,6 +43,10 @@ uint32_t AutomaticWorkerCount(uint32_t allowedCpus, uint32_t quota) {
 
 bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tuning) {
     if (settings.workerCount == kAutoWorkerCount) settings.workerCount = AutomaticWorkerCount(AvailableCpuCount(), 0);
+    if (settings.maxLowPriorityWorkers == kAutoWorkerCount) {
+        const uint32_t keptFree = std::max(settings.workerCount / 4, 1U);
+        settings.maxLowPriorityWorkers = std::max(settings.workerCount, keptFree + 1) - keptFree;
+    }
     if (settings.allocator.allocate == nullptr) settings.allocator = GetDefaultAllocator();
     if (!holder.Reserve()) {
         ReportInitializeFailure("the job system is already running");

@@ -1,6 +1,10 @@
 #include "system/outside_wait.hpp"
 
+#include "system/attached_call.hpp"
+#include "wait/isolation.hpp"
 #include "wait/wait.hpp"
+#include "worker/learning.hpp"
+#include "worker/urgency.hpp"
 
 namespace chika::jobs::detail {
 
@@ -15,11 +19,49 @@ void IfIsolatedIn(RuntimeHolder& holder, Visit visit) {
         visit(context->GetRuntime());
 }
 
+void WaitAsMember(Context& context, JobHandle job, JobResult<>* result, uint64_t deadline) {
+    deadline == kNoDeadline ? WaitFor(context, job, result) : WaitUntil(context, job, deadline, *result);
+}
+
+void WaitAsAttached(Context& context, JobHandle job, JobResult<>* result, uint64_t deadline) {
+    const bool holdsLock = t_thread.OutsideIsolation().runtimeId == context.GetRuntime().Id();
+    const Isolation isolation(context, holdsLock);
+    // From here on the helpers can see for themselves whether this thread is waiting.
+    struct Inactive {
+        Runtime* runtime;
+        ~Inactive() {
+            if (runtime != nullptr) runtime->AddActiveIsolatedOutsiders(1);
+        }
+    } const inactive{holdsLock ? &context.GetRuntime() : nullptr};
+    if (holdsLock) context.GetRuntime().AddActiveIsolatedOutsiders(-1);
+    WaitAsMember(context, job, result, deadline);
+}
+
+// Returns false if the time ran out first.
+bool SleepUntil(RuntimeHolder& holder, Waiter& waiter, uint64_t deadline) {
+    for (uint64_t now = Ticks(); now < deadline; now = Ticks()) {
+        const double microseconds = static_cast<double>(deadline - now) * NanosecondsPerTick() / 1000;
+        if (waiter.Done().WaitOrInterrupt(static_cast<uint32_t>(std::min(microseconds + 1, 1e9)))) return true;
+    }
+    if (const ScopedContext context(holder);
+        context && context->GetRuntime().Id() == waiter.RuntimeId() &&
+        TryWithdraw(context->Store().Slots()[Unpack(waiter.AwaitedJob()).index], waiter)) {
+        return false;
+    }
+    waiter.Done().Wait();  // the job has just ended
+    return true;
+}
+
 }  // namespace
 
-void WaitUnbound(RuntimeHolder& holder, JobHandle job, JobResult<>* result) {
-    if (holder.BindMember() != nullptr || holder.IsBound()) return WaitFor(*t_thread.BoundContext(), job, result);
-    BlockedCall call(nullptr, holder.RuntimeId());
+void WaitUnbound(RuntimeHolder& holder, JobHandle job, JobResult<>* result, uint64_t deadline) {
+    if (Context* member = holder.BindMember()) return WaitAsMember(*member, job, result, deadline);
+    const bool isTimed = deadline != kNoDeadline;
+    if (holder.IsBound() && !isTimed) return WaitFor(*t_thread.BoundContext(), job, result);
+    if (const AttachedCall attached(holder); attached) return WaitAsAttached(*attached, job, result, deadline);
+
+    BlockedCall call(nullptr, holder.RuntimeId(), !isTimed);
+    if (isTimed) call.GetWaiter().MakeTimed();
     {
         const ScopedContext context(holder);
         if (!context && holder.WasClosedByFork()) {
@@ -28,12 +70,16 @@ void WaitUnbound(RuntimeHolder& holder, JobHandle job, JobResult<>* result) {
         Slot* slot = context ? context->Store().Slots().Find(job) : nullptr;
         if (slot == nullptr) return DeliverStale(result);
         if (!slot->End().Load().IsUnfinished(job.generation)) return WaitFor(*context, job, result);
+        if (!isTimed && slot->GetTraits().IsMeasured()) LearnFromWait(*context, *slot, job);
+        if (!isTimed) PassUrgency(*context, *slot, job);
         if (!Enlist(context->Store(), *slot, job, call.GetWaiter(), result)) return Hooks::OnEndSeen(job);
     }
     // The lease has been given back, so a long wait holds up neither Shutdown nor other outside threads.
     Record(EventKind::WaitBegin, Pack(job));
     IfIsolatedIn(holder, [](Runtime& runtime) { runtime.AddActiveIsolatedOutsiders(-1); });
-    call.Block();
+    if (!isTimed) call.Block();
+    if (isTimed && !SleepUntil(holder, call.GetWaiter(), deadline))
+        call.GetWaiter().SetResult({WaitResult::TimedOut, {}});
     IfIsolatedIn(holder, [](Runtime& runtime) { runtime.AddActiveIsolatedOutsiders(1); });
     Record(EventKind::WaitEnd, Pack(job));
     Deliver(call.GetWaiter().TakeResult(), result);

@@ -60,6 +60,7 @@ void RuntimeHolder::Close() {
 void RuntimeHolder::CloseAndDestroy() {
     System* runtime = Running();
     Close();
+    runtime->DetachThreads();
     m_firstGeneration = runtime->Slots().NextFirstGeneration();
     Delete(runtime->Settings().allocator, runtime);
     Unreserve();

@@ -1,5 +1,6 @@
 #include "system/system.hpp"
 
+#include "wait/background_source.hpp"
 #include "wait/parking.hpp"
 #include "wait/scheduling_loop.hpp"
 
@@ -13,13 +14,16 @@ namespace {
 bool Settle(Context& context) {
     if (!HostThread::Join(context)) return false;
     NoteStack(context.Thread(), &context);
-    context.GetHooks().OnThreadStart();
+    using profiler::detail::ThreadRole;
+    context.GetHooks().OnThreadStart(context.GetRole() == Role::Main     ? ThreadRole::Main
+                                     : context.GetRole() == Role::Worker ? ThreadRole::Worker
+                                                                         : ThreadRole::Background);
     return true;
 }
 
-void NameWorker(const JobSystemCreateInfo& settings, uint32_t index) {
+void NameThread(const char* kind, size_t number) {
     std::array<char, 256> name{};
-    std::snprintf(name.data(), name.size(), "%.240s %u", settings.threadName.c_str(), index);
+    std::snprintf(name.data(), name.size(), "%.240s %u", kind, static_cast<unsigned>(number));
     platform::NameThread(name.data());
     profiler::SetThreadName(name.data());
 }
@@ -27,10 +31,16 @@ void NameWorker(const JobSystemCreateInfo& settings, uint32_t index) {
 }  // namespace
 
 System::System(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t firstGeneration)
-    : Runtime(std::move(settings), tuning, firstGeneration, RunFiber), m_threads(Settings().allocator) {}
+    : Runtime(std::move(settings), tuning, firstGeneration, RunFiber),
+      m_threads(Settings().allocator),
+      m_backgroundThreads(Settings().allocator),
+      m_backgroundHosts(Settings().allocator) {}
 
 const char* System::Start() {
-    if (!Allocate() || !m_threads.Assign(WorkerCount()) || !Settle(Main())) return kNoMemoryMessage;
+    const uint32_t background = Settings().maxBackgroundThreads;
+    if (!Allocate() || !m_backgroundThreads.Reserve(background) || !m_backgroundHosts.Reserve(background) ||
+        !m_threads.Assign(WorkerCount()) || !Settle(Main()))
+        return kNoMemoryMessage;
     const char* error = StartThreads();
     if (error != nullptr) StopThreads();
     return error;
@@ -66,7 +76,7 @@ void System::RunWorker(void* address) {
     const JobSystemCreateInfo& settings = system.Settings();
     // Workers count from 1, so the first CPU is taken last. That leaves it to the main thread.
     (settings.pinWorkers ? platform::PinThread : platform::SpreadThread)(context.Index());
-    NameWorker(settings, context.Index());
+    NameThread(settings.threadName.c_str(), context.Index());
     if (!Settle(context)) {
         system.m_hasWorkerFailed.store(true, kRelaxed);
         system.CountStarted();
@@ -83,6 +93,50 @@ void System::RunWorker(void* address) {
     if (settings.onWorkerExit) settings.onWorkerExit(context.Index() - 1);
 }
 
+bool System::StartBackgroundThread() {
+    const std::lock_guard lock(m_backgroundMutex);
+    if (Shutdown().GetPhase() == Phase::Stopped || GetTuning().refusesBackgroundThreads) return false;
+    if (m_backgroundThreads.AddReserved().Start(RunBackgroundThread, this, Fibers().StackSize())) return true;
+    m_backgroundThreads.RemoveLast();
+    return false;
+}
+
+void System::RunBackgroundThread(void* address) {
+    System& system = *static_cast<System*>(address);
+    const JobSystemCreateInfo& settings = system.Settings();
+    Context& context = system.AddContext(Role::Background);
+    if (!Settle(context)) {
+        system.Background().NoteStart(false);
+        return Answer(context, system.Background().CallForRest());
+    }
+    {
+        const std::lock_guard lock(system.m_backgroundMutex);
+        system.m_backgroundHosts.AddReserved(&context.Thread());
+        NameThread("Background", system.m_backgroundHosts.size());
+    }
+    if (settings.onBackgroundStart) settings.onBackgroundStart(context.Index());
+    // Only now, because a thread at this priority may lose its core for long, and the steps above take shared locks.
+    platform::MoveThreadToBackground();
+    system.Background().NoteStart(true);
+
+    BackgroundSource source(context);
+    context.Sources().Add(source);
+    t_thread.BindWorker({system.Id(), context});
+    ServeOnOwnStack(context);
+    t_thread.BindWorker({});
+    context.Sources().Remove(source);
+    HostThread::Leave(context);
+    if (settings.onBackgroundExit) settings.onBackgroundExit(context.Index());
+}
+
+void System::DetachThreads() const {
+    for (Context& context : ExtraContexts()) {
+        if (context.GetRole() != Role::Attached) continue;
+        for (Backoff backoff; context.IsRetained();) backoff.Wait();
+        HostThread::Leave(context);
+    }
+}
+
 void System::WakeAllWorkers() {
     for (const Context& worker : Workers()) GetSleepers().Wake(worker.Index());
 }
@@ -91,6 +145,12 @@ void System::StopThreads() {
     Shutdown().Enter(Phase::Stopped);
     WakeAllWorkers();
     for (platform::Thread& thread : m_threads) thread.Join();
+    {
+        // A thread that is not listed yet will see the phase before it first sleeps, and no more can start.
+        const std::lock_guard lock(m_backgroundMutex);
+        for (HostThread* host : m_backgroundHosts) host->Interrupt();
+    }
+    for (platform::Thread& thread : m_backgroundThreads) thread.Join();
     m_stallWatch.Stop();
     HostThread::Leave(Main());
 }

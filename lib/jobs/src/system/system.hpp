@@ -8,7 +8,7 @@
 namespace chika::jobs::detail {
 
 // A runtime together with the threads that it owns.
-class System : public Runtime {
+class System final : public Runtime {
 public:
     System(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t firstGeneration);
 
@@ -17,6 +17,10 @@ public:
     void WakeAllWorkers();
     // For the main thread, once every job has ended.
     void StopThreads();
+    // After that, once no lease can be had: waits for the attached threads to leave their calls, and lets them go.
+    void DetachThreads() const;
+
+    bool StartBackgroundThread() override;
 
     // A JobSystem that leads to this runtime for as long as that lives. The library's own jobs call it in place of the
     // user's object, which a job may have destroyed.
@@ -27,6 +31,7 @@ public:
 
 private:
     static void RunWorker(void* context);
+    static void RunBackgroundThread(void* system);
     const char* StartThreads();
     void CountStarted();
 
@@ -34,6 +39,9 @@ private:
     Atomic<uint32_t> m_workersStarting{0};
     Atomic<bool> m_hasWorkerFailed{false};
     Signal m_workersStarted;
+    Mutex m_backgroundMutex;  // guards the next two
+    Buffer<platform::Thread> m_backgroundThreads;
+    Buffer<HostThread*> m_backgroundHosts;
     StallWatch m_stallWatch{*this};
     JobSystem m_standIn;
 };

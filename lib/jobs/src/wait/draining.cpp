@@ -18,7 +18,7 @@ void CancelUnstarted(Context& context, Predicate wanted) {
     slots.ForEachUsed([&](const Slot& slot) {
         const StartState start = slot.Start().Load();
         // What a task awaits may be using its frame, so that ends first.
-        if (start.Is(start.Generation(), StartState::kCreated) && slot.GetTraits().IsResumption()) return;
+        if (start.Is(start.Generation(), StartState::kCreated) && slot.GetTraits().IsContinuation()) return;
         if (wanted(slot)) CancelJob(context, {slots.IndexOf(slot), start.Generation()}, false);
     });
 }
@@ -39,7 +39,7 @@ void CancelCountersIfStill(Context& context) {
 bool MayLeaveForShutdown(Context& context) {
     Runtime& runtime = context.GetRuntime();
     const Phase phase = runtime.Shutdown().GetPhase();
-    if (context.GetRole() == Role::Worker || phase == Phase::Running) return phase == Phase::Stopped;
+    if (context.GetRole() != Role::Main || phase == Phase::Running) return phase == Phase::Stopped;
     runtime.Shutdown().BeginRecount();
     // Each time, since a job that was accepted just before the shutdown may be published just after a sweep.
     if (phase == Phase::Cancelling) CancelUnstarted(context, [](const Slot& /*any*/) { return true; });

@@ -12,7 +12,7 @@ bool MayLeaveForShutdown(Context& context);
 // Whether a shutdown that began here would have to wait for its own caller.
 inline bool IsInsideSystem(const Context& context) {
     const CallStack& calls = context.Calls();
-    return context.GetRole() == Role::Worker || calls.HasJobs() || calls.RunsSchedulingLoop() || calls.IsInCallback() ||
+    return context.GetRole() != Role::Main || calls.HasJobs() || calls.RunsSchedulingLoop() || calls.IsInCallback() ||
            context.OpenCalls() != 0;
 }
 

@@ -46,8 +46,7 @@ private:
 
     // If that thread's isolation needs a job that is parked here, then whatever else it needs is safe to run.
     bool FindWorkForIsolationOn(uint32_t threadIndex) {
-        NeedSearch search(m_runtime.Settings().allocator, {threadIndex, Goal::kAnyIsolation});
-        search.Refresh(m_runtime);
+        NeedSearch search(m_context, {threadIndex, Goal::kAnyIsolation});
         bool isNeeded = false;
         m_context.Parked().ForEach(
             [&](const ParkedStack& parked) { isNeeded = isNeeded || search.IsNeeded(m_runtime, parked); });
@@ -63,8 +62,7 @@ private:
         if (m_isNeeded) return false;
         // No isolation needs the parked jobs yet. But one that is running may be about to wait for them, so the thread
         // keeps to what they need themselves.
-        NeedSearch search(m_runtime.Settings().allocator, {m_context.Index(), Goal::kIsolatedOrNot});
-        search.Refresh(m_runtime);
+        NeedSearch search(m_context, {m_context.Index()});
         return FindWorkFor(search);
     }
 
@@ -90,8 +88,7 @@ private:
     // For when nothing at all is running, so that being careful could hang the program.
     bool FindLastResort() {
         if (!m_standstill.NothingHasMoved()) return false;
-        NeedSearch search(m_runtime.Settings().allocator, {Goal::kAnyThread, Goal::kAnyIsolation});
-        search.Refresh(m_runtime);
+        NeedSearch search(m_context, {Goal::kAnyThread, Goal::kAnyIsolation});
         if (FindWorkFor(search)) return true;
         if (IsAtRest(search)) {
             if (!m_isNeeded && FindAnyWork()) return true;
@@ -151,7 +148,7 @@ Stack* TakeHelpersTurn(Context& context) {
         // It may not leave while a job is parked, but CancelPending may have more jobs to cancel.
         MayLeaveForShutdown(context);
         NapWhileRestricted(context);
-    } while (MayBeHelpingIsolation(context) && !context.Thread().IsShared());
+    } while (MayBeHelpingIsolation(context) && !context.Thread().IsShared() && !context.GetDeadlines().IsAnyDue());
     EndRestriction(context);
     return context.Thread().IsShared() ? TurnToOtherSystem(context, HasWorkForThread) : nullptr;
 }

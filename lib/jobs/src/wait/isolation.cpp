@@ -14,25 +14,32 @@ constexpr const char* kStuckMessage =
 
 }  // namespace
 
-Isolation::Isolation(Context& context)
+Isolation::Isolation(Context& context, bool holdsLock)
     : WorkSource(context.Thread().NextSourceId()),
       m_context(context),
       m_forbidsShutdown(context.Calls()),
+      m_base(context.Calls().Top()),
+      m_holdsLock(holdsLock),
       m_depth(IsolationOf(context) != nullptr ? IsolationOf(context)->m_depth + 1 : 0),
-      m_search(context.Store().Settings().allocator, {NeedSearch::Goal::kAnyThread, Id()}),
+      m_searchMemory(context.Store().Settings().allocator),
+      m_search(m_searchMemory, {NeedSearch::Goal::kAnyThread, Id()}),
       m_runnable(context.Store().Settings().allocator) {
-    context.GetRuntime().AddOpenIsolations(1);
-    context.Hints().AddIsolations(1);
+    if (holdsLock) {
+        context.GetRuntime().AddOpenIsolations(1);
+        context.Hints().AddIsolations(1);
+    }
     if (context.HasOwnSource()) context.Sources().Newest()->Requeue();
     context.Thread().Sources().Add(*this);
 }
 
 Isolation::~Isolation() {
     m_context.Thread().Sources().Remove(*this);
-    m_context.Hints().AddIsolations(-1);
-    m_context.GetRuntime().AddOpenIsolations(-1);
+    if (m_holdsLock) {
+        m_context.Hints().AddIsolations(-1);
+        m_context.GetRuntime().AddOpenIsolations(-1);
+    }
     m_context.Hints().ClearRestriction();
-    if (m_context.GetRole() == Role::Worker || m_context.Calls().HasJobs()) m_context.SetIdle(false);
+    if (m_context.IsSystemsThread() || m_context.Calls().HasJobs()) m_context.SetIdle(false);
 }
 
 Stack* Isolation::TakeTurn(Context& served) {
@@ -74,16 +81,29 @@ Stack* Isolation::LookForWork(Context& served) {
     if (!m_runnable.empty()) return nullptr;
     const Standstill standstill(served);
     m_search.Refresh(runtime);
+    if (&served == &m_context) MarkJobsOnOwnStacks();
     if (Stack* stack = TakeNeededStack(served, m_search)) return stack;
     FindNeededEntries(served, m_search, m_runnable);
     if (!m_runnable.empty()) return nullptr;
 
     if (served.Thread().IsShared()) FollowWaitsIntoOtherSystems(runtime);
     if (&served == &m_context) {
-        if (Stack* stuck = standstill.IsTotal(&m_search) ? GiveUp() : nullptr) return stuck;
+        if (Stack* stuck = m_holdsLock && standstill.IsTotal(&m_search) ? GiveUp() : nullptr) return stuck;
         NapWhileRestricted(served);
     }
     return served.Thread().IsShared() ? TurnToOtherSystem(served, [](Context& /*any*/) { return true; }) : nullptr;
+}
+
+// A job that a wait inside the isolation runs in place has no waiter, but its other chunks and its children are needed.
+void Isolation::MarkJobsOnOwnStacks() {
+    m_context.Parked().ForEach([&](const ParkedStack& parked) {
+        if (parked.GetWaiter().GetHome().isolationId != Id()) return;
+        for (const Activation* each = &parked.Top(); each != &m_base && each->Below() != nullptr;
+             each = each->Below()) {
+            if (each->GetTraits().Kind() != JobKind::Part)
+                m_search.MarkNeeded(Pack(m_context.Store().Slots().HandleOf(*each->Job())));
+        }
+    });
 }
 
 // A needed job may be waiting for a job of another system that only this thread can run.
@@ -99,10 +119,8 @@ void Isolation::FollowWaitsIntoOtherSystems(const Runtime& runtime) {
 
 // Ends the WaitIsolated call with an error, and returns its stack. Returns null if there is no such call.
 Stack* Isolation::GiveUp() {
-    if (m_waiter == nullptr) return nullptr;
-    WaiterList::Locked list(m_context.Store().Slots()[Unpack(m_waiter->AwaitedJob()).index].Waiters());
-    if (!m_waiter->IsListed()) return nullptr;
-    list.Remove(*m_waiter);
+    if (m_waiter == nullptr || !TryWithdraw(m_context.Store().Slots()[Unpack(m_waiter->AwaitedJob()).index], *m_waiter))
+        return nullptr;
     m_waiter->SetResult({WaitResult::WouldDeadlock, Failure(Failure::kUsage, kStuckMessage)});
     m_context.Counts().Add(Count::Steps);
     return m_waiter->GetHome().stack;

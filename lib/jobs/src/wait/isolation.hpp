@@ -9,7 +9,9 @@ namespace chika::jobs::detail {
 // for every system that the thread serves.
 class Isolation final : public WorkSource {
 public:
-    explicit Isolation(Context& context);
+    // An attached thread is isolated in each of its waits, only to stay responsive. It `holdsLock` only if it says so,
+    // and otherwise the threads that help with its work need take no care.
+    explicit Isolation(Context& context, bool holdsLock = true);
     ~Isolation();
 
     Stack* TakeTurn(Context& served) override;
@@ -25,13 +27,17 @@ public:
 
 private:
     Stack* LookForWork(Context& served);
+    void MarkJobsOnOwnStacks();
     void FollowWaitsIntoOtherSystems(const Runtime& runtime);
     Stack* GiveUp();
 
     Context& m_context;
     const CallStack::Callback m_forbidsShutdown;
+    const Activation& m_base;
+    const bool m_holdsLock;
     const uint32_t m_depth;
     Waiter* m_waiter = nullptr;
+    SearchMemory m_searchMemory;
     NeedSearch m_search;
     Buffer<Entry> m_runnable;  // in the runtime that m_search is about
 };

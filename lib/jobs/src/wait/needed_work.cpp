@@ -35,7 +35,7 @@ void NapWhileRestricted(Context& context) {
     context.Hints().SetRestricted();
     context.SetIdle(true);
     const uint32_t naps = thread.CountFruitlessNap();
-    if (naps < kYieldsBeforeNapping) return platform::YieldThread();
+    if (naps < kYieldsBeforeNapping) return YieldOrPause(context.GetRuntime());
     Nap(context, kShortestNapMicroseconds << std::min(naps - kYieldsBeforeNapping, kMostDoublings));
 }
 

@@ -1,7 +1,7 @@
 // Finding work for a thread that may run only what certain waits need.
 #pragma once
 
-#include "worker/need_search.hpp"
+#include "worker/long_jobs.hpp"
 
 namespace chika::jobs::detail {
 
@@ -21,7 +21,8 @@ void PeekAtQueues(Context& context, IsWanted isWanted) {
     for (size_t depth = 4, seenBefore = SIZE_MAX; !hasFound && seen.size() != seenBefore; depth *= 4) {
         seenBefore = seen.size();
         seen.Clear();
-        runtime.Queues().Peek(depth, keep);
+        runtime.Background().Peek(depth, keep);
+        runtime.Queues().Peek(UINT32_MAX, depth, keep);
         for (const Context& other : runtime.ContextsInUse()) {
             for (const WorkDeque* deque :
                  {&other.Deques().Low(), &other.Deques().WorkerOnly(), &other.Deques().Ordinary()}) {
@@ -37,7 +38,8 @@ void PeekAtQueues(Context& context, IsWanted isWanted) {
 // Whether the thread could run what the entry names, if it were waiting for it.
 inline bool MayRunEntry(const Context& context, Entry entry) {
     const JobStore& store = context.Store();
-    return context.MayRunAwaited(store.Slots()[store.JobOf(entry).index].GetTraits());
+    const Slot& slot = store.Slots()[store.JobOf(entry).index];
+    return context.MayRunAwaited(slot.GetTraits()) && !WouldOverrunDeadline(context, slot);
 }
 
 // Adds to `found` some entries that are needed and that this thread may run, the most promising last.

@@ -12,7 +12,7 @@ public:
     explicit OuterCall(Context& context, Entry awaited = 0) : m_context(context) {
         context.Thread().Stacks().BeginCall();
         context.m_openCalls.store(context.OpenCalls() + 1, kRelaxed);
-        if (context.GetRole() != Role::Main) return;
+        if (!context.IsProgramsThread()) return;
         context.SetIdle(false);
         if (context.Thread().Stacks().IsOnOwn()) {
             m_awaitedBefore = context.AwaitedOutsideJobs();
@@ -26,7 +26,7 @@ public:
         thread.Stacks().EndCall();
         const uint32_t left = m_context.OpenCalls() - 1;
         m_context.m_openCalls.store(left, kRelaxed);
-        if (m_context.GetRole() != Role::Main) return;
+        if (!m_context.IsProgramsThread()) return;
         if (left == 0 || thread.IsShared()) m_context.SetIdle(true);
         if (thread.Stacks().IsOnOwn()) m_context.m_awaitedOutsideJobs.store(m_awaitedBefore, kRelaxed);
     }

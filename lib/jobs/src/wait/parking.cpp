@@ -3,7 +3,7 @@
 #include "diagnostics/messages.hpp"
 #include "wait/fiber_shortage.hpp"
 #include "worker/dispatch.hpp"
-#include "worker/low_priority.hpp"
+#include "worker/late_work.hpp"
 #include "worker/part_jobs.hpp"
 #include "worker/serving.hpp"
 
@@ -16,7 +16,9 @@ Context* FindWithJobsOnStack(HostThread& thread) {
 
 // Any job on the stack counts, since a Low job may be running in place for a more urgent one beneath it.
 bool HoldsUrgentJob(const Activation& top) {
-    return AnyJobOnStack(top, [](const Activation& each) { return each.GetTraits().Priority() != JobPriority::Low; });
+    return AnyJobOnStack(top, [](const Activation& each) {
+        return each.GetTraits().Urgency() != JobPriority::Low || each.Job()->GetTraits().IsPromoted();
+    });
 }
 
 void TellObserverOfPark(const Context& context) {
@@ -76,11 +78,13 @@ void Park(Context& user, Context& server, Waiter* waiter) {
     QueueOfferedParts(user);
     const bool heldLowToken = static_cast<bool>(user.LowToken());
     ReturnLowToken(user);
-    if (user.GetRole() == Role::Main && &user != &server) user.SetIdle(true);
+    if (user.IsProgramsThread() && &user != &server) user.SetIdle(true);
 
-    const bool isUrgent =
-        waiter != nullptr && (waiter->GetHome().isolationId != 0 || HoldsUrgentJob(user.Calls().Top()));
-    if (isUrgent) user.GetHoldBack().AddUrgent();
+    const bool isUrgent = waiter != nullptr && (waiter->GetHome().isolationId != 0 || waiter->IsTimed() ||
+                                                !user.Calls().HasJobs() || HoldsUrgentJob(user.Calls().Top()));
+    if (isUrgent) user.CountUrgentParked(1);
+    const uint64_t parkedBefore = user.Calls().ParkedTicks();
+    const uint64_t start = user.Calls().HasJobs() && user.Store().Costs().IsOn() ? Ticks() : 0;
     ParkedStack parked(user.Calls().Top(), waiter);
     if (waiter != nullptr) user.Parked().Add(parked);
     TellObserverOfPark(user);
@@ -94,7 +98,8 @@ void Park(Context& user, Context& server, Waiter* waiter) {
     }
     TellObserverOfResume(user.GetHooks(), user.Calls().Top());
     if (waiter != nullptr) user.Parked().Remove(parked);
-    if (isUrgent) user.GetHoldBack().RemoveUrgent();
+    if (isUrgent) user.CountUrgentParked(-1);
+    user.Calls().SetParkedTicks(parkedBefore + (start != 0 ? std::max(Ticks(), start) - start : 0));
     if (heldLowToken) user.GetRuntime().GetLowTokens().TakeAnyway(user.LowToken());
 }
 
@@ -117,6 +122,10 @@ Waiter::Home HomeOfWait(Context* context, bool mayServe) {
         return {.isolationId = t_thread.OutsideIsolation().id};
     HostThread* thread = context != nullptr ? &context->Thread() : mayServe ? HostThread::BeginVisit() : nullptr;
     if (thread == nullptr) return {};
+    if (context == nullptr && thread->Find(nullptr, MayBeServed) == nullptr) {
+        thread->EndVisit();
+        return {};
+    }
     if (thread->Stacks().IsOnOwn()) return thread->HomeOfCurrentStack(Waiter::Rank::OwnStack);
     const auto isHigh = [](const Activation& each) { return each.GetTraits().Priority() == JobPriority::High; };
     const bool isUrgent =

@@ -18,6 +18,12 @@ Stack* TurnToOtherSystem(Context& context, Predicate isWanted) {
     return fiber;
 }
 
+// For a scheduling loop on a fiber, whose thread's own stack is free. Returns that stack.
+inline Stack* ReturnToOwnStack(Context& context) {
+    context.Retain();
+    return FiberFor(context);
+}
+
 // Runs the scheduling loop on a fiber. It returns when that loop, or a later one, switches back to this stack.
 void ServeOnFiber(Context& context) noexcept;
 

@@ -10,15 +10,16 @@ namespace {
 class Pump final : public WorkSource {
 public:
     // With a valid `until`, the pump takes only main-thread jobs, and stops when that job has ended.
-    Pump(Context& context, size_t limit, JobHandle until)
+    Pump(Context& context, size_t limit, uint64_t deadline, JobHandle until)
         : WorkSource(context.Thread().NextSourceId()),
           m_context(context),
           m_runtime(context.GetRuntime()),
           m_caller(context.Thread().Stacks().Current()),
           m_limit(limit),
+          m_deadline(deadline),
           m_until(until),
           m_epoch(m_runtime.BeginPump()),
-          m_deferred(m_runtime.DeferredByPump()) {}
+          m_deferred(context.DeferredByPump()) {}
 
     size_t Run() {
         m_context.Sources().Add(*this);
@@ -30,7 +31,7 @@ public:
     }
 
     Stack* TakeTurn(Context& /*context*/) override {
-        if (m_ran >= m_limit) return &m_caller;
+        if (m_ran >= m_limit || (m_deadline != kNoDeadline && Ticks() >= m_deadline)) return &m_caller;
         if (Stack* woken = TakeWokenStack()) return woken;
         const Entry entry = TakeEntry();
         if (entry == 0) return WhenNothingIsReady();
@@ -53,7 +54,7 @@ public:
             const Entry entry = m_deferred.PopBack();
             const Traits traits = m_runtime.Slots()[m_runtime.JobOf(entry).index].GetTraits();
             if (m_runtime.IsStale(entry)) continue;
-            if (traits.IsOrdinary()) {
+            if (traits.IsOrdinary() || traits.AttachedNumber() != 0) {
                 Push(m_context, entry, traits);
             } else {
                 m_runtime.Queues().Unpop(SharedQueueFor(traits), entry);
@@ -85,13 +86,15 @@ private:
         if (m_until.IsValid() && !m_runtime.Slots()[m_until.index].End().Load().IsUnfinished(m_until.generation))
             return 0;
         SharedQueues& queues = m_runtime.Queues();
+        if (m_context.GetRole() == Role::Attached)
+            return queues.Pop(kFirstAttachedQueue << (m_context.AttachedNumber() - 1));
         Entry entry = queues.Pop(kMainHighQueue);
         if (entry == 0 && m_runtime.WorkerCount() == 0 && !m_until.IsValid()) {
             entry = TakeNearbyEntry(m_context);
             if (entry == 0) entry = StealEntry(m_context);
         }
         if (entry == 0) entry = queues.Pop(kMainQueue);
-        if (entry == 0) entry = m_until.IsValid() ? queues.Pop(kMainLowQueue) : TakeLowEntry(m_context);
+        if (entry == 0) entry = m_until.IsValid() ? queues.Pop(kMainLowQueue) : TakeLateEntry(m_context);
         return entry;
     }
 
@@ -111,6 +114,7 @@ private:
     Runtime& m_runtime;
     Stack& m_caller;
     const size_t m_limit;
+    const uint64_t m_deadline;
     const JobHandle m_until;
     const uint32_t m_epoch;
     EntryRing& m_deferred;
@@ -120,22 +124,23 @@ private:
 };
 
 // Inside an isolated wait a pump does nothing, since it would run unrelated jobs.
-size_t RunPump(Context& context, size_t limit, JobHandle until) {
-    return context.Thread().Sources().Newest() != nullptr ? 0 : Pump(context, limit, until).Run();
+size_t RunPump(Context& context, size_t limit, uint64_t deadline, JobHandle until) {
+    return context.Thread().Sources().Newest() != nullptr ? 0 : Pump(context, limit, deadline, until).Run();
 }
 
 }  // namespace
 
-size_t PumpJobs(Context& context, size_t maximumJobs) noexcept {
-    TrimFibers(context.GetRuntime());
+size_t PumpJobs(Context& context, size_t maximumJobs, uint64_t deadline) noexcept {
+    if (context.GetRole() == Role::Main) TrimFibers(context.GetRuntime());
     if (context.HasOwnSource()) context.Sources().Newest()->Requeue();
-    if (context.GetRuntime().WorkerCount() != 0 && !HasMainThreadWork(context) && !context.Thread().IsShared())
+    if (context.GetRole() == Role::Main && context.GetRuntime().WorkerCount() != 0 && !HasMainThreadWork(context) &&
+        !context.GetDeadlines().IsAnyDue() && !context.Thread().IsShared())
         return 0;
-    return RunPump(context, maximumJobs, {});
+    return RunPump(context, maximumJobs, deadline, {});
 }
 
 void PumpBeforeWaiting(Context& context, JobHandle awaited) noexcept {
-    if (awaited.IsValid()) RunPump(context, SIZE_MAX, awaited);
+    if (awaited.IsValid()) RunPump(context, SIZE_MAX, kNoDeadline, awaited);
 }
 
 }  // namespace chika::jobs::detail

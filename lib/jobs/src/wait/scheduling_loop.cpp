@@ -19,7 +19,7 @@ constexpr uint32_t kExitNapMicroseconds = 50'000;
 
 CHIKA_INLINE bool IsUndisturbed(const Context& context, HostThread& thread) {
     return thread.Sources().Newest() == nullptr && !context.HasOwnSource() && thread.Woken().IsEmpty() &&
-           !MayBeHelpingIsolation(context);
+           !MayBeHelpingIsolation(context) && !context.GetDeadlines().IsAnyDue();
 }
 
 CHIKA_INLINE void RunNearbyEntry(Context& context, Entry entry) {
@@ -63,19 +63,19 @@ Stack* TakeWokenStack(Context& context) {
 bool SearchAndRun(Context& context, Patience patience) {
     const Found found = Search(context, patience);
     // The token is kept from one Low job to the next, or each would wake another worker for nothing.
-    if (!found.isLow) ReturnLowToken(context);
+    if (found.taking != Taking::Late) ReturnLowToken(context);
     if (found.entry == 0) return false;
     // An isolation may have begun during the search.
     if (MayBeHelpingIsolation(context)) {
         PutBack(context, found.entry);
         return true;
     }
-    RunEntry(context, found.entry, found.isLow ? Taking::Singly : found.isStolen ? Taking::Stolen : Taking::FromQueue);
+    RunEntry(context, found.entry, found.taking);
     return true;
 }
 
 bool IsWaitedIn(Context& context) {
-    return context.GetRole() == Role::Worker || context.OpenCalls() != 0;
+    return context.IsSystemsThread() || context.OpenCalls() != 0;
 }
 
 // Runs some of this system's jobs, and then lets the thread's others have a turn.
@@ -112,6 +112,15 @@ Stack* TakeSharedTurn(Context& context) {
     return TurnToOtherSystem(context, [](Context& other) { return other.ExitStack() != nullptr; });
 }
 
+void EndOverdueWaits(Context& context) {
+    while (context.GetDeadlines().IsAnyDue()) {
+        Waiter& waiter = context.GetDeadlines().TakeEarliest();
+        if (!TryWithdraw(context.Store().Slots()[Unpack(waiter.AwaitedJob()).index], waiter)) continue;
+        waiter.SetResult({WaitResult::TimedOut, {}});
+        WakeWaiter(waiter);
+    }
+}
+
 // Anything but running the next job from the deque. Null if the loop is to go on.
 CHIKA_NOINLINE Stack* TakeSlowTurn(Context& context) {
     HostThread& thread = context.Thread();
@@ -121,16 +130,16 @@ CHIKA_NOINLINE Stack* TakeSlowTurn(Context& context) {
     }
     if (!IsUndisturbed(context, thread)) {
         ReturnLowToken(context);
+        EndOverdueWaits(context);
         WorkSource* source = thread.Sources().Newest();
         if (source == nullptr) source = context.Sources().Newest();
         if (source != nullptr) return source->TakeTurn(context);
         if (MayBeHelpingIsolation(context)) return TakeHelpersTurn(context);
-        return TakeWokenStack(context);
+        return thread.Woken().IsEmpty() ? nullptr : TakeWokenStack(context);
     }
     if (context.FreeOwnStack() != nullptr) {
         ReturnLowToken(context);
-        context.Retain();
-        return FiberFor(context);
+        return ReturnToOwnStack(context);
     }
     if (MayLeaveForShutdown(context)) {
         ReturnLowToken(context);
@@ -171,13 +180,12 @@ Stack& ServeAndLeave(Context& context) {
     HostThread& thread = context.Thread();
     CHIKA_ASSERT(!context.Calls().HasJobs() && context.IsRetained());
     thread.Stacks().InstallOwnModes();
-    const bool isMain = context.GetRole() == Role::Main;
-    if (isMain) context.SetIdle(false);
+    if (context.IsProgramsThread()) context.SetIdle(false);
 
     Stack& next = Serve(context);
 
     CHIKA_ASSERT(context.Owed().Parent() == nullptr && !context.LowToken());
-    if (isMain && (thread.IsShared() || context.OpenCalls() == 0)) context.SetIdle(true);
+    if (context.IsProgramsThread() && (thread.IsShared() || context.OpenCalls() == 0)) context.SetIdle(true);
     thread.ReleaseAfterSwitch(context);
     return next;
 }

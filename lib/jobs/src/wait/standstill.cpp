@@ -1,6 +1,6 @@
 #include "wait/standstill.hpp"
 
-#include "worker/low_priority.hpp"
+#include "worker/late_work.hpp"
 
 namespace chika::jobs::detail {
 namespace {
@@ -12,14 +12,15 @@ bool AnyParked(const Context& context, Predicate predicate) {
     return isFound;
 }
 
-// Whether a parked stack waits for another system, or for a lock that an outside thread holds.
+// Whether a parked stack waits for another system, for a lock that an outside thread holds, or for only so long.
 bool AnyWaitLeadsOutside(const Runtime& runtime, NeedSearch* needs) {
     const auto leadsOutside = [&](const ParkedStack& parked) {
         const Waiter& waiter = parked.GetWaiter();
         const bool isOutside =
-            waiter.RuntimeId() != runtime.Id() ||
+            waiter.IsTimed() || waiter.RuntimeId() != runtime.Id() ||
             (waiter.AwaitedLock() != nullptr && waiter.AwaitedLock()->HolderThread() > runtime.WorkerCount());
-        return isOutside && !waiter.IsWoken() && (needs == nullptr || needs->IsNeeded(runtime, parked));
+        return isOutside && !waiter.IsWoken() &&
+               (needs == nullptr || waiter.IsTimed() || needs->IsNeeded(runtime, parked));
     };
     return std::ranges::any_of(runtime.ContextsInUse(),
                                [&](const Context& each) { return AnyParked(each, leadsOutside); });
@@ -28,25 +29,11 @@ bool AnyWaitLeadsOutside(const Runtime& runtime, NeedSearch* needs) {
 // A sleeper has looked at every queue, and whoever queues more wakes a thread before it becomes idle itself.
 bool IsAsleepForGood(const Context& context) {
     const Runtime& runtime = context.GetRuntime();
-    return runtime.GetSleepers().IsAsleep(context.Index()) &&
-           !(context.GetHoldBack().HasUrgentParked() && HasLowJobs(runtime)) &&
+    return runtime.GetSleepers().IsAsleep(context.Index()) && !HasLateWork(runtime) &&
            !AnyParked(context, [](const ParkedStack& parked) { return parked.GetWaiter().IsWoken(); });
 }
 
 }  // namespace
-
-bool AnyCounterIsOpen(const Runtime& runtime, NeedSearch* needs) {
-    const uint64_t closed = runtime.Sum(Count::CountersClosed);
-    bool isOpen = false;
-    if (runtime.Sum(Count::CountersOpened) == closed) return false;
-    runtime.Slots().ForEachUsed([&](const Slot& slot) {
-        const JobHandle job = runtime.Slots().HandleOf(slot);
-        if (isOpen || slot.GetTraits().Kind() != JobKind::Counter || !slot.End().Load().IsUnfinished(job.generation))
-            return;
-        isOpen = needs == nullptr || needs->IsNeeded(runtime, Pack(job));
-    });
-    return isOpen;
-}
 
 bool Standstill::IsTotal(NeedSearch* needs) const {
     const Runtime& runtime = m_context.GetRuntime();
@@ -54,6 +41,16 @@ bool Standstill::IsTotal(NeedSearch* needs) const {
         AnyCounterIsOpen(runtime, needs)) {
         return false;
     }
+    // Background and attached threads come and go as they please, so nothing can be proved about them.
+    const auto mayHelp = [&](const Context& each) {
+        return each.GetRole() == Role::Attached && runtime.AttachedHost(each.AttachedNumber()) != nullptr;
+    };
+    const auto hasParked = [](const Context& each) {
+        return AnyParked(each, [](const ParkedStack& parked) { return parked.GetWaiter().IsWoken(); });
+    };
+    if (runtime.Background().IsAnyThreadBusy() || std::ranges::any_of(runtime.ExtraContexts(), mayHelp) ||
+        std::ranges::any_of(runtime.ExtraContexts(), hasParked))
+        return false;
     if (!NothingHasMoved()) return false;
     m_context.Hints().SetStuckAt(m_progress);
     const auto isStuck = [&](const Context& each) {

@@ -29,7 +29,4 @@ private:
     bool m_othersWereIdle;
 };
 
-// Whether a counter that is needed has yet to reach zero. Any thread, or any job, may be the one that signals it.
-bool AnyCounterIsOpen(const Runtime& runtime, NeedSearch* needs);
-
 }  // namespace chika::jobs::detail

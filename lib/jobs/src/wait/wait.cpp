@@ -4,6 +4,8 @@
 #include "wait/isolation.hpp"
 #include "wait/outer_call.hpp"
 #include "wait/pump.hpp"
+#include "worker/learning.hpp"
+#include "worker/urgency.hpp"
 
 #include <optional>
 
@@ -40,7 +42,8 @@ CHIKA_INLINE bool TryClaimAwaited(Context& context, Slot& slot, JobHandle job, S
     seen = slot.Start().Load();
     traits = slot.GetTraits();
     if (!seen.Is(job.generation, StartState::kQueued) || !traits.IsOrdinaryAndPlain() ||
-        !context.Calls().HasRoomForJob() || !slot.Start().Replace(seen, StartState::Started(job.generation))) {
+        !context.Calls().HasRoomForJob() ||
+        !slot.Start().Replace(seen, StartState::Started(job.generation, context.Index()))) {
         return false;
     }
     if (seen.Number() == context.Index()) context.Deques().DropClaimed(context.Store(), job);
@@ -76,6 +79,7 @@ void WatchBriefly(Context& context, const Slot& slot, JobHandle job) {
 void ParkUntilEnded(Context& context, Slot& slot, JobHandle job, Entry handoff, JobResult<>* result,
                     Isolation* own = nullptr) {
     if (Failure cycle = FindCycleOnThread(context, job)) return Deliver({WaitResult::WouldDeadlock, cycle}, result);
+    if (handoff == 0) PassUrgency(context, slot, job);
     BlockedCall call(&context, context.GetRuntime().Id());
     if (!Enlist(context.Store(), slot, job, call.GetWaiter(), result)) return;
     if (own != nullptr) own->SetOwnWaiter(call.GetWaiter());
@@ -86,6 +90,8 @@ void ParkUntilEnded(Context& context, Slot& slot, JobHandle job, Entry handoff, 
 
 // Works on the job for as long as this thread can, and then parks until it has ended.
 void HelpOrPark(Context& context, Slot& slot, JobHandle job, JobResult<>* result) {
+    // This thread will work on the loop, but the others should too.
+    if (slot.GetTraits().Kind() == JobKind::Loop && !slot.GetTraits().IsOrdinary()) PassUrgency(context, slot, job);
     for (bool hasWatched = false;;) {
         const EndState state = slot.End().Load();
         if (!state.IsUnfinished(job.generation)) return DeliverFromSlot(context.Store(), slot, job, state, result);
@@ -156,7 +162,7 @@ CHIKA_INLINE void RunOrWaitTimed(Context& context, Slot& slot, JobHandle job, Jo
     Traits traits;
     if (TryClaimAwaited(context, slot, job, seen, traits)) {
         const bool isObserved = context.GetHooks().IsObserved(traits);
-        const WaitResult outcome = isObserved ? CallObserved(context, slot, traits, seen.Number(), now)
+        const WaitResult outcome = isObserved ? CallTimed(context, slot, traits, seen.Number(), now)
                                               : CallClaimed(context, slot, traits, seen.Number());
         if (FinishInPlace(context, slot, traits, outcome)) return timer.EndAt(isObserved ? now : 0);
     }
@@ -175,7 +181,8 @@ void WaitObserved(Context& context, Slot& slot, JobHandle job, JobResult<>* resu
         return hadCompleted ? timer.EndAt(now) : RunOrWaitTimed(context, slot, job, result, timer, now);
     }
     if (context.GetRole() == Role::Outside) return SleepUntilEnded(context, slot, job, result);
-    if (!isInJob) TrimFibers(context.GetRuntime());
+    if (!isInJob) context.Rounds().NoteWait();
+    if (!isInJob && context.GetRole() == Role::Main) TrimFibers(context.GetRuntime());
     if (context.GetRole() == Role::Main && !isInJob && HasMainThreadWork(context)) {
         PumpBeforeWaiting(context, job);
         now = 0;
@@ -216,6 +223,7 @@ bool Enlist(JobStore& store, Slot& slot, JobHandle job, Waiter& waiter, JobResul
 }
 
 CHIKA_NOINLINE void WaitForAnyJob(Context& context, Slot& slot, JobHandle job, JobResult<>* result) {
+    if (slot.GetTraits().IsMeasured()) LearnFromWait(context, slot, job);
     if (context.GetHooks().IsObserved(context.Calls().Top().GetTraits()))
         return WaitObserved(context, slot, job, result);
     StartState seen(0);
@@ -230,6 +238,22 @@ CHIKA_NOINLINE void WaitForAnyJob(Context& context, Slot& slot, JobHandle job, J
 CHIKA_NOINLINE void FinishAndWait(Context& context, Slot& slot, JobHandle job, WaitResult outcome,
                                   JobResult<>* result) {
     if (!FinishInPlace(context, slot, slot.GetTraits(), outcome)) HelpOrPark(context, slot, job, result);
+}
+
+void WaitUntil(Context& context, JobHandle job, uint64_t deadline, JobResult<>& result) {
+    Slot* slot = context.Store().Slots().Find(job);
+    if (slot == nullptr || !slot->End().Load().IsUnfinished(job.generation)) return WaitFor(context, job, &result);
+    if (Failure cycle = FindCycleOnThread(context, job)) return Deliver({WaitResult::WouldDeadlock, cycle}, &result);
+    if (Ticks() >= deadline) return Deliver({WaitResult::TimedOut, {}}, &result);
+    const WaitTimer timer(context, job);
+    std::optional<OuterCall> outer;
+    if (!context.Calls().HasJobs()) outer.emplace(context);
+    BlockedCall call(&context, context.GetRuntime().Id());
+    call.GetWaiter().MakeTimed();
+    if (!Enlist(context.Store(), *slot, job, call.GetWaiter(), &result)) return;
+    const Deadlines::Deadline limit(context.GetDeadlines(), call.GetWaiter(), deadline);
+    call.Block();
+    result = call.GetWaiter().TakeResult();
 }
 
 void WaitIsolated(Context& context, JobHandle job, JobResult<>* result) {

@@ -18,6 +18,9 @@ bool Enlist(JobStore& store, Slot& slot, JobHandle job, Waiter& waiter, JobResul
 // A wait in which the thread runs only what the job needs.
 void WaitIsolated(Context& context, JobHandle job, JobResult<>* result);
 
+// A wait that gives up at `deadline`, which is in ticks. The result is then TimedOut.
+void WaitUntil(Context& context, JobHandle job, uint64_t deadline, JobResult<>& result);
+
 // For any job but the fork-join case below.
 void WaitForAnyJob(Context& context, Slot& slot, JobHandle job, JobResult<>* result);
 // For a job whose callable has been called in place, and whose end needs more than one compare-and-swap.
@@ -35,7 +38,7 @@ CHIKA_INLINE void WaitFor(Context& context, JobHandle job, JobResult<>* result) 
     StartState queued = StartState::Queued(job.generation, context.Index());
     if (!traits.IsBare() || context.GetHooks().IsObserved(context.Calls().Top().GetTraits()) ||
         !context.Calls().HasRoomForJob() || store.Shutdown().IsCancelling() ||
-        !slot.Start().Replace(queued, StartState::Started(job.generation))) [[unlikely]] {
+        !slot.Start().Replace(queued, StartState::Started(job.generation, context.Index()))) [[unlikely]] {
         WaitForAnyJob(context, slot, job, result);
         return;
     }

@@ -4,6 +4,8 @@
 #include "queues/offered_parts.hpp"
 #include "queues/shuffler.hpp"
 #include "stacks/fiber_pool.hpp"
+#include "storage/search_memory.hpp"
+#include "worker/deadlines.hpp"
 #include "worker/fair_turns.hpp"
 #include "worker/local_deques.hpp"
 #include "worker/low_tokens.hpp"
@@ -19,7 +21,7 @@ namespace chika::jobs::detail {
 
 class Runtime;
 
-enum class Role : uint8_t { Main, Worker, Outside };
+enum class Role : uint8_t { Main, Worker, Background, Attached, Outside };
 
 // An entry that a stack which is parking leaves for the next fiber to run first.
 struct Handoff {
@@ -27,16 +29,23 @@ struct Handoff {
     const Taking taking = Taking::InPlace;
 };
 
-// One thread's part in one job system. The main thread and each worker own a context; an outside thread borrows one for
+// One thread's part in one job system. Each member thread owns a context; an outside thread borrows one for
 // the length of a call. Other threads may use only its deques, its offers, its parked list and the hints at the end.
 class alignas(kFalseSharingRange) Context : public JobThread {
 public:
-    Context(Runtime& runtime, JobStore& store, const Hooks::Setup& hooks, Role role, WorkDeque::Cell* cells,
-            uint64_t ticksPerMicrosecond);
+    Context(Runtime& runtime, JobStore& store, const Hooks::Setup& hooks, Role role, WorkDeque::Cell* cells);
 
     [[nodiscard]] Runtime& GetRuntime() const { return m_runtime; }
     [[nodiscard]] uint32_t Index() const { return m_index; }
     [[nodiscard]] Role GetRole() const { return m_role; }
+    // Whether the system started the thread. If not, the thread has code of its own, and only comes in for a call.
+    [[nodiscard]] bool IsSystemsThread() const { return m_role == Role::Worker || m_role == Role::Background; }
+    [[nodiscard]] bool IsProgramsThread() const { return m_role == Role::Main || m_role == Role::Attached; }
+    // For an attached thread: its number from 1, and the id of its name.
+    [[nodiscard]] uint32_t AttachedNumber() const { return m_attachedNumber; }
+    [[nodiscard]] uint32_t ThreadName() const { return m_threadName.load(kRelaxed); }
+    void SetAttachedNumber(uint32_t number) { m_attachedNumber = number; }
+    void SetThreadName(uint32_t name) { m_threadName.store(name, kRelaxed); }
     // An outside thread's context has no HostThread, and nor has one whose thread has left.
     [[nodiscard]] bool HasThread() const { return m_thread != nullptr; }
     [[nodiscard]] HostThread& Thread() const { return *m_thread; }
@@ -46,8 +55,10 @@ public:
     [[nodiscard]] uint32_t NormalQueues() const { return m_normalQueues; }
     // Whether this thread may run a job that it waits for. That includes Low jobs, which it would not help with.
     [[nodiscard]] bool MayRunAwaited(Traits traits) const {
-        if (m_role != Role::Main) return traits.Target() != JobTarget::MainThread;
-        return traits.Target() != JobTarget::WorkerOnly || Store().Settings().workerCount == 0;
+        if (traits.AttachedNumber() != 0) return traits.AttachedNumber() == m_attachedNumber;
+        if (traits.Target() == JobTarget::MainThread) return m_role == Role::Main;
+        return traits.Target() != JobTarget::WorkerOnly || m_role == Role::Worker ||
+               (m_role == Role::Main && Store().Settings().workerCount == 0);
     }
     // Whether a blocking call may offer its parts from its own stack, which costs less than making jobs of them.
     [[nodiscard]] bool MayOfferParts() const { return m_mayOfferParts; }
@@ -59,12 +70,30 @@ public:
     [[nodiscard]] FairTurns& Turns() { return m_turns; }
     [[nodiscard]] Shuffler& GetShuffler() { return m_shuffler; }
     [[nodiscard]] LowTokens::Hold& LowToken() { return m_lowToken; }
-    [[nodiscard]] HoldBack& GetHoldBack() const { return m_holdBack; }
+    [[nodiscard]] Deadlines& GetDeadlines() { return m_deadlines; }
+    [[nodiscard]] const Deadlines& GetDeadlines() const { return m_deadlines; }
+    [[nodiscard]] SearchMemory& GetSearchMemory() { return m_searchMemory; }
+    // Room for the entries that the thread's pumps set aside. It is here so that each pump need not map its own.
+    [[nodiscard]] EntryRing& DeferredByPump() { return m_deferredByPump; }
     [[nodiscard]] ParkedList& Parked() const { return m_parked; }
     [[nodiscard]] FiberPool::Cache& FiberCache() { return m_fiberCache; }
     // Work sources that apply to this system only. The HostThread has those that apply to all of the thread's systems.
     [[nodiscard]] SourceList& Sources() { return m_sources; }
     [[nodiscard]] bool HasOwnSource() const { return m_sources.Newest() != nullptr; }
+
+    // A stack with work that should resume promptly has parked, or has resumed.
+    void CountUrgentParked(int change) {
+        const uint32_t count = m_hints.UrgentParked() + static_cast<uint32_t>(change);
+        m_hints.SetUrgentParked(count);
+        m_holdingBackSince = 0;
+        if (m_role == Role::Worker)
+            m_urgentQueues = count == 0 ? m_urgentQueues | kLeftHighQueue : m_urgentQueues & ~kLeftHighQueue;
+    }
+    // Returns the ticks since this was first asked after that count last changed.
+    uint64_t TicksHoldingBack(uint64_t now) {
+        if (m_holdingBackSince == 0) m_holdingBackSince = now;
+        return now > m_holdingBackSince ? now - m_holdingBackSince : 0;
+    }
 
     void LeaveHandoff(Handoff handoff) {
         m_handoffEntry = handoff.entry;
@@ -96,8 +125,8 @@ public:
     [[nodiscard]] ThreadHints& Hints() const { return m_hints; }
     [[nodiscard]] bool IsIdle() const { return m_hints.IsIdle(); }
     void SetIdle(bool isIdle) { m_hints.SetIdle(isIdle); }
-    // Whether this is the main thread, and it is running the program's own code.
-    [[nodiscard]] bool IsAway() const { return m_role == Role::Main && OpenCalls() == 0; }
+    // Whether this is the main thread or an attached one, and it is running the program's own code.
+    [[nodiscard]] bool IsAway() const { return IsProgramsThread() && OpenCalls() == 0; }
     // How many OuterCalls are under way, and the job that the outermost waits for, or 0.
     [[nodiscard]] uint32_t OpenCalls() const { return m_openCalls.load(kRelaxed); }
     [[nodiscard]] Entry AwaitedOutsideJobs() const { return m_awaitedOutsideJobs.load(kRelaxed); }
@@ -112,11 +141,12 @@ private:
     const uint32_t m_index;
     const Role m_role;
     const bool m_mayOfferParts;
-    const uint32_t m_urgentQueues;
+    uint32_t m_urgentQueues;
     const uint32_t m_normalQueues;
     FairTurns m_turns;
     LowTokens::Hold m_lowToken;
     SourceList m_sources;
+    Deadlines m_deadlines;
     Shuffler m_shuffler;
     Thief m_thief;
 
@@ -128,12 +158,16 @@ private:
     Stack* m_exitStack = nullptr;
     mutable ParkedList m_parked;
     Context* m_nextOfThread = nullptr;
+    uint32_t m_attachedNumber = 0;
+    std::atomic<uint32_t> m_threadName = 0;
+    uint64_t m_holdingBackSince = 0;
+    SearchMemory m_searchMemory;
+    EntryRing m_deferredByPump;
 
     LocalDeques m_deques;
     mutable OfferedParts m_offers;
 
     alignas(kFalseSharingRange) mutable ThreadHints m_hints;
-    mutable HoldBack m_holdBack;
     std::atomic<uint32_t> m_openCalls = 0;
     std::atomic<Entry> m_awaitedOutsideJobs = 0;
     std::atomic<uint32_t> m_retainers = 0;

@@ -15,7 +15,7 @@ public:
     [[nodiscard]] bool MayOwe() const { return m_fromLoop; }
 
     CHIKA_INLINE void OnReady(Slot& slot, StartState seen, Traits traits) {
-        if (!m_fromLoop || !traits.IsOrdinaryAndPlain()) return Queue(slot, seen);
+        if (!m_fromLoop || !traits.IsOrdinaryAndPlain() || traits.IsMeasured()) return Queue(slot, seen);
         PublishReady();
         m_successor = &slot;
         m_successorState = seen;
@@ -41,7 +41,8 @@ public:
             PublishReady();
             return nullptr;
         }
-        if (!m_successor->Start().Replace(m_successorState, StartState::Started(m_successorState.Generation()))) {
+        if (!m_successor->Start().Replace(m_successorState,
+                                          StartState::Started(m_successorState.Generation(), m_context.Index()))) {
             return nullptr;  // it has just been cancelled
         }
         m_context.Turns().TryCountJob();
@@ -60,7 +61,9 @@ private:
         if (!slot.Start().Replace(seen, StartState::Queued(job.generation, QueueFor(m_context, traits)))) return;
         m_context.Counts().Subtract(Count::Held);
         if (now != 0) m_context.GetHooks().OnEnqueue(job, traits, now);
-        Push(m_context, entry, traits);
+        // A waiter that promotes the job either sees it queued, or has left its note by now. If the job has been run
+        // meanwhile these may be another job's traits, but then the entry is stale anyway.
+        Push(m_context, entry, traits.IsOrdinary() ? traits : slot.GetTraits());
     }
 
     Context& m_context;
@@ -95,6 +98,12 @@ void CountOffPrerequisites(Context& context, JobHandle job, uint32_t count, Wait
 
 void LeaveFamily(Context& context, Slot& slot, uint32_t references) noexcept {
     Finish(context, false, [&](auto& finisher) { finisher.Leave(slot, references); });
+}
+
+bool FailUnstarted(Context& context, JobHandle job, const Failure& failure) noexcept {
+    bool hasFailed = false;
+    Finish(context, false, [&](auto& finisher) { hasFailed = finisher.FailUnstarted(job, failure); });
+    return hasFailed;
 }
 
 bool CancelJob(Context& context, JobHandle job, bool asksToStop) noexcept {

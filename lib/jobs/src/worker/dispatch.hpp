@@ -58,6 +58,9 @@ inline void RepayParent(Context& context) {
     }
 }
 
+// Fails a job that is still waiting for its prerequisites. Returns false for any other job.
+bool FailUnstarted(Context& context, JobHandle job, const Failure& failure) noexcept;
+
 // Returns true if the job had not started. Otherwise, if `asksToStop`, the running job gets the request.
 bool CancelJob(Context& context, JobHandle job, bool asksToStop) noexcept;
 

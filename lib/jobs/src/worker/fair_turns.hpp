@@ -23,6 +23,8 @@ public:
         Restart();
         return m_turns++;
     }
+    // True for one in sixteen of the calls.
+    bool IsRareTurn() { return ++m_rareTurns % 16 == 0; }
     uint32_t NextUnattendedSource() { return m_unattended++; }
 
     enum class Choice { MostUrgent, WokenStack, QueuedJob };
@@ -39,6 +41,7 @@ private:
     uint32_t m_turns = 0;
     uint32_t m_unattended = 0;
     uint32_t m_choices = 0;
+    uint32_t m_rareTurns = 0;
 };
 
 }  // namespace chika::jobs::detail

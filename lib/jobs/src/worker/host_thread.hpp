@@ -9,9 +9,9 @@
 
 namespace chika::jobs::detail {
 
-// A thread that is a member of at least one job system, as its main thread or as a worker. It holds what belongs to the
-// thread and not to any one system: see "Several systems" in PROTOCOL.md. These records are reused and never freed, so
-// a wake-up that comes late touches nothing that is gone.
+// A thread that is a member of at least one job system, in any role but that of an outside thread. It holds what
+// belongs to the thread and not to any one system: see "Several systems" in PROTOCOL.md. These records are reused and
+// never freed, so a wake-up that comes late touches nothing that is gone.
 class alignas(kFalseSharingRange) HostThread {
 public:
     // Gives the context to the calling thread. Returns false if the operating system has no memory for that.
@@ -78,6 +78,8 @@ public:
         sleep(m_signal);
         m_isAsleep.store(false, kRelaxed);
     }
+    // Ends the thread's sleep, or else its next one.
+    void Interrupt() { m_signal.Interrupt(); }
     // Any thread may call this. The waiter may be gone as soon as it is in the list.
     void Wake(Waiter& waiter) {
         m_woken.Add(waiter);

@@ -1,6 +1,6 @@
 #include "worker/idle.hpp"
 
-#include "worker/low_priority.hpp"
+#include "worker/late_work.hpp"
 #include "worker/push_entry.hpp"
 #include "worker/take_entry.hpp"
 
@@ -14,7 +14,7 @@ constexpr uint64_t kLongestPollNanoseconds = 400;
 // After this a searcher yields between looks, in case the thread with the work needs its core.
 constexpr uint64_t kSpinNanoseconds = 20'000;
 constexpr uint64_t kOversubscribedSpinNanoseconds = 1000;
-// While it holds back from Low jobs, or a blocking call may have offered a part without seeing it fall asleep.
+// While it holds back from long jobs, or a blocking call may have offered a part without seeing it fall asleep.
 constexpr uint32_t kNapMicroseconds = 2000;
 // While there are unused fibers, whose memory is to be given back.
 constexpr uint32_t kTrimNapMicroseconds = 250'000;
@@ -23,9 +23,16 @@ constexpr size_t kMostWakeUpsEach = 3;
 
 // Returns true if the signal was posted.
 bool SleepOnSignal(Context& context, Signal& signal, uint32_t limitMicroseconds) {
+    if (const Deadlines& deadlines = context.GetDeadlines(); !deadlines.IsEmpty()) {
+        const uint64_t ticksLeft = deadlines.Earliest() - std::min(deadlines.Earliest(), Ticks());
+        const auto left = static_cast<uint32_t>(
+            std::min<uint64_t>(ticksLeft / context.Store().TicksPerMicrosecond() + 1, UINT32_MAX));
+        limitMicroseconds = limitMicroseconds == 0 ? left : std::min(limitMicroseconds, left);
+    }
     context.GetHooks().OnSleep();
     const bool posted = signal.WaitOrInterrupt(limitMicroseconds);
     context.GetHooks().OnWake();
+    context.Store().Costs().NoteTime(Ticks());
     return posted;
 }
 
@@ -36,7 +43,7 @@ public:
 
     Found Run() {
         StayAwayUntil(m_context.GetThief().Pacer().EndBatch(m_context.Counts().Get(Count::Completed)));
-        if ((m_context.IsIdle() && m_patience.sleeps) || (!Look() && m_patience.sleeps)) Idle();
+        if ((m_context.IsIdle() && m_patience.sleeps) || (!LookEverywhere() && m_patience.sleeps)) Idle();
         m_context.GetThief().GrantWakeUps(m_found.entry != 0 && m_runtime.GetSleepers().AnyAsleep() ? HelpersWanted()
                                                                                                     : 0);
         // This thread holds what may be the loop's only entry, so the others could find nothing before it has split the
@@ -47,14 +54,16 @@ public:
         }
         if (m_isCounted) {
             m_runtime.GetSleepers().StopSearching(
-                [&] { return AnyWorkIsVisible(m_context) || IsLowWorkOnOffer(m_runtime); });
+                [&] { return AnyWorkIsVisible(m_context) || IsLateWorkOnOffer(m_runtime); });
         }
         return m_found;
     }
 
 private:
     [[nodiscard]] bool IsWorker() const { return m_context.GetRole() == Role::Worker; }
-    [[nodiscard]] bool IsWanted() const { return !m_thread.Woken().IsEmpty() || ShutdownNeedsAttention(m_context); }
+    [[nodiscard]] bool IsWanted() const {
+        return !m_thread.Woken().IsEmpty() || ShutdownNeedsAttention(m_context) || m_context.GetDeadlines().IsAnyDue();
+    }
 
     void Idle() {
         m_context.GetThief().Pacer().Forget();
@@ -64,14 +73,14 @@ private:
         m_isCounted = IsWorker() && m_runtime.GetSleepers().AnyAsleep();
         if (m_isCounted) m_runtime.GetSleepers().StartSearching();
         for (bool over = m_patience.spins && Spin(); !over;) {
-            over = Sleep() ? Look() || Spin() : Look() || m_patience.napMicroseconds != 0;
+            over = Sleep() ? LookEverywhere() || Spin() : LookEverywhere() || m_patience.napMicroseconds != 0;
         }
         m_context.SetIdle(false);
     }
 
     // No more than there are jobs that no searcher is on its way to. Having slept, it can afford to count them all.
     uint32_t HelpersWanted() {
-        const bool countsLow = m_found.isLow && m_runtime.GetLowTokens().AnyFree();
+        const bool countsLow = m_context.LowToken() && m_runtime.GetLowTokens().AnyFree();
         size_t jobs = 0;
         const auto count = [&](const Context& each) {
             jobs += each.Deques().Ordinary().Size() + each.Deques().WorkerOnly().Size() +
@@ -83,8 +92,10 @@ private:
             count(m_context);
             if (m_victim != nullptr && m_victim != &m_context) count(*m_victim);
         }
-        const uint32_t queues = kHighQueues | kOverflowQueue | kWorkerQueue | (countsLow ? uint32_t{kLowQueue} : 0);
-        if (!m_found.isStolen) jobs += m_runtime.Queues().Size(queues);
+        const uint32_t queues = kHighQueues | kOverflowQueue | kWorkerQueue | kRankedQueues |
+                                (m_found.taking == Taking::Late ? kLeftQueues : 0) |
+                                (countsLow ? uint32_t{kLowQueue} : 0);
+        if (m_found.taking != Taking::Stolen) jobs += m_runtime.Queues().Size(queues);
         size_t more = jobs - std::min<size_t>(jobs, m_runtime.GetSleepers().Searchers() - (m_isCounted ? 1 : 0));
         // The others' ranges and offered parts hide any amount of work, so no searcher is set against these.
         if (IsRange(m_found.entry)) more += std::max(m_runtime.RangeOf(m_found.entry).Chunks().Load().Size(), 1U) - 1;
@@ -100,7 +111,7 @@ private:
         while (Ticks() < deadline && !HasUrgentWork(m_context) &&
                (m_runtime.Queues().NonEmpty() & m_context.NormalQueues()) == 0) {
             if (m_runtime.IsOversubscribed()) {
-                platform::YieldThread();
+                YieldOrPause(m_runtime);
             } else {
                 platform::Pause();
             }
@@ -114,12 +125,16 @@ private:
         if ((queues & (m_context.UrgentQueues() | m_context.NormalQueues())) != 0)
             m_found.entry = TakeNearbyEntry(m_context);
         if (m_found.entry != 0) return true;
-        m_found.entry = StealEntry(m_context, &m_victim);
-        m_found.isStolen = m_found.entry != 0;
-        if (m_found.isStolen) return true;
-        m_found.entry = TakeLowEntry(m_context, &m_victim);
-        m_found.isLow = m_found.entry != 0;
-        return m_found.isLow;
+        return Take(StealEntry(m_context, &m_victim), Taking::Stolen) ||
+               Take(TakeLateEntry(m_context, &m_victim), Taking::Late);
+    }
+
+    // The same, and also where looking is too slow to be repeated while spinning.
+    bool LookEverywhere() { return Look() || Take(FindNeededLateEntry(m_context), Taking::Late); }
+
+    bool Take(Entry entry, Taking taking) {
+        if (entry != 0) m_found = {entry, taking};
+        return entry != 0;
     }
 
     bool Spin() {
@@ -132,12 +147,14 @@ private:
             if (now < yieldAt) {
                 PauseUntil(now + m_runtime.TicksIn(poll));
                 poll = std::min(poll + poll / 8, kLongestPollNanoseconds);
+            } else if (m_runtime.Background().IsAnyThreadBusy()) {
+                break;  // that thread would keep a core that was yielded, but gives it up at once for a wake-up
             } else {
                 platform::YieldThread();
             }
             if (Look()) return true;
         }
-        return false;
+        return Take(FindNeededLateEntry(m_context), Taking::Late);
     }
 
     // False if it only napped, or a stack of its own was woken.
@@ -145,17 +162,17 @@ private:
         FiberPool& fibers = m_runtime.Fibers();
         const auto mayTrim = [&] { return IsWorker() && fibers.HasUnused(); };
         if (mayTrim() && fibers.Trim(Ticks())) return false;
-        LowWork low = LowWork::None;
+        LateWork late = LateWork::None;
         bool wasCalled = true;
         const auto hasWork = [&] {
             if (IsWorker()) m_runtime.RequestRecount();
-            low = LookForLowWork(m_context);
-            return low == LowWork::Available || IsWanted() || AnyWorkIsVisible(m_context);
+            late = LookForLateWork(m_context);
+            return late == LateWork::Available || IsWanted() || AnyWorkIsVisible(m_context);
         };
         const auto block = [&](Signal& signal) {
             uint32_t limit = m_patience.napMicroseconds;
             const auto mayOffer = [](const Context& other) { return other.Offers().AnyOpen(); };
-            if (low == LowWork::HeldBack || std::ranges::any_of(m_runtime.ContextsInUse(), mayOffer)) {
+            if (late == LateWork::HeldBack || std::ranges::any_of(m_runtime.ContextsInUse(), mayOffer)) {
                 limit = limit == 0 ? kNapMicroseconds : std::min(limit, kNapMicroseconds);
             }
             if (limit == 0 && mayTrim()) limit = kTrimNapMicroseconds;

@@ -6,8 +6,7 @@ namespace chika::jobs::detail {
 
 struct Found {
     Entry entry = 0;
-    bool isStolen = false;
-    bool isLow = false;
+    Taking taking = Taking::FromQueue;
 };
 
 struct Patience {
@@ -22,8 +21,8 @@ struct Patience {
 // when one of its stacks is woken or a shutdown needs it.
 Found Search(Context& context, Patience patience);
 
-// Sleeps for that long at most, and not at all once one of the thread's stacks has been woken. New work does not end
-// it.
+// Sleeps for that long at most, or without limit for 0, and not at all once one of the thread's stacks has been woken.
+// New work does not end it.
 void Nap(Context& context, uint32_t microseconds);
 
 }  // namespace chika::jobs::detail

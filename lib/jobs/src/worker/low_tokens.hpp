@@ -1,4 +1,3 @@
-// The state behind low_priority.hpp.
 #pragma once
 
 #include "platform/assert.hpp"
@@ -50,38 +49,6 @@ private:
     uint32_t m_most;
     bool m_areCounted;
     Atomic<uint32_t> m_held{0};
-};
-
-// A worker's parked jobs that are more urgent than Low, and how long it has held back for their sake.
-class HoldBack {
-public:
-    // Any thread. A hint.
-    [[nodiscard]] bool HasUrgentParked() const { return m_urgentParked.load(kRelaxed) != 0; }
-
-    void AddUrgent() { m_urgentParked.store(m_urgentParked.load(kRelaxed) + 1, kRelaxed); }
-    void RemoveUrgent() {
-        CHIKA_ASSERT(HasUrgentParked());
-        m_urgentParked.store(m_urgentParked.load(kRelaxed) - 1, kRelaxed);
-        m_since = 0;
-    }
-
-    struct Elapsed {
-        uint64_t ticks;
-        uint64_t jobs;
-    };
-    // Since the first call after an urgent job last resumed.
-    Elapsed Measure(uint64_t now, uint64_t completedJobs) {
-        if (m_since == 0) {
-            m_since = now;
-            m_completedThen = completedJobs;
-        }
-        return {now - m_since, completedJobs - m_completedThen};
-    }
-
-private:
-    std::atomic<uint32_t> m_urgentParked = 0;
-    uint64_t m_since = 0;
-    uint64_t m_completedThen = 0;
 };
 
 }  // namespace chika::jobs::detail

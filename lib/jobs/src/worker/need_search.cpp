@@ -15,13 +15,15 @@ constexpr Entry kMainThreadsCode = CodeOf(0);
 
 }  // namespace
 
-NeedSearch::NeedSearch(const JobAllocator& allocator, Goal goal)
+NeedSearch::NeedSearch(SearchMemory& memory, Goal goal)
     : m_goal(goal),
-      m_needed(allocator),
-      m_visited(allocator),
-      m_lockLinks(allocator),
-      m_untried(allocator),
-      m_path(allocator) {}
+      m_needed(memory.m_needed),
+      m_visited(memory.m_visited),
+      m_lockLinks(memory.m_lockLinks),
+      m_untried(memory.m_untried),
+      m_path(memory.m_path) {
+    m_needed.Clear();
+}
 
 bool NeedSearch::IsGoal(const Waiter& waiter) const {
     const uint64_t isolation = waiter.GetHome().isolationId;
@@ -33,6 +35,8 @@ bool NeedSearch::IsGoal(const Waiter& waiter) const {
 // Visits the nodes that are held up for as long as this waiter waits.
 template <class Visit>
 void NeedSearch::VisitStack(const Runtime& runtime, const Waiter& waiter, const Activation* top, Visit visit) const {
+    // A timed wait will go on without its job, unless the thread may run nothing else.
+    if (waiter.IsTimed() && waiter.GetHome().isolationId == 0 && !waiter.IsWoken()) return;
     if (IsGoal(waiter)) return visit(kGoalNode);
     if (top == nullptr) return;
     if (m_anyLockIsAwaited && waiter.GetHome().rank == Waiter::Rank::OwnStack) visit(kMainThreadsCode);
@@ -71,6 +75,8 @@ void NeedSearch::AddFollowers(const Runtime& runtime, Entry node) {
         for (const LockLink& link : std::ranges::equal_range(m_lockLinks, node, {}, &LockLink::from)) add(link.to);
         return;
     }
+    if (m_goal.isExpected != nullptr && m_goal.isExpected(*m_goal.context, runtime.Slots()[Unpack(node).index]))
+        return add(kGoalNode);
     const size_t before = m_untried.size();
     if (!runtime.ForEachFollower(Unpack(node), add, add)) {
         while (m_untried.size() > before) m_untried.RemoveLast();
@@ -101,6 +107,19 @@ bool NeedSearch::IsNeeded(const Runtime& runtime, const Waiter& waiter, const Ac
     bool isNeeded = false;
     VisitStack(runtime, waiter, top, [&](Entry node) { isNeeded = isNeeded || IsNeeded(runtime, node); });
     return isNeeded;
+}
+
+bool AnyCounterIsOpen(const Runtime& runtime, NeedSearch* needs) {
+    const uint64_t closed = runtime.Sum(Count::CountersClosed);
+    bool isOpen = false;
+    if (runtime.Sum(Count::CountersOpened) == closed) return false;
+    runtime.Slots().ForEachUsed([&](const Slot& slot) {
+        const JobHandle job = runtime.Slots().HandleOf(slot);
+        if (isOpen || slot.GetTraits().Kind() != JobKind::Counter || !slot.End().Load().IsUnfinished(job.generation))
+            return;
+        isOpen = needs == nullptr || needs->IsNeeded(runtime, Pack(job));
+    });
+    return isOpen;
 }
 
 }  // namespace chika::jobs::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "storage/entry_set.hpp"
 #include "worker/runtime.hpp"
 
 #include <cstdint>
@@ -15,14 +14,23 @@ public:
     // Which waits count.
     struct Goal {
         static constexpr uint32_t kAnyThread = kNoThreadIndex - 1;
+        static constexpr uint32_t kNoWait = kNoThreadIndex - 2;  // only MarkNeeded then makes a job needed
         static constexpr uint64_t kAnyIsolation = UINT64_MAX;
         static constexpr uint64_t kIsolatedOrNot = 0;
 
         const uint32_t threadIndex;
-        const uint64_t isolationId;
+        const uint64_t isolationId = kIsolatedOrNot;
+        // If set, a job also counts if this returns true for it, whether or not anybody waits for it yet.
+        bool (*const isExpected)(const Context& context, const Slot& slot) = nullptr;
+        const Context* const context = nullptr;  // for that function
     };
 
-    NeedSearch(const JobAllocator& allocator, Goal goal);
+    NeedSearch(SearchMemory& memory, Goal goal);
+    // With the thread's own memory, and ready for questions about its system. Only one of these may be in use at a
+    // time.
+    NeedSearch(Context& context, Goal goal) : NeedSearch(context.GetSearchMemory(), goal) {
+        Refresh(context.GetRuntime());
+    }
 
     // Call this before the first question about a runtime's jobs. It forgets which jobs were not needed, since new
     // links may have been made, and notes who is now waiting for a lock.
@@ -37,19 +45,14 @@ public:
     bool IsNeeded(const Runtime& runtime, const ParkedStack& parked) {
         return IsNeeded(runtime, parked.GetWaiter(), &parked.Top());
     }
-    // For a job of another system, which a needed stack is waiting for.
-    void MarkNeeded(Entry job) { m_needed.Insert(job); }
+    // For a job that is known to be needed, although no waiter that the search could meet says so.
+    void MarkNeeded(Entry job) {
+        if (job != 0) m_needed.Insert(job);
+    }
 
 private:
-    // `from` holds a lock for which the stack of `to` waits.
-    struct LockLink {
-        Entry from;
-        Entry to;
-    };
-    struct Step {
-        Entry node;
-        size_t firstUntried;
-    };
+    using LockLink = SearchMemory::LockLink;
+    using Step = SearchMemory::Step;
 
     [[nodiscard]] bool IsGoal(const Waiter& waiter) const;
     template <class Visit>
@@ -59,11 +62,15 @@ private:
     const Goal m_goal;
     uint64_t m_runtimeId = 0;
     bool m_anyLockIsAwaited = false;
-    EntrySet m_needed;
-    EntrySet m_visited;
-    Buffer<LockLink> m_lockLinks;  // sorted
-    Buffer<Entry> m_untried;
-    Buffer<Step> m_path;
+    EntrySet& m_needed;
+    EntrySet& m_visited;
+    Buffer<LockLink>& m_lockLinks;
+    Buffer<Entry>& m_untried;
+    Buffer<Step>& m_path;
 };
+
+// Whether a counter that is needed has yet to reach zero. Any thread, or any job, may be the one that signals it. With
+// no search, every counter counts.
+bool AnyCounterIsOpen(const Runtime& runtime, NeedSearch* needs);
 
 }  // namespace chika::jobs::detail

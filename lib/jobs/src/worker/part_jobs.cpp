@@ -15,7 +15,7 @@ constexpr Traits kPartTraits = Traits().AsQuietChild();
 Entry OfferedPart::BecomeJob(Context& context, Slot& slot, uint32_t queue) {
     ::new (slot.Callable()) OfferedPart*(this);
     // As a child of the caller's job, it is seen to be needed by whatever needs that job.
-    Label label{kPartTraits, m_name};
+    Label label{context.Store().Costs().IsOn() && m_caller != nullptr ? kPartTraits.AsMeasured() : kPartTraits, m_name};
     if (m_caller != nullptr) TryAdopt(context, slot, context.Store().Slots().HandleOf(*m_caller), label);
     const JobHandle job = Open(context, slot, *m_ops, label).handle;
     context.Counts().Add(Count::Submitted);
@@ -31,7 +31,6 @@ JobHandle OfferedPart::AwaitJob() const {
 }
 
 Entry StealOfferedPart(Context& context, Context& victim) {
-    if (!victim.Offers().AnyOpen()) return 0;
     Slot* slot = victim.Offers().Size() != 0 ? context.TakeSlot(kPartTraits) : nullptr;
     if (slot == nullptr) return 0;
     OfferedPart* part = victim.Offers().TakeOldest();

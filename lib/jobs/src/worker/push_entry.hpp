@@ -5,8 +5,15 @@
 
 namespace chika::jobs::detail {
 
-// For a job with a target or a priority.
-void PushShared(Context& context, Entry entry, Traits traits);
+// For a job with a target or a priority, or whose cost decides its queue.
+// A graph ranks its nodes itself, and gives the ticks of work that lie ahead of the job, or 0 not to rank it.
+void PushShared(Context& context, Entry entry, Traits traits, float nodePath = 0);
+// Queues a job for the workers that are free for long jobs. Other threads take it only if their waits need it.
+void LeaveToFreeWorkers(Context& context, Entry entry, Traits traits);
+// Returns false if none is asleep.
+bool WakeFreeWorker(const Runtime& runtime);
+// Does what a BackgroundQueue has asked for.
+void Answer(Context& context, BackgroundQueue::Call call);
 // Moves the oldest entries of a full deque to its shared queue, until `entry` fits.
 void SpillAndPush(Context& context, SharedQueue queue, Entry entry);
 // Wakes a thread, if one is needed, for entries that were put in that queue or in a deque that overflows into it.
@@ -31,7 +38,7 @@ inline void WakeHelpers(Context& context) {
 }
 
 CHIKA_INLINE void Push(Context& context, Entry entry, Traits traits) {
-    if (!traits.IsOrdinary()) [[unlikely]] {
+    if (!traits.GoesStraightToDeque()) [[unlikely]] {
         PushShared(context, entry, traits);
         return;
     }

@@ -1,5 +1,8 @@
 #include "worker/run_entry.hpp"
 
+#include "worker/learning.hpp"
+#include "worker/long_jobs.hpp"
+
 namespace chika::jobs::detail {
 namespace {
 
@@ -26,20 +29,42 @@ CHIKA_NOINLINE Slot* RunProbed(Context& context, Slot& slot, uint32_t queue) {
     return RunInLoop<true>(context, slot, queue);
 }
 
+CHIKA_INLINE bool MustBeJudged(const Context& context, Taking taking) {
+    return taking != Taking::InPlace && taking != Taking::Late && MustStayResponsive(context);
+}
+
 }  // namespace
+
+WaitResult CallTimed(Context& context, Slot& slot, Traits traits, uint32_t queue, uint64_t& now) noexcept {
+    const NameCosts& costs = context.Store().Costs();
+    if (context.Store().Shutdown().IsCancelling()) return WaitResult::Cancelled;
+    const uint64_t start = now = now != 0 ? now : Ticks();
+    const uint64_t parkedBefore = context.Calls().ParkedTicks();
+    const WaitResult outcome = CallObserved(context, slot, traits, queue, now);
+    costs.NoteTime(now);
+    // A graph measures each of its nodes itself.
+    if (!traits.IsMeasured() || traits.RunsNodes()) return outcome;
+    const uint64_t ticks = now > start ? now - start : 0;
+    LearnFromRun(context, slot, ticks, ticks - std::min(ticks, context.Calls().ParkedTicks() - parkedBefore));
+    return outcome;
+}
 
 bool RunEntry(Context& context, Entry entry, Taking taking) noexcept {
     if (IsRange(entry)) {
         if (taking != Taking::InPlace) RepayParent(context);
         ChunkRange& range = context.Store().RangeOf(entry);
         platform::PrefetchForWrite(&range);
+        if (MustBeJudged(context, taking) && LeaveIfTooLong(context, entry)) return false;
         return range.GetRunner()(context, entry, taking);
     }
     const JobHandle job = Unpack(entry);
     Slot& slot = context.Store().Slots()[job.index];
     StartState seen = slot.Start().Load();
     if (!seen.Is(job.generation, StartState::kQueued)) return false;
-    if (!slot.Start().Replace(seen, StartState::Started(job.generation))) return false;
+    if (slot.GetTraits().IsMeasured() && MustBeJudged(context, taking) && LeaveIfTooLong(context, entry)) [[unlikely]] {
+        return false;
+    }
+    if (!slot.Start().Replace(seen, StartState::Started(job.generation, context.Index()))) return false;
     CountClaim(context, seen.Number());
     uint32_t queue = seen.Number();
     Slot* next = &slot;

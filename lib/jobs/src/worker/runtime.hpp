@@ -2,6 +2,7 @@
 
 #include "queues/shared_queues.hpp"
 #include "queues/sleepers.hpp"
+#include "worker/background_queue.hpp"
 #include "worker/context.hpp"
 #include "worker/host_thread.hpp"
 
@@ -21,25 +22,43 @@ public:
     // The rest of construction. Returns false if memory was refused.
     [[nodiscard]] bool Allocate();
 
+    // Returns false if the operating system refuses.
+    virtual bool StartBackgroundThread() = 0;
+
     // Unique in the process.
     [[nodiscard]] uint64_t Id() const { return m_id; }
     [[nodiscard]] uint32_t WorkerCount() const { return m_workerCount; }
     // Whether the threads outnumber the CPUs, so that spinning may keep the awaited thread from running.
     [[nodiscard]] bool IsOversubscribed() const { return m_isOversubscribed; }
-    [[nodiscard]] uint64_t TicksPerMicrosecond() const { return m_ticksPerMicrosecond; }
-    [[nodiscard]] uint64_t TicksIn(uint64_t nanoseconds) const { return nanoseconds * m_ticksPerMicrosecond / 1000; }
 
+    // The main thread's context and the workers' exist from the start. The rest are made when they are first needed.
+    [[nodiscard]] uint32_t MostContexts() const { return m_mostContexts; }
     [[nodiscard]] Context& ContextAt(size_t index) const { return m_contexts[index]; }
     [[nodiscard]] Context& Main() const { return m_contexts[0]; }
     [[nodiscard]] std::span<Context> Workers() const { return {m_contexts.begin() + 1, m_workerCount}; }
-    // The contexts whose deques may hold work: the main thread's, the workers', and the outside ones that were used.
     [[nodiscard]] std::span<Context> ContextsInUse() const {
-        return {m_contexts.begin(), size_t{1} + m_workerCount + OutsideContextsInUse()};
+        return {m_contexts.begin(), m_contextCount.load(kSeqCst)};
     }
-    [[nodiscard]] uint32_t OutsideContextsInUse() const { return m_outsideInUse.load(kSeqCst); }
+    // Those of background, attached and outside threads.
+    [[nodiscard]] std::span<Context> ExtraContexts() const { return ContextsInUse().subspan(1 + m_workerCount); }
+    Context& AddContext(Role role, uint32_t attachedNumber = 0);
     // Returns the context that goes with an outside thread's lease.
-    Context& UseOutsideContext(uint32_t lease);
+    Context& UseOutsideContext(uint32_t lease) {
+        if (m_outsideContexts[lease] == nullptr) m_outsideContexts[lease] = &AddContext(Role::Outside);
+        return *m_outsideContexts[lease];
+    }
 
+    // Returns a context for a thread to attach itself with, or null if there are too many such threads.
+    Context* TakeAttachedContext();
+    void ReturnAttachedContext(const Context& context);
+    // Jobs may be sent to a thread from when this is set until it is cleared. Any number from 1 to 31 may be asked
+    // about.
+    [[nodiscard]] HostThread* AttachedHost(uint32_t number) const {
+        return number <= kMaximumAttachedThreads ? m_attached[number - 1].host.load(kAcquire) : nullptr;
+    }
+    void SetAttachedHost(uint32_t number, HostThread* host) { m_attached[number - 1].host.store(host, kRelease); }
+
+    [[nodiscard]] BackgroundQueue& Background() const { return m_background; }
     [[nodiscard]] SharedQueues& Queues() const { return m_queues; }
     [[nodiscard]] Sleepers& GetSleepers() const { return m_sleepers; }
     [[nodiscard]] LowTokens& GetLowTokens() const { return m_lowTokens; }
@@ -48,9 +67,6 @@ public:
     [[nodiscard]] std::span<const WorkDeque::Cell> DequeCells() const {
         return {&m_dequeCells[0], m_dequeCells.Size()};
     }
-
-    // Room for the entries that the main thread's pumps set aside. It is here so that each pump need not map its own.
-    [[nodiscard]] EntryRing& DeferredByPump() { return m_deferredByPump; }
 
     // Until the first Low job is queued, no thread looks for any. These are part of the sleep protocol.
     [[nodiscard]] bool HasHadLowJobs() const { return m_hasHadLowJobs.load(kSeqCst); }
@@ -77,17 +93,27 @@ public:
     [[nodiscard]] uint64_t Sum(Count count) const;
     // Changes whenever any work is submitted, begun or ended.
     [[nodiscard]] uint64_t Progress() const;
+    static uint64_t ProgressOf(const Context& context);
+
+protected:
+    ~Runtime() = default;
 
 private:
     friend struct DebuggerLayout;
 
+    struct Attachment {
+        Atomic<bool> isTaken{false};
+        Context* context = nullptr;  // guarded by isTaken
+        Atomic<HostThread*> host{nullptr};
+    };
+
     // These are read for every job, and hardly ever written.
-    alignas(kFalseSharingRange) Atomic<uint32_t> m_outsideInUse{0};
+    alignas(kFalseSharingRange) Atomic<uint32_t> m_contextCount{0};
     Atomic<int32_t> m_openIsolations{0};
     Atomic<bool> m_hasHadLowJobs{false};
     const uint32_t m_workerCount;
     const uint64_t m_id;
-    const uint64_t m_ticksPerMicrosecond;
+    const uint32_t m_mostContexts;
     const bool m_isOversubscribed;
     Buffer<Context> m_contexts;
     platform::ZeroedArray<WorkDeque::Cell> m_dequeCells;
@@ -97,7 +123,10 @@ private:
     alignas(kFalseSharingRange) mutable LowTokens m_lowTokens;
     Atomic<int32_t> m_activeIsolatedOutsiders{0};
     FiberPool m_fibers;
-    EntryRing m_deferredByPump;
+    Mutex m_contextsMutex;                                       // for adding one
+    std::array<Context*, kOutsideContexts> m_outsideContexts{};  // each is guarded by its lease
+    std::array<Attachment, kMaximumAttachedThreads> m_attached;
+    alignas(kFalseSharingRange) mutable BackgroundQueue m_background;
     ProfilerThreadIds m_profilerThreadIds{};
 };
 
@@ -121,10 +150,19 @@ inline bool MayStepAside(const Context& context) {
     return !HasWorkSource(context) && !context.GetRuntime().HasOpenIsolation();
 }
 
-// Whether any other thread is running one of the system's jobs, or is in a call that may queue some.
+// Whether any other thread is running one of the system's jobs, or is in a call that may queue some. Background threads
+// do not count, since they may be busy all the time.
 inline bool OthersAreAtWork(const Context& context) {
-    const auto isAtWork = [&](const Context& other) { return &other != &context && !other.IsIdle(); };
+    const auto isAtWork = [&](const Context& other) {
+        return &other != &context && other.GetRole() != Role::Background && !other.IsIdle();
+    };
     return std::ranges::any_of(context.GetRuntime().ContextsInUse(), isAtWork);
+}
+
+// Yields the core to a thread that may have work for this one. It never yields to a background thread, which would keep
+// the core for a whole time slice.
+inline void YieldOrPause(const Runtime& runtime) {
+    runtime.Background().IsAnyThreadBusy() ? platform::Pause() : platform::YieldThread();
 }
 
 // For the main thread, as it enters the system. The workers do this before they sleep, but they may be asleep already.
@@ -132,17 +170,19 @@ inline void TrimFibers(Runtime& runtime) {
     if (runtime.Fibers().HasUnused()) runtime.Fibers().TrimNowAndThen(Ticks());
 }
 
-// Whether the thread has something better to do than to go on with ordinary work: a woken stack, or an urgent job.
+// Whether the thread has something better to do than to go on with ordinary work: a woken stack, an urgent job, or a
+// timed wait whose time is up.
 CHIKA_INLINE bool HasUrgentWork(const Context& context) {
     return !context.Thread().Woken().IsEmpty() ||
-           (context.GetRuntime().Queues().NonEmpty() & context.UrgentQueues()) != 0;
+           (context.GetRuntime().Queues().NonEmpty() & context.UrgentQueues()) != 0 ||
+           context.GetDeadlines().IsAnyDue();
 }
 
 // Whether a thread should stop searching for work and see how the shutdown stands.
 inline bool ShutdownNeedsAttention(const Context& context) {
     const ShutdownState& shutdown = context.Store().Shutdown();
     const Phase phase = shutdown.GetPhase();
-    if (context.GetRole() == Role::Worker) return phase == Phase::Stopped;
+    if (context.GetRole() != Role::Main) return context.IsSystemsThread() && phase == Phase::Stopped;
     return phase != Phase::Running && shutdown.IsRecountRequested();
 }
 

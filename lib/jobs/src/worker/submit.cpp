@@ -9,6 +9,8 @@ namespace {
 
 // While the main thread is in Shutdown, anything that a member schedules comes from a job, which Drain lets finish.
 bool AcceptsJobs(const Context& context, Traits traits) {
+    if (traits.AttachedNumber() != 0 && context.GetRuntime().AttachedHost(traits.AttachedNumber()) == nullptr)
+        return false;
     // An outside thread's lease and this load pair with Shutdown's store of the phase and its AwaitOutsideCalls.
     const Phase phase = context.Store().Shutdown().GetPhase();
     return phase == Phase::Running ||
@@ -41,8 +43,7 @@ CHIKA_INLINE JobHandle HoldAndLink(Context& context, NewJob job, Prerequisites p
 
 // With no workers, the pump that runs a job also runs the children that the job makes for itself.
 void KeepInParentsPump(const Context& context, const NewJob& child, const Slot& parent) {
-    if (context.HasOwnSource() && context.Calls().Top().Job() == &parent &&
-        child.GetTraits().Target() != JobTarget::MainThread) {
+    if (context.HasOwnSource() && context.Calls().Top().Job() == &parent && !child.GetTraits().IsForOneThread()) {
         child.slot->CopyPumpEpoch(parent);
     }
 }
@@ -101,7 +102,9 @@ JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites p
     }
     // More prerequisites than the start word can count are refused, in the same way as a stale one.
     if (prerequisites.size() > StartState::kMaximumNumber) return HoldAndLink(context, job, {kRefused});
-    return HoldAndLink(context, job, prerequisites);
+    if (job.GetTraits().IsOrdinary()) return HoldAndLink(context, job, prerequisites);
+    Hold(context, job, prerequisites.size());
+    return LinkRest(context, job, prerequisites);
 }
 
 const Slot* MakeChild(Context& context, Slot& slot, JobHandle parent, Label& label) {
@@ -133,7 +136,7 @@ JobHandle SubmitChild(Context& context, JobHandle parent, Prerequisites prerequi
 JobHandle Commit(Reservation place, const CallableOps& ops, Label label) {
     Context& context = *place.context;
     label.traits = label.traits.InheritingFrom(context.Calls().Top().GetTraits());
-    if (!label.traits.IsOrdinary() || !context.Deques().Ordinary().HasRoom() || !context.GetHooks().TrySkipTiming())
+    if (!label.traits.IsOrdinary() || !context.Deques().Ordinary().HasRoom() || !TrySkipTiming(context, label))
         [[unlikely]] {
         return CommitInFull(place, ops, label, {});
     }
@@ -146,11 +149,11 @@ JobHandle Commit(Reservation place, const CallableOps& ops, Label label) {
 
 JobHandle CommitAfter(Reservation place, const CallableOps& ops, Label label, Prerequisites prerequisites) {
     Context& context = *place.context;
-    if (prerequisites.empty() || prerequisites.size() > StartState::kMaximumNumber ||
-        !context.GetHooks().TrySkipTiming()) [[unlikely]] {
+    label.traits = label.traits.InheritingFrom(context.Calls().Top().GetTraits());
+    if (prerequisites.empty() || prerequisites.size() > StartState::kMaximumNumber || !label.traits.IsOrdinary() ||
+        !TrySkipTiming(context, label)) [[unlikely]] {
         return CommitInFull(place, ops, label, prerequisites);
     }
-    label.traits = label.traits.InheritingFrom(context.Calls().Top().GetTraits());
     return HoldAndLink(context, Open(context, Slot::Around(place.callable), ops, label), prerequisites);
 }
 

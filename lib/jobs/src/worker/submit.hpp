@@ -26,17 +26,22 @@ CHIKA_INLINE Reservation TryReserve(Context& context) {
     return {&context, context.TakeCachedSlot().Callable()};
 }
 
-// Queues a job that is ready. `entry` is the job's own, or its first range's if it is a loop. `recordMore` records
-// whatever else a capture must hold before the job can start.
+// Makes a job ready to start, and leaves it to the caller to push its entry. `recordMore` records whatever else a
+// capture must hold before the job can start.
 template <class RecordMore = DoNothing>
-CHIKA_INLINE JobHandle Launch(Context& context, const NewJob& job, Entry entry, RecordMore recordMore = {}) {
-    const Traits traits = job.GetTraits();
+CHIKA_INLINE void MakeReady(Context& context, const NewJob& job, Traits traits, RecordMore recordMore = {}) {
     context.Counts().Add(Count::Submitted);
-    if (traits.Weight() != 0) [[unlikely]] {
+    if (traits.IsTimed()) [[unlikely]] {
         context.GetHooks().OnSubmit(*job.slot, job.handle, traits, true);
         recordMore();
     }
     job.slot->Start().Publish(StartState::Queued(job.handle.generation, QueueFor(context, traits)));
+}
+
+// Queues a job that is ready. `entry` is the job's own, or its first range's if it is a loop.
+CHIKA_INLINE JobHandle Launch(Context& context, const NewJob& job, Entry entry) {
+    const Traits traits = job.GetTraits();
+    MakeReady(context, job, traits);
     Push(context, entry, traits);
     return job.handle;
 }

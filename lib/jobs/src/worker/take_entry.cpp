@@ -1,5 +1,6 @@
 #include "worker/take_entry.hpp"
 
+#include "worker/long_jobs.hpp"
 #include "worker/part_jobs.hpp"
 #include "worker/push_entry.hpp"
 
@@ -13,6 +14,10 @@ constexpr uint32_t kStealBatch = 128;
 constexpr uint32_t kVictimsPerLook = 16;
 // A fork-join tree's oldest entry is a whole subtree, and starting one too often would fill the pool.
 constexpr uint32_t kFairTurnsPerBusyDeque = 4;
+
+bool WantsOffersOf(const Context& context, const Context& other) {
+    return other.Offers().AnyOpen() && !(other.Offers().AreLeftToWorkers() && MustStayResponsive(context));
+}
 
 Entry StealOne(WorkDeque& deque) {
     Entry entry = 0;
@@ -48,7 +53,14 @@ Entry Keep(Context& context, SharedQueue queue, std::span<Entry> batch) {
 // popped only when its owner has no others.
 Entry TakeUnattendedEntry(Context& context, uint32_t source) {
     Runtime& runtime = context.GetRuntime();
-    if (source == 0) return runtime.Queues().Pop(context.NormalQueues());
+    if (source == 0) {
+        // This comes round after every few hundred jobs, and a long job would disturb a frame, so its turn is rarer.
+        const bool isLeftJobsTurn =
+            context.GetRole() == Role::Worker && IsFreeForLongJobs(context) && context.Turns().IsRareTurn();
+        Entry entry = isLeftJobsTurn ? runtime.Queues().Pop(kLeftQueue) : 0;
+        if (entry == 0) entry = runtime.Queues().Pop(context.NormalQueues() & ~kRankedQueues);
+        return entry != 0 ? entry : runtime.Queues().Pop(context.NormalQueues() & kRankedQueues);
+    }
     if (source == 1) return runtime.Main().IsIdle() ? StealOne(runtime.Main().Deques().Ordinary()) : 0;
     if (source > 2) return StealOne(runtime.ContextAt(runtime.WorkerCount() + source - 2).Deques().Ordinary());
     const auto victims = runtime.ContextsInUse();
@@ -62,7 +74,7 @@ Entry TakeUnattendedEntry(Context& context, uint32_t source) {
 }  // namespace
 
 Entry TakeHighPriorityEntry(Context& context) {
-    return context.GetRuntime().Queues().Pop(context.UrgentQueues() & (kHighQueues | kMainHighQueue));
+    return context.GetRuntime().Queues().Pop(context.UrgentQueues() & (kHighQueues | kMainHighQueue | kLeftHighQueue));
 }
 
 Entry TakeHighEntry(Context& context) {
@@ -82,7 +94,7 @@ Entry TakeNeglectedEntry(Context& context) {
                              .Deques()
                              .Ordinary());
     }
-    const uint32_t sources = 3 + runtime.OutsideContextsInUse();
+    const uint32_t sources = 3 + static_cast<uint32_t>(runtime.ExtraContexts().size());
     for (uint32_t tried = 0; entry == 0 && tried < sources; ++tried) {
         entry = TakeUnattendedEntry(context, context.Turns().NextUnattendedSource() % sources);
     }
@@ -91,9 +103,11 @@ Entry TakeNeglectedEntry(Context& context) {
 
 Entry TakeSharedEntry(Context& context) {
     SharedQueues& shared = context.GetRuntime().Queues();
-    const uint32_t queues = shared.NonEmpty() & context.NormalQueues();
+    if (const Entry ranked = shared.Pop(context.NormalQueues() & kRankedQueues)) return ranked;
+    const uint32_t unranked = context.NormalQueues() & ~kRankedQueues;
+    const uint32_t queues = shared.NonEmpty() & unranked;
     const SharedQueue queue = queues == kWorkerQueue ? kWorkerQueue : kOverflowQueue;
-    if (queues != queue || context.Deques().For(queue).TakesNothing()) return shared.Pop(context.NormalQueues());
+    if (queues != queue || context.Deques().For(queue).TakesNothing()) return shared.Pop(unranked);
     std::array<Entry, kStealBatch> batch;
     return Keep(context, queue, std::span(batch).first(shared.PopBatch(queue, batch)));
 }
@@ -107,7 +121,7 @@ Entry StealEntry(Context& context, const Context** victim) {
         if (&other == &context) continue;
         SharedQueue queue = kOverflowQueue;
         uint32_t count = StealBatch(context, other.Deques().Ordinary(), batch);
-        if (count == 0) {
+        if (count == 0 && WantsOffersOf(context, other)) {
             batch[0] = StealOfferedPart(context, other);
             count = batch[0] != 0 ? 1 : 0;
         }
@@ -143,7 +157,7 @@ Context* FindLowJobs(Context& context) {
 Entry TakeLowEntryFrom(Context& context, Context& owner) {
     Runtime& runtime = context.GetRuntime();
     if (context.Deques().Low().TakesNothing()) return runtime.Queues().Pop(kLowQueue);
-    // A look has not been all the way round, and these wait until there is nothing else.
+    // Low jobs are taken last, so first finish checking the other workers' deques.
     if (runtime.ContextsInUse().size() > kVictimsPerLook && AnyWorkIsVisible(context)) return 0;
     const bool hasOwn = !context.Deques().Low().IsEmpty();
     // No more than spares the owner a visit from every worker for every job, so that they start roughly in order.
@@ -160,7 +174,7 @@ bool AnyWorkIsVisible(const Context& context) {
     const Runtime& runtime = context.GetRuntime();
     if ((runtime.Queues().NonEmpty() & (context.UrgentQueues() | context.NormalQueues())) != 0) return true;
     return std::ranges::any_of(runtime.ContextsInUse(), [&](const Context& other) {
-        return !other.Deques().Ordinary().IsEmpty() || other.Offers().Size() != 0 ||
+        return !other.Deques().Ordinary().IsEmpty() || (WantsOffersOf(context, other) && other.Offers().Size() != 0) ||
                (context.GetRole() == Role::Worker && !other.Deques().WorkerOnly().IsEmpty());
     });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/sync.hpp"
+#include "storage/entry.hpp"
 
 #include <cstdint>
 
@@ -13,6 +14,14 @@ public:
     // context between calls. The two pair with each other: whoever sees a thread idle sees the work that it queued.
     [[nodiscard]] bool IsIdle() const { return m_isIdle.load(kAcquire); }
     void SetIdle(bool isIdle) { m_isIdle.store(isIdle, kRelease); }
+
+    // How many of the thread's parked stacks hold work that should resume promptly.
+    [[nodiscard]] uint32_t UrgentParked() const { return m_urgentParked.load(kRelaxed); }
+    void SetUrgentParked(uint32_t count) { m_urgentParked.store(count, kRelaxed); }
+
+    // The loop that the thread is working on, or 0. The stall watch uses it to tell whose progress is the loop's.
+    [[nodiscard]] Entry Loop() const { return m_loop.load(kRelaxed); }
+    void SetLoop(Entry loop) { m_loop.store(loop, kRelaxed); }
 
     // How many isolations the thread has open in this system.
     [[nodiscard]] uint32_t Isolations() const { return m_isolations.load(kRelaxed); }
@@ -33,7 +42,9 @@ private:
     std::atomic<bool> m_isIdle = true;
     std::atomic<bool> m_isRestricted = false;
     std::atomic<uint32_t> m_isolations = 0;
+    std::atomic<uint32_t> m_urgentParked = 0;
     std::atomic<uint64_t> m_stuckAt = 0;
+    std::atomic<Entry> m_loop = 0;
 };
 
 }  // namespace chika::jobs::detail

@@ -34,9 +34,18 @@ public:
     [[nodiscard]] Context* BoundContext() const { return m_current.GetContext(); }
     void Bind(Binding binding) { m_current = binding; }
 
-    // A worker's own context. It is kept apart, because a call into another system changes the current one.
+    // The context of a worker, of a background thread, or of an attached thread during a call. It is kept apart,
+    // because a call into another system changes the current one.
     [[nodiscard]] const Binding& AsWorker() const { return m_worker; }
     void BindWorker(Binding binding) { m_current = m_worker = binding; }
+
+    // For as long as the thread is attached. The index is kept here because the context may be gone at any time.
+    [[nodiscard]] const Binding& Attachment() const { return m_attachment; }
+    [[nodiscard]] uint32_t AttachedIndex() const { return m_attachedIndex; }
+    void SetAttachment(Binding binding, uint32_t index) {
+        m_attachment = binding;
+        m_attachedIndex = index;
+    }
 
     // Identifies the thread. It is never 0, and unlike a thread's id it is never used again.
     uint64_t Token();
@@ -74,6 +83,8 @@ private:
 
     Binding m_current;
     Binding m_worker;
+    Binding m_attachment;
+    uint32_t m_attachedIndex = 0;
     uint64_t m_token = 0;
     HostThread* m_host = nullptr;  // valid only while it bears this thread's token
     uint32_t m_lastLease = 0;

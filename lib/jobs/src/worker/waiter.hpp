@@ -73,6 +73,8 @@ public:
     // It waits for a job, for a lock, or for neither if it has only stepped aside for another job.
     void Await(Entry job) { m_job = job; }
     void Await(const LockInfo& lock) { m_lock = &lock; }
+    void MakeTimed() { m_isTimed = true; }
+    [[nodiscard]] bool IsTimed() const { return m_isTimed; }
     [[nodiscard]] Entry AwaitedJob() const { return m_job; }
     [[nodiscard]] const LockInfo* AwaitedLock() const { return m_lock; }
 
@@ -89,6 +91,7 @@ private:
     const uint64_t m_runtimeId;
     const uint32_t m_threadIndex;
     std::atomic<bool> m_isWoken = false;
+    bool m_isTimed = false;
     const Activation* const m_top;
     Entry m_job = 0;
     const LockInfo* m_lock = nullptr;
@@ -96,6 +99,14 @@ private:
     JobResult<> m_result;
     Signal m_done;
 };
+
+// Takes a waiter out of its job's list, so that the caller may end its wait. Returns false if the job has ended first.
+inline bool TryWithdraw(const Slot& slot, Waiter& waiter) {
+    WaiterList::Locked list(slot.Waiters());
+    if (!waiter.IsListed()) return false;
+    list.Remove(waiter);
+    return true;
+}
 
 // Visits those who wait for a job, from any thread. None of them can be woken during the visit.
 template <class Visit>

@@ -11,11 +11,11 @@
 namespace chika::jobs::test {
 namespace {
 
-enum class Waiting { Queued, InPlace, Parked, Isolated };
-enum class From { Main, Job, Outside };
+enum class Waiting { Queued, InPlace, Parked, Isolated, Timed };
+enum class From { Main, Job, Outside, Attached, Background };
 
-constexpr const char* kWaitingNames[] = {"queued", "in place", "parked", "isolated"};
-constexpr const char* kFromNames[] = {"main", "a job", "outside"};
+constexpr const char* kWaitingNames[] = {"queued", "in place", "parked", "isolated", "timed"};
+constexpr const char* kFromNames[] = {"main", "a job", "outside", "an attached thread", "a Background job"};
 
 struct Cell {
     const Way& way;
@@ -42,10 +42,10 @@ protected:
     void ForEachCell(const std::function<const char*(const Cell&)>& check) {
         std::map<std::string, int> meaningless;
         for (const Way& way : AllWays()) {
-            for (int index = 0; index < 12; ++index) {
-                const Cell cell{way, static_cast<Waiting>(index % 4), static_cast<From>(index / 4)};
-                SCOPED_TRACE(std::string(way.name) + ", " + kWaitingNames[index % 4] + ", from " +
-                             kFromNames[index / 4]);
+            for (int index = 0; index < 25; ++index) {
+                const Cell cell{way, static_cast<Waiting>(index % 5), static_cast<From>(index / 5)};
+                SCOPED_TRACE(std::string(way.name) + ", " + kWaitingNames[index % 5] + ", from " +
+                             kFromNames[index / 5]);
                 if (const char* why = check(cell)) ++meaningless[std::string(way.name) + ": " + why];
                 if (!jobs.IsInitialized()) SetUp();
                 SpinUntil([&] {
@@ -65,8 +65,17 @@ protected:
     void RunFrom(From from, const std::function<void()>& action) {
         if (from == From::Main) return action();
         if (from == From::Job) return Finish(jobs.Schedule("Caller", std::cref(action), JobTarget::WorkerOnly));
+        if (from == From::Background) {
+            // At Normal priority, so that its work is like that of the other callers.
+            const JobHandle caller = jobs.Schedule("Caller", std::cref(action),
+                                                   {.target = JobTarget::Background, .priority = JobPriority::Normal});
+            SpinUntil([&] { return GetParam() == 0 || jobs.GetState(caller) != JobState::Queued; });
+            return Finish(caller);
+        }
         JobCounter done(jobs, 1);
         std::thread outside([&] {
+            std::optional<AttachedThread> attached;
+            if (from == From::Attached) attached.emplace(jobs, "Attached");
             action();
             done.Signal();
         });
@@ -84,7 +93,7 @@ protected:
                 step();
             };
         }
-        if (cell.way.call && cell.waiting != Waiting::Queued && cell.waiting != Waiting::Isolated && !onStarted) {
+        if (cell.way.call && (cell.waiting == Waiting::InPlace || cell.waiting == Waiting::Parked) && !onStarted) {
             return cell.way.call(jobs, request);
         }
         std::optional<Ended> called;
@@ -93,8 +102,10 @@ protected:
         if (cell.waiting == Waiting::Queued) {
             ScopedJob(jobs, jobs.ScheduleAfter({started.handle}, "After", Nothing, JobFailurePolicy::RunAnyway)).Wait();
         }
-        const WaitResult result =
-            cell.waiting == Waiting::Isolated ? jobs.TryWaitIsolated(started.handle) : jobs.TryWait(started.handle);
+        const WaitResult result = cell.waiting == Waiting::Timed
+                                      ? jobs.TryWaitFor(started.handle, std::chrono::hours(1))
+                                  : cell.waiting == Waiting::Isolated ? jobs.TryWaitIsolated(started.handle)
+                                                                      : jobs.TryWait(started.handle);
         return called.value_or(Ended{result, jobs.FailureReason(started.handle)});
     }
 
@@ -107,25 +118,28 @@ protected:
         RunFrom(cell.from, [&] { EXPECT_EQ(Run(cell, request).result, WaitResult::Completed); });
     }
 
-    // The scheduler's operations so far. How often an isolated wait looks depends on the clock if there are workers.
-    int64_t Operations() {
+    // With a second thread that runs jobs, how often a wait looks for work depends on the clock.
+    static bool IsRepeatable(const Cell& cell) { return GetParam() == 0 && cell.from != From::Attached; }
+
+    // The scheduler's operations so far.
+    int64_t Operations(const Cell& cell) {
         const detail::ScopedContext context(jobs);
         const detail::Runtime& runtime = context->GetRuntime();
         const uint64_t counted = runtime.Sum(detail::Count::Submitted) + runtime.Sum(detail::Count::Chunks);
-        if (GetParam() != 0) return static_cast<int64_t>(counted);
+        if (!IsRepeatable(cell)) return static_cast<int64_t>(counted);
         return calls + static_cast<int64_t>(counted + runtime.Sum(detail::Count::Parks) +
                                             runtime.Sum(detail::Count::EntriesLookedAt));
     }
 
-    void ExpectLinear(const std::function<void(uint32_t size)>& work, uint32_t small) {
+    void ExpectLinear(const Cell& cell, const std::function<void(uint32_t size)>& work, uint32_t small) {
         int64_t costs[2];
         for (const int large : {0, 1}) {
-            const int64_t before = Operations();
+            const int64_t before = Operations(cell);
             work(large != 0 ? 10 * small : small);
-            costs[large] = Operations() - before;
+            costs[large] = Operations(cell) - before;
         }
-        // With workers an await may or may not find its job ended, and that changes the factor.
-        EXPECT_LE(costs[1], GetParam() == 0 ? 13 * costs[0] : 120 * int64_t{small});
+        // Where two threads run jobs, an await may or may not find its job ended, and that changes the factor.
+        EXPECT_LE(costs[1], IsRepeatable(cell) ? 13 * costs[0] : 120 * int64_t{small});
     }
 };
 INSTANTIATE_TEST_SUITE_P(Workers, Promises, testing::Values(0, 1, 2, 8, 64), testing::PrintToStringParamName());
@@ -148,6 +162,11 @@ TEST_P(Promises, WorkRunsOnItsTarget) {
         if (cell.way.lacks.target != nullptr) return cell.way.lacks.target;
         ExpectCompletes(cell, {[&] { EXPECT_EQ(jobs.ThreadIndex(), 0U); }, 3, {JobTarget::MainThread}});
         ExpectCompletes(cell, {[&] { EXPECT_EQ(jobs.IsMainThread(), GetParam() == 0); }, 3, {JobTarget::WorkerOnly}});
+        // A job that is still queued when it is awaited may run on any thread.
+        ExpectCompletes(cell, {[&] { EXPECT_LT(jobs.ThreadIndex(), jobs.ThreadCount()); }, 3, {JobTarget::Background}});
+        PumpingThread render(jobs);
+        ExpectCompletes(
+            cell, {[&] { EXPECT_EQ(std::this_thread::get_id(), render.Id()); }, 3, {.thread = &render.Attached()}});
         return cell.way.lacks.target;
     });
 }
@@ -168,6 +187,8 @@ TEST_P(Promises, AHighJobGoesBeforeTheNextStep) {
     ForEachCell([&](const Cell& cell) -> const char* {
         if (cell.way.lacks.turnsForHigh != nullptr) return cell.way.lacks.turnsForHigh;
         if (cell.waiting == Waiting::Isolated) return "an isolated wait runs no other job";
+        if (cell.from == From::Attached || cell.from == From::Background) return "such a thread runs no unrelated job";
+        if (cell.waiting == Waiting::Timed) return "a timed wait leaves new names to the workers";
         if (cell.waiting == Waiting::Parked) return "woken stacks take turns with High jobs";
         std::atomic<uint32_t> scheduler = kNoThreadIndex;
         const auto step = [&] {
@@ -178,7 +199,7 @@ TEST_P(Promises, AHighJobGoesBeforeTheNextStep) {
                 EXPECT_EQ(detail::ScopedContext(jobs)->GetRuntime().Queues().Size(detail::kHighQueue), 0U);
             }
         };
-        ExpectCompletes(cell, {step, 8});
+        ExpectCompletes(cell, {.step = step, .count = 8, .oncePerChunk = true});
         return nullptr;
     });
 }
@@ -356,7 +377,7 @@ TEST_P(Promises, WorkFinishesWithFewerStacksThanWaitingSteps) {
 // An unrelated job that took the isolated thread's lock would deadlock on any thread that one of the steps needs.
 TEST_P(Promises, NoUnrelatedJobStartsOnAThreadThatIsolatedWorkNeeds) {
     ForEachCell([&](const Cell& cell) {
-        std::vector<std::atomic<int>> users(GetParam() + 1);
+        std::vector<std::atomic<int>> users(jobs.ThreadCount());
         JobCounter intruders(jobs, 1);
         const auto intruder = [&] {
             EXPECT_EQ(users[jobs.ThreadIndex()], 0);
@@ -404,19 +425,19 @@ TEST_P(Promises, AHangReportNamesTheWorkAndWhatItWaitsFor) {
 // Or stallTimeout would report a healthy program.
 TEST_P(Promises, EachStepCountsAsProgress) {
     ForEachCell([&](const Cell& cell) {
-        std::vector<uint64_t> lastSeen(GetParam() + 1);
+        std::vector<uint64_t> lastSeen(jobs.ThreadCount());
         const auto step = [&] {
             const uint64_t progress = detail::ScopedContext(jobs)->GetRuntime().Progress();
             EXPECT_NE(std::exchange(lastSeen[jobs.ThreadIndex()], progress), progress);
         };
-        ExpectCompletes(cell, {step, 4});
+        ExpectCompletes(cell, {.step = step, .count = 4, .oncePerChunk = true});
         return nullptr;
     });
 }
 
 TEST_P(Promises, DrainFinishesEverythingAndCancelPendingLeavesNothing) {
     ForEachCell([&](const Cell& cell) -> const char* {
-        if (cell.waiting == Waiting::Parked || cell.waiting == Waiting::Isolated) return "Shutdown is the only wait";
+        if (cell.waiting > Waiting::InPlace) return "Shutdown is the only wait";
         const bool drains = cell.waiting == Waiting::Queued;
         std::atomic<int> steps = 0;
         const Request request{[&] { ++steps; }, 20};
@@ -437,7 +458,7 @@ TEST_P(Promises, VeryWideWorkCostsInProportion) {
     ForEachCell([&](const Cell& cell) {
         // Each parked step holds a stack.
         const uint32_t small = cell.waiting == Waiting::Parked ? 10 : Scaled(100, 10);
-        ExpectLinear([&](uint32_t size) { ExpectCompletes(cell, {Nothing, size}); }, small);
+        ExpectLinear(cell, [&](uint32_t size) { ExpectCompletes(cell, {Nothing, size}); }, small);
         return nullptr;
     });
 }
@@ -448,7 +469,7 @@ TEST_P(Promises, VeryDeepWorkCostsInProportion) {
             if (depth == 0) return;
             EXPECT_EQ(Run(cell, {[&] { descend(depth - 1); }}).result, WaitResult::Completed);
         };
-        ExpectLinear([&](uint32_t depth) { RunFrom(cell.from, [&] { descend(depth); }); }, Scaled(12, 3));
+        ExpectLinear(cell, [&](uint32_t depth) { RunFrom(cell.from, [&] { descend(depth); }); }, Scaled(12, 3));
         return nullptr;
     });
 }

@@ -22,7 +22,8 @@ JobOptions Propagating(JobOptions options) {
 
 auto EachItem(const Request& request) {
     return [&request](ParallelForRange range) {
-        for (uint32_t item = range.begin; item < range.end; ++item) request.step();
+        const uint32_t steps = request.oncePerChunk ? 1 : range.end - range.begin;
+        for (uint32_t step = 0; step < steps; ++step) request.step();
     };
 }
 
@@ -42,8 +43,8 @@ Started StartJobs(JobSystem& jobs, const Request& request, JobHandle after) {
 Started StartChildren(JobSystem& jobs, const Request& request) {
     const auto parent = [&] {
         for (uint32_t i = 0; i < request.count; ++i) {
-            jobs.Detach(
-                jobs.ScheduleChild(jobs.CurrentJob(), "Child", std::cref(request.step), request.options.target));
+            jobs.Detach(jobs.ScheduleChild(jobs.CurrentJob(), "Child", std::cref(request.step),
+                                           {.target = request.options.target, .thread = request.options.thread}));
         }
     };
     return Holding(jobs, jobs.ScheduleAfter({request.after}, "Parent", parent, {.priority = request.options.priority}));
@@ -119,7 +120,7 @@ JobResult<> InvokeHalves(JobSystem& jobs, const Request& request, uint32_t count
         };
     };
     // The inner calls have no options, as most have not, and then inherit the priority.
-    if (count != request.count && request.options.target == JobTarget::AnyWorker) {
+    if (count != request.count && request.options.target == JobTarget::AnyWorker && request.options.thread == nullptr) {
         return TryParallelInvoke(jobs, "Invoke", half(count / 2), half(count - count / 2));
     }
     return TryParallelInvoke(jobs, "Invoke", half(count / 2), half(count - count / 2), request.options);

@@ -16,6 +16,8 @@ struct Request {
     uint32_t count = 1;
     JobOptions options{};
     JobHandle after{};  // for the ways that take a prerequisite
+    // A loop that chooses its own grain may put several items into one chunk. This calls `step` once for each chunk.
+    bool oncePerChunk = false;
 };
 
 struct Started {

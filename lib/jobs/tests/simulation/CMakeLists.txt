@@ -47,7 +47,9 @@ chika_simulation_test(RandomWorkloadsPass seeds count=200)
 chika_simulation_test(FindsAMissingLookBeforeSleep seeds count=200 fault=1)
 chika_simulation_test(FindsAMissingLookByTheLastSearcher seeds count=1000 fault=2)
 set(ordinary loop blocking-loop burst fork-join invoke wide-graph worker-burst)
-chika_simulation_test(SixtyFourThreadsAreEfficient shapes ${ordinary} low-burst efficiency=80)
+chika_simulation_test(SixtyFourThreadsAreEfficient shapes ${ordinary} efficiency=80)
+# Low jobs leave a quarter of the workers free, so the most that they could reach is 75%.
+chika_simulation_test(SixtyFourThreadsAreEfficientWithLowJobs shapes low-burst efficiency=55)
 chika_simulation_test(SixtyFourThreadsAreEfficientWithDearTransfers shapes ${ordinary} transfers=3 efficiency=70)
 
 chika_test(jobs_wake_rounds SOURCES wake_rounds_test.cpp LINK chika::jobs ${CMAKE_DL_LIBS})

@@ -19,7 +19,8 @@ uint32_t StartAtRandom(JobSystem& jobs, Dice& dice) {
     JobSystemCreateInfo settings{.workerCount = dice.OneIn(16) ? 0 : 1 + dice.BelowPowerOfTwo(dice.OneIn(8) ? 6 : 3)};
     settings.jobCapacity = 1023 + dice.Below(2);
     settings.stackSize = size_t{64} << 10;
-    settings.maxLowPriorityWorkers = dice.OneIn(2) ? UINT32_MAX : 1 + dice.Below(4);
+    settings.maxLowPriorityWorkers = dice.OneIn(2) ? kMaximumWorkerCount : 1 + dice.Below(4);
+    settings.maxBackgroundThreads = 1 + dice.Below(3);
     settings.onPoolFull = [](std::string_view, uint32_t) {};
     settings.onUnhandledReason = [](std::string_view, std::string_view) {};
     if (dice.OneIn(12)) settings.shuffleSeed = 1 + dice.Below(1000);

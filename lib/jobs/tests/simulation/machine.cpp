@@ -341,6 +341,7 @@ uint32_t CpuQuota() {
 
 void PinThread(uint32_t /*position*/) {}
 void SpreadThread(uint32_t /*position*/) {}
+void MoveThreadToBackground() {}
 void NameThread(const char* /*name*/) {}
 void AtFork(void (* /*before*/)(), void (* /*inParent*/)(), void (* /*inChild*/)()) {}
 

@@ -3,10 +3,12 @@
 
 #include "../stress/outside_thread.hpp"
 #include "work.hpp"
+#include "worker/thread_locals.hpp"
 #include "workloads.hpp"
 
 #include <array>
 #include <mutex>
+#include <optional>
 
 namespace chika::jobs::simulation {
 namespace {
@@ -29,8 +31,11 @@ public:
         if (m_dice.OneIn(3)) {
             // The main thread must go on serving the systems while the other thread needs them.
             JobCounter done(*m_systems[0], 1);
-            const test::OutsideThread outside([&, dice = m_dice.Fork()] {
+            const test::OutsideThread outside([&, dice = m_dice.Fork(), attaches = !m_usesLocks && m_dice.OneIn(2)] {
+                std::optional<AttachedThread> attached;
+                if (attaches) m_attached = &attached.emplace(*m_systems[0], "Attached");
                 visitRoot(dice);
+                attached.reset();
                 done.Signal();
             });
             visitRoot(m_dice.Fork());
@@ -62,7 +67,8 @@ private:
             Visit(place);
             m_isHeld[lock] = false;
         } else if (place.depth == 0) {
-            Work(dice.BelowPowerOfTwo(14));
+            Work(dice.BelowPowerOfTwo(dice.OneIn(8) ? 20
+                                                    : 14));  // now and then, long enough to be left to other threads
         } else {
             Branch(place);
         }
@@ -88,13 +94,20 @@ private:
         };
         std::array<Place, kMostParts> parts{makePart(), makePart(), makePart()};
         JobOptions options;
-        if (!parts[0].isIsolated && dice.OneIn(4)) options.target = static_cast<JobTarget>(dice.Below(3));
+        if (!parts[0].isIsolated && dice.OneIn(4)) options.target = static_cast<JobTarget>(dice.Below(4));
+        // The attached thread runs only what it can see that it needs, so only that thread sends it work.
+        if (!parts[0].isIsolated && jobs.ThreadIndex() > jobs.GetWorkerCount() &&
+            detail::t_thread.Attachment().GetContext() != nullptr && &jobs == m_systems[0] &&
+            m_systems[0] == m_systems[1] && way != 3 && dice.OneIn(3)) {
+            options.thread = m_attached;
+        }
         if (dice.OneIn(4)) options.priority = static_cast<JobPriority>(dice.Below(3));
         const auto call = [&](uint32_t index) { return [this, &part = parts[index]] { VisitPart(part); }; };
         const auto callRange = [&](ParallelForRange range) {
             for (uint32_t index = range.begin; index < range.end; ++index) VisitPart(parts[index]);
         };
         const auto finish = [&](JobHandle job) {
+            if (way != 6 && dice.OneIn(4)) jobs.TryWaitFor(job, std::chrono::nanoseconds(dice.BelowPowerOfTwo(18)));
             way == 6 ? jobs.WaitIsolated(job) : jobs.Wait(job);
             Require(jobs.Release(job), "a job could not be released");
         };
@@ -123,6 +136,7 @@ private:
     std::array<JobSystem*, 2> m_systems;
     std::array<JobMutex, kLocks> m_locks;
     std::array<bool, kLocks> m_isHeld{};
+    AttachedThread* m_attached = nullptr;
     Dice m_dice;
     bool m_usesLocks;
     bool m_isolates;

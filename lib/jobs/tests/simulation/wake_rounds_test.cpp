@@ -113,7 +113,9 @@ class WakeRounds : public testing::Test {
 protected:
     WakeRounds() {
         g_rounds = &rounds;
-        jobs.Initialize({.workerCount = kWorkers, .onWorkerStart = [](uint32_t) { t_isWorker = true; }});
+        jobs.Initialize({.workerCount = kWorkers, .maxLowPriorityWorkers = kWorkers, .onWorkerStart = [](uint32_t) {
+                             t_isWorker = true;
+                         }});
         rounds.BeginWhenAllSleep();
     }
     ~WakeRounds() override {

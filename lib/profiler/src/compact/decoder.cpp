@@ -171,8 +171,8 @@ void CompactDecoder::ReadEvent(Input& input, EventKind kind) {
 
 void CompactDecoder::ReadThread(Input& input) {
     const auto id = static_cast<uint32_t>(input.Number(UINT32_MAX));
-    const auto role =
-        static_cast<ThreadRole>(input.Number(static_cast<uint64_t>(ThreadRole::Worker), "a thread has no known role"));
+    const auto role = static_cast<ThreadRole>(
+        input.Number(static_cast<uint64_t>(ThreadRole::Background), "a thread has no known role"));
     const int64_t bornNs = input.Time();
     const int64_t afterExitNs = input.Time();
     const std::string_view name = input.Text();

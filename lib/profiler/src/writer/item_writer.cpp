@@ -5,10 +5,12 @@
 namespace chika::profiler::detail {
 namespace {
 
-constexpr std::string_view kQueueWords[] = {R"("local")", R"("injection")", R"("mainThread")", R"("workerOnly")",
-                                            R"("high")",  R"("low")",       R"("direct")"};
+constexpr std::string_view kQueueWords[] = {R"("local")",      R"("injection")",  R"("mainThread")",
+                                            R"("workerOnly")", R"("high")",       R"("low")",
+                                            R"("direct")",     R"("background")", R"("attachedThread")"};
 constexpr std::string_view kKindWords[] = {R"("plain")", R"("loop")", R"("counter")"};
-constexpr std::string_view kTargetWords[] = {R"("anyWorker")", R"("mainThread")", R"("workerOnly")"};
+constexpr std::string_view kTargetWords[] = {R"("anyWorker")", R"("mainThread")", R"("workerOnly")", R"("background")",
+                                             R"("attachedThread")"};
 constexpr std::string_view kPriorityWords[] = {R"("high")", R"("normal")", R"("low")"};
 
 // The word for one byte of a SubmitValue.

@@ -12,7 +12,10 @@ void WriteThreadName(const ThreadEvents& thread, JsonOutput& out) {
         << R"({"ph":"M","name":"thread_name","pid":1,"tid":)" << thread.id << R"(,"args":{"name":)"
         << QuoteJson(NameOfThread(thread));
     if (thread.role != ThreadRole::Other) {
-        out << R"(,"role":)" << (thread.role == ThreadRole::Main ? R"("main")" : R"("worker")");
+        out << R"(,"role":)"
+            << (thread.role == ThreadRole::Main     ? R"("main")"
+                : thread.role == ThreadRole::Worker ? R"("worker")"
+                                                    : R"("background")");
     }
     if (thread.bornNs != 0) out << R"(,"born":)" << Microseconds{thread.bornNs};
     if (thread.exitedNs != INT64_MAX) out << R"(,"exited":)" << Microseconds{thread.exitedNs};

@@ -117,7 +117,7 @@ void EventCollector::TakeMetadata(const RawEvent& event) {
     const ThreadIndex index = ThreadIn(event);
     Thread& thread = m_trace.threads[index];
     thread.name = event[Field::ArgName];
-    thread.role = ParseWord(event[Field::Role], {"", "main", "worker"}, ThreadRole::Other);
+    thread.role = ParseWord(event[Field::Role], {"", "main", "worker", "background"}, ThreadRole::Other);
     thread.life = {event.Nanoseconds(Field::Born).value_or(0), event.Nanoseconds(Field::Exited).value_or(INT64_MAX)};
 }
 
@@ -214,9 +214,10 @@ void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
         job.readyNs = Keep(timeNs);
         job.readyThread = ThreadIn(event);
         job.submitUnknown = event.IsTrue(Field::SubmitUnknown);
-        job.queue =
-            ParseWord(event[Field::Queue], {"local", "injection", "mainThread", "workerOnly", "high", "low", "direct"},
-                      JobQueue::Unknown);
+        job.queue = ParseWord(
+            event[Field::Queue],
+            {"local", "injection", "mainThread", "workerOnly", "high", "low", "direct", "background", "attachedThread"},
+            JobQueue::Unknown);
     } else if (name == "Jobs.Steal") {
         m_trace.steals.push_back(
             {Keep(timeNs), index, ThreadIn(event), event.Has(Field::Victim) ? ThreadIn(event, Field::Victim) : kNone});
@@ -303,7 +304,8 @@ void EventCollector::TakeJobFacts(const RawEvent& event, JobIndex index) {
         job.submitThread = ThreadIn(event, event.Has(Field::SubmittedOn) ? Field::SubmittedOn : Field::Tid);
     }
     job.kind = ParseWord(event[Field::Kind], {"plain", "loop", "counter"}, job.kind);
-    job.target = ParseWord(event[Field::Target], {"anyWorker", "mainThread", "workerOnly"}, job.target);
+    job.target = ParseWord(event[Field::Target],
+                           {"anyWorker", "mainThread", "workerOnly", "background", "attachedThread"}, job.target);
     job.priority = ParseWord(event[Field::Priority], {"high", "normal", "low"}, job.priority);
 }
 

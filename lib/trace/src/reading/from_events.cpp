@@ -159,7 +159,7 @@ private:
             job.readyNs = item.startNs;
             job.readyThread = thread;
             job.submitUnknown = facts.submitThread == 0;
-            job.queue = EnumAt(item.value, 0, JobQueue::Direct, JobQueue::Unknown);
+            job.queue = EnumAt(item.value, 0, JobQueue::AttachedThread, JobQueue::Unknown);
         } else if (item.kind == Item::Kind::Steal) {
             m_trace.steals.push_back({item.startNs, index, thread, ThreadOf(item.value)});
         } else if (item.kind == Item::Kind::Fail) {
@@ -197,7 +197,7 @@ private:
         }
         if (const JobKind kind = EnumAt(facts.submitValue, 1, JobKind::Counter, JobKind::Plain); kind != JobKind::Plain)
             job.kind = kind;
-        job.target = EnumAt(facts.submitValue, 2, JobTarget::WorkerOnly, JobTarget::AnyWorker);
+        job.target = EnumAt(facts.submitValue, 2, JobTarget::AttachedThread, JobTarget::AnyWorker);
         job.priority = EnumAt(facts.submitValue, 3, JobPriority::Low, JobPriority::Normal);
     }
 

@@ -16,10 +16,11 @@ namespace chika::jobs {
 // One less than the CPUs that affinity and the cgroup quota allow, and at least 1.
 constexpr uint32_t kAutoWorkerCount = UINT32_MAX;
 
-// The ThreadIndex of a thread that is neither the main one nor a worker.
+// The ThreadIndex of a thread that runs none of the system's jobs.
 constexpr uint32_t kNoThreadIndex = UINT32_MAX;
 
 constexpr uint32_t kMaximumWorkerCount = 1024;
+constexpr uint32_t kMaximumBackgroundThreads = 256;
 constexpr uint32_t kMaximumJobCapacity = 1U << 26;
 constexpr size_t kMinimumStackSize = size_t{16} << 10;
 constexpr size_t kMaximumStackSize = size_t{1} << 30;
@@ -39,8 +40,11 @@ struct JobSystemCreateInfo {
     size_t stackSize = size_t{1} << 20;
     // Each job that is parked in a Wait holds a stack. Beyond this many, threads slow their intake of new jobs.
     uint32_t maxStacks = 16384;
-    // How many workers may start Low jobs at once. At least 1.
-    uint32_t maxLowPriorityWorkers = UINT32_MAX;
+    // How many workers may start Low jobs at once, at least 1. By default a quarter of the workers are kept free, and
+    // at least one if there are two.
+    uint32_t maxLowPriorityWorkers = kAutoWorkerCount;
+    // How many threads may be started for Background jobs, at least 1. Each starts only when all the others are busy.
+    uint32_t maxBackgroundThreads = 16;
 
     // Gives each worker a logical core of its own from the allowed set, for as far as the set goes.
     bool pinWorkers = false;
@@ -52,6 +56,9 @@ struct JobSystemCreateInfo {
     // On the worker, whose number counts from 0. The start hooks have all returned when Initialize does.
     std::function<void(uint32_t worker)> onWorkerStart{};
     std::function<void(uint32_t worker)> onWorkerExit{};
+    // The same, on each background thread, with its ThreadIndex.
+    std::function<void(uint32_t threadIndex)> onBackgroundStart{};
+    std::function<void(uint32_t threadIndex)> onBackgroundExit{};
     // A detached job failed or was refused, with no parent or dependent to take that on. By default, a line on stderr.
     std::function<void(std::string_view jobName, std::exception_ptr error)> onUnhandledFailure{};
     // The same, for programs without exceptions.

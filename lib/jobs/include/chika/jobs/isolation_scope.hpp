@@ -23,7 +23,7 @@ public:
     ~IsolationScope();
 
 private:
-    alignas(void*) std::byte m_state[512];
+    alignas(void*) std::byte m_state[640];
 };
 
 }  // namespace chika::jobs

@@ -20,6 +20,7 @@ enum class WaitResult {
     Cancelled,
     Stale,          // the handle names no job: see InvalidJobHandleError
     WouldDeadlock,  // see JobUsageError
+    TimedOut,       // only from TryWaitFor. The job goes on
 };
 
 namespace detail {

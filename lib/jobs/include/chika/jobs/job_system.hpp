@@ -21,6 +21,7 @@
 #include <chika/jobs/job_result.hpp>
 #include <chika/jobs/statistics.hpp>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -82,7 +83,7 @@ public:
     [[nodiscard]] CHIKA_INLINE JobHandle Schedule(JobName name, F&& callable, JobOptions options) {
         const detail::Label label = detail::LabelFor<F>(name, options);
         if constexpr (kBuildsInSlot<F>) {
-            if (const detail::Reservation place = TryReserve(); place.callable != nullptr) [[likely]] {
+            if (const detail::Reservation place = TryReserve(options); place.callable != nullptr) [[likely]] {
                 return detail::Commit(place, BuildIn(place, std::forward<F>(callable)), label);
             }
         }
@@ -103,7 +104,7 @@ public:
                                                        JobOptions options) {
         const detail::Label label = detail::LabelFor<F>(name, options);
         if constexpr (kBuildsInSlot<F>) {
-            if (const detail::Reservation place = TryReserve(); place.callable != nullptr) [[likely]] {
+            if (const detail::Reservation place = TryReserve(options); place.callable != nullptr) [[likely]] {
                 return detail::CommitAfter(place, BuildIn(place, std::forward<F>(callable)), label, prerequisites);
             }
         }
@@ -125,7 +126,7 @@ public:
                                                        JobOptions options) {
         const detail::Label label = detail::LabelFor<F>(name, options);
         if constexpr (kBuildsInSlot<F>) {
-            if (const detail::Reservation place = TryReserve(); place.callable != nullptr) [[likely]] {
+            if (const detail::Reservation place = TryReserve(options); place.callable != nullptr) [[likely]] {
                 return detail::CommitChild(place, BuildIn(place, std::forward<F>(callable)), label, parent);
             }
         }
@@ -139,8 +140,8 @@ public:
     }
 
     // Returns when the job has completed; rethrows its exception, or throws JobCancelledError. Meanwhile a worker or
-    // the main thread runs other jobs, of whichever system it belongs to, and any other thread sleeps. It does not
-    // release the job.
+    // the main thread runs other jobs, but no long one that the wait does not need. An attached thread runs only what
+    // the wait needs, and any other thread sleeps. It does not release the job.
     void Wait(JobHandle handle);
     // The same, but the caller may hold a lock that other jobs take. This thread runs only what the job needs, and so
     // does any other thread on which some of that work is parked. See also IsolationScope.
@@ -148,6 +149,9 @@ public:
     // The same two, with a result in place of an exception.
     WaitResult TryWait(JobHandle handle) noexcept;
     WaitResult TryWaitIsolated(JobHandle handle) noexcept;
+    // Returns TimedOut if the job has not ended by then. Meanwhile the thread runs only jobs that are known to be
+    // short, or that no other thread could run.
+    WaitResult TryWaitFor(JobHandle handle, std::chrono::nanoseconds timeout) noexcept;
 
     // The running job ends Failed when it returns, as if it had thrown JobFailedError. So does a graph's node, and a
     // part of a call that blocks. The first reason stays. Outside a job it does nothing.
@@ -175,14 +179,18 @@ public:
     // Runs the main-thread jobs that were scheduled before this call and are ready, and returns how many. With no
     // workers it runs all other jobs too. On any other thread it does nothing.
     size_t PumpMainThreadJobs(size_t maximumJobs = SIZE_MAX);
+    // The same, but it starts no job once that time has passed.
+    size_t PumpMainThreadJobsFor(std::chrono::nanoseconds budget);
 
     [[nodiscard]] bool IsInitialized() const;
     [[nodiscard]] bool IsAcceptingJobs() const;
     [[nodiscard]] bool IsMainThread() const;
     [[nodiscard]] uint32_t GetWorkerCount() const;
-    // 0 on the main thread, 1 to GetWorkerCount() on the workers, and otherwise kNoThreadIndex. A job keeps its index
-    // across a Wait, but other jobs with the same index run meanwhile.
+    // 0 on the main thread, 1 to GetWorkerCount() on the workers, a higher number on background and attached threads,
+    // and otherwise kNoThreadIndex. A job keeps its index across a Wait, but other jobs use the same one meanwhile.
     [[nodiscard]] uint32_t ThreadIndex() const;
+    // Every ThreadIndex is below this. It stays the same until Shutdown, so it can size an array of scratch data.
+    [[nodiscard]] uint32_t ThreadCount() const;
     [[nodiscard]] JobSystemStatistics GetStatistics() const;
     // Who waits for whom, by name, down to the causes. Empty if nothing waits or is unfinished.
     [[nodiscard]] std::string DescribeWaits() const;
@@ -200,6 +208,9 @@ private:
         std::is_trivially_constructible_v<std::decay_t<F>, F> && std::is_trivially_destructible_v<std::decay_t<F>>;
     // Empty, with nothing done, if the long path has to decide.
     detail::Reservation TryReserve();
+    CHIKA_INLINE detail::Reservation TryReserve(JobOptions options) {
+        return options.thread == nullptr ? TryReserve() : detail::Reservation{};
+    }
     template <class F>
     CHIKA_INLINE static const detail::CallableOps& BuildIn(detail::Reservation place, F&& callable) {
         ::new (place.callable) std::decay_t<F>(std::forward<F>(callable));

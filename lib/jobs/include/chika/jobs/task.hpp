@@ -8,7 +8,7 @@
 //     Mesh mesh = SyncWait(jobs, LoadMesh(path));
 //
 // A task can await a Task, a JobHandle (like Wait, this does not release it), a ScopedJob, a JobCounter, WhenAll,
-// WhenEnded, ResumeOnMainThread and ResumeOnWorker.
+// WhenEnded, and a move to another thread such as ResumeOnMainThread.
 #pragma once
 
 #include <chika/jobs/detail/buffer.hpp>
@@ -148,8 +148,9 @@ private:
         m_wasStartedBefore = task.m_frame == nullptr || task.m_frame->strand != nullptr;
         if (m_wasStartedBefore) return;
         const JobAllocator allocator = GetDefaultAllocator();
-        m_state.reset(
-            detail::New<State>(allocator, allocator, detail::Strand{&jobs, name, options.target}, std::move(task)));
+        m_state.reset(detail::New<State>(allocator, allocator,
+                                         detail::Strand{&jobs, name, detail::Traits(options).WithInheritedPriority()},
+                                         std::move(task)));
         if (m_state)
             m_job = ScopedJob(jobs, detail::StartStrand(m_state->strand, Root(m_state.get()), options, parent));
     }
@@ -187,11 +188,19 @@ JobResult<T> TrySyncWait(JobSystem& jobs, Task<T> task, JobName name = "Task", J
 
 // The task goes on in a later main-thread job, and stays on the main thread until it moves again.
 [[nodiscard]] inline detail::ThreadMove ResumeOnMainThread() {
-    return {JobTarget::MainThread};
+    return {detail::Traits({.target = JobTarget::MainThread})};
 }
 // The same for a WorkerOnly job.
 [[nodiscard]] inline detail::ThreadMove ResumeOnWorker() {
-    return {JobTarget::WorkerOnly};
+    return {detail::Traits({.target = JobTarget::WorkerOnly})};
+}
+// The same for a Background job, which may block or compute for long.
+[[nodiscard]] inline detail::ThreadMove ResumeInBackground() {
+    return {detail::Traits({.target = JobTarget::Background})};
+}
+// The same for a job that is sent to that thread.
+[[nodiscard]] inline detail::ThreadMove ResumeOn(AttachedThread& thread) {
+    return {detail::Traits({.thread = &thread})};
 }
 
 // Resumes once the job has ended, however it did, and tells how.

@@ -22,7 +22,7 @@ struct Event {
     uint64_t value = 0;
 };
 
-enum class ThreadRole : uint8_t { Other, Main, Worker };
+enum class ThreadRole : uint8_t { Other, Main, Worker, Background };
 
 struct ThreadEvents {
     uint32_t id = 0;

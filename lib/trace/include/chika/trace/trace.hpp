@@ -69,7 +69,7 @@ struct Slice {
     int64_t DurationNs() const { return endNs - startNs; }
 };
 
-enum class ThreadRole : uint8_t { Other, Main, Worker };
+enum class ThreadRole : uint8_t { Other, Main, Worker, Background };
 
 // Blocked: the thread gave up the processor, as for a disk or a mutex. Preempted: the processor was taken from it.
 enum class CpuState : uint8_t { Running, Blocked, Preempted };
@@ -94,10 +94,21 @@ struct Thread {
 
 enum class JobOutcome : uint8_t { Unfinished, Completed, Failed, Cancelled };
 enum class JobKind : uint8_t { Plain, Loop, Counter };
-enum class JobTarget : uint8_t { AnyWorker, MainThread, WorkerOnly };
+enum class JobTarget : uint8_t { AnyWorker, MainThread, WorkerOnly, Background, AttachedThread };
 enum class JobPriority : uint8_t { High, Normal, Low };
 // Direct: the thread that ended its last prerequisite ran it at once.
-enum class JobQueue : uint8_t { Local, Injection, MainThread, WorkerOnly, High, Low, Direct, Unknown };
+enum class JobQueue : uint8_t {
+    Local,
+    Injection,
+    MainThread,
+    WorkerOnly,
+    High,
+    Low,
+    Direct,
+    Background,
+    AttachedThread,
+    Unknown
+};
 
 struct Job {
     int64_t submitNs = kNoTime;

@@ -69,7 +69,7 @@ struct Awaited {
 struct Strand {
     JobSystem* jobs;
     uint32_t name;
-    JobTarget target;
+    Traits routing;  // of its next steps
     JobHandle root{};
     Driver* driver = nullptr;
 
@@ -77,13 +77,13 @@ struct Strand {
     void Drive(TaskFrame& frame, Awaited* awaited = nullptr);
     // These two are for await_suspend: the frame goes on at once if they return false.
     bool Await(TaskFrame& frame, Awaited& awaited);
-    bool Move(TaskFrame& frame, Awaited& nothing, JobTarget where);
+    bool Move(TaskFrame& frame, Awaited& nothing, Traits where);
     // For while its job is ending. It may have failed although the task did not, as by FailCurrentJob.
     [[nodiscard]] Failure FailureOfJob() const;
 };
 
 struct ThreadMove {
-    JobTarget target;
+    Traits routing;
 };
 struct AllJobs {
     Prerequisites handles;
@@ -104,7 +104,7 @@ struct JobsAwaiter : std::suspend_always {
     TaskFrame& frame;
     Awaited awaited;
     std::optional<JobHandle> single{};
-    std::optional<JobTarget> destination{};
+    std::optional<Traits> destination{};
 
     bool await_suspend(std::coroutine_handle<> /*caller*/) {
         if (destination) return frame.strand->Move(frame, awaited, *destination);
@@ -179,7 +179,7 @@ struct PromiseBase : TaskFrame {
     }
     template <bool kThrows = kHasExceptions>
     JobsAwaiter await_transform(ThreadMove move) {
-        return {{}, *this, {{}, OnFailureFor<kThrows>()}, {}, move.target};
+        return {{}, *this, {{}, OnFailureFor<kThrows>()}, {}, move.routing};
     }
     template <class U, bool kThrows = kHasExceptions>
     TaskAwaiter<U> await_transform(const Task<U>& task) {

@@ -56,8 +56,21 @@ constexpr bool IsAboutJob(EventKind kind) {
     return kind <= EventKind::WaitEnd || kind == EventKind::CountDown;
 }
 
-enum class QueueKind : uint8_t { Local, Injection, MainThread, WorkerOnly, High, Low, Direct };
+enum class QueueKind : uint8_t {
+    Local,
+    Injection,
+    MainThread,
+    WorkerOnly,
+    High,
+    Low,
+    Direct,
+    Background,
+    AttachedThread
+};
 enum class JobKind : uint8_t { Plain, Loop, Counter };
+
+// In place of a JobTarget, for a job that was sent to an attached thread.
+constexpr uint8_t kAttachedTarget = 4;
 
 // `target` and `priority` are the values of JobTarget and JobPriority.
 constexpr uint64_t SubmitValue(QueueKind queue, JobKind kind, uint8_t target, uint8_t priority) {

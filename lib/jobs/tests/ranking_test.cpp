@@ -1,0 +1,100 @@
+// The longest path starts first. One worker runs everything here, so the order is the scheduler's choice alone.
+#include "support.hpp"
+
+#include <chika/jobs/job_graph.hpp>
+
+namespace chika::jobs::test {
+namespace {
+
+// Three chains follow one input job. The letter of the first job to start tells which chain was thought the longest.
+class Ranking : public JobsTest {
+protected:
+    static constexpr int kChains = 3;
+    static constexpr int kLinks = 3;
+
+    void SetUp() override { Start(1); }
+
+    // Only the last link of a chain differs, so the rank must come from what follows a job.
+    auto Link(int chain, int link) {
+        return [this, chain, link] {
+            if (link == 0) order += static_cast<char>('a' + chain);
+            std::this_thread::sleep_for(std::chrono::microseconds(link == kLinks - 1 && chain == longest ? 5000 : 30));
+        };
+    }
+    static std::string NameOf(int chain, int link) { return "Link " + std::to_string(10 * chain + link); }
+
+    JobHandle ScheduleFrame() {
+        JobCounter input(jobs, 1);
+        std::vector<JobHandle> ends;
+        for (int chain = 0; chain < kChains; ++chain) {
+            JobHandle last = input;
+            for (int link = 0; link < kLinks; ++link) {
+                const JobHandle next = jobs.ScheduleAfter({last}, NameOf(chain, link), Link(chain, link));
+                if (link != 0) jobs.Detach(last);
+                last = next;
+            }
+            ends.push_back(last);
+        }
+        const JobHandle frame = jobs.ScheduleAfter(ends, "End", Nothing);
+        for (const JobHandle end : ends) jobs.Detach(end);
+        // From the worker, so that all three chains are ready before it takes one.
+        FinishWithoutHelp(jobs.Schedule("Input", [&] { input.Signal(); }));
+        return frame;
+    }
+
+    // A preempted job can mislead it for a few frames, so this asks for the right choice several times in a row.
+    void ExpectFollows(const std::function<JobHandle()>& startFrame) {
+        for (const int chain : {1, 0, 2}) {
+            longest = chain;
+            int inARow = 0;
+            for (int frame = 0; frame < 300 && inARow < 5; ++frame) {
+                order.clear();
+                FinishWithoutHelp(startFrame());
+                inARow = order[0] == 'a' + chain ? inARow + 1 : 0;
+            }
+            EXPECT_EQ(inARow, 5) << "chain " << chain;
+        }
+    }
+
+    int longest = 0;
+    std::string order;
+};
+
+TEST_F(Ranking, JobsWithHandlesFollowCostsThatChange) {
+    ExpectFollows([&] { return ScheduleFrame(); });
+}
+
+TEST_F(Ranking, AGraphFollowsCostsThatChangeEvenIfItsNodesShareAName) {
+    JobGraph graph;
+    const JobGraph::Node input = graph.Add("Input", Nothing);
+    for (int chain = 0; chain < kChains; ++chain) {
+        JobGraph::Node last = input;
+        for (int link = 0; link < kLinks; ++link) {
+            const JobGraph::Node next = graph.Add("Link", Link(chain, link));
+            graph.AddDependency(std::exchange(last, next), next);
+        }
+    }
+    ExpectFollows([&] { return graph.Run(jobs); });
+}
+
+TEST_F(Ranking, APriorityStillGoesBeforeALongerPath) {
+    for (int frame = 0; frame < 5; ++frame) {
+        order.clear();
+        FinishWithoutHelp(jobs.Schedule("Root", [&] {
+            const auto add = [&](const char* name, int chain, JobPriority priority) {
+                const auto work = [this, chain] {
+                    Link(chain, 0)();
+                    Link(chain, kLinks - 1)();
+                };
+                jobs.Detach(jobs.ScheduleChild(jobs.CurrentJob(), name, work, {.priority = priority}));
+            };
+            add("Long and Low", 0, JobPriority::Low);
+            add("Short and High", 1, JobPriority::High);
+            add("Short", 2, JobPriority::Normal);
+        }));
+        EXPECT_EQ(order, "bca");
+    }
+}
+
+}  // namespace
+}  // namespace chika::jobs::test
