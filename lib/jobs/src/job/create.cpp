@@ -7,8 +7,6 @@
 namespace chika::jobs::detail {
 namespace {
 
-constexpr uint32_t kSpareReferences = 63;
-
 enum class LinkResult { Linked, Ended, Stale, NoMemory };
 
 CHIKA_NOINLINE LinkResult TakeOverFailure(JobStore& store, NewJob job, Slot& failed, uint32_t generation) {
@@ -40,22 +38,6 @@ CHIKA_INLINE LinkResult LinkTo(JobThread& thread, NewJob job, JobHandle prerequi
     return TakeOverFailure(thread.Store(), job, *slot, prerequisite.generation);
 }
 
-CHIKA_INLINE bool JoinFamily(JobThread& thread, Slot& parent, uint32_t generation) {
-    if (thread.Owed().TrySpend(parent, generation)) return true;
-    // A job that makes its own children takes references for the next few too, and owes them meanwhile.
-    const Activation& caller = thread.Calls().Top();
-    const bool takesSpares =
-        caller.Job() == &parent && caller.GetTraits().Kind() == JobKind::Plain && thread.Owed().MayOwe(parent);
-    // If the second step fails, the parent is ending without looking at its family, so the references do no harm.
-    if (!parent.Family().TryJoin(generation, takesSpares ? 1 + kSpareReferences : 1) ||
-        !parent.End().AdmitChildren(generation)) {
-        return false;
-    }
-    [[maybe_unused]] const bool isOwed = !takesSpares || thread.Owed().TryAdd(parent, kSpareReferences);
-    CHIKA_ASSERT(isOwed);
-    return true;
-}
-
 }  // namespace
 
 JobHandle Refuse(JobThread& thread) {
@@ -79,21 +61,6 @@ void RefuseForFullPool(JobThread& thread) {
     }
     const CallStack::Callback callback(thread.Calls());
     ReportPoolFull(store.Settings(), commonest.empty() ? 0 : commonest[0], static_cast<uint32_t>(commonest.size()));
-}
-
-Slot* TryHoldOpen(JobThread& thread, JobHandle job) {
-    Slot* slot = thread.Store().Slots().Find(job);
-    return slot != nullptr && job.IsValid() && JoinFamily(thread, *slot, job.generation) ? slot : nullptr;
-}
-
-const Slot* TryAdopt(JobThread& thread, Slot& slot, JobHandle parent, Label& label) {
-    const Slot* parentSlot = TryHoldOpen(thread, parent);
-    if (parentSlot == nullptr) [[unlikely]] {
-        return nullptr;
-    }
-    label.traits = label.traits.AsChildOf(parentSlot->GetTraits());
-    slot.SetParentIndex(parent.index);
-    return parentSlot;
 }
 
 Linking Link(JobThread& thread, NewJob job, Prerequisites prerequisites) {

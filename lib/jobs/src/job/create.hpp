@@ -58,13 +58,41 @@ CHIKA_INLINE NewJob Fill(JobThread& thread, Slot& slot, SmallJobFunction& functi
     return Open(thread, slot, *ops, Complete(thread, label), label.traits.Kind() == JobKind::Loop);
 }
 
+CHIKA_INLINE bool JoinFamily(JobThread& thread, Slot& parent, uint32_t generation) {
+    constexpr uint32_t kSpareReferences = 63;
+    if (thread.Owed().TrySpend(parent, generation)) return true;
+    // A job that makes its own children takes references for the next few too, and owes them meanwhile.
+    const Activation& caller = thread.Calls().Top();
+    const bool takesSpares =
+        caller.Job() == &parent && caller.GetTraits().Kind() == JobKind::Plain && thread.Owed().MayOwe(parent);
+    // If the second step fails, the parent is ending without looking at its family, so the references do no harm.
+    if (!parent.Family().TryJoin(generation, takesSpares ? 1 + kSpareReferences : 1) ||
+        !parent.End().AdmitChildren(generation)) {
+        return false;
+    }
+    [[maybe_unused]] const bool isOwed = !takesSpares || thread.Owed().TryAdd(parent, kSpareReferences);
+    CHIKA_ASSERT(isOwed);
+    return true;
+}
+
 // Takes a reference in the job's family, as a child would, and returns the job's slot. Returns null if the job is stale
 // or has ended.
-Slot* TryHoldOpen(JobThread& thread, JobHandle job);
+CHIKA_INLINE Slot* TryHoldOpen(JobThread& thread, JobHandle job) {
+    Slot* slot = thread.Store().Slots().Find(job);
+    return slot != nullptr && job.IsValid() && JoinFamily(thread, *slot, job.generation) ? slot : nullptr;
+}
 
 // Makes a slot that is about to be opened a child of `parent`, and returns the parent's slot. Returns null if the
 // parent is stale or has ended.
-const Slot* TryAdopt(JobThread& thread, Slot& slot, JobHandle parent, Label& label);
+CHIKA_INLINE const Slot* TryAdopt(JobThread& thread, Slot& slot, JobHandle parent, Label& label) {
+    const Slot* parentSlot = TryHoldOpen(thread, parent);
+    if (parentSlot == nullptr) [[unlikely]] {
+        return nullptr;
+    }
+    label.traits = label.traits.AsChildOf(parentSlot->GetTraits());
+    slot.SetParentIndex(parent.index);
+    return parentSlot;
+}
 
 // Counts a job that has prerequisites, and makes it wait for that many.
 CHIKA_INLINE void Hold(JobThread& thread, NewJob job, size_t prerequisites) {

@@ -55,6 +55,11 @@ CHIKA_NOINLINE JobHandle CommitInFull(Reservation place, const CallableOps& ops,
     return LaunchAfter(context, job, Pack(job.handle), prerequisites);
 }
 
+CHIKA_NOINLINE void RefuseChild(Context& context, Slot& slot) {
+    context.Recycle(slot);
+    Refuse(context);
+}
+
 CHIKA_NOINLINE JobHandle NotifyAndReturn(Context& context, JobHandle job) {
     WakeForNewWork(context);
     return job;
@@ -109,10 +114,7 @@ JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites p
 
 const Slot* MakeChild(Context& context, Slot& slot, JobHandle parent, Label& label) {
     const Slot* parentSlot = TryAdopt(context, slot, parent, label);
-    if (parentSlot == nullptr) [[unlikely]] {
-        context.Recycle(slot);
-        Refuse(context);
-    }
+    if (parentSlot == nullptr) RefuseChild(context, slot);
     return parentSlot;
 }
 
@@ -160,8 +162,11 @@ JobHandle CommitAfter(Reservation place, const CallableOps& ops, Label label, Pr
 JobHandle CommitChild(Reservation place, const CallableOps& ops, Label label, JobHandle parent) {
     Context& context = *place.context;
     Slot& slot = Slot::Around(place.callable);
-    const Slot* parentSlot = MakeChild(context, slot, parent, label);
-    if (parentSlot == nullptr) return ReportIfDetached(context, label);
+    const Slot* parentSlot = TryAdopt(context, slot, parent, label);
+    if (parentSlot == nullptr) [[unlikely]] {
+        RefuseChild(context, slot);
+        return ReportIfDetached(context, label);
+    }
     // Children come in runs, and a thief has probably read the cache line that the next few entries go to.
     platform::PrefetchForWrite(context.Deques().Ordinary().CellAhead());
     if (!context.HasOwnSource()) return Commit(place, ops, label);
