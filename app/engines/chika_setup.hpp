@@ -17,6 +17,7 @@ Statistics Totals(const jobs::JobSystemStatistics& statistics);
 inline jobs::JobOptions OptionsFor(Traits traits) {
     static_assert(static_cast<int>(Target::MainThread) == static_cast<int>(jobs::JobTarget::MainThread) &&
                   static_cast<int>(Target::WorkerOnly) == static_cast<int>(jobs::JobTarget::WorkerOnly) &&
+                  static_cast<int>(Target::Background) == static_cast<int>(jobs::JobTarget::Background) &&
                   static_cast<int>(FailurePolicy::Cancel) == static_cast<int>(jobs::JobFailurePolicy::Cancel) &&
                   static_cast<int>(FailurePolicy::RunAnyway) == static_cast<int>(jobs::JobFailurePolicy::RunAnyway) &&
                   static_cast<int>(Priority::High) == static_cast<int>(jobs::JobPriority::High) &&

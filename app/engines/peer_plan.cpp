@@ -42,11 +42,11 @@ std::vector<std::string> WhatIsEmulated(const Plan& plan) {
              [](Traits traits, bool background) { return background && traits.priority == Priority::Low; });
     addIfAny("keeping background tasks off the main thread, by submitting again any that it picks up",
              [](Traits traits, bool background) {
-                 return background && (traits.target == Target::WorkerOnly || traits.priority == Priority::Low);
+                 return background && (traits.target >= Target::WorkerOnly || traits.priority == Priority::Low);
              });
     addIfAny("other priorities and worker-only targets, by ignoring them", [](Traits traits, bool background) {
         return traits.priority == Priority::High ||
-               (!background && (traits.priority == Priority::Low || traits.target == Target::WorkerOnly));
+               (!background && (traits.priority == Priority::Low || traits.target >= Target::WorkerOnly));
     });
     addIfAny("failures, by a flag that each dependent reads", [](Traits traits, bool) { return traits.fail; });
     return emulated;
@@ -78,7 +78,7 @@ void AddParts(const Plan& plan, uint32_t stepIndex, std::vector<PeerPart>& all) 
         part.graph.Add(own);
         part.onMain = onMain;
         part.low |= vertex.traits.priority == Priority::Low;
-        part.offMain |= part.low || vertex.traits.target == Target::WorkerOnly;
+        part.offMain |= part.low || vertex.traits.target >= Target::WorkerOnly;
     }
     for (PeerPart& part : levels) {
         if (part.vertices.empty()) continue;

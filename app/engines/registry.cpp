@@ -20,6 +20,7 @@ std::span<const EngineKind> Engines() {
         TaskflowKind(),
 #endif
         MutexKind(),
+        {"reference", "", MakeReferenceEngine, nullptr},
         {kSerialEngine, "", MakeSerialEngine, MakeSerialMicro},
     };
     return kEngines;

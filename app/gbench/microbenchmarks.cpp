@@ -143,6 +143,7 @@ void RegisterMicrobenchmarks(const GbenchSettings& settings) {
     const auto addShape = [&](const Shape& shape) {
         for (const std::string& name : settings.engines) {
             const EngineKind& engine = FindEngine(name);
+            if (engine.createMicro == nullptr) continue;
             if (name != kSerialEngine) {
                 for (const uint32_t threads : counts) RegisterEngine(engine, threads, shape, settings.calibration);
             } else if (shape.workNs > 0) {

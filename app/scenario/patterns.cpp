@@ -50,6 +50,7 @@ public:
                     columns.push_back(m_shuffled[i]);
                 }
                 break;
+            case Pattern::Frame: break;
         }
     }
 
@@ -88,6 +89,7 @@ Size PatternSize(const Step& step) {
         case Pattern::Wavefront: return {nodes, laterRows * width + step.depth * (width - 1)};
         case Pattern::AllToAll: return {nodes, laterRows * width * width};
         case Pattern::Random: return {nodes, laterRows * width * std::min(step.degree, step.width)};
+        case Pattern::Frame: break;
     }
     return {};
 }

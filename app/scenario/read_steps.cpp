@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "scenario/frame_pattern.hpp"
 #include "scenario/order.hpp"
 #include "scenario/patterns.hpp"
 #include "scenario/size.hpp"
@@ -90,7 +91,13 @@ void ReadNodes(JsonValue list, const Bindings& bindings, Step& step) {
     });
 }
 
-void ReadPattern(Fields& fields, Step& step, std::string_view owner) {
+void ReadPattern(Fields& fields, Step& step, std::string_view owner, uint64_t seed) {
+    if (step.pattern == Pattern::Frame) {
+        const auto systems = static_cast<uint32_t>(fields.Require("width", owner).AsCount(1, kMaxFrameSystems));
+        step.nodes = MakeFrameNodes(step, systems, seed);
+        step.pattern.reset();
+        return;
+    }
     const auto size = [](JsonValue value) { return static_cast<uint32_t>(value.AsCount(1, kMaxLiveJobs)); };
     if (step.pattern == Pattern::Fft) {
         const JsonValue width = fields.Require("width", owner);
@@ -113,7 +120,7 @@ void ReadPattern(Fields& fields, Step& step, std::string_view owner) {
     if (step.pattern == Pattern::Random) fields.ReadCount("degree", step.degree, 0, kMaxLiveJobs);
 }
 
-void ReadDag(Fields& fields, Step& step) {
+void ReadDag(Fields& fields, Step& step, uint64_t seed) {
     if (const auto prebuilt = fields.Find("prebuilt")) {
         step.prebuilt = prebuilt->AsBool();
         if (step.prebuilt && step.background)
@@ -125,7 +132,7 @@ void ReadDag(Fields& fields, Step& step) {
     } else {
         step.pattern = ReadWord<Pattern>(fields.Require("pattern", "a dag without \"nodes\""));
         owner = fmt::format("the pattern {}", WordFor(*step.pattern));
-        ReadPattern(fields, step, owner);
+        ReadPattern(fields, step, owner, seed);
     }
     fields.RefuseTheRest(owner);
 }
@@ -152,7 +159,7 @@ void ReadBurst(Fields& fields, Step& step) {
     if (step.from != BurstSource::Outside) step.submitters = 1;
 }
 
-Step ReadStep(Fields& fields) {
+Step ReadStep(Fields& fields, uint64_t seed) {
     Step step;
     step.type = ReadWord<StepType>(fields.Require("type", "a step"));
     const std::string owner = fmt::format("a {} step", WordFor(step.type));
@@ -161,7 +168,7 @@ Step ReadStep(Fields& fields) {
     fields.ReadCount("every", step.every, 1, kMaxFrames);
     switch (step.type) {
         case StepType::Job: break;
-        case StepType::Dag: ReadDag(fields, step); break;
+        case StepType::Dag: ReadDag(fields, step, seed); break;
         case StepType::Burst: ReadBurst(fields, step); break;
         case StepType::ParallelFor:
             step.count = static_cast<uint32_t>(fields.Require("count", owner).AsCount(1, UINT32_MAX));
@@ -178,9 +185,16 @@ Step ReadStep(Fields& fields) {
 
 }  // namespace
 
-std::vector<Step> ReadSteps(JsonValue list, const Bindings& bindings) {
+std::vector<Step> ReadSteps(JsonValue list, const Bindings& bindings, uint64_t seed) {
     if (list.AsArray().Size() > kMaxStepRuns) list.Fail("more steps than the limit of " + FormatCount(kMaxStepRuns));
-    return ReadGraph<Step>(list, kStepKeys, "step", bindings, ReadStep);
+    size_t nodes = 0;
+    return ReadGraph<Step>(list, kStepKeys, "step", bindings, [&](Fields& fields) {
+        Step step = ReadStep(fields, seed);
+        // A few bytes of text can ask for a large frame, so this cannot wait until every step has been read.
+        nodes += step.nodes.size();
+        if (nodes > kMaxLiveJobs) list.Fail("more nodes than the limit of " + FormatCount(kMaxLiveJobs));
+        return step;
+    });
 }
 
 }  // namespace chika::bench

@@ -8,6 +8,6 @@
 namespace chika::bench {
 
 // The steps of a scenario, in dependency order.
-std::vector<Step> ReadSteps(JsonValue list, const Bindings& bindings);
+std::vector<Step> ReadSteps(JsonValue list, const Bindings& bindings, uint64_t seed);
 
 }  // namespace chika::bench

@@ -11,10 +11,11 @@ namespace chika::bench {
 inline constexpr uint32_t kScenarioVersion = 1;
 
 enum class StepType : uint8_t { Job, ParallelFor, Dag, ForkJoin, Burst };
-enum class Pattern : uint8_t { Chain, Stencil, Tree, Fft, Wavefront, AllToAll, Random };
+// No step keeps the pattern Frame: it is turned into nodes as it is read.
+enum class Pattern : uint8_t { Chain, Stencil, Tree, Fft, Wavefront, AllToAll, Random, Frame };
 enum class Kernel : uint8_t { Compute, Memory, Sleep };
 enum class Distribution : uint8_t { Fixed, Uniform, Lognormal };
-enum class Target : uint8_t { AnyWorker, MainThread, WorkerOnly };
+enum class Target : uint8_t { AnyWorker, MainThread, WorkerOnly, Background };
 enum class Priority : uint8_t { High, Normal, Low };
 enum class FailurePolicy : uint8_t { Cancel, Propagate, RunAnyway };
 enum class BurstSource : uint8_t { MainThread, Worker, Outside };

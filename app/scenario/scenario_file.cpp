@@ -180,7 +180,7 @@ Scenario ScenarioFile::Resolve(const Parameters& point) const {
     }
     if (const auto expect = fields.Find("expect")) ReadExpectations({*expect, kExpectKeys, bindings}, scenario);
     const JsonValue steps = fields.Require("steps", "a scenario");
-    scenario.steps = ReadSteps(steps, bindings);
+    scenario.steps = ReadSteps(steps, bindings, scenario.seed);
     CheckLimits(scenario, steps);
     return scenario;
 }

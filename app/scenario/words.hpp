@@ -25,11 +25,11 @@ inline constexpr std::string_view kWorkKeys[] = {"time", "kernel", "distribution
 
 // In the order of each enumeration.
 inline constexpr std::string_view kStepTypeWords[] = {"job", "parallelFor", "dag", "forkJoin", "burst"};
-inline constexpr std::string_view kPatternWords[] = {"chain",     "stencil",  "tree",  "fft",
-                                                     "wavefront", "allToAll", "random"};
+inline constexpr std::string_view kPatternWords[] = {"chain",     "stencil",  "tree",   "fft",
+                                                     "wavefront", "allToAll", "random", "frame"};
 inline constexpr std::string_view kKernelWords[] = {"compute", "memory", "sleep"};
 inline constexpr std::string_view kDistributionWords[] = {"fixed", "uniform", "lognormal"};
-inline constexpr std::string_view kTargetWords[] = {"anyWorker", "mainThread", "workerOnly"};
+inline constexpr std::string_view kTargetWords[] = {"anyWorker", "mainThread", "workerOnly", "background"};
 inline constexpr std::string_view kPriorityWords[] = {"high", "normal", "low"};
 inline constexpr std::string_view kFailurePolicyWords[] = {"cancel", "propagate", "runAnyway"};
 inline constexpr std::string_view kBurstSourceWords[] = {"mainThread", "worker", "outside"};

@@ -122,6 +122,7 @@ private:
         const double costNs = DrawCost(work, random);
         Vertex& vertex = AddVertex(VertexKind::Job, identity, name, traits, after);
         vertex.kernel = work.kernel;
+        vertex.costNs = static_cast<float>(costNs);
         vertex.amount = TakeAmount(work.kernel, costNs);
         m_stepWorkNs += costNs;
     }

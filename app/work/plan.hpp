@@ -34,6 +34,7 @@ struct Vertex {
     uint32_t lastDependent = kNoVertex;
     uint32_t step = 0;
     uint32_t name = 0;  // in Plan::names
+    float costNs = 0;   // of a job
     Traits traits;
     VertexKind kind = VertexKind::Job;
     Kernel kernel = Kernel::Compute;

@@ -55,7 +55,8 @@ Scenario RandomScenario(uint64_t seed) {
         step.depth = 1 + random.Below(3);
         step.width = 1U << random.Below(5);
         step.fanout = 1 + random.Below(3);
-        if (step.type == StepType::Dag) step.pattern = static_cast<Pattern>(random.Below(std::size(kPatternWords)));
+        if (step.type == StepType::Dag)
+            step.pattern = static_cast<Pattern>(random.Below(static_cast<uint32_t>(Pattern::Frame)));
         if (step.type == StepType::Burst) step.from = static_cast<BurstSource>(random.Below(3));
         if (step.from == BurstSource::Outside) step.submitters = 1 + random.Below(3);
         for (uint32_t earlier = 0; earlier < i; ++earlier) {
@@ -64,7 +65,7 @@ Scenario RandomScenario(uint64_t seed) {
         step.prebuilt = step.type == StepType::Dag && seed % 4 == 0;
         // Half keep to what every scheduler has.
         if (seed % 2 == 0) continue;
-        step.traits = {static_cast<Target>(rarely(3)), static_cast<Priority>((1 + rarely(3)) % 3),
+        step.traits = {static_cast<Target>(rarely(4)), static_cast<Priority>((1 + rarely(3)) % 3),
                        static_cast<FailurePolicy>(random.Below(3)), rarely(2) == 1};
         step.background = random.Below(4) == 0;
         step.every = 1 + rarely(3);
@@ -96,7 +97,7 @@ TEST(Engines, RunAPrebuiltGraphInEveryFrameOrSayWhyNot) {
         {"id": "b", "type": "dag", "pattern": "stencil", "width": 4, "depth": 5, "prebuilt": true, "after": "a"},
         {"type": "burst", "count": 3, "after": "b"}]})");
     for (const EngineKind& kind : Engines()) {
-        if (kind.name == "openmp") {
+        if (kind.name == "openmp" || kind.name == "reference") {
             EXPECT_THROW(RunOn(kind.name, 2, scenario), Unsupported);
         } else {
             EXPECT_EQ(RunOn(kind.name, 2, scenario).work.tasks, 3U * 24) << kind.name;
@@ -131,6 +132,15 @@ TEST(Engines, ThePeersSayWhatTheyEmulate) {
             EXPECT_EQ(theirs.work, ours.work) << kind.name;
             EXPECT_THAT(theirs.emulated, testing::Contains(HasSubstr(emulated))) << kind.name;
         }
+    }
+}
+
+TEST(Engines, AgreeOnFrameShapedGraphs) {
+    for (const int seed : {1, 2, 3}) {
+        const Scenario scenario = ReadScenario(R"({"frames": 3, "seed": )" + std::to_string(seed) +
+                                               R"(, "steps": [{"type": "dag", "pattern": "frame", "width": 8}]})");
+        ExpectEnginesAgree(scenario, {1, 4});
+        EXPECT_GE(RunOn("reference", 2, scenario).work.tasks, 3U * (2 + 6));
     }
 }
 

@@ -135,8 +135,29 @@ TEST(Patterns, HaveTheDocumentedEdges) {
               (Graph{{}, {}, {}, {}, {0, 1}, {0, 1}, {2, 3}, {2, 3}, {4, 6}, {5, 7}, {4, 6}, {5, 7}}));
 }
 
+TEST(Patterns, AFrameHasOneFirstJobOneLastJobAndAboutThatManySystems) {
+    std::set<size_t> systemCounts;
+    for (int seed = 0; seed < 50; ++seed) {
+        const Scenario scenario = ReadScenario(R"({"seed": )" + std::to_string(seed) + R"(, "steps": [
+            {"type": "dag", "pattern": "frame", "width": 12, "work": "130us"}]})");
+        const std::vector<Node>& nodes = scenario.steps[0].nodes;
+        std::set<std::string> firstStages;
+        std::set<uint32_t> followed;
+        for (const Node& node : nodes) {
+            EXPECT_EQ(node.after.empty(), &node == &nodes.front());
+            EXPECT_THAT(node.work.timeNs, testing::AnyOf(130e3, testing::DoubleEq(25e3)));
+            if (node.name.ends_with(".1")) firstStages.insert(node.name);
+            followed.insert(node.after.begin(), node.after.end());
+        }
+        EXPECT_EQ(followed.size(), nodes.size() - 1);
+        systemCounts.insert(firstStages.size());
+        EXPECT_EQ(ReadScenario(WriteScenario(scenario)).steps[0].nodes.size(), nodes.size());
+    }
+    EXPECT_THAT(systemCounts, ElementsAre(9, 10, 11, 12, 13, 14, 15));
+}
+
 TEST(Patterns, HaveTheSizeThatLimitsAreCheckedAgainst) {
-    for (size_t pattern = 0; pattern < std::size(kPatternWords); ++pattern) {
+    for (size_t pattern = 0; pattern < static_cast<size_t>(Pattern::Frame); ++pattern) {
         for (const uint32_t width : {1, 2, 8})
             EXPECT_THAT(GraphOf(static_cast<Pattern>(pattern), width, 6), Not(IsEmpty()));
     }

@@ -31,7 +31,8 @@ void NoteNodeTime(GraphData& graph, uint32_t node, uint64_t ticks, const NameCos
     const bool hasChanged =
         names.IsWorthRanking(std::max(measured, typical)) && (measured > 1.5F * typical || 1.5F * measured < typical);
     // A tiny node is timed so rarely that it must be believed at once when it has grown.
-    typical = hasChanged && !cost.isRanked ? measured : Blend(typical, measured);
+    const float next = hasChanged && !cost.isRanked ? measured : Blend(typical, measured);
+    if (next != typical) typical = next;  // other threads use the same cache line
     if (hasChanged || (names.IsLong(measured) && !cost.mayBeLong)) graph.haveCostsChanged.store(true, kRelaxed);
 }
 

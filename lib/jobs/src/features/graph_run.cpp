@@ -138,7 +138,7 @@ private:
         const bool hasChildren = job.End().Load().HasChildren();
         // The name is told too, for the sake of long jobs. But a node's loop has the same name, and tells it by itself.
         const bool tellsName =
-            names.IsWorthRanking(static_cast<float>(ticks)) || (m_graph->costs[node].mayBeLong && !hasChildren);
+            names.IsLong(static_cast<float>(ticks)) || (m_graph->costs[node].mayBeLong && !hasChildren);
         if (tellsName)
             LearnFromRun(context, job, ticks, ticks - std::min(ticks, context.Calls().ParkedTicks() - parkedBefore));
         if (hasChildren) {

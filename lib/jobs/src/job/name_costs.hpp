@@ -23,8 +23,10 @@ private:
     std::atomic<T> m_value;
 };
 
-// Moves a typical time towards a new measurement. One run that was preempted must not change it much.
+// Moves a typical time towards a new measurement. One run that was preempted must not change it much. A small
+// difference changes nothing, which saves a write to memory that other threads read.
 inline float Blend(float typical, float measured) {
+    if (measured > 0.9F * typical && measured < 1.1F * typical) return typical;
     return typical == 0 ? measured : typical + 0.3F * (std::min(measured, 3 * typical) - typical);
 }
 
@@ -146,6 +148,13 @@ public:
         if (m_isOn) m_window.Set(std::max(static_cast<uint32_t>(now / m_ticksPerWindow), 1U));
     }
 
+    // Whether a Low job has lately run for long with nobody waiting for it. The queued ones are then likely to do so
+    // too.
+    [[nodiscard]] bool AreLowJobsLong() const {
+        return m_longLowWindow.Get() != 0 && m_window.Get() - m_longLowWindow.Get() < kWindowsToRememberLongLow;
+    }
+    void NoteLongLowJob() const { m_longLowWindow.Set(m_window.Get()); }
+
     [[nodiscard]] bool IsLong(float ticks) const { return ticks >= m_longTicks; }
     [[nodiscard]] bool IsWorthRanking(float ticks) const { return ticks >= m_rankedTicks; }
 
@@ -153,6 +162,7 @@ private:
     static constexpr uint32_t kSize = 1U << 16;
     // Half a frame at 60 Hz, so that each frame measures each of its names.
     static constexpr uint64_t kWindowMicroseconds = 8000;
+    static constexpr uint32_t kWindowsToRememberLongLow = 1000;
     // A wait that returns this much too late is not noticed in a frame.
     static constexpr uint64_t kLongMicroseconds = 250;
     // Ranking costs a job two turns at a lock that all threads share. That is 2% of this, and each further thread wants
@@ -161,6 +171,7 @@ private:
 
     platform::ZeroedArray<NameCost> m_costs{kSize};
     mutable Estimate<uint32_t> m_window{};
+    mutable Estimate<uint32_t> m_longLowWindow{};
     const bool m_isOn;
     const uint64_t m_ticksPerWindow;
     const float m_longTicks;

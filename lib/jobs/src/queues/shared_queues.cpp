@@ -30,7 +30,10 @@ SharedQueue SharedQueueFor(Traits traits) {
 }
 
 SharedQueues::Ring& SharedQueues::RingOf(uint32_t queue) {
-    return m_rings[static_cast<size_t>(std::countr_zero(queue))];
+    // The ring of kRankedQueue is the busiest. It comes first, so that it shares a cache line with the lock.
+    const auto index = static_cast<size_t>(std::countr_zero(queue));
+    constexpr auto kRanked = static_cast<size_t>(std::countr_zero(uint32_t{kRankedQueue}));
+    return m_rings[index == kRanked ? 0 : index == 0 ? kRanked : index];
 }
 
 // Only changes are written, so that a busy queue does not disturb the threads that poll the mask.

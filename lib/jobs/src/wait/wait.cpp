@@ -184,6 +184,9 @@ void WaitObserved(Context& context, Slot& slot, JobHandle job, JobResult<>* resu
     if (!isInJob) context.Rounds().NoteWait();
     if (!isInJob && context.GetRole() == Role::Main) TrimFibers(context.GetRuntime());
     if (context.GetRole() == Role::Main && !isInJob && HasMainThreadWork(context)) {
+        // The main thread's jobs often come first in a frame. A worker that is woken now is awake when they have ended.
+        if (slot.Start().Load().Is(job.generation, StartState::kCreated))
+            context.GetRuntime().GetSleepers().NotifyWorkers();
         PumpBeforeWaiting(context, job);
         now = 0;
     }

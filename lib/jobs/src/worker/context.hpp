@@ -7,6 +7,7 @@
 #include "storage/search_memory.hpp"
 #include "worker/deadlines.hpp"
 #include "worker/fair_turns.hpp"
+#include "worker/hold_back_timer.hpp"
 #include "worker/local_deques.hpp"
 #include "worker/low_tokens.hpp"
 #include "worker/parked_list.hpp"
@@ -85,15 +86,13 @@ public:
     void CountUrgentParked(int change) {
         const uint32_t count = m_hints.UrgentParked() + static_cast<uint32_t>(change);
         m_hints.SetUrgentParked(count);
-        m_holdingBackSince = 0;
+        m_parkedJobsTimer.Reset();
         if (m_role == Role::Worker)
             m_urgentQueues = count == 0 ? m_urgentQueues | kLeftHighQueue : m_urgentQueues & ~kLeftHighQueue;
     }
-    // Returns the ticks since this was first asked after that count last changed.
-    uint64_t TicksHoldingBack(uint64_t now) {
-        if (m_holdingBackSince == 0) m_holdingBackSince = now;
-        return now > m_holdingBackSince ? now - m_holdingBackSince : 0;
-    }
+    // How long the thread has held back for the sake of its parked jobs, and from Low jobs for the sake of a frame.
+    [[nodiscard]] HoldBackTimer& ParkedJobsTimer() { return m_parkedJobsTimer; }
+    [[nodiscard]] HoldBackTimer& LowJobsTimer() { return m_lowJobsTimer; }
 
     void LeaveHandoff(Handoff handoff) {
         m_handoffEntry = handoff.entry;
@@ -160,7 +159,8 @@ private:
     Context* m_nextOfThread = nullptr;
     uint32_t m_attachedNumber = 0;
     std::atomic<uint32_t> m_threadName = 0;
-    uint64_t m_holdingBackSince = 0;
+    HoldBackTimer m_parkedJobsTimer;
+    HoldBackTimer m_lowJobsTimer;
     SearchMemory m_searchMemory;
     EntryRing m_deferredByPump;
 

@@ -14,6 +14,9 @@ constexpr uint64_t kLongestPollNanoseconds = 400;
 // After this a searcher yields between looks, in case the thread with the work needs its core.
 constexpr uint64_t kSpinNanoseconds = 20'000;
 constexpr uint64_t kOversubscribedSpinNanoseconds = 1000;
+// In the middle of a frame, a running job is likely to make more work ready soon, and a thread that had fallen asleep
+// would join in 50 us late. So there a search may last this many times as long.
+constexpr uint32_t kMostSearchesInFrame = 6;
 // While it holds back from long jobs, or a blocking call may have offered a part without seeing it fall asleep.
 constexpr uint32_t kNapMicroseconds = 2000;
 // While there are unused fibers, whose memory is to be given back.
@@ -141,9 +144,16 @@ private:
         const uint64_t start = Ticks();
         const uint64_t yieldAt =
             start + m_runtime.TicksIn(m_runtime.IsOversubscribed() ? kOversubscribedSpinNanoseconds : kSpinNanoseconds);
-        const uint64_t sleepAt = start + m_runtime.TicksPerMicrosecond() * m_runtime.GetTuning().searchMicroseconds;
+        const uint64_t searchTicks = m_runtime.TicksPerMicrosecond() * m_runtime.GetTuning().searchMicroseconds;
+        uint64_t sleepAt = start + searchTicks;
         uint64_t poll = kShortestPollNanoseconds;
-        for (uint64_t now = start; now < sleepAt; now = Ticks()) {
+        for (uint64_t now = start, searches = 1;; now = Ticks()) {
+            if (now >= sleepAt) {
+                if (Take(FindNeededLateEntry(m_context), Taking::Late)) return true;
+                if (searches++ == kMostSearchesInFrame || m_runtime.IsOversubscribed() || !IsInFrame(m_context))
+                    return false;
+                sleepAt = now + searchTicks;
+            }
             if (now < yieldAt) {
                 PauseUntil(now + m_runtime.TicksIn(poll));
                 poll = std::min(poll + poll / 8, kLongestPollNanoseconds);

@@ -16,6 +16,9 @@ namespace {
 constexpr uint64_t kPatienceWithNoFreeWorkerNanoseconds = 50'000'000;
 constexpr uint64_t kLastResortNanoseconds = 1'000'000'000;
 
+// A long Low job waits for the end of a frame for at most this long, which is a frame at 50 Hz.
+constexpr uint64_t kLongestFrameNanoseconds = 20'000'000;
+
 // How many entries of each queue a search for needed ones looks at.
 constexpr size_t kMostEntriesSearched = 256;
 
@@ -37,14 +40,22 @@ bool WorkerMustHoldBack(Context& context) {
     if (isAnyFree && !context.GetDeadlines().IsEmpty()) return true;
     // If nothing else is running or about to, only this work can end the parked waits.
     if (!OthersAreAtWork(context) && (runtime.Queues().NonEmpty() & kMainQueues) == 0) return false;
-    return context.TicksHoldingBack(Ticks()) <
+    return context.ParkedJobsTimer().TicksSpent(Ticks()) <
            runtime.TicksIn(isAnyFree ? kLastResortNanoseconds : kPatienceWithNoFreeWorkerNanoseconds);
+}
+
+// A worker is often idle for a moment in the middle of a frame. If it started a long Low job then, the rest of the
+// frame would have one thread less. A worker that is already running Low jobs goes on with them.
+bool LowJobsMustWaitForFrame(Context& context) {
+    const Runtime& runtime = context.GetRuntime();
+    if (context.LowToken() || !runtime.Costs().AreLowJobsLong() || !IsInFrame(context)) return false;
+    return context.LowJobsTimer().TicksSpent(Ticks()) < runtime.TicksIn(kLongestFrameNanoseconds);
 }
 
 bool IsMainThreadsLastResort(Context& context) {
     const Runtime& runtime = context.GetRuntime();
     if (!context.GetDeadlines().IsEmpty() ||
-        context.TicksHoldingBack(Ticks()) < runtime.TicksIn(kLastResortNanoseconds))
+        context.ParkedJobsTimer().TicksSpent(Ticks()) < runtime.TicksIn(kLastResortNanoseconds))
         return false;
     NeedSearch search(context, {.threadIndex = 0});
     return CountIdleFreeWorkers(context) == 0 && AnyCounterIsOpen(runtime, &search);
@@ -72,8 +83,9 @@ Entry TakeLateEntry(Context& context, const Context** victim) {
         if (entry != 0) return entry;
     }
     Context* owner = context.LowToken() || runtime.GetLowTokens().AnyFree() ? FindLowJobs(context) : nullptr;
-    const bool mayStart =
-        owner != nullptr && !WorkerMustHoldBack(context) && runtime.GetLowTokens().TryTake(context.LowToken());
+    const bool mayStart = owner != nullptr && !WorkerMustHoldBack(context) && !LowJobsMustWaitForFrame(context) &&
+                          runtime.GetLowTokens().TryTake(context.LowToken());
+    if (mayStart) context.LowJobsTimer().Reset();
     const Entry entry = mayStart ? TakeLowEntryFrom(context, *owner) : 0;
     if (entry == 0) ReturnLowToken(context);
     if (entry != 0 && victim != nullptr) *victim = owner;
@@ -120,7 +132,11 @@ LateWork LookForLateWork(Context& context) {
             return LateWork::Available;
         return HasLeftJobs(runtime) && MustStayResponsive(context) ? LateWork::HeldBack : LateWork::None;
     }
-    if (!IsLateWorkOnOffer(runtime)) return LateWork::None;
+    if (!IsLateWorkOnOffer(runtime)) {
+        context.LowJobsTimer().Reset();
+        return LateWork::None;
+    }
+    if (!HasLeftJobs(runtime) && LowJobsMustWaitForFrame(context)) return LateWork::HeldBack;
     if (!WorkerMustHoldBack(context)) return LateWork::Available;
     WakeFreeWorker(runtime);
     return LateWork::HeldBack;

@@ -58,7 +58,9 @@ void LearnFromRun(Context& context, const Slot& slot, uint64_t ticks, uint64_t b
     }
     // The search costs little beside a long job. A job that signals a counter has been judged by that.
     if (!wasLong || cost.SignalsAwaitedCounter()) return;
-    DoesMainThreadNeed(context, slot) ? cost.NoteAwaited(NameCost::kMainThread) : cost.NoteUnawaitedRun();
+    if (DoesMainThreadNeed(context, slot)) return cost.NoteAwaited(NameCost::kMainThread);
+    cost.NoteUnawaitedRun();
+    if (slot.GetTraits().Urgency() == JobPriority::Low) costs.NoteLongLowJob();
 }
 
 void LearnFromWait(Context& context, const Slot& slot, JobHandle job) {

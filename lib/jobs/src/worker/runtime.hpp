@@ -159,6 +159,11 @@ inline bool OthersAreAtWork(const Context& context) {
     return std::ranges::any_of(context.GetRuntime().ContextsInUse(), isAtWork);
 }
 
+// Whether the main thread is waiting for work that some other thread than this one is busy with, as far as can be seen.
+inline bool IsInFrame(const Context& context) {
+    return !context.GetRuntime().Main().IsAway() && OthersAreAtWork(context);
+}
+
 // Yields the core to a thread that may have work for this one. It never yields to a background thread, which would keep
 // the core for a whole time slice.
 inline void YieldOrPause(const Runtime& runtime) {

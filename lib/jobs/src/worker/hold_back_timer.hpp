@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+namespace chika::jobs::detail {
+
+// Measures how long a thread has been holding back from some work.
+class HoldBackTimer {
+public:
+    // Returns the ticks since the first call after the last Reset.
+    uint64_t TicksSpent(uint64_t now) {
+        if (m_since == 0) m_since = now;
+        return now > m_since ? now - m_since : 0;
+    }
+    void Reset() { m_since = 0; }
+
+private:
+    uint64_t m_since = 0;
+};
+
+}  // namespace chika::jobs::detail
