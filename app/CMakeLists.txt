@@ -61,8 +61,8 @@ if(CHIKA_BUILD_TESTS)
     endif()
     target_compile_definitions(bench_tests PRIVATE
         CHIKA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CHIKA_BENCH_PROGRAM="$<TARGET_FILE:chikajobs-bench>"
-        CHIKA_SAMPLE_GAME="$<TARGET_FILE:sample_game>")
-    add_dependencies(bench_tests chikajobs-bench sample_game)
+        CHIKA_EXAMPLE_GAME="$<TARGET_FILE:example_game>")
+    add_dependencies(bench_tests chikajobs-bench example_game)
 
     find_program(CHIKA_JSONSCHEMA jsonschema)
     file(GLOB scenario_files CONFIGURE_DEPENDS

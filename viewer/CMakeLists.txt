@@ -43,7 +43,7 @@ if(CHIKA_BUILD_TESTS)
         string(REPLACE ":" ";" test ${test})
         list(POP_FRONT test name script)
         add_test(NAME Viewer.${name} COMMAND ${CHIKA_XVFB_RUN} -a -s "-screen 0 1280x720x24"
-            ${CMAKE_CURRENT_SOURCE_DIR}/tests/${script}.sh $<TARGET_FILE:chikajobs-viewer> $<TARGET_FILE:sample_game>)
+            ${CMAKE_CURRENT_SOURCE_DIR}/tests/${script}.sh $<TARGET_FILE:chikajobs-viewer> $<TARGET_FILE:example_game>)
         set_tests_properties(Viewer.${name} PROPERTIES TIMEOUT 180 LABELS viewer_tests RESOURCE_LOCK xvfb)
         if(NOT CHIKA_XVFB_RUN OR NOT CHIKA_XDOTOOL OR CMAKE_CROSSCOMPILING
             OR (name STREQUAL Live AND NOT CHIKA_PROFILER))

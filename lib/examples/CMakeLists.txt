@@ -1,8 +1,12 @@
 add_custom_target(examples)
 
-# chika_example(NAME SOURCES file... [LINK target...] [LAUNCHER word...]): a folder with a main.cpp, run as a test.
+# chika_example(NAME SOURCES file... [LINK target...] [LAUNCHER word...] [ARGUMENTS word...]): a folder with a main.cpp,
+# run as a test.
 function(chika_example name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK;LAUNCHER")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK;LAUNCHER;ARGUMENTS")
+    if(NOT arg_ARGUMENTS)
+        set(arg_ARGUMENTS --trace ${name}.json)
+    endif()
     set(target example_${name})
     list(TRANSFORM arg_SOURCES PREPEND ${name}/)
     add_executable(${target} ${name}/main.cpp ${arg_SOURCES})
@@ -14,12 +18,18 @@ function(chika_example name)
     if(arg_LAUNCHER)
         set(target ${arg_LAUNCHER} $<TARGET_FILE:${target}>)
     endif()
-    add_test(NAME Example.${name} COMMAND ${target} --trace ${name}.json)
+    add_test(NAME Example.${name} COMMAND ${target} ${arg_ARGUMENTS})
     set_tests_properties(Example.${name} PROPERTIES TIMEOUT 180)
 endfunction()
 
 chika_example(asset_loader SOURCES asset_loader.cpp)
+chika_example(game SOURCES simulation.cpp LINK chika::live ARGUMENTS frames=20 out=game.chika)
 chika_example(visibility SOURCES visibility.cpp)
+
+add_executable(frame_benchmark frame_benchmark.cpp)
+chika_configure(frame_benchmark)
+target_link_libraries(frame_benchmark PRIVATE chika::jobs)
+set_target_properties(frame_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 
 # The rest need libraries that scripts/benchmark-clients brings. No sanitizer can see into those.
 if(CHIKA_SANITIZE OR CMAKE_CROSSCOMPILING)

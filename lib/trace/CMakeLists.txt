@@ -61,9 +61,4 @@ if(CHIKA_BUILD_TESTS)
         target_compile_definitions(chika_preemption_tests PRIVATE
             CHIKA_TICKS_SYMBOL="${ticks}" CHIKA_RECORD_SYMBOL="${record}")
     endif()
-
-    add_executable(sample_game benchmark/sample_game.cpp)
-    chika_configure(sample_game)
-    target_link_libraries(sample_game PRIVATE chika::jobs chika::live)
-    set_target_properties(sample_game PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endif()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Connects the viewer to a running game, whose job "Economy" is slow in every 25th frame.
-# usage: xvfb-run live_test.sh VIEWER SAMPLE_GAME
+# usage: xvfb-run live_test.sh VIEWER EXAMPLE_GAME
 set -euo pipefail
 # shellcheck source=viewer/tests/expect.sh
 source "$(dirname "$0")/expect.sh"

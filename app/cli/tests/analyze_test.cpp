@@ -123,7 +123,7 @@ TEST_F(Analyze, TakesAScenarioAndACaptureWhichConvertsToTheSameFigures) {
 // The game prints its port, and `capture` writes only once the game has sent something.
 TEST_F(Analyze, WhatCaptureSavedOpensWhicheverEndIsKilled) {
     if (!profiler::detail::kCanRecord) GTEST_SKIP() << "recording is compiled out";
-    const Ran ran = Shell("mkfifo port; '" CHIKA_SAMPLE_GAME R"sh(' live frames=1000000 >port & game=$!
+    const Ran ran = Shell("mkfifo port; '" CHIKA_EXAMPLE_GAME R"sh(' live frames=1000000 >port & game=$!
         read -r port <port
         await() { until [ -f "$1" ] && [ "$(wc -c <"$1")" -gt 20000 ]; do sleep 0.01; done; }
         "$bench" capture "127.0.0.1:$port" --out killed.chika & await killed.chika; kill -KILL $!
@@ -134,7 +134,7 @@ TEST_F(Analyze, WhatCaptureSavedOpensWhicheverEndIsKilled) {
     EXPECT_THAT(ran.err, HasSubstr("without closing its LiveServer"));
     for (const std::string file : {"killed.chika", "orphaned.chika"}) {
         const Ran analysed = Bench("analyze " + file);
-        EXPECT_THAT(analysed.out, HasSubstr("Present"));
+        EXPECT_THAT(analysed.out, HasSubstr("Unit"));
         EXPECT_EQ(analysed.err.find("cut off") != std::string::npos, file == "killed.chika");
     }
     EXPECT_EQ(Bench("analyze timed.json").status, 0);

@@ -111,9 +111,10 @@ TEST(Engines, ThePeersSkipNoShippedScenarioThatTheyCanExpress) {
         const ScenarioFile file(ReadFile(entry.path().string()), entry.path().string());
         for (const Parameters& point : file.Points()) {
             Workload workload(MakePlan(file.Resolve(point), {2, 4}));
-            const bool outside = workload.GetPlan().steps[0].settings.from == BurstSource::Outside;
+            const Step& first = workload.GetPlan().steps[0].settings;
+            const bool isBeyondOpenMp = first.from == BurstSource::Outside || first.prebuilt;
             for (const EngineKind& kind : Engines()) {
-                if (kind.library.empty() || (outside && kind.name == "openmp")) continue;
+                if (kind.library.empty() || (isBeyondOpenMp && kind.name == "openmp")) continue;
                 EXPECT_NO_THROW(kind.create(workload, 2)) << entry.path() << " on " << kind.name;
             }
         }

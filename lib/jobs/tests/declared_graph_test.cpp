@@ -95,6 +95,46 @@ TEST_P(Jobs, ALoopNodeAsksForItsCountAtEachRunAndFailsWithAChunk) {
     EXPECT_FALSE(hasNextRun);
 }
 
+TEST_P(Jobs, AFailureSkipsANodeThatConflictsWithItEvenIfOneBetweenThemRunsAnyway) {
+    int runs = 0;
+    JobGraph graph;
+    graph.Add("Fails", Throw{"no disk"}, Writes("A", "B"));
+    graph.Add("Anyway", [&] { ++runs; }, Reads("A"), Writes("C"), {.failurePolicy = JobFailurePolicy::RunAnyway});
+    graph.Add("Skipped", [] { ADD_FAILURE(); }, Reads("B", "C"));
+    EXPECT_EQ(ScopedJob(jobs, graph.Run(jobs)).TryWait(), WaitResult::Failed);
+    EXPECT_EQ(runs, 1);
+}
+
+// After some runs the nodes are known to be tiny, and so one job keeps several of them for itself.
+TEST_P(Jobs, ATinyNodeThatWaitsFailsOrHasAChildHoldsUpNoSibling) {
+    enum class Act { Nothing, Wait, Fail, Spawn } act = Act::Nothing;
+    std::atomic<int> runs = 0;
+    std::optional<JobCounter> others;
+    std::atomic<bool> isFirst = false;
+    const auto system = [&] {
+        ++runs;
+        if (act == Act::Nothing) return;
+        if (!isFirst.exchange(false)) return static_cast<void>(others->Signal());
+        if (act == Act::Fail) return static_cast<void>(jobs.FailCurrentJob("no disk"));
+        if (act == Act::Wait) return jobs.Wait(*others);
+        jobs.Detach(jobs.ScheduleChild(jobs.CurrentJob(), "Child", [&] { jobs.Wait(*others); }));
+    };
+    JobGraph graph;
+    graph.Add("First", Nothing, Writes("Input"));
+    for (int node = 0; node < 8; ++node) graph.Add("Tiny", system, Reads("Input"));
+    for (const Act odd : {Act::Wait, Act::Fail, Act::Spawn}) {
+        act = Act::Nothing;
+        for (int run = 0; run < 100; ++run) Finish(graph.Run(jobs));
+        act = odd;
+        isFirst = true;
+        runs = 0;
+        others.emplace(jobs, 7);
+        EXPECT_EQ(ScopedJob(jobs, graph.Run(jobs)).TryWait(),
+                  odd == Act::Fail ? WaitResult::Failed : WaitResult::Completed);
+        EXPECT_EQ(runs, 8);
+    }
+}
+
 TEST(DeclaredGraph, TheDotHasOnlyTheEdgesThatConflictsNeedAndNamesStayText) {
     JobGraph graph;
     const auto steer = graph.Add("Steer", Nothing, Writes("Velocities", "Goals"));

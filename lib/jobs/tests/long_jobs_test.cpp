@@ -123,6 +123,27 @@ TEST_F(LongJobs, NorAPartOfOneThatIsRunningOnAWorker) {
     EXPECT_EQ(onMain, 0);
 }
 
+TEST_F(LongJobs, ALongLowJobWaitsForTheEndOfTheFrameButNotForEver) {
+    Start(1);
+    const auto spawnLow = [&](auto job) { jobs.Detach(jobs.Schedule("Bake", job, {.priority = JobPriority::Low})); };
+    spawnLow([] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); });
+    SpinUntil([&] { return jobs.GetStatistics().completedJobs == 1 && jobs.GetStatistics().queuedJobs == 0; });
+    SpinUntil([&] { return detail::ScopedContext(jobs)->GetRuntime().GetSleepers().IsAsleep(1); });
+    // The frame lasts until the job has started, so the job can only start by running out of patience.
+    Latch started;
+    std::chrono::steady_clock::duration delay{};
+    Finish(jobs.Schedule(
+        "Frame",
+        [&] {
+            const auto start = std::chrono::steady_clock::now();
+            spawnLow([&] { started.CountDown(); });
+            started.Wait();
+            delay = std::chrono::steady_clock::now() - start;
+        },
+        JobTarget::MainThread));
+    EXPECT_GT(delay, std::chrono::milliseconds(15));
+}
+
 TEST_F(LongJobs, TheMainThreadStillHelpsWithShortOnesAndWithThoseThatItWillAwait) {
     Start(1);
     int shortOnMain = 0;

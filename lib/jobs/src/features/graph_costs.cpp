@@ -18,6 +18,7 @@ void PlanRun(GraphData& graph, const NameCosts& names) {
         const float typical = graph.typicalTicks[node];
         cost.path = typical + after;
         cost.isRanked = names.IsWorthRanking(typical);
+        cost.isTiny = typical != 0 && names.IsTiny(typical);
         cost.mayBeLong = typical == 0 || (cost.isRanked && names[graph.labels[node].name].IsLong());
         // The node's loop and its other children are ranked by name, and this is what follows them.
         if (cost.isRanked) names[graph.labels[node].name].NoteAfter(after);
@@ -30,8 +31,8 @@ void NoteNodeTime(GraphData& graph, uint32_t node, uint64_t ticks, const NameCos
     const float measured = std::max(static_cast<float>(ticks), 1.0F);
     const bool hasChanged =
         names.IsWorthRanking(std::max(measured, typical)) && (measured > 1.5F * typical || 1.5F * measured < typical);
-    // A tiny node is timed so rarely that it must be believed at once when it has grown.
-    const float next = hasChanged && !cost.isRanked ? measured : Blend(typical, measured);
+    // A tiny node is timed so rarely that it must be believed at once when it has grown or shrunk.
+    const float next = !cost.isRanked && (hasChanged || 2 * measured < typical) ? measured : Blend(typical, measured);
     if (next != typical) typical = next;  // other threads use the same cache line
     if (hasChanged || (names.IsLong(measured) && !cost.mayBeLong)) graph.haveCostsChanged.store(true, kRelaxed);
 }

@@ -49,6 +49,7 @@ struct LoopNode {
 struct NodeCost {
     float path = 0;  // the ticks of the longest chain of work from its start to the end of the graph
     bool isRanked = false;
+    bool isTiny = false;  // it takes less time than handing it to another thread would
     bool mayBeLong = false;
 };
 
@@ -88,17 +89,12 @@ struct GraphData {
     std::atomic<bool> isRunning = false;
     const Runtime* runtime = nullptr;
     JobHandle run;
+    uint32_t firstTinySource = 0;
 };
 
-// An edge that follows from the nodes' declarations.
-struct DataLink {
-    Adjacency::Link link;
-    uint32_t data;
-
-    friend auto operator<=>(const DataLink&, const DataLink&) = default;
-};
-// Fills `links` in order. Returns false if memory was refused.
-[[nodiscard]] bool DeriveLinks(const GraphData& graph, Buffer<DataLink>& links);
+// Adds the edges that follow from the nodes' declarations, but for those that others imply. Returns false if memory was
+// refused.
+[[nodiscard]] bool AddNeededLinks(const GraphData& graph, Buffer<Adjacency::Link>& links);
 
 // Schedules a compiled graph that is not running.
 JobHandle RunGraph(GraphData& graph, JobSystem& jobs, Prerequisites prerequisites, JobName name, JobOptions options);

@@ -2,12 +2,21 @@
 #include "features/graph_data.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <map>
 #include <tuple>
 
 namespace chika::jobs {
 namespace detail {
 namespace {
+
+// An edge that follows from the nodes' declarations.
+struct DataLink {
+    Adjacency::Link link;
+    uint32_t data;
+
+    friend auto operator<=>(const DataLink&, const DataLink&) = default;
+};
 
 // Adds the edges among the users of one piece of data, which are in the order in which they were added. A reader
 // follows the last writer. A writer follows the readers since then, or that writer if there are none.
@@ -38,8 +47,6 @@ std::string Escaped(uint32_t name) {
     return text;
 }
 
-}  // namespace
-
 bool DeriveLinks(const GraphData& graph, Buffer<DataLink>& links) {
     Buffer<Declaration> sorted(graph.allocator);
     if (!sorted.Reserve(graph.declarations.size())) return false;
@@ -55,6 +62,33 @@ bool DeriveLinks(const GraphData& graph, Buffer<DataLink>& links) {
         if (!LinkUsers({first, last}, links)) return false;
     }
     std::ranges::sort(links);
+    return true;
+}
+
+}  // namespace
+
+// Declarations give each node several edges, and in a graph of tiny nodes the edges are most of the cost. A full
+// transitive reduction would take memory for every pair of nodes, so this looks back only a fixed number of nodes.
+bool AddNeededLinks(const GraphData& graph, Buffer<Adjacency::Link>& links) {
+    constexpr uint32_t kWindow = 256;
+    using Ancestors = std::bitset<kWindow>;  // bit n stands for the node that was added n before
+    Buffer<DataLink> derived(graph.allocator);
+    Buffer<Ancestors> ancestors(graph.allocator);
+    if (!DeriveLinks(graph, derived) || !links.Reserve(links.size() + derived.size())) return false;
+    if (derived.empty()) return true;
+    if (!ancestors.Assign(graph.labels.size())) return false;
+    std::ranges::sort(derived, {}, [](const DataLink& each) { return std::pair(each.link.second, ~each.link.first); });
+    for (const DataLink& each : derived) {
+        const auto [before, after] = each.link;
+        const uint32_t distance = after - before;
+        if (distance < kWindow ? ancestors[after][distance] : !links.empty() && links.Last() == each.link) continue;
+        links.AddReserved(each.link);
+        if (distance >= kWindow) continue;
+        ancestors[after].set(distance);
+        // A failure does not pass through a node that runs anyway, so a path through it cannot stand for an edge.
+        if (graph.labels[before].traits.Policy() != JobFailurePolicy::RunAnyway)
+            ancestors[after] |= ancestors[before] << distance;
+    }
     return true;
 }
 

@@ -11,6 +11,7 @@
 #include "worker/submit.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace chika::jobs::detail {
 namespace {
@@ -21,6 +22,11 @@ constexpr uint32_t kNoNode = kTainted - 1;
 
 // Schedules a job for a node that is ready.
 void ScheduleNode(Context& context, GraphData& graph, uint32_t ready);
+
+// Of the nodes that have no prerequisite, these all start in one job, which the first of them is given.
+bool StartsWithOthers(const GraphData& graph, uint32_t node) {
+    return graph.costs[node].isTiny && graph.labels[node].traits.HasRoutingOf(Traits(JobOptions()));
+}
 
 // Counts a node off at each of its successors, and calls `onReady` for those that it was the last prerequisite of.
 template <class OnReady>
@@ -37,6 +43,37 @@ CHIKA_INLINE void ReleaseSuccessors(GraphData& graph, uint32_t node, bool isTain
     }
 }
 
+// Ready nodes that one job keeps for itself, because they are too small to be worth another thread's while.
+class KeptNodes final : PrivateWork {
+public:
+    KeptNodes(Context& context, GraphData& graph) : m_context(context), m_graph(graph) { context.Calls().Hold(*this); }
+    KeptNodes(const KeptNodes&) = delete;
+    KeptNodes& operator=(const KeptNodes&) = delete;
+    ~KeptNodes() {
+        Publish();
+        m_context.Calls().StopHolding(*this);
+    }
+
+    bool TryAdd(uint32_t ready) {
+        if (m_count == m_nodes.size()) return false;
+        m_nodes[m_count++] = ready;
+        return true;
+    }
+    // Returns kNoNode if there is none.
+    uint32_t Take() { return m_count == 0 ? kNoNode : m_nodes[--m_count]; }
+
+    void Publish() noexcept override {
+        while (m_count != 0) ScheduleNode(m_context, m_graph, Take());
+    }
+
+private:
+    Context& m_context;
+    GraphData& m_graph;
+    uint32_t m_count = 0;
+    // With more than this many ready at once, there is enough work for a second thread.
+    std::array<uint32_t, 64> m_nodes;  // NOLINT(cppcoreguidelines-pro-type-member-init): only m_count are read
+};
+
 // The callable of a job that runs nodes. The job stands for one node at a time: it bears that node's name, takes its
 // children, and ends as that node does.
 class NodeJob final : public EndHook {
@@ -47,6 +84,8 @@ public:
         Context& context = MemberContextIn(*m_graph->runtime);
         Slot& job = *context.Calls().Top().Job();
         m_hasStarted = true;
+        KeptNodes kept(context, *m_graph);
+        if (m_ready == m_graph->firstTinySource) KeepOtherSources(context, kept);
         for (;;) {
             const uint32_t node = m_ready & ~kTainted;
             const bool isTimed = context.Store().Costs().IsOn() && IsTimedInThisRun(*m_graph, node);
@@ -60,7 +99,7 @@ public:
             if (job.End().Load().HasChildren()) return;
 
             m_startedAt = 0;
-            m_ready = ReleaseAndChoose(context, node, job.GetTraits());
+            m_ready = ReleaseAndChoose(context, node, job.GetTraits(), kept);
             if (m_ready == kNoNode) return;
             // To the user, each node is a job.
             for (const Count count : {Count::Submitted, Count::LocalPops, Count::Completed})
@@ -96,8 +135,15 @@ private:
                m_graph->labels[m_ready & ~kTainted].traits.Policy() != JobFailurePolicy::RunAnyway;
     }
 
+    CHIKA_NOINLINE void KeepOtherSources(Context& context, KeptNodes& kept) const {
+        for (const uint32_t node : std::span(m_graph->order.begin(), m_graph->sourceCount) | std::views::reverse) {
+            if (node != m_ready && StartsWithOthers(*m_graph, node) && !kept.TryAdd(node))
+                ScheduleNode(context, *m_graph, node);
+        }
+    }
+
     // Releases the node's successors. Returns the one that this job goes on with, if any, and schedules the others.
-    CHIKA_INLINE uint32_t ReleaseAndChoose(Context& context, uint32_t node, Traits own) const {
+    CHIKA_INLINE uint32_t ReleaseAndChoose(Context& context, uint32_t node, Traits own, KeptNodes& kept) const {
         GraphData& graph = *m_graph;
         // A Low node goes back to its queue, so that any other work comes first.
         const bool mayGoOn =
@@ -106,11 +152,17 @@ private:
         ReleaseSuccessors(graph, node, false, [&](uint32_t ready) {
             const bool canGoOn =
                 mayGoOn && graph.labels[ready & ~kTainted].traits.HasRoutingOf(graph.labels[node].traits);
+            if (canGoOn && graph.costs[ready & ~kTainted].isTiny && kept.TryAdd(ready)) return;
             if (canGoOn &&
                 (best == kNoNode || GoesBefore(graph.costs[ready & ~kTainted], graph.costs[best & ~kTainted])))
                 std::swap(ready, best);
             if (ready != kNoNode) ScheduleNode(context, graph, ready);
         });
+        // A larger node must not hold up the tiny ones, nor they it.
+        if (const uint32_t tiny = mayGoOn ? kept.Take() : kNoNode; tiny != kNoNode) {
+            if (best != kNoNode) ScheduleNode(context, graph, best);
+            return tiny;
+        }
         if (best == kNoNode || !MustQueue(context, graph.costs[best & ~kTainted])) return best;
         ScheduleNode(context, graph, best);
         return kNoNode;
@@ -219,8 +271,13 @@ public:
         }
         if (context.GetHooks().IsCapturing()) std::ranges::fill(graph.ranAs, 0);
         PlanRun(graph, context.Store().Costs());
+        const std::span sources(graph.order.begin(), graph.sourceCount);
+        const auto tiny = std::ranges::find_if(sources, [&](uint32_t node) { return StartsWithOthers(graph, node); });
+        graph.firstTinySource = tiny != sources.end() ? *tiny : kNoNode;
         // A thread takes its newest job first, and that should be the node that was added first.
-        for (size_t left = graph.sourceCount; left-- > 0;) ScheduleNode(context, graph, graph.order[left]);
+        for (const uint32_t node : sources | std::views::reverse) {
+            if (node == graph.firstTinySource || !StartsWithOthers(graph, node)) ScheduleNode(context, graph, node);
+        }
     }
 
 private:

@@ -70,12 +70,8 @@ Failure FindGraphCycle(GraphData& graph) {
 }
 
 bool BuildAdjacency(GraphData& graph) {
-    Buffer<DataLink> derived(graph.allocator);
     Buffer<Adjacency::Link> links(graph.allocator);
-    if (!DeriveLinks(graph, derived) || !links.Reserve(graph.links.size() + derived.size())) return false;
-    for (const DataLink& each : derived) {
-        if (links.empty() || links.Last() != each.link) links.AddReserved(each.link);
-    }
+    if (!AddNeededLinks(graph, links) || !links.Reserve(links.size() + graph.links.size())) return false;
     for (const Adjacency::Link& link : graph.links) links.AddReserved(link);
     const size_t size = graph.functions.size();
     const std::span<const Adjacency::Link> all(links.begin(), links.size());

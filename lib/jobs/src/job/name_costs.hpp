@@ -129,6 +129,7 @@ public:
         : m_isOn(isOn),
           m_ticksPerWindow(kWindowMicroseconds * ticksPerMicrosecond),
           m_longTicks(static_cast<float>(kLongMicroseconds * ticksPerMicrosecond)),
+          m_tinyTicks(static_cast<float>(kTinyNanoseconds * ticksPerMicrosecond) / 1000),
           m_rankedTicks(static_cast<float>(std::clamp<uint64_t>(threads, kLeastRankedMicroseconds, kLongMicroseconds) *
                                            ticksPerMicrosecond)) {
         m_window.Set(isOn ? 1 : 0);
@@ -156,6 +157,7 @@ public:
     void NoteLongLowJob() const { m_longLowWindow.Set(m_window.Get()); }
 
     [[nodiscard]] bool IsLong(float ticks) const { return ticks >= m_longTicks; }
+    [[nodiscard]] bool IsTiny(float ticks) const { return ticks < m_tinyTicks; }
     [[nodiscard]] bool IsWorthRanking(float ticks) const { return ticks >= m_rankedTicks; }
 
 private:
@@ -165,6 +167,8 @@ private:
     static constexpr uint32_t kWindowsToRememberLongLow = 1000;
     // A wait that returns this much too late is not noticed in a frame.
     static constexpr uint64_t kLongMicroseconds = 250;
+    // About what it costs to hand a job to another core, with the data that it shares with its neighbours.
+    static constexpr uint64_t kTinyNanoseconds = 400;
     // Ranking costs a job two turns at a lock that all threads share. That is 2% of this, and each further thread wants
     // its own turn, so beyond this many threads the limit is one microsecond for each.
     static constexpr uint64_t kLeastRankedMicroseconds = 15;
@@ -175,6 +179,7 @@ private:
     const bool m_isOn;
     const uint64_t m_ticksPerWindow;
     const float m_longTicks;
+    const float m_tinyTicks;
     const float m_rankedTicks;
 };
 
