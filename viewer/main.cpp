@@ -33,7 +33,15 @@ WindowSize ParseSize(std::string_view text) {
     return {pixels(0, 640), pixels(1, 400)};
 }
 
-void ShowRequestedPlace(View& view, const std::optional<std::string>& frame, std::optional<double> atNs) {
+void ShowRequestedPlace(Workspace& workspace, const std::optional<std::string>& frame, std::optional<double> atNs) {
+    View& view = workspace.view;
+    if (const std::shared_ptr<const LongCapture> whole = view.sides[0].run->whole) {
+        const Trace& outline = whole->recording.Outline();
+        if (atNs) view.wantedNs = static_cast<int64_t>(std::min(*atNs, static_cast<double>(outline.durationNs)));
+        // The window with the slowest frame is the one that has been loaded.
+        if (frame && *frame != "worst") view.GoToFrameOfCapture(ChooseFrame(outline, *frame));
+        if (view.wantedNs) workspace.Settle();
+    }
     if (frame) view.ChooseFrame(ChooseFrame(view.sides[0].run->trace, *frame));
     if (atNs) {
         const int64_t endNs = std::max(view.Bounds().endNs, view.sides[0].run->trace.durationNs);
@@ -64,7 +72,7 @@ void Show(const Arguments& arguments) {
     if (arguments.connect) workspace.Connect(*arguments.connect);
     if (!arguments.trace.empty()) workspace.Open(0, PathFromUtf8(arguments.trace));
     if (!arguments.otherTrace.empty()) workspace.Open(1, PathFromUtf8(arguments.otherTrace));
-    const auto showPlace = [&] { ShowRequestedPlace(workspace.view, arguments.frame, atNs); };
+    const auto showPlace = [&] { ShowRequestedPlace(workspace, arguments.frame, atNs); };
     if (!arguments.screenshot) return application.RunUntilClosed(showPlace, arguments.printState);
 
     FollowUntilHitch(workspace);

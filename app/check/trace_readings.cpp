@@ -1,7 +1,6 @@
 #include "check/trace_readings.hpp"
 
-#include <chika/trace/frames.hpp>
-#include <chika/trace/read.hpp>
+#include <chika/trace/summary.hpp>
 
 #include <algorithm>
 
@@ -11,10 +10,12 @@
 namespace chika::bench {
 namespace {
 
-std::vector<Reading> ReadingsOfTrace(const trace::Trace& trace, Metric metric) {
+std::vector<Reading> ReadingsOfTrace(const trace::Recording& recording, Metric metric) {
+    const trace::Trace& trace = recording.Outline();
     if (const std::string why = trace::WhyIncomplete(trace); !why.empty()) throw InputError("its trace " + why);
     const std::vector<trace::TimeRange> frames = trace::Frames(trace);
-    if (trace.slices.empty() && frames.empty()) throw InputError("its trace has neither jobs nor frames");
+    if (trace.slices.empty() && frames.empty() && !recording.IsLong())
+        throw InputError("its trace has neither jobs nor frames");
     if (frames.empty() && metric == Metric::FrameP99) return {{"frame p99", CaseStatus::Skipped, "it has no frames"}};
 
     std::vector<Reading> readings;
@@ -32,13 +33,13 @@ std::vector<Reading> ReadingsOfTrace(const trace::Trace& trace, Metric metric) {
     if (metric != Metric::Cpu && !frames.empty()) add("frame p99", frameTimes.p99Ns);
     if (metric == Metric::FrameP99) return readings;
 
-    std::vector<trace::NameTimes> names = trace::TimesByName(trace, range);
-    std::ranges::sort(names, {},
-                      [&](const trace::NameTimes& times) { return std::string_view(trace.names[times.name]); });
+    trace::RunSummary summary = trace::Summarize(recording, {.range = range, .findsCauses = false});
+    const auto nameOf = [&](const trace::NameTimes& times) { return summary.catalog.names[times.name]; };
+    std::ranges::sort(summary.analysis.names, {}, nameOf);
     const size_t count = std::max<size_t>(frames.size(), 1);
-    for (const trace::NameTimes& times : names) {
-        if (times.namesJob) add("job " + trace.names[times.name], times.ownNs, count);
-        if (times.namesScope) add("scope " + trace.names[times.name], times.totalNs, count);
+    for (const trace::NameTimes& times : summary.analysis.names) {
+        if (times.namesJob) add("job " + nameOf(times), times.ownNs, count);
+        if (times.namesScope) add("scope " + nameOf(times), times.totalNs, count);
     }
     return readings;
 }
@@ -48,8 +49,8 @@ std::vector<Reading> ReadingsOfTrace(const trace::Trace& trace, Metric metric) {
 std::optional<StoredRun> ReadTraceReadings(const std::string& path, Metric metric) {
     try {
         if (!trace::LooksLikeTrace(PathOf(path))) return std::nullopt;
-        const trace::Trace trace = trace::ReadTrace(PathOf(path));
-        return StoredRun{.readings = ReadingsOfTrace(trace, metric), .warnings = trace.warnings};
+        const trace::Recording recording(PathOf(path));
+        return StoredRun{.readings = ReadingsOfTrace(recording, metric), .warnings = recording.Outline().warnings};
     } catch (const trace::TraceError& error) {
         throw InputError(error.what());
     }

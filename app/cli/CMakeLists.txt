@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-chika_module(bench_cli console.cpp inputs.cpp outputs.cpp)
+chika_module(bench_cli console.cpp inputs.cpp outputs.cpp part_options.cpp)
 target_link_libraries(bench_cli PUBLIC bench_measure PRIVATE chika::trace)
 
 # The program finds the shipped scenarios relative to itself, so an installed tree can be moved.

@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
+#include "cli/part_options.hpp"
 #include "engines/registry.hpp"
 #include "explain/explanation.hpp"
 #include "measure/machine.hpp"
@@ -23,6 +24,7 @@ struct AnalyzeOptions {
     bool json = false;
     std::optional<std::string> frame, costs, failOn, threads;
     std::vector<std::string> predict, faster, without;
+    PartOptions part;
 };
 
 std::vector<uint32_t> ParsePredict(std::span<const std::string> options) {
@@ -98,7 +100,7 @@ bool IsScenario(const std::string& argument) {
            !trace::LooksLikeTrace(path) && ReadFile(argument).find("\"steps\"") != std::string::npos;
 }
 
-trace::Trace RecordScenario(const AnalyzeOptions& options) {
+void RecordScenario(const AnalyzeOptions& options, const std::string& path) {
     const std::vector<Point> points = LoadPoints(FindScenarios({&options.file, 1}), {});
     const Point& point = points.at(0);
     if (points.size() > 1)
@@ -106,21 +108,20 @@ trace::Trace RecordScenario(const AnalyzeOptions& options) {
                    " in the sweep; `run --set --trace` records another");
     const uint32_t threads = options.threads ? ParseThreads({&*options.threads, 1}).at(0)
                                              : point.threads.value_or(std::max(ThisMachine().cpus, 2U));
-    const TemporaryFile file("scenario.chika");
-    RecordTrace(point.RequestFor(kChikaEngine, threads, CalibrationFrom("")), file.Path());
-    return trace::ReadTrace(PathOf(file.Path()));
+    RecordTrace(point.RequestFor(kChikaEngine, threads, CalibrationFrom("")), path);
 }
 
 ExitStatus JudgeRaces(const Explanation& explanation) {
-    if (!explanation.races.races.empty()) {
-        SayError(Counted(explanation.races.races.size(), "race") + " found");
+    const trace::RaceReport& report = explanation.summary.races;
+    if (!report.races.empty()) {
+        SayError(Counted(report.races.size(), "race") + " found");
         return ExitStatus::Failure;
     }
-    if (const std::string why = trace::WhyIncomplete(explanation.trace); !why.empty()) {
+    if (const std::string why = trace::WhyIncomplete(explanation.Outline()); !why.empty()) {
         throw InputError("races are not ruled out, because the trace " + why);
     }
-    if (!explanation.races.partial.empty()) throw InputError(explanation.races.partial + " Record a shorter run.");
-    if (explanation.trace.accesses.empty()) {
+    if (!report.partial.empty()) throw InputError(report.partial + " Record a shorter run.");
+    if (explanation.summary.accesses == 0) {
         throw InputError("the trace can show no race, because it declares no data: add CHIKA_READS and CHIKA_WRITES");
     }
     return ExitStatus::Success;
@@ -138,14 +139,32 @@ ExitStatus Analyze(const AnalyzeOptions& options) {
     if (options.threads && !isScenario)
         throw InputError("--threads is for running a scenario; --predict is for a trace");
 
-    const trace::Trace trace = isScenario ? RecordScenario(options) : trace::ReadTrace(PathOf(options.file));
-    for (const std::string& warning : trace.warnings) SayWarning(options.file + ": " + warning);
-    if (options.frame) questions.frame = trace::ChooseFrame(trace, *options.frame);
+    if (options.part.IsGiven() && options.frame) throw InputError("--frame cannot be given with --from or --to");
+
+    const TemporaryFile recorded("scenario.chika");
+    if (isScenario) RecordScenario(options, recorded.Path());
+    // Only a search in one piece can rule races out. It takes about 150 bytes for each event.
+    constexpr uint64_t kMostEventsInOnePiece = 20'000'000;
+    const trace::WindowSizes sizes =
+        options.failOn ? trace::WindowSizes{.whole = kMostEventsInOnePiece} : trace::WindowSizes{};
+    const trace::Recording recording(PathOf(isScenario ? recorded.Path() : options.file), {}, sizes);
+    for (const std::string& warning : recording.Outline().warnings) SayWarning(options.file + ": " + warning);
+    const Subject subject(
+        recording, options.part.RangeIn(recording),
+        options.frame ? std::optional(trace::ChooseFrame(recording.Outline(), *options.frame)) : std::nullopt);
+    const trace::Trace& trace = *subject.detail;
     for (const std::string& text : options.faster) questions.speedups.push_back(ParseSpeedup(text, trace));
     for (const std::string& text : options.without) questions.without.push_back(ParseDependency(text, trace));
     if (predicts && !options.costs) questions.costs = CostsHere();
 
-    const Explanation explanation = Explain(trace, std::move(questions));
+    const Explanation explanation = [&] {
+        const ProgressBar bar;
+        questions.progress = [&](double share) {
+            if (recording.IsLong()) bar.Show(share, "analysing");
+            return true;
+        };
+        return Explain(subject, std::move(questions));
+    }();
     WriteFile(std::string(kStandardOutput), options.json ? ExplanationJson(explanation) : ExplanationText(explanation));
     return options.failOn ? JudgeRaces(explanation) : ExitStatus::Success;
 }
@@ -160,7 +179,8 @@ Command AddAnalyze(CLI::App& program) {
         ->required()
         ->type_name("");
     parser.add_flag("--json", options->json, "Print JSON, with every list in full");
-    parser.add_option("--frame", options->frame, "Explain one frame, numbered from 0")->type_name("N|worst");
+    parser.add_option("--frame", options->frame, "Explain one frame")->type_name("N|worst");
+    options->part.AddTo(parser);
     AddRepeatable(parser, "--predict", options->predict, "1,2,64", "Predict the time on these numbers of threads");
     AddRepeatable(parser, "--faster", options->faster, "NAME[=2]", "Predict the time if these jobs were twice as fast");
     AddRepeatable(parser, "--without", options->without, "A:B", "Predict the time if B did not wait for A");

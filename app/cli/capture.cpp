@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 
 #include <chika/live/detail/client.hpp>
-#include <chika/profiler/write_trace.hpp>
-#include <chika/trace/read.hpp>
+#include <chika/profiler/detail/write_capture.hpp>
 #include <fstream>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
+#include "cli/part_options.hpp"
 #include "support/duration.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -25,13 +25,22 @@ struct CaptureCommandOptions {
 
 struct ConvertOptions {
     std::string file, out;
+    PartOptions part;
 };
 
-void WriteSnapshot(const profiler::CaptureSnapshot& snapshot, const std::string& path) {
-    if (path == kStandardOutput)
-        return WriteFile(path, [&](std::ostream& stream) { profiler::WriteTrace(snapshot, stream); });
+void SaveCapture(profiler::detail::CapturePart part, const std::string& path) {
+    const ProgressBar bar;
+    part.progress = [&](double share) { bar.Show(share, "writing"); };
+    const auto check = [](const profiler::ProfilerResult& result) {
+        if (!result) throw InputError(result.error);
+    };
+    if (path == kStandardOutput) {
+        return WriteFile(path, [&](std::ostream& stream) {
+            check(profiler::detail::WriteCapture(part, stream, profiler::TraceFormat::ChromeJson));
+        });
+    }
     const DraftFile draft(path);
-    profiler::WriteTrace(snapshot, PathOf(draft.Path()));
+    check(profiler::detail::WriteCapture(part, PathOf(draft.Path())));
     draft.Commit();
 }
 
@@ -49,7 +58,7 @@ ExitStatus SaveLiveCapture(const CaptureCommandOptions& options) {
     const Outputs outputs({options.out}, {});
     const bool writesAsItComes = options.out.ends_with(".chika");
     profiler::detail::LiveClient client(options.address);
-    profiler::detail::CompactDecoder& decoder = client.Decoder();
+    profiler::detail::CaptureParser& parser = client.Parser();
     CatchInterrupts();
     std::ofstream file;
     const auto save = [&](std::string_view bytes) {
@@ -59,32 +68,33 @@ ExitStatus SaveLiveCapture(const CaptureCommandOptions& options) {
     };
     // The time counts from the first byte, for which it waits no longer than this.
     Clock::time_point start = Clock::now();
-    const auto patience = [&] { return decoder.HasBegun() ? length : std::chrono::duration<double>(5); };
+    const auto patience = [&] { return parser.HasBegun() ? length : std::chrono::duration<double>(5); };
     while (!client.IsOver() && !WasInterrupted() && Clock::now() - start < patience()) {
-        const bool hadBegun = decoder.HasBegun();
+        const bool hadBegun = parser.HasBegun();
         const std::string_view records = client.Receive(std::chrono::milliseconds(50));
-        if (!hadBegun && decoder.HasBegun()) start = Clock::now();
+        if (!hadBegun && parser.HasBegun()) start = Clock::now();
         if (!writesAsItComes || records.empty()) continue;
         save(records);
-        decoder.ForgetBefore(INT64_MAX);
+        parser.Index().ForgetBefore(INT64_MAX);
     }
-    if (!decoder.HasBegun() && WasInterrupted()) return ExitStatus::Interrupted;
-    if (!decoder.HasBegun()) {
+    if (!parser.HasBegun() && WasInterrupted()) return ExitStatus::Interrupted;
+    if (!parser.HasBegun()) {
         throw InputError(!client.Error().empty()
                              ? client.Error()
                              : options.address + " sent no capture in five seconds; is one running?");
     }
 
     if (!client.Error().empty()) SayWarning(client.Error());
-    if (client.IsOver() && !decoder.HasEnded()) SayWarning("the program ended without closing its LiveServer");
-    if (decoder.DroppedEvents() > 0) {
-        SayWarning(Counted(decoder.DroppedEvents(), "event") + " could not be sent in time; a larger ring keeps more");
+    if (client.IsOver() && !parser.HasEnded()) SayWarning("the program ended without closing its LiveServer");
+    if (parser.Index().DroppedEvents() > 0) {
+        SayWarning(Counted(parser.Index().DroppedEvents(), "event") +
+                   " could not be sent in time; a larger ring keeps more");
     }
-    const auto durationNs = static_cast<double>(decoder.DurationNs());
+    const auto durationNs = static_cast<double>(parser.Index().DurationNs());
     if (!writesAsItComes) {
-        WriteSnapshot(std::move(decoder).Take(), options.out);
-    } else if (!decoder.HasEnded()) {
-        save(profiler::detail::CompactEnding());
+        SaveCapture({parser.Index()}, options.out);
+    } else if (!parser.HasEnded()) {
+        save(profiler::detail::kCompactEnding);
     }
     Say(fmt::format("wrote {}: {}", options.out, FormatDuration(durationNs)));
     return WasInterrupted() && options.seconds ? ExitStatus::Interrupted : ExitStatus::Success;
@@ -92,10 +102,12 @@ ExitStatus SaveLiveCapture(const CaptureCommandOptions& options) {
 
 ExitStatus Convert(const ConvertOptions& options) {
     const Outputs outputs({options.out}, {&options.file, 1});
-    std::vector<std::string> warnings;
-    const profiler::CaptureSnapshot snapshot = trace::ReadCapture(PathOf(options.file), warnings);
-    for (const std::string& warning : warnings) SayWarning(options.file + ": " + warning);
-    WriteSnapshot(snapshot, options.out);
+    const trace::Recording recording(PathOf(options.file));
+    if (recording.Capture() == nullptr) throw InputError(options.file + ": it is not a .chika capture");
+    for (const std::string& warning : recording.Outline().warnings) SayWarning(options.file + ": " + warning);
+    profiler::detail::CapturePart part{*recording.Capture()};
+    if (const auto range = options.part.RangeIn(recording)) part.range = {range->startNs, range->endNs};
+    SaveCapture(part, options.out);
     return ExitStatus::Success;
 }
 
@@ -116,12 +128,14 @@ Command AddCapture(CLI::App& program) {
 
 Command AddConvert(CLI::App& program) {
     const auto options = std::make_shared<ConvertOptions>();
-    CLI::App& parser = *program.add_subcommand("convert", "Turn a .chika capture into Chrome JSON");
+    CLI::App& parser =
+        *program.add_subcommand("convert", "Turn a .chika capture into Chrome JSON, or save a part of it");
     parser.add_option("CAPTURE", options->file, "A .chika file")->required()->type_name("");
-    parser.add_option("--out", options->out, "The trace to write; .gz compresses, and - is stdout")
+    parser.add_option("--out", options->out, "A .chika file, or else JSON; .gz compresses, and - is stdout")
         ->required()
         ->type_name("FILE");
-    parser.footer("Example:\n  chikajobs-bench convert game.chika --out game.json");
+    options->part.AddTo(parser);
+    parser.footer("Example:\n  chikajobs-bench convert game.chika --from 90s --to 95s --out part.json");
     return {&parser, [options] { return Convert(*options); }};
 }
 

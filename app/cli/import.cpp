@@ -41,9 +41,17 @@ bool IsTraceFile(const std::filesystem::path& path) {
 
 Imported ImportFile(const ImportOptions& options, std::optional<double> totalWorkNs) {
     if (options.frame || IsTraceFile(PathOf(options.file))) {
-        const trace::Trace trace = trace::ReadTrace(PathOf(options.file));
-        const auto frame = options.frame ? std::optional(trace::ChooseFrame(trace, *options.frame)) : std::nullopt;
-        return ImportTrace(trace, options.file, frame, totalWorkNs);
+        // A scenario of a whole capture would be over the limit on its size long before this.
+        constexpr uint64_t kMostEvents = 10'000'000;
+        const trace::Recording recording(
+            PathOf(options.file), {}, options.frame ? trace::WindowSizes{} : trace::WindowSizes{.whole = kMostEvents});
+        if (options.frame) {
+            const auto [window, frame] = recording.LoadFrame(trace::ChooseFrame(recording.Outline(), *options.frame));
+            return ImportTrace(*window, options.file, frame, totalWorkNs);
+        }
+        if (recording.IsLong())
+            throw InputError(options.file + " is too long for a scenario: choose a --frame, or a part with `convert`");
+        return ImportTrace(recording.Outline(), options.file, std::nullopt, totalWorkNs);
     }
     return ImportWorkflow(ReadFile(options.file), options.file, totalWorkNs.value_or(kDefaultTotalWorkNs));
 }
@@ -77,7 +85,7 @@ Command AddImport(CLI::App& program) {
     parser.add_option("--out", options->out, "The scenario to write; - is stdout")->required()->type_name("FILE");
     parser.add_option("--total-work", options->totalWork, "Scale the work to this sum (default for a workflow: 200ms)")
         ->type_name("DURATION");
-    parser.add_option("--frame", options->frame, "Take one frame of a trace, numbered from 0")->type_name("N|worst");
+    parser.add_option("--frame", options->frame, "Take one frame of a trace")->type_name("N|worst");
     parser.footer("Example:\n  chikajobs-bench import slow.json --frame worst --out slow.scenario.json");
     return {&parser, [options] { return Import(*options); }};
 }

@@ -1,51 +1,45 @@
 #include "explain/explanation.hpp"
 
 #include <algorithm>
+#include <chika/trace/detail/text.hpp>
 #include <numeric>
 
 namespace chika::bench {
 
-size_t Explanation::ThreadsWithSlices() const {
-    return std::ranges::count_if(trace.threads, [](const trace::Thread& thread) { return !thread.rows.empty(); });
+Subject::Subject(const trace::Recording& whole, std::optional<trace::TimeRange> part, std::optional<size_t> frame)
+    : recording(whole), range(part), isOneFrame(frame.has_value()) {
+    const std::vector<trace::TimeRange> frames = trace::Frames(recording.Outline());
+    for (size_t place = 0; place < frames.size() && !isOneFrame; ++place) {
+        if (range && frames[place].Within(*range) != frames[place]) continue;
+        if (!frame || frames[place].DurationNs() > frames[*frame].DurationNs()) frame = place;
+    }
+    if (frame) {
+        const trace::Recording::LoadedFrame loaded = recording.LoadFrame(*frame);
+        detail = loaded.trace;
+        detailFrame = loaded.frame;
+    } else {
+        const std::vector<trace::TimeRange> windows = recording.Windows(range.value_or(recording.Outline().complete));
+        detail = recording.Load(windows[windows.size() / 2]);
+    }
 }
 
 trace::Percentiles Explanation::FrameTimes() const {
     std::vector<int64_t> timesNs;
-    timesNs.reserve(frames.size());
-    for (const trace::TimeRange each : frames) timesNs.push_back(each.DurationNs());
+    timesNs.reserve(summary.frames.size());
+    for (const trace::TimeRange each : summary.frames) timesNs.push_back(each.DurationNs());
     return trace::PercentilesOf(std::move(timesNs));
 }
 
 std::vector<size_t> Explanation::SlowestFrames() const {
-    std::vector<size_t> numbers(frames.size());
-    std::iota(numbers.begin(), numbers.end(), 0);
-    std::ranges::stable_sort(numbers, std::greater(), [&](size_t number) { return frames[number].DurationNs(); });
-    numbers.resize(std::min<size_t>(numbers.size(), 5));
-    return numbers;
-}
-
-std::span<const trace::Note> Explanation::Notes() const {
-    if (!frame) return trace.notes;
-    return {std::ranges::lower_bound(trace.notes, analysis.range.startNs, {}, &trace::Note::timeNs),
-            std::ranges::upper_bound(trace.notes, analysis.range.endNs, {}, &trace::Note::timeNs)};
-}
-
-std::vector<PlotSummary> Explanation::Plots() const {
-    std::vector<PlotSummary> summaries;
-    for (const auto& [name, points] : trace.plots) {
-        PlotSummary summary{name};
-        for (const auto& [timeNs, value] : points) {
-            if (frame && !analysis.range.Contains(timeNs)) continue;
-            if (summary.count == 0) summary.least = summary.most = value;
-            summary = {name, summary.count + 1, std::min(summary.least, value), std::max(summary.most, value), value};
-        }
-        if (summary.count > 0) summaries.push_back(summary);
-    }
-    return summaries;
+    std::vector<size_t> places(summary.frames.size());
+    std::iota(places.begin(), places.end(), 0);
+    std::ranges::stable_sort(places, std::greater(), [&](size_t place) { return summary.frames[place].DurationNs(); });
+    places.resize(std::min<size_t>(places.size(), 5));
+    return places;
 }
 
 std::string Explanation::NameOf(trace::NameIndex name) const {
-    return name == trace::kNone ? "(outside jobs and scopes)" : trace.names[name];
+    return name == trace::kNone ? "(outside jobs and scopes)" : Catalog().names[name];
 }
 
 uint32_t RecordedThreads(const trace::Trace& trace) {
@@ -53,31 +47,52 @@ uint32_t RecordedThreads(const trace::Trace& trace) {
     return std::clamp<uint32_t>(std::ranges::count_if(trace.threads, runsJobs), 1, trace::kMaximumPredictedThreads);
 }
 
-Explanation Explain(const trace::Trace& trace, Questions questions) {
+Explanation Explain(const Subject& subject, Questions questions) {
+    const trace::Recording& recording = subject.recording;
+    const trace::Trace& trace = *subject.detail;
     if (questions.threads.empty() && questions.AsksWhatIf()) questions.threads = {RecordedThreads(trace)};
-    Explanation result{trace, questions};
-    result.frames = trace::Frames(trace);
-    if (questions.frame) {
-        result.frame = trace::AnalyzeFrame(trace, *questions.frame);
-        result.analysis = std::exchange(result.frame->analysis, {});
+    Explanation result{subject, questions};
+    const trace::TimeRange inDetail = trace::DefaultRange(trace).Within(subject.range.value_or(trace.activity));
+    const bool isOneWindow = subject.isOneFrame && recording.IsLong();
+    result.summary = trace::Summarize(
+        recording, {.range = isOneWindow ? std::optional(inDetail) : subject.range, .progress = questions.progress});
+    trace::Analysis detailed;
+    if (subject.isOneFrame) {
+        result.frame = trace::AnalyzeFrame(trace, subject.detailFrame.value());
+        detailed = result.analysis = std::exchange(result.frame->analysis, {});
+        result.summary.plots = trace::PlotsIn(trace, detailed.range);
+        result.summary.notes = trace::NotesIn(trace, detailed.range);
     } else {
-        result.analysis = trace::Analyze(trace);
+        result.analysis = std::exchange(result.summary.analysis, {});
+        detailed = trace::Analyze(trace, inDetail);
     }
     // With the typical costs, so that one file always draws the same advice, here and in the viewer.
-    result.advice = trace::Advise(trace, result.analysis);
+    result.advice = trace::Advise(trace, detailed);
+    result.loss = trace::LossSentence(recording.Outline());
     result.limitations = trace::Limitations(trace);
-    result.hitches = trace::Hitches(trace);
-    result.races = trace::FindRaces(trace);
-    if (!result.races.partial.empty()) result.limitations.push_back(result.races.partial);
-    result.unfinished = trace::FindUnfinished(trace);
+    if (!result.summary.races.partial.empty()) result.limitations.push_back(result.summary.races.partial);
+    if (recording.IsLong()) {
+        using trace::detail::FormatDuration;
+        result.limitations.push_back(std::string("The capture is long, so ") +
+                                     (isOneWindow ? "counts, hitches and races" : "advice and predictions") +
+                                     " are for the part from " + FormatDuration(inDetail.startNs) + " to " +
+                                     FormatDuration(inDetail.endNs) + '.');
+    }
+
+    const int64_t endNs = recording.Outline().durationNs;
+    const std::shared_ptr<const trace::Trace> last = recording.Load({endNs, endNs});
+    if (!subject.range || subject.range->endNs >= last->activity.endNs)
+        result.unfinished = trace::FindUnfinished(*last);
+    if (recording.IsLong() && !subject.isOneFrame && !result.unfinished.stall.empty())
+        result.advice = trace::Advise(*last, trace::Analyze(*last));
     if (!result.advice.empty() && result.advice[0].topic == trace::AdviceTopic::Stalled) {
-        result.headline = result.unfinished.stall;
-    } else if (!result.frames.empty()) {
-        result.headline = trace::FrameSentence(trace, questions.frame.value_or(result.SlowestFrames()[0]));
+        result.headline = result.advice[0].evidence;
+    } else if (subject.detailFrame) {
+        result.headline = trace::FrameSentence(trace, *subject.detailFrame);
     }
 
     if (questions.threads.empty()) return result;
-    trace::PredictOptions options{.costs = questions.costs, .range = result.analysis.range};
+    trace::PredictOptions options{.costs = questions.costs, .range = detailed.range};
     result.predictions = trace::Predict(trace, questions.threads, options);
     options.speedups = questions.speedups;
     options.without = questions.without;

@@ -8,53 +8,56 @@
 
 namespace chika::bench {
 
+// What is to be explained, and the trace that the detailed answers are drawn from. For a long capture that trace is the
+// window with the chosen frame, or else with the slowest one.
+struct Subject {
+    // `frame` is a place among the frames of the recording's outline.
+    Subject(const trace::Recording& whole, std::optional<trace::TimeRange> part, std::optional<size_t> frame);
+
+    const trace::Recording& recording;
+    std::optional<trace::TimeRange> range;
+    std::shared_ptr<const trace::Trace> detail;
+    std::optional<size_t> detailFrame;  // a place in `detail`
+    bool isOneFrame = false;
+};
+
 struct Questions {
-    std::optional<size_t> frame{};
     std::vector<uint32_t> threads{};  // to predict; with a what-if, by default as many as were recorded
     std::vector<trace::Speedup> speedups{};
     std::vector<trace::NamedDependency> without{};
     trace::SchedulerCosts costs{};
+    std::function<bool(double shareDone)> progress{};
 
     bool AsksWhatIf() const { return !speedups.empty() || !without.empty(); }
 };
 
-struct PlotSummary {
-    trace::NameIndex name = 0;
-    size_t count = 0;
-    double least = 0;
-    double most = 0;
-    double last = 0;
-};
-
 struct Explanation {
-    const trace::Trace& trace;
+    const Subject& subject;
     Questions questions;
+    // Of the range. For one frame of a long capture, it is of the window around that frame.
+    trace::RunSummary summary{};
     trace::Analysis analysis{};                   // of the frame, if one was asked for
     std::optional<trace::FrameAnalysis> frame{};  // its own `analysis` is empty
-    std::vector<trace::TimeRange> frames{};
     std::vector<trace::Prediction> predictions{};
     std::vector<trace::Prediction> whatIf{};  // the same with the speedups and without the dependencies
     std::vector<trace::Advice> advice{};
     std::vector<std::string> limitations{};
+    std::string loss{};      // what the capture lacks
     std::string headline{};  // the stall, or what held the chosen frame, or else the slowest
-    // Of the whole trace.
-    std::vector<trace::Hitch> hitches{};
-    trace::RaceReport races{};
     trace::UnfinishedWork unfinished{};
 
-    size_t ThreadsWithSlices() const;
+    // What the indices in `analysis` refer to.
+    const trace::Trace& Catalog() const { return frame ? *subject.detail : summary.catalog; }
+    const trace::Trace& Outline() const { return subject.recording.Outline(); }
     trace::Percentiles FrameTimes() const;
-    // At most five frame numbers, the slowest first.
+    // At most five places among the summary's frames, the slowest first.
     std::vector<size_t> SlowestFrames() const;
-    // Those in the range.
-    std::span<const trace::Note> Notes() const;
-    std::vector<PlotSummary> Plots() const;
     // kNone is the time that the frame's thread spent outside jobs, scopes and waits.
     std::string NameOf(trace::NameIndex name) const;
 };
 
 // Throws TraceError for a question that this trace cannot answer.
-Explanation Explain(const trace::Trace& trace, Questions questions);
+Explanation Explain(const Subject& subject, Questions questions);
 
 // Long lists are cut short.
 std::string ExplanationText(const Explanation& all);

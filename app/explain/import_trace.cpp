@@ -102,7 +102,7 @@ Imported ImportTrace(const trace::Trace& trace, const std::string& source, std::
 
     const std::filesystem::path path = PathOf(source);
     imported.scenario.name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
-    if (frame) imported.scenario.name += fmt::format("-frame-{}", *frame);
+    if (frame) imported.scenario.name += fmt::format("-frame-{}", trace::FrameNumbers(trace)[*frame]);
     imported.scenario.description =
         fmt::format("A replay of {} on {}{}", FormatDuration(static_cast<double>(range.DurationNs())),
                     Counted(RecordedThreads(trace), "thread"),

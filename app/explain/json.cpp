@@ -14,16 +14,17 @@ constexpr std::string_view kTopicWords[] = {
 // In the order of HoldReason.
 constexpr std::string_view kReasonWords[] = {"running", "blocked", "preempted", "threadBusy", "lock",
                                              "waiting", "ownCode", "wakeUp",    "scheduling"};
-constexpr std::string_view kRoleWords[] = {"other", "main", "worker"};
+constexpr std::string_view kRoleWords[] = {"other", "main", "worker", "background"};
 
 class ExplanationWriter {
 public:
     explicit ExplanationWriter(const Explanation& explanation)
-        : m_all(explanation), m_trace(explanation.trace), m_analysis(explanation.analysis) {}
+        : m_all(explanation), m_summary(explanation.summary), m_analysis(explanation.analysis) {}
 
     std::string Write() && {
         m_json.BeginObject().Key("format").String("chikajobs-analysis").Key("version").Number(1);
-        m_json.Key("headline").String(m_all.headline);
+        m_json.Key("headline")
+            .String(m_all.loss + (m_all.loss.empty() || m_all.headline.empty() ? "" : " ") + m_all.headline);
         WriteTotals();
         WriteThreads();
         WriteNames();
@@ -37,7 +38,7 @@ public:
         WriteLocks();
         WritePlotsAndNotes();
         WriteStrings("limitations", m_all.limitations);
-        WriteStrings("warnings", m_trace.warnings);
+        WriteStrings("warnings", m_all.Outline().warnings);
         WriteCriticalPath();
         return m_json.End().Take();
     }
@@ -68,10 +69,10 @@ private:
     }
 
     void WriteTotals() {
-        Put({{"slices", m_trace.slices.size()},
-             {"threads", m_all.ThreadsWithSlices()},
-             {"dependencies", m_trace.prerequisites.ItemCount()},
-             {"droppedEvents", m_trace.droppedEvents},
+        Put({{"slices", m_summary.slices},
+             {"threads", m_summary.threadsWithSlices},
+             {"dependencies", m_summary.dependencies},
+             {"droppedEvents", m_all.Outline().droppedEvents},
              {"startNs", m_analysis.range.startNs},
              {"wallNs", m_analysis.wallNs},
              {"busyNs", m_analysis.busyNs},
@@ -90,8 +91,8 @@ private:
     void WriteThreads() {
         m_json.Key("threadTimes").BeginArray();
         for (const trace::ThreadTimes& times : m_analysis.threads) {
-            m_json.BeginObject(kRow).Key("name").String(m_trace.threads[times.thread].name);
-            m_json.Key("role").String(kRoleWords[static_cast<size_t>(m_trace.threads[times.thread].role)]);
+            m_json.BeginObject(kRow).Key("name").String(m_all.Catalog().threads[times.thread].name);
+            m_json.Key("role").String(kRoleWords[static_cast<size_t>(m_all.Catalog().threads[times.thread].role)]);
             Put({{"runningNs", times.runningNs}, {"waitingNs", times.waitingNs}, {"searchingNs", times.searchingNs}});
             Put({{"blockedNs", times.blockedNs}, {"preemptedNs", times.preemptedNs}});
             Put({{"asleepNs", times.asleepNs}, {"outsideNs", times.outsideNs}}).End();
@@ -114,10 +115,13 @@ private:
         m_json.Key("frames").BeginObject(kRow);
         Put(m_all.FrameTimes()).End();
         m_json.Key("slowestFrames").BeginArray();
-        for (const size_t number : m_all.SlowestFrames()) {
-            const trace::TimeRange range = m_all.frames[number];
+        for (const size_t place : m_all.SlowestFrames()) {
+            const trace::TimeRange range = m_summary.frames[place];
             m_json.BeginObject(kRow);
-            Put({{"frame", number}, {"startNs", range.startNs}, {"durationNs", range.DurationNs()}}).End();
+            Put({{"frame", m_summary.frameNumbers[place]},
+                 {"startNs", range.startNs},
+                 {"durationNs", range.DurationNs()}})
+                .End();
         }
         m_json.End();
     }
@@ -190,10 +194,10 @@ private:
 
     void WriteHitches() {
         m_json.Key("hitches").BeginArray();
-        for (const trace::Hitch& hitch : m_all.hitches) {
+        for (const trace::Hitch& hitch : m_summary.hitches) {
             m_json.BeginObject(kRow).Key("cause").String(hitch.cause);
             Put({{"lostNs", hitch.lostNs}}).Key("frames").BeginArray();
-            for (const size_t frame : hitch.frames) m_json.Raw(std::to_string(frame));
+            for (const size_t place : hitch.frames) m_json.Raw(std::to_string(m_summary.frameNumbers[place]));
             m_json.End().End();
         }
         m_json.End();
@@ -201,7 +205,7 @@ private:
 
     void WriteRaces() {
         m_json.Key("races").BeginArray();
-        for (const trace::Race& race : m_all.races.races) {
+        for (const trace::Race& race : m_summary.races.races) {
             m_json.BeginObject()
                 .Key("resource")
                 .String(race.resource)
@@ -211,7 +215,7 @@ private:
                 .String(race.second);
             Put({{"count", race.count}}).Key("finding").String(race.finding).Key("remedy").String(race.remedy).End();
         }
-        m_json.End().Key("racesArePartial").Bool(!m_all.races.partial.empty());
+        m_json.End().Key("racesArePartial").Bool(!m_summary.races.partial.empty());
     }
 
     void WriteUnfinished() {
@@ -237,8 +241,8 @@ private:
 
     void WritePlotsAndNotes() {
         m_json.Key("plots").BeginArray();
-        for (const PlotSummary& plot : m_all.Plots()) {
-            BeginNamed(plot.name);
+        for (const trace::PlotSummary& plot : m_summary.plots) {
+            m_json.BeginObject(kRow).Key("name").String(plot.name);
             Put({{"count", plot.count}})
                 .Key("min")
                 .Number(plot.least)
@@ -249,9 +253,9 @@ private:
                 .End();
         }
         m_json.End().Key("notes").BeginArray();
-        for (const trace::Note& note : m_all.Notes()) {
-            m_json.BeginObject(kRow).Key("name").String(m_trace.NameAt(note.thread, note.timeNs));
-            Put({{"atNs", note.timeNs}}).Key("text").String(m_trace.names[note.text]).End();
+        for (const trace::NoteSummary& note : m_summary.notes) {
+            m_json.BeginObject(kRow).Key("name").String(note.by);
+            Put({{"atNs", note.timeNs}}).Key("text").String(note.text).End();
         }
         m_json.End();
     }
@@ -260,14 +264,14 @@ private:
         m_json.Key("criticalPath").BeginArray();
         for (const trace::PathStep& step : m_analysis.criticalPath) {
             BeginNamed(step.name);
-            if (step.job != trace::kNone) Put({{"job", m_trace.jobs[step.job].number}});
-            Put({{"startNs", m_trace.slices[step.slice].startNs}, {"workNs", step.workNs}}).End();
+            if (step.jobNumber != trace::kNone) Put({{"job", step.jobNumber}});
+            Put({{"startNs", step.startNs}, {"workNs", step.workNs}}).End();
         }
         m_json.End();
     }
 
     const Explanation& m_all;
-    const trace::Trace& m_trace;
+    const trace::RunSummary& m_summary;
     const trace::Analysis& m_analysis;
     JsonWriter m_json;
 };

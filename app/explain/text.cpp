@@ -63,10 +63,10 @@ using Row = std::vector<std::string>;
 
 std::string Totals(const Explanation& all) {
     const trace::Analysis& analysis = all.analysis;
-    const size_t links = all.trace.prerequisites.ItemCount();
+    const uint64_t links = all.summary.dependencies;
     std::string text = all.frame ? fmt::format("Frame {}, at {}\n", all.frame->frame, Time(analysis.range.startNs))
-                                 : fmt::format("{} on {}, with {}\n", Counted(all.trace.slices.size(), "slice"),
-                                               Counted(all.ThreadsWithSlices(), "thread"),
+                                 : fmt::format("{} on {}, with {}\n", Counted(all.summary.slices, "slice"),
+                                               Counted(all.summary.threadsWithSlices, "thread"),
                                                FormatCount(links) + (links == 1 ? " dependency" : " dependencies"));
     const auto line = [&](std::string_view label, const std::string& value) {
         text += fmt::format("  {:<15}{}\n", label, value);
@@ -79,7 +79,7 @@ std::string Totals(const Explanation& all) {
     if (analysis.preemptedNs > 0) line("preempted", Time(analysis.preemptedNs));
     line("critical path", Time(analysis.criticalPathNs));
     line("parallelism", fmt::format("{:.2f}", analysis.Parallelism()));
-    if (all.trace.fromProfiler) line("steals", FormatCount(analysis.steals));
+    if (all.Outline().fromProfiler) line("steals", FormatCount(analysis.steals));
     if (const trace::Percentiles& wait = analysis.queueWait; wait.count > 0) {
         line("queue wait", fmt::format("p50 {}, p90 {}, p99 {}, longest {}", Time(wait.p50Ns), Time(wait.p90Ns),
                                        Time(wait.p99Ns), Time(wait.maxNs)));
@@ -118,9 +118,14 @@ Section CriticalPath(const Explanation& all) {
 
 Section Threads(const Explanation& all) {
     const auto cells = [&](const trace::ThreadTimes& times) {
-        return Row{all.trace.threads[times.thread].name, TimeOrBlank(times.runningNs), TimeOrBlank(times.blockedNs),
-                   TimeOrBlank(times.preemptedNs),       TimeOrBlank(times.waitingNs), TimeOrBlank(times.searchingNs),
-                   TimeOrBlank(times.asleepNs),          TimeOrBlank(times.outsideNs)};
+        return Row{all.Catalog().threads[times.thread].name,
+                   TimeOrBlank(times.runningNs),
+                   TimeOrBlank(times.blockedNs),
+                   TimeOrBlank(times.preemptedNs),
+                   TimeOrBlank(times.waitingNs),
+                   TimeOrBlank(times.searchingNs),
+                   TimeOrBlank(times.asleepNs),
+                   TimeOrBlank(times.outsideNs)};
     };
     constexpr size_t kMostThreads = 130;
     return Listing("Threads",
@@ -143,10 +148,10 @@ Section SlowestFrames(const Explanation& all) {
     const trace::Percentiles times = all.FrameTimes();
     Section section = Listing(fmt::format("The slowest of {}: p50 {}, p99 {}", Counted(times.count, "frame"),
                                           Time(times.p50Ns), Time(times.p99Ns)),
-                              {"frame", "at", "time", "against p50"}, all.SlowestFrames(), [&](size_t number) {
-                                  const trace::TimeRange frame = all.frames[number];
-                                  return Row{std::to_string(number), Time(frame.startNs), Time(frame.DurationNs()),
-                                             Change(frame.DurationNs() - times.p50Ns)};
+                              {"frame", "at", "time", "against p50"}, all.SlowestFrames(), [&](size_t place) {
+                                  const trace::TimeRange frame = all.summary.frames[place];
+                                  return Row{std::to_string(all.summary.frameNumbers[place]), Time(frame.startNs),
+                                             Time(frame.DurationNs()), Change(frame.DurationNs() - times.p50Ns)};
                               });
     section.notes.emplace_back("--frame worst explains the first.");
     return section;
@@ -157,7 +162,7 @@ Section Waits(const Explanation& all) {
     // A wait for a job that has already ended takes no time to speak of.
     const int64_t leastNs = waits.front().waitedNs / 1000;
     std::erase_if(waits, [&](const trace::FrameWait& wait) { return wait.waitedNs < leastNs; });
-    return Listing(all.trace.threads[all.trace.frameThread].name + " waited for",
+    return Listing(all.Catalog().threads[all.Catalog().frameThread].name + " waited for",
                    {"name", "waits", "time, with the jobs that it ran meanwhile"}, waits,
                    [&](const trace::FrameWait& wait) {
                        return Row{all.NameOf(wait.name), FormatCount(wait.count), Time(wait.waitedNs)};
@@ -240,9 +245,11 @@ Section HeldBy(const Explanation& all) {
 Section Hitches(const Explanation& all) {
     constexpr size_t kMostNumbers = 10;
     return Listing(
-        "Hitches: frames over 1.5 times the median", {"cause", "frames", "time lost", "<which"}, all.hitches,
+        "Hitches: frames over 1.5 times the median", {"cause", "frames", "time lost", "<which"}, all.summary.hitches,
         [&](const trace::Hitch& hitch) {
-            const auto first = std::span(hitch.frames).first(std::min(hitch.frames.size(), kMostNumbers));
+            std::vector<uint64_t> first;
+            for (const size_t place : std::span(hitch.frames).first(std::min(hitch.frames.size(), kMostNumbers)))
+                first.push_back(all.summary.frameNumbers[place]);
             return Row{hitch.cause, FormatCount(hitch.frames.size()), Time(hitch.lostNs),
                        fmt::format("{}{}", fmt::join(first, ", "), first.size() < hitch.frames.size() ? ", ..." : "")};
         });
@@ -272,17 +279,16 @@ Section Locks(const Explanation& all) {
 }
 
 Section Plots(const Explanation& all) {
-    return Listing("Plots", {"name", "points", "least", "most", "last"}, all.Plots(), [&](const PlotSummary& plot) {
-        const auto number = [](double value) { return fmt::format("{:.10g}", value); };
-        return Row{all.NameOf(plot.name), FormatCount(plot.count), number(plot.least), number(plot.most),
-                   number(plot.last)};
-    });
+    return Listing(
+        "Plots", {"name", "points", "least", "most", "last"}, all.summary.plots, [&](const trace::PlotSummary& plot) {
+            const auto number = [](double value) { return fmt::format("{:.10g}", value); };
+            return Row{plot.name, FormatCount(plot.count), number(plot.least), number(plot.most), number(plot.last)};
+        });
 }
 
 Section Notes(const Explanation& all) {
-    return Listing("Notes", {"on", "at", "<text"}, all.Notes(), [&](const trace::Note& note) {
-        return Row{all.trace.NameAt(note.thread, note.timeNs), Time(note.timeNs), all.NameOf(note.text)};
-    });
+    return Listing("Notes", {"on", "at", "<text"}, all.summary.notes,
+                   [&](const trace::NoteSummary& note) { return Row{note.by, Time(note.timeNs), note.text}; });
 }
 
 // The first line, and the others below it.
@@ -293,13 +299,14 @@ std::string Paragraph(const std::string& first, std::initializer_list<std::strin
 }
 
 std::string RacesAndAdvice(const Explanation& all) {
-    const std::vector<trace::Race>& races = all.races.races;
+    const std::vector<trace::Race>& races = all.summary.races.races;
     std::string text;
-    if (!all.trace.accesses.empty()) text += races.empty() ? "\nNo races among the declared accesses\n" : "\nRaces\n";
+    if (all.summary.accesses > 0) text += races.empty() ? "\nNo races among the declared accesses\n" : "\nRaces\n";
     for (const trace::Race& race : std::span(races).first(std::min(races.size(), kMostRows))) {
-        text += Paragraph(race.finding, {fmt::format("{} of accesses, the first at {}.", Counted(race.count, "pair"),
-                                                     Time(all.trace.accesses[race.firstAccess].timeNs)),
-                                         race.remedy});
+        text +=
+            Paragraph(race.finding,
+                      {fmt::format("{} of accesses, the first at {}.", Counted(race.count, "pair"), Time(race.firstNs)),
+                       race.remedy});
     }
     if (races.size() > kMostRows)
         text += fmt::format("  and {} more, which --json lists\n", FormatCount(races.size() - kMostRows));
@@ -314,10 +321,12 @@ std::string RacesAndAdvice(const Explanation& all) {
 }  // namespace
 
 std::string ExplanationText(const Explanation& all) {
-    std::string text = (all.headline.empty() ? "" : Printable(all.headline) + "\n\n") + Totals(all);
+    std::string text;
+    for (const std::string& line : {all.loss, all.headline}) text += line.empty() ? "" : Printable(line) + '\n';
+    text += (text.empty() ? "" : "\n") + Totals(all);
     const auto add = [&](const Section& section) { text += '\n' + section.Render(); };
     if (all.frame) add(HeldBy(all));
-    if (!all.frame && !all.hitches.empty()) add(Hitches(all));
+    if (!all.frame && !all.summary.hitches.empty()) add(Hitches(all));
     if (!all.unfinished.all.empty() && (!all.frame || all.headline == all.unfinished.stall)) add(UnfinishedJobs(all));
     text += RacesAndAdvice(all);
     if (all.frame && all.frame->frame != all.frame->medianFrame) add(Differences(all));
@@ -326,9 +335,9 @@ std::string ExplanationText(const Explanation& all) {
     if (!all.analysis.threads.empty()) add(Threads(all));
     if (!all.analysis.names.empty()) add(Names(all));
     if (!all.analysis.locks.empty()) add(Locks(all));
-    if (!all.Plots().empty()) add(Plots(all));
-    if (!all.Notes().empty()) add(Notes(all));
-    if (!all.frame && !all.frames.empty()) add(SlowestFrames(all));
+    if (!all.summary.plots.empty()) add(Plots(all));
+    if (!all.summary.notes.empty()) add(Notes(all));
+    if (!all.frame && !all.summary.frames.empty()) add(SlowestFrames(all));
     if (!all.predictions.empty()) add(Predictions(all));
     if (!all.limitations.empty()) text += "\nLimits of this trace\n";
     for (const std::string& limitation : all.limitations) text += "  " + limitation + '\n';

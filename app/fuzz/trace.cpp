@@ -10,19 +10,16 @@
 
 namespace chika::bench {
 
-void Fuzz(std::string_view input) {
-    trace::Trace read;
-    try {
-        std::istringstream stream{std::string(input)};
-        read = trace::ReadTrace(stream);
-    } catch (const trace::TraceError&) {
-        return;
-    }
+namespace {
+
+void Examine(const trace::Recording& recording, std::string_view input) {
+    const trace::Trace& read = recording.Outline();
     // Each input gets one of the ways through, which keeps the search quick.
     std::optional<size_t> frame;
     if (input.size() % 2 == 0 && !trace::Frames(read).empty()) frame = trace::ChooseFrame(read, "worst");
     if (input.size() % 3 != 0) {
-        const Explanation explanation = Explain(read, {.frame = frame, .threads = {1, 3}});
+        const Subject subject(recording, std::nullopt, frame);
+        const Explanation explanation = Explain(subject, {.threads = {1, 3}});
         Require(
             explanation.analysis.criticalPathNs <= explanation.analysis.workNs + explanation.analysis.otherBlockedNs,
             "the path is a part of the work");
@@ -36,12 +33,26 @@ void Fuzz(std::string_view input) {
     }
     Scenario scenario;
     try {
+        if (recording.IsLong()) return;
         scenario = ImportTrace(read, "input.json", frame).scenario;
     } catch (const InputError&) {
         return;
     }
     Require(ReadScenario(WriteScenario(scenario)).steps[0].nodes.size() == scenario.steps[0].nodes.size(),
             "an imported trace reads back whole");
+}
+
+}  // namespace
+
+void Fuzz(std::string_view input) {
+    // With these, even a small capture is read by windows.
+    constexpr trace::WindowSizes kTinyWindows{.events = 8, .margin = 2, .whole = 8};
+    try {
+        std::istringstream stream{std::string(input)};
+        Examine(trace::Recording(stream, {}, input.size() % 5 < 2 ? kTinyWindows : trace::WindowSizes{}), input);
+    } catch (const trace::TraceError&) {
+        return;
+    }
 }
 
 }  // namespace chika::bench

@@ -1,17 +1,22 @@
 chika_library(profiler
     src/annotations.cpp
     src/capture.cpp
-    src/compact/decoder.cpp
+    src/capture_file.cpp
+    src/compact/block_encoder.cpp
+    src/compact/capture_index.cpp
+    src/compact/capture_parser.cpp
     src/compact/encoder.cpp
-    src/event_buffer.cpp
+    src/compact/open_work.cpp
+    src/compact/records.cpp
+    src/event_block.cpp
     src/names.cpp
     src/platform/clock.cpp
     src/platform/process.cpp
+    src/recorded_threads.cpp
     src/recorder.cpp
     src/statistics_sources.cpp
     src/string_table.cpp
     src/thread_clock.cpp
-    src/thread_log.cpp
     src/thread_registry.cpp
     src/timeline/lane_builder.cpp
     src/timeline/stack_history.cpp
@@ -19,6 +24,7 @@ chika_library(profiler
     src/utf8.cpp
     src/writer/item_writer.cpp
     src/writer/json_output.cpp
+    src/writer/output_file.cpp
     src/writer/trace_document.cpp
     src/writer/write_trace.cpp)
 target_link_libraries(chika_profiler PUBLIC Threads::Threads)

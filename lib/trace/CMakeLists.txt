@@ -12,6 +12,7 @@ chika_library(trace
     src/analysis/predict.cpp
     src/analysis/remedies.cpp
     src/analysis/remedy_trials.cpp
+    src/analysis/summary.cpp
     src/analysis/unfinished.cpp
     src/arrange_slices.cpp
     src/graph/critical_path.cpp
@@ -34,10 +35,12 @@ chika_library(trace
     src/reading/complete_draft.cpp
     src/reading/decimal.cpp
     src/reading/event_collector.cpp
-    src/reading/from_events.cpp
+    src/reading/from_timeline.cpp
+    src/reading/item_collector.cpp
     src/reading/json_cursor.cpp
     src/reading/raw_event.cpp
-    src/reading/read.cpp
+    src/reading/read_json.cpp
+    src/reading/recording.cpp
     src/reading/unicode_escape.cpp
     src/text.cpp
     src/trace.cpp)
@@ -46,7 +49,7 @@ target_link_libraries(chika_trace PUBLIC chika::profiler PRIVATE ZLIB::ZLIB)
 if(CHIKA_BUILD_TESTS)
     set(tests advice analysis compact foreign_trace hang held_by own_trace predict race_edges remedies replay)
     if(CHIKA_PROFILER)
-        list(APPEND tests race race_orders real_capture)
+        list(APPEND tests long_capture race race_orders real_capture recorded_algorithm windows)
     endif()
     list(TRANSFORM tests REPLACE ".+" "tests/\\0_test.cpp")
     chika_test(chika_trace_tests SOURCES ${tests} LINK chika::jobs chika::trace ZLIB::ZLIB)

@@ -3,5 +3,5 @@
 
 int main() {
     const chika::profiler::LiveServer server({.port = 0});
-    return server.Port() != 0 && chika::profiler::IsCapturing() ? 0 : 1;
+    return server.Port() != 0 && !chika::profiler::IsCapturing() ? 0 : 1;
 }

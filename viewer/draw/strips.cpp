@@ -24,7 +24,44 @@ struct FrameSlots {
     float width;
 };
 
+int64_t TimeOfPixel(const LongCapture& capture, Rect rect, float x) {
+    const TimeRange all = capture.recording.Outline().complete;
+    const double share = std::clamp((x - rect.left) / rect.Width(), 0.0F, 1.0F);
+    return all.startNs + static_cast<int64_t>(share * static_cast<double>(all.DurationNs()));
+}
+
 }  // namespace
+
+Layer DrawCaptureStrip(const Run& run, Rect rect) {
+    constexpr int kBarWidth = 2;
+    const LongCapture& capture = *run.whole;
+    Layer layer;
+    layer.clip = rect;
+    layer.boxes.push_back({rect, colours::kCanvas});
+    for (int offset = 0; offset < static_cast<int>(rect.Width()); offset += kBarWidth) {
+        const float left = rect.left + static_cast<float>(offset);
+        const TimeRange times{TimeOfPixel(capture, rect, left), TimeOfPixel(capture, rect, left + kBarWidth)};
+        const bool isLoaded = times.Within(run.trace.complete).DurationNs() > 0;
+        if (isLoaded) layer.boxes.push_back({{left, rect.top, left + kBarWidth, rect.bottom}, colours::kQuietText});
+        if (capture.frames.empty()) continue;
+        const float ns = capture.frameTimes.PeakIn({static_cast<int64_t>(capture.FrameNear(times.startNs)),
+                                                    static_cast<int64_t>(capture.FrameNear(times.endNs))});
+        const float top = rect.bottom - std::max(ns / capture.frameTimes.Peak() * (rect.Height() - 2), 1.0F);
+        const Colour colour = ns > static_cast<float>(run.medianFrameNs) * 1.5F ? colours::kPlayhead : colours::kAccent;
+        layer.boxes.push_back(
+            {{left, std::floor(top), left + kBarWidth, rect.bottom}, Faded(colour, isLoaded ? 1.0F : 0.55F)});
+    }
+    return layer;
+}
+
+int64_t CaptureTimeAt(const LongCapture& capture, Rect rect, float x) {
+    constexpr float kReach = 3;
+    if (capture.frames.empty()) return TimeOfPixel(capture, rect, x);
+    const size_t first = capture.FrameNear(TimeOfPixel(capture, rect, x - kReach));
+    const size_t last = capture.FrameNear(TimeOfPixel(capture, rect, x + kReach));
+    return std::ranges::max(std::span(capture.frames).subspan(first, last - first + 1), {}, &TimeRange::DurationNs)
+        .startNs;
+}
 
 Layer DrawFrameStrip(const View& view, Rect rect, float em) {
     Layer layer;

@@ -1,10 +1,15 @@
-// The two strips above the timeline, which always show the whole run.
+// The strips above the timeline, which show more than is in view.
 #pragma once
 
 #include "draw/layer.hpp"
 #include "state/view.hpp"
 
 namespace chika::viewer {
+
+// All of a long capture by time: its slowest frames, and the part that is loaded.
+Layer DrawCaptureStrip(const Run& run, Rect rect);
+// The start of the slowest frame at or beside that pixel, or just the time there if there are no frames.
+int64_t CaptureTimeAt(const LongCapture& capture, Rect rect, float x);
 
 // A bar for each frame of the first run, and a tick for the second's. Where bars share a pixel, the tallest is drawn.
 Layer DrawFrameStrip(const View& view, Rect rect, float em);

@@ -36,7 +36,7 @@ void DrawFramesBand(const View& view, const Layout& layout, const Band& band, Ti
         if (rect.Width() >= layout.em * 0.5F) {
             picture.backdrop.boxes.push_back({{left, band.top, left + 1, lanesBottom}, colours::kRule});
         }
-        const std::string digits = std::to_string(number);
+        const std::string digits = std::to_string(view.sides[band.side].run->frameNumbers[number]);
         const std::string timed = std::string(digits).append(": ").append(FormatDuration(frame->DurationNs()));
         for (std::string text : {"Frame " + timed, timed, digits}) {
             if (WidthOfFigures(text, layout.em) > rect.Width()) continue;

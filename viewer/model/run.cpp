@@ -22,6 +22,8 @@ void AddTexts(Run& run) {
         return label;
     };
     run.title = fit(ToUtf8(run.path.filename()));
+    run.loss = LossSentence(run.whole ? run.whole->recording.Outline() : run.trace);
+    for (const SourcePlace& place : run.trace.places) fit(place.file);
     for (const std::string& name : run.trace.names) run.labels.push_back(fit(name));
     for (const Thread& thread : run.trace.threads) run.threadLabels.push_back(fit(thread.name));
     for (const std::string& warning : run.trace.warnings) run.notes.push_back(fit(warning));
@@ -86,12 +88,14 @@ void AddMarks(Run& run) {
 
 void AddFrames(Run& run) {
     run.frames = Frames(run.trace);
+    run.frameNumbers = FrameNumbers(run.trace);
     if (run.frames.empty()) return;
     std::vector<int64_t> lengthsNs;
     lengthsNs.reserve(run.frames.size());
     for (const TimeRange frame : run.frames) lengthsNs.push_back(frame.DurationNs());
     run.frameTimes = Gauge::Listing({lengthsNs.begin(), lengthsNs.end()});
-    run.medianFrameNs = PercentilesOf(std::move(lengthsNs)).p50Ns;
+    run.medianFrameNs =
+        run.whole ? run.trace.medianFrame.range.DurationNs() : PercentilesOf(std::move(lengthsNs)).p50Ns;
     run.worstFrame = ChooseFrame(run.trace, "worst");
     run.worstFrameSentence = FrameSentence(run.trace, run.worstFrame);
     run.hitches = Hitches(run.trace);
@@ -108,7 +112,24 @@ void AddAnnotations(Run& run) {
 
 }  // namespace
 
-Run::Run(Trace recorded, std::filesystem::path file) : trace(std::move(recorded)), path(std::move(file)), state(trace) {
+LongCapture::LongCapture(Recording opened)
+    : recording(std::move(opened)),
+      frames(Frames(recording.Outline())),
+      frameNumbers(FrameNumbers(recording.Outline())) {
+    if (frames.empty()) return;
+    std::vector<int64_t> lengthsNs(frames.size());
+    std::ranges::transform(frames, lengthsNs.begin(), &TimeRange::DurationNs);
+    frameTimes = Gauge::Listing({lengthsNs.begin(), lengthsNs.end()});
+    worstFrame = ChooseFrame(recording.Outline(), "worst");
+}
+
+size_t LongCapture::FrameNear(int64_t timeNs) const {
+    const auto frame = std::ranges::upper_bound(frames, timeNs, {}, &TimeRange::endNs);
+    return std::min(static_cast<size_t>(frame - frames.begin()), frames.size() - 1);
+}
+
+Run::Run(std::shared_ptr<const Trace> recorded, std::filesystem::path file, std::shared_ptr<const LongCapture> partOf)
+    : keptTrace(std::move(recorded)), trace(*keptTrace), path(std::move(file)), whole(std::move(partOf)), state(trace) {
     AddTexts(*this);
     AddAnnotations(*this);
     AddLanes(*this);

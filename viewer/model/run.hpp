@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chika/trace/frames.hpp>
-#include <chika/trace/races.hpp>
+#include <chika/trace/summary.hpp>
 #include <chika/trace/unfinished.hpp>
 
 #include <filesystem>
@@ -35,9 +35,25 @@ struct Failure {
     JobIndex job;
 };
 
+// A capture that is too long to hold at once. A Run then has one window of it.
+struct LongCapture {
+    explicit LongCapture(Recording opened);
+
+    // The place of the frame that holds that time, or else of the next one, or else of the last. There must be frames.
+    size_t FrameNear(int64_t timeNs) const;
+
+    Recording recording;
+    std::vector<TimeRange> frames;
+    std::vector<uint64_t> frameNumbers;
+    Gauge frameTimes;
+    size_t worstFrame = 0;
+};
+
 // A trace with all that makes it quick to draw. It never changes, so jobs may read it while the main thread draws.
 struct Run {
-    explicit Run(Trace recorded, std::filesystem::path file = {});
+    explicit Run(Trace recorded, std::filesystem::path file = {})
+        : Run(std::make_shared<const Trace>(std::move(recorded)), std::move(file), nullptr) {}
+    Run(std::shared_ptr<const Trace> recorded, std::filesystem::path file, std::shared_ptr<const LongCapture> partOf);
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
 
@@ -46,11 +62,14 @@ struct Run {
     // The main thread, the workers by number, and then the others.
     bool LaneIsAbove(ThreadIndex first, ThreadIndex second) const;
 
-    Trace trace;
+    std::shared_ptr<const Trace> keptTrace;
+    const Trace& trace;
     std::filesystem::path path;
+    std::shared_ptr<const LongCapture> whole;  // null unless the trace is one window of it
 
     // Fit to be drawn: one line each, without control characters.
     std::string title;
+    std::string loss;                 // empty unless events were lost, or the file is cut off
     std::vector<std::string> labels;  // for each name
     std::vector<std::string> threadLabels;
     size_t longestLaneLabel = 0;     // in bytes
@@ -64,6 +83,7 @@ struct Run {
     std::vector<SummaryTree<std::vector<Mark>>> marks;  // for each thread
     std::vector<Failure> failures;                      // by time
     std::vector<TimeRange> frames;
+    std::vector<uint64_t> frameNumbers;
     Gauge frameTimes;
     int64_t medianFrameNs = 0;
     size_t worstFrame = 0;

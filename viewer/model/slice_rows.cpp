@@ -6,6 +6,7 @@ namespace {
 SliceState StateOfSlice(const Trace& trace, const Slice& slice) {
     switch (slice.kind) {
         case SliceKind::Scope: return SliceState::Scope;
+        case SliceKind::Await:
         case SliceKind::Wait: return SliceState::Wait;
         case SliceKind::Sleep: return SliceState::Sleep;
         case SliceKind::LockWait: return SliceState::LockWait;

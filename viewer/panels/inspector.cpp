@@ -116,10 +116,19 @@ void AddSliceFacts(const Facts& facts, const Run& run, SliceIndex index) {
     if (slice.cutStart || slice.cutEnd) length = "at least " + length;
     const int64_t ownNs = OwnNs(run.trace, slice, index);
     if (ownNs != kNoTime && ownNs != slice.DurationNs()) length += " (" + FormatDuration(ownNs) + " its own)";
-    if (slice.chunk != kNone) length += " for chunk " + std::to_string(slice.chunk);
+    if (slice.chunk != kNone) {
+        length += run.trace.jobs[slice.job].hasAutoGrain ? " for item" : " for chunk";
+        length += (slice.count > 1 ? "s " : " ") + std::to_string(slice.chunk);
+        if (slice.count > 1) length += " to " + std::to_string(uint64_t{slice.chunk} + slice.count - 1);
+    }
     if (slice.parked) length += ", then parked";
     facts.Add("Duration", length);
     facts.Add(slice.resumes == kNone ? "Started" : "Resumed", where);
+    if (const SourcePlace* place = run.trace.PlaceOf(slice)) {
+        const size_t nameStart = place->file.find_last_of("/\\") + 1;
+        facts.Add("Source", LabelFor(place->file.substr(nameStart)) + ':' + std::to_string(place->line));
+        Hint(LabelFor(place->file));
+    }
     AddAnnotationFacts(facts, run, slice);
     if (slice.arguments == kNone) return;
     for (const auto& [key, value] : run.trace.arguments[slice.arguments]) facts.Add(run.labels[key], LabelFor(value));

@@ -99,10 +99,10 @@ void ShowFrameFindings(const Run& run, const FrameAnalysis& frame) {
     }
 }
 
-void ShowHitches(View& view, size_t side) {
-    const Run& run = *view.sides[side].run;
-    if (!run.hitches.empty()) Heading("Hitches, by cause");
-    for (const Hitch& hitch : FirstFew(run.hitches)) {
+// Calls `choose` with the place of a frame whose number is clicked.
+template <class Choose>
+void ListHitches(const std::vector<Hitch>& hitches, std::span<const uint64_t> numbers, Choose choose) {
+    for (const Hitch& hitch : FirstFew(hitches)) {
         Text(LabelFor(hitch.cause));
         for (const size_t frame : hitch.frames) {
             ImGui::SameLine();
@@ -110,10 +110,30 @@ void ShowHitches(View& view, size_t side) {
                 Text("...", colours::kQuietText);
                 break;
             }
-            const bool chosen = ImGui::SmallButton(std::to_string(frame).c_str());
-            if (chosen && !view.follows && frame < view.sides[0].run->frames.size()) view.ChooseFrame(frame);
+            if (ImGui::SmallButton(std::to_string(numbers[frame]).c_str())) choose(frame);
         }
     }
+}
+
+void ShowHitches(View& view, size_t side) {
+    const Run& run = *view.sides[side].run;
+    if (!run.hitches.empty()) Heading("Hitches, by cause");
+    ListHitches(run.hitches, run.frameNumbers, [&](size_t frame) {
+        if (!view.follows && frame < view.sides[0].run->frames.size()) view.ChooseFrame(frame);
+    });
+}
+
+void ShowWholeCapture(View& view) {
+    Heading("The whole capture");
+    if (!view.wantsWholeSummary) view.wantsWholeSummary = ImGui::Button("Find all its hitches and totals");
+    if (!view.wholeSummary) return;
+    const RunSummary& summary = *view.wholeSummary;
+    WrappedText(FormatCount(summary.frames.size(), "frame") + ", with " + FormatDuration(summary.analysis.workNs) +
+                " of work in " + FormatCount(summary.analysis.jobs, "job") +
+                (summary.hitches.empty() ? ", and no hitch." : "."));
+    ImGui::PushID("whole");
+    ListHitches(summary.hitches, summary.frameNumbers, [&](size_t frame) { view.GoToFrameOfCapture(frame); });
+    ImGui::PopID();
 }
 
 void ShowRaces(View& view, size_t side) {
@@ -163,6 +183,7 @@ void ShowFindings(View& view, size_t side) {
     const Run& run = *view.sides[side].run;
     const Findings& findings = *view.sides[side].findings;
     if (view.SideCount() == 2) Heading(std::string(kSideLetters[side]) + "   " + run.title, colours::kSides[side]);
+    if (run.whole && side == 0) ShowWholeCapture(view);
     ShowFailures(view, side, findings.figures.analysis.range);
     ShowRaces(view, side);
     const bool stalled = !run.unfinished.stall.empty();

@@ -28,6 +28,17 @@ Rect ReserveStrip(const View& view, const char* id, float ems, std::initializer_
     return rect;
 }
 
+void ShowCaptureStrip(View& view) {
+    const Run& run = *view.sides[0].run;
+    const LongCapture& capture = *run.whole;
+    const Rect rect = ReserveStrip(view, "capture", kFrameStripEms,
+                                   {"capture " + FormatDuration(capture.recording.Outline().complete.DurationNs()),
+                                    FormatCount(capture.frames.size(), "frame")});
+    Hint("The capture is long, so one part is loaded at a time. Click to load another.");
+    if (ImGui::IsItemClicked()) view.wantedNs = CaptureTimeAt(capture, rect, ImGui::GetMousePos().x);
+    Paint(DrawCaptureStrip(run, rect));
+}
+
 void ShowFrameStrip(View& view) {
     const Run& run = *view.sides[0].run;
     const Rect rect = ReserveStrip(view, "frames", kFrameStripEms,
@@ -45,7 +56,8 @@ void ShowFrameStrip(View& view) {
 
 void ShowOverview(View& view) {
     const Rect rect =
-        ReserveStrip(view, "overview", kOverviewEms, {"all " + FormatDuration(view.Bounds().DurationNs())});
+        ReserveStrip(view, "overview", kOverviewEms,
+                     {(view.sides[0].run->whole ? "loaded " : "all ") + FormatDuration(view.Bounds().DurationNs())});
     if (ImGui::IsItemActive()) {
         const float x = ImGui::GetMousePos().x;
         const float pressedX = ImGui::GetIO().MouseClickedPos[0].x;
@@ -78,10 +90,18 @@ PointerInput ReadPointer() {
 float TimelinePanel::WantedHeight(const View& view) {
     const float spacing = ImGui::GetStyle().ItemSpacing.y;
     const float frameStrip = view.sides[0].run->frames.empty() ? 0 : Em() * kFrameStripEms + spacing;
-    return std::ceil(frameStrip + Em() * kOverviewEms + spacing + NaturalHeight(view, Em()));
+    float above = view.sides[0].run->whole ? Em() * kFrameStripEms + spacing : 0;
+    for (size_t side = 0; side < view.SideCount(); ++side)
+        above += view.sides[side].run->loss.empty() ? 0 : Em() + spacing;
+    return std::ceil(above + frameStrip + Em() * kOverviewEms + spacing + NaturalHeight(view, Em()));
 }
 
 void TimelinePanel::Draw(View& view) {
+    for (size_t side = 0; side < view.SideCount(); ++side) {
+        const Run& run = *view.sides[side].run;
+        if (!run.loss.empty()) FittedText(" " + run.title + ": " + run.loss, colours::kFailed);
+    }
+    if (view.sides[0].run->whole) ShowCaptureStrip(view);
     if (!view.sides[0].run->frames.empty()) ShowFrameStrip(view);
     ShowOverview(view);
 

@@ -108,7 +108,8 @@ void ShowJobTip(const View& view, size_t side, JobIndex index) {
 
 void ShowFrameTip(const View& view, size_t side, size_t frame) {
     const Tip tip;
-    Text("Frame " + std::to_string(frame) + (frame == view.sides[side].run->worstFrame ? ", the slowest" : ""));
+    Text("Frame " + std::to_string(view.sides[side].run->frameNumbers[frame]) +
+         (frame == view.sides[side].run->worstFrame ? ", the slowest" : ""));
     for (size_t index = 0; index < view.SideCount(); ++index) {
         const Run& run = *view.sides[index].run;
         if (frame >= run.frames.size()) continue;

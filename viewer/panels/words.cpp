@@ -31,6 +31,7 @@ std::string_view QueueWords(JobQueue queue) {
 std::string SliceTitle(const Run& run, const Slice& slice) {
     if (slice.kind == SliceKind::Sleep) return "asleep";
     if (slice.kind == SliceKind::LockWait) return "wait for the lock " + run.labels[slice.name];
+    if (slice.kind == SliceKind::Await) return "wait for " + run.labels[slice.name];
     if (slice.kind != SliceKind::Wait) return run.labels[slice.name];
     return slice.job == kNone ? "wait" : std::string("wait for ").append(run.LabelOf(slice.job));
 }
@@ -48,8 +49,8 @@ std::string UnfinishedWords(const Run& run, const Unfinished& entry) {
 }
 
 std::string ExtentWords(const View& view) {
-    if (view.Frame()) return "frame " + std::to_string(*view.Frame());
-    if (!view.Range()) return "the whole run";
+    if (view.Frame()) return "frame " + std::to_string(view.sides[0].run->frameNumbers[*view.Frame()]);
+    if (!view.Range()) return view.sides[0].run->whole ? "the part that is loaded" : "the whole run";
     const Interval range = Interval::Of(*view.Range());
     return FormatDuration(view.Range()->DurationNs()) + " from " +
            FormatTime(range.startNs, range.LengthNs() / 100, range.startNs);

@@ -12,6 +12,13 @@ void StepToFrame(View& view, Direction direction) {
     int64_t frame = std::ranges::lower_bound(frames, middleNs, {}, &TimeRange::endNs) - frames.begin();
     if (shown == view.axis.Whole()) frame = 0;
     if (view.Frame()) frame = static_cast<int64_t>(*view.Frame()) + static_cast<int64_t>(direction);
+    const Run& run = *view.sides[0].run;
+    if (run.whole && (frame < 0 || frame >= std::ssize(frames))) {
+        const TimeRange edge = frame < 0 ? frames.front() : frames.back();
+        const size_t place = run.whole->FrameNear(edge.startNs + edge.DurationNs() / 2);
+        if (frame < 0 ? place > 0 : place + 1 < run.whole->frames.size())
+            return view.GoToFrameOfCapture(frame < 0 ? place - 1 : place + 1);
+    }
     view.ChooseFrame(static_cast<size_t>(std::clamp<int64_t>(frame, 0, std::ssize(frames) - 1)));
 }
 
@@ -47,6 +54,8 @@ void Perform(Workspace& workspace, Command command, double amount) {
         case Command::PreviousFrame: return StepToFrame(view, Direction::Back);
         case Command::NextFrame: return StepToFrame(view, Direction::Forward);
         case Command::WorstFrame:
+            if (const auto& whole = view.sides[0].run->whole; whole && !whole->frames.empty())
+                return view.GoToFrameOfCapture(whole->worstFrame);
             if (!view.sides[0].run->frames.empty()) view.ChooseFrame(view.sides[0].run->worstFrame);
             return;
         case Command::Prerequisite: return view.FollowDependency(Direction::Back);

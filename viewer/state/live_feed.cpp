@@ -14,9 +14,9 @@ LiveFeed::Status LiveFeed::GetStatus() const {
     return m_status;
 }
 
-profiler::CaptureSnapshot LiveFeed::Copy() const {
+profiler::detail::CaptureIndex LiveFeed::Copy() const {
     const std::lock_guard lock(m_clientMutex);
-    return m_client ? m_client->Decoder().Copy() : profiler::CaptureSnapshot{};
+    return m_client ? m_client->Parser().Index() : profiler::detail::CaptureIndex{};
 }
 
 void LiveFeed::Read(const std::string& address) {
@@ -27,7 +27,7 @@ void LiveFeed::Read(const std::string& address) {
         const bool gotAny = !m_client->Receive({}).empty();
         ForgetOldEvents();
         isOver = m_client->IsOver();
-        Status status{m_client->Decoder().DurationNs(), isOver, m_client->Error()};
+        Status status{m_client->Parser().Index().DurationNs(), isOver, m_client->Error()};
         lock.unlock();
         {
             const std::lock_guard statusLock(m_statusMutex);
@@ -40,11 +40,11 @@ void LiveFeed::Read(const std::string& address) {
 void LiveFeed::ForgetOldEvents() {
     constexpr int64_t kMostKeptNs = 12'000'000'000;
     constexpr uint64_t kMostEvents = 1'000'000;
-    profiler::detail::CompactDecoder& decoder = m_client->Decoder();
-    const int64_t keptNs = decoder.DurationNs() - m_keptFromNs;
-    if (keptNs <= kMostKeptNs && decoder.EventsHeld() <= kMostEvents) return;
+    profiler::detail::CaptureIndex& capture = m_client->Parser().Index();
+    const int64_t keptNs = capture.DurationNs() - m_keptFromNs;
+    if (keptNs <= kMostKeptNs && capture.EventCount() <= kMostEvents) return;
     m_keptFromNs += std::max(keptNs / 6, keptNs - kMostKeptNs) + 1;
-    decoder.ForgetBefore(m_keptFromNs);
+    capture.ForgetBefore(m_keptFromNs);
 }
 
 }  // namespace chika::viewer

@@ -21,7 +21,7 @@ public:
     ~LiveFeed();
 
     Status GetStatus() const;
-    profiler::CaptureSnapshot Copy() const;
+    profiler::detail::CaptureIndex Copy() const;
 
 private:
     void Read(const std::string& address);

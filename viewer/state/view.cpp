@@ -26,7 +26,11 @@ JobIndex JobAfter(const Trace& trace, JobIndex index) {
 }  // namespace
 
 void View::SetRun(size_t side, std::shared_ptr<const Run> run) {
-    const bool again = run && sides[side].run && run->path == sides[side].run->path;
+    const bool again = run && sides[side].run && run->path == sides[side].run->path && !run->whole;
+    if (side == 0 && sides[0].run && sides[0].run->whole != run->whole) {
+        wantsWholeSummary = false;
+        wholeSummary = nullptr;
+    }
     std::vector<bool> folded = again ? std::move(sides[side].folded) : std::vector<bool>{};
     folded.resize(run ? run->trace.threads.size() : 0);
     sides[side] = {};

@@ -46,6 +46,8 @@ public:
     void SetRange(std::optional<TimeRange> range);
     // Zooms to a frame of the first run, and lines the other run's frame of that number up with it.
     void ChooseFrame(size_t frame);
+    // Asks for the window of a long capture that has the frame at that place among all its frames.
+    void GoToFrameOfCapture(size_t frame) { wantedNs = sides[0].run->whole->frames.at(frame).startNs; }
     Extents GetExtents() const;
 
     const Selection& Selected() const { return m_selection; }
@@ -82,7 +84,12 @@ public:
     bool showsAllArrows = false;
     bool follows = false;  // the first run is replaced every moment by a running program's latest events
 
+    // Requests to the workspace, if the first run is a window of a long capture.
+    std::optional<int64_t> wantedNs;  // load the window with that time
+    bool wantsWholeSummary = false;
+
     // Worked out in the background.
+    std::shared_ptr<const RunSummary> wholeSummary;
     std::shared_ptr<const std::vector<NameRow>> names;
     std::shared_ptr<const Histogram> histogram;
 

@@ -1,7 +1,6 @@
 #include "state/workspace.hpp"
 
-#include <chika/profiler/write_trace.hpp>
-#include <chika/trace/read.hpp>
+#include <chika/profiler/detail/write_capture.hpp>
 
 #include <thread>
 
@@ -23,6 +22,23 @@ void Derive(Derivation& derivation, bool needed, const Inputs& inputs, std::shar
     derivation.task.Request([inputs, compute, &result]() -> BackgroundTask::Publish {
         return [&result, value = std::make_shared<const Result>(compute(inputs))] { result = value; };
     });
+}
+
+// A window loads in about a second.
+constexpr WindowSizes kWindowSizes{.events = 1'000'000, .whole = 4'000'000};
+
+// The window with the frame near that time, and that frame's place in it. There is no frame if the capture has none.
+std::pair<std::shared_ptr<const Run>, std::optional<size_t>> LoadWindow(const std::shared_ptr<const LongCapture>& whole,
+                                                                        int64_t timeNs,
+                                                                        const std::filesystem::path& path) {
+    const Recording& recording = whole->recording;
+    if (!whole->frames.empty()) {
+        auto [trace, frame] = recording.LoadFrame(whole->FrameNear(timeNs));
+        return {std::make_shared<const Run>(std::move(trace), path, whole), frame};
+    }
+    const std::vector<TimeRange> windows = recording.Windows(recording.Outline().complete);
+    const auto window = std::ranges::upper_bound(windows.begin(), windows.end() - 1, timeNs, {}, &TimeRange::endNs);
+    return {std::make_shared<const Run>(recording.Load(*window), path, whole), std::nullopt};
 }
 
 }  // namespace
@@ -52,8 +68,13 @@ void Workspace::Abandon(size_t side) {
     m_sides[side].load = nullptr;
     m_sides[side].loader.Request({});
     if (side == 1) m_earlySecond = nullptr;
-    if (side == 0) m_live = {};
-    if (side == 0) view.follows = false;
+    if (side != 0) return;
+    m_live = {};
+    view.follows = false;
+    if (m_summaryLoad) m_summaryLoad->abandoned = true;
+    m_summaryLoad = nullptr;
+    m_summarizer.Request({});
+    view.wantsWholeSummary = false;
 }
 
 void Workspace::Open(size_t side, const std::filesystem::path& path) {
@@ -62,16 +83,53 @@ void Workspace::Open(size_t side, const std::filesystem::path& path) {
     const auto load = m_sides[side].load = std::make_shared<Load>();
     load->title = LabelFor(ToUtf8(path.filename()));
     m_sides[side].loader.Request([this, side, path, load]() -> BackgroundTask::Publish {
-        std::error_code unknown;  // a pipe has no size, and ReadTrace reports a missing file
+        std::error_code unknown;  // a pipe has no size, and Recording reports a missing file
         const auto size = static_cast<float>(std::filesystem::file_size(path, unknown));
-        Trace trace = ReadTrace(path, {[&](uint64_t bytesRead) {
-                                    load->share = std::min(static_cast<float>(bytesRead) / (size + 1), 0.99F);
-                                    return !load->abandoned;
-                                }});
-        if (trace.slices.empty() && trace.asyncSpans.empty())
-            throw TraceError(ToUtf8(path) + ": the trace holds no jobs or other slices to show");
+        const auto progress = [&](uint64_t bytesRead) {
+            load->share = std::min(static_cast<float>(bytesRead) / (size + 1), 0.99F);
+            return !load->abandoned;
+        };
+        Recording recording(path, {progress}, kWindowSizes);
         load->share = 1;
-        return [this, side, run = std::make_shared<const Run>(std::move(trace), path)] { Publish(side, run); };
+        std::shared_ptr<const Run> run;
+        if (recording.IsLong()) {
+            const auto whole = std::make_shared<const LongCapture>(std::move(recording));
+            run = LoadWindow(whole, whole->frames.empty() ? 0 : whole->frames[whole->worstFrame].startNs, path).first;
+        } else if (recording.Outline().slices.empty() && recording.Outline().asyncSpans.empty()) {
+            throw TraceError(ToUtf8(path) + ": the trace holds no jobs or other slices to show");
+        } else {
+            run = std::make_shared<const Run>(recording.Load({}), path, nullptr);
+        }
+        return [this, side, run] { Publish(side, run); };
+    });
+}
+
+void Workspace::RequestWindow() {
+    if (!view.wantedNs || m_sides[0].loader.IsBusy()) return;
+    const int64_t timeNs = *std::exchange(view.wantedNs, std::nullopt);
+    const std::shared_ptr<const Run> shown = view.sides[0].run;
+    if (!shown || !shown->whole) return;
+    m_sides[0].loader.Request([this, timeNs, whole = shown->whole, path = shown->path]() -> BackgroundTask::Publish {
+        return [this, loaded = LoadWindow(whole, timeNs, path)] {
+            view.SetRun(0, loaded.first);
+            if (loaded.second) view.ChooseFrame(*loaded.second);
+            view.axis.Arrive();
+            Refresh();
+        };
+    });
+}
+
+void Workspace::RequestWholeSummary() {
+    if (!view.wantsWholeSummary || m_summaryLoad || !view.sides[0].run->whole) return;
+    m_summaryLoad = std::make_shared<Load>();
+    m_summaryLoad->title = view.sides[0].run->title;
+    m_summarizer.Request([this, whole = view.sides[0].run->whole, load = m_summaryLoad]() -> BackgroundTask::Publish {
+        const auto progress = [&](double share) {
+            load->share = static_cast<float>(share);
+            return !load->abandoned;
+        };
+        auto summary = std::make_shared<const RunSummary>(Summarize(whole->recording, {.progress = progress}));
+        return [this, summary] { view.wholeSummary = summary; };
     });
 }
 
@@ -107,15 +165,15 @@ void Workspace::RequestLiveRun() {
     }
     m_live.nextRequest = now + kRefreshEvery;
     m_sides[0].loader.Request([this, feed = m_live.feed, address = m_live.address]() -> BackgroundTask::Publish {
-        auto snapshot = std::make_shared<const profiler::CaptureSnapshot>(feed->Copy());
-        Trace trace = TraceOf(*snapshot);
-        if (trace.slices.empty()) return [] {};
-        return [this, snapshot, run = std::make_shared<const Run>(std::move(trace), PathFromUtf8(address))] {
-            m_live.shown = snapshot;
-            view.SetRun(0, run);
-            ShowNewestOrHitch();
-            Refresh();
-        };
+        auto recording = std::make_shared<const Recording>(feed->Copy(), WindowSizes{.whole = UINT64_MAX});
+        if (recording->Outline().slices.empty()) return [] {};
+        return
+            [this, recording, run = std::make_shared<const Run>(recording->Load({}), PathFromUtf8(address), nullptr)] {
+                m_live.shown = recording;
+                view.SetRun(0, run);
+                ShowNewestOrHitch();
+                Refresh();
+            };
     });
 }
 
@@ -145,12 +203,13 @@ void Workspace::ShowNewestOrHitch() {
 
 void Workspace::SaveLiveRun() {
     if (!m_live.shown || m_saver.IsBusy()) return;
-    m_saver.Request([this, snapshot = m_live.shown]() -> BackgroundTask::Publish {
+    m_saver.Request([this, recording = m_live.shown]() -> BackgroundTask::Publish {
         std::filesystem::path path;
         for (int number = 1; path.empty() || std::filesystem::exists(path); ++number) {
             path = std::filesystem::absolute("capture-" + std::to_string(number) + ".chika");
         }
-        profiler::WriteTrace(*snapshot, path);
+        if (const auto result = profiler::detail::WriteCapture({*recording->Capture()}, path); !result)
+            throw std::runtime_error(result.error);
         return [this, path] { notice = LabelFor("Saved " + ToUtf8(path)); };
     });
 }
@@ -198,6 +257,8 @@ void Workspace::Refresh() {
 void Workspace::Update() {
     m_jobs.PumpMainThreadJobs();
     RequestLiveRun();
+    RequestWindow();
+    RequestWholeSummary();
     if (m_earlySecond && !m_sides[0].loader.IsBusy()) {
         Publish(std::min<size_t>(view.SideCount(), 1), std::exchange(m_earlySecond, nullptr));
     }
@@ -212,13 +273,14 @@ void Workspace::Settle() {
 }
 
 bool Workspace::IsBusy() const {
-    return m_pendingStep || std::ranges::any_of(m_tasks, &BackgroundTask::IsBusy);
+    return m_pendingStep || view.wantedNs || std::ranges::any_of(m_tasks, &BackgroundTask::IsBusy);
 }
 
 std::optional<Workspace::Progress> Workspace::LoadingProgress() const {
     for (const SideJobs& side : m_sides) {
         if (side.load && side.loader.IsBusy()) return Progress{side.load->title, side.load->share};
     }
+    if (m_summaryLoad && m_summarizer.IsBusy()) return Progress{m_summaryLoad->title, m_summaryLoad->share};
     return std::nullopt;
 }
 

@@ -73,12 +73,14 @@ private:
     struct Live {
         std::shared_ptr<LiveFeed> feed;
         std::string address;
-        std::shared_ptr<const profiler::CaptureSnapshot> shown{};
+        std::shared_ptr<const Recording> shown{};
         int64_t requestedUntilNs = 0;
         int64_t searchedUntilNs = 0;  // for hitches
         std::chrono::steady_clock::time_point nextRequest{};
     };
 
+    void RequestWindow();
+    void RequestWholeSummary();
     void RequestLiveRun();
     void ShowNewestOrHitch();
     BackgroundTask& NewTask();
@@ -96,6 +98,8 @@ private:
     std::optional<Direction> m_pendingStep;
     Live m_live;
     BackgroundTask& m_saver = NewTask();
+    BackgroundTask& m_summarizer = NewTask();
+    std::shared_ptr<Load> m_summaryLoad;
 };
 
 }  // namespace chika::viewer

@@ -56,7 +56,7 @@ TEST(TraceReadings, AScopeInsideItsNamesakeCountsOnce) {
 
 TEST(TraceReadings, LostEventsCannotPassForLessWork) {
     ScriptedCapture capture;
-    capture.At(0, Event::Frame).Run(1, 50, 1, "load").At(60, Event::Frame).snapshot.droppedEvents = 3;
+    capture.At(0, Event::Frame).Run(1, 50, 1, "load").At(60, Event::Frame).stretch.droppedEvents = 3;
     EXPECT_THAT(RefusalOf([&] { TimesIn(capture); }), HasSubstr("lost 3 events"));
 }
 

@@ -54,9 +54,9 @@ protected:
                                                lossy, us));
         }
         profiler::detail::ScriptedCapture capture;
-        capture.Run(0, us, 1, "Cull").snapshot.droppedEvents = lossy ? 3 : 0;
+        capture.Run(0, us, 1, "Cull").stretch.droppedEvents = lossy ? 3 : 0;
         const std::string written = path + (GetParam() == Output::Capture ? ".chika" : ".json");
-        profiler::WriteTrace(capture.snapshot, PathOf(written));
+        profiler::WriteTrace(capture.Snapshot(), PathOf(written));
         std::filesystem::rename(PathOf(written), PathOf(path));
     }
 

@@ -1,7 +1,7 @@
 """The gdb commands `chika jobs` and `chika backtrace`. Load them with `source`.
 
-They only read memory, so they work on a core file, and the library tells them its layout (diagnostics/debugger_layout.cpp), so
-they need no debugging information.
+They only read memory, so they work on a core file. The library tells them its layout (diagnostics/debugger_layout.cpp),
+so they need no debugging information.
 """
 
 import json
@@ -161,7 +161,8 @@ class System:
             yield THREADS[self.library.field(context, "Context.m_role", 1)].format(index), context
 
     def jobs_on_stack(self, top: int) -> list[Job]:
-        slots = (self.library.field(frame, "Activation.m_job") for frame in self.library.chain(top, "Activation.m_below"))
+        activations = self.library.chain(top, "Activation.m_below")
+        slots = (self.library.field(each, "Activation.m_job") for each in activations)
         indices = dict.fromkeys(self.index_of(slot) for slot in slots if slot != 0)
         return [self.jobs[index] for index in indices if index in self.jobs]
 
@@ -198,7 +199,8 @@ class System:
         """Where each job that is on a stack stands. A loop may be on several."""
         stacks = [(f"parked on {each.thread}", each.jobs, ", " + each.reason) for each in self.parked()]
         for name, context in self.threads():
-            stacks.append((f"running on {name}", self.jobs_on_stack(self.library.field(context, "Context.m_calls.m_top")), ""))
+            top = self.library.field(context, "Context.m_calls.m_top")
+            stacks.append((f"running on {name}", self.jobs_on_stack(top), ""))
         places: dict[int, Counter[str]] = {}
         for place, jobs, reason in stacks:
             for job in jobs:

@@ -27,6 +27,7 @@ struct System {
 
 std::vector<std::string> NamesOf(const std::vector<int>& all) {
     std::vector<std::string> names;
+    names.reserve(all.size());
     for (const int data : all) names.push_back("Data " + std::to_string(data));
     return names;
 }

@@ -63,6 +63,14 @@ TEST_P(AtEachCount, WhenTheSystemRefusesFibersThreadsWaitForTheirParkedJobs) {
     EXPECT_EQ(ran, 100);
 }
 
+TEST_P(AtEachCount, ShutdownNeedsNoFiberIfNothingIsLeftToRun) {
+    Start(GetParam(), {}, {.mostFibers = 0});
+    testing::internal::CaptureStderr();
+    jobs.Shutdown();
+    testing::internal::GetCapturedStderr();
+    EXPECT_FALSE(jobs.Schedule("Late", Nothing).IsValid());
+}
+
 void NeedMoreFibersThanThereAre() {
     JobSystem jobs;
     detail::Start(detail::Access::HolderOf(jobs), {.workerCount = 0}, {.mostFibers = 2});

@@ -29,14 +29,14 @@ std::string_view LiveClient::Receive(std::chrono::milliseconds patience) {
     if (!m_socket) return {};
     m_socket->WaitUntilReadable(patience);
     const std::optional<size_t> size = m_socket->Receive(m_buffer);
-    const std::string_view records = m_decoder.Decode({m_buffer.data(), size.value_or(0)});
-    if (!m_decoder.Error().empty()) {
-        m_error = m_address + ": " + m_decoder.Error();
-    } else if (!size && !m_decoder.HasBegun()) {
+    const std::string_view records = m_parser.Append({m_buffer.data(), size.value_or(0)});
+    if (!m_parser.Error().empty()) {
+        m_error = m_address + ": " + m_parser.Error();
+    } else if (!size && !m_parser.HasBegun()) {
         m_error =
             m_address + " closed the connection before it sent a capture; a LiveServer takes four clients at most";
     }
-    if (!size || !m_error.empty() || m_decoder.HasEnded()) m_socket.reset();
+    if (!size || !m_error.empty() || m_parser.HasEnded()) m_socket.reset();
     return records;
 }
 

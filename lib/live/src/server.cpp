@@ -1,6 +1,6 @@
 #include <chika/live.hpp>
 #include <chika/profiler/detail/capture_cursor.hpp>
-#include <chika/profiler/detail/compact_format.hpp>
+#include <chika/profiler/detail/compact_encoder.hpp>
 #include <chika/profiler/detail/failure.hpp>
 #include <chika/profiler/detail/signal_block.hpp>
 
@@ -41,11 +41,11 @@ private:
         m_ended = isLast;
         if (!m_cursor) m_cursor = FollowCapture();
         if (!m_cursor) return;
-        const std::optional<CaptureSnapshot> piece = ReadNextPiece(*m_cursor);
-        if (piece) m_encoder.Encode(*piece, [&](std::string_view bytes) { m_pending += bytes; });
+        const std::optional<CaptureSnapshot> piece = ReadOn(*m_cursor);
+        if (piece) m_encoder.EncodeAll(*piece);
         m_begun |= piece.has_value();
         m_ended |= !piece || m_cursor->ended;
-        if (m_ended && m_begun) m_pending += CompactEnding();
+        if (m_ended && m_begun) m_encoder.End();
     }
 
     bool Flush() {
@@ -56,7 +56,7 @@ private:
 
     std::unique_ptr<Socket> m_socket;
     std::optional<CaptureCursor> m_cursor;  // none until a capture runs
-    CompactEncoder m_encoder;
+    CompactEncoder m_encoder{[this](std::string_view bytes) { m_pending += bytes; }};
     std::string m_pending;
     size_t m_sent = 0;
     bool m_begun = false;
@@ -67,8 +67,7 @@ private:
 
 class LiveServer::Service {
 public:
-    Service(std::unique_ptr<detail::Socket> listener, bool ownsCapture)
-        : m_listener(std::move(listener)), m_ownsCapture(ownsCapture) {
+    explicit Service(std::unique_ptr<detail::Socket> listener) : m_listener(std::move(listener)) {
         const detail::SignalBlock noSignals;
         m_thread = std::thread([this] { Run(); });
     }
@@ -79,7 +78,7 @@ public:
         m_wake.notify_one();  // with the mutex, or MinGW's can deadlock
         lock.unlock();
         m_thread.join();
-        if (m_ownsCapture) StopCapture();
+        StopOwnCapture();
     }
 
     uint16_t Port() const { return m_listener->Port(); }
@@ -107,14 +106,20 @@ private:
                 std::unique_ptr<detail::Socket> client = m_listener->Accept();
                 if (!client) break;
                 if (m_streams.size() == detail::kMostClients) continue;
+                if (const uint64_t number = detail::StartRingUnlessCapturing()) m_ownCapture = number;
                 if (!m_streams.emplace_back(std::move(client)).Serve(isLast)) m_streams.pop_back();
             }
         });
         if (!served) m_streams.clear();
+        if (m_streams.empty()) StopOwnCapture();
+    }
+
+    void StopOwnCapture() {
+        if (m_ownCapture != 0) detail::StopCaptureNumber(std::exchange(m_ownCapture, 0));
     }
 
     const std::unique_ptr<detail::Socket> m_listener;
-    const bool m_ownsCapture;
+    uint64_t m_ownCapture = 0;  // the number of the one that it started for its clients, if it did
     const int64_t m_process = detail::ProcessId();
     std::list<detail::ClientStream> m_streams;  // the thread's
     std::mutex m_mutex;
@@ -148,10 +153,7 @@ ProfilerResult LiveServer::Start(const LiveOptions& options) {
         std::unique_ptr<detail::Socket> listener = detail::Socket::Listen(options.address, options.port, error);
         if (!listener)
             return {"cannot listen on " + options.address + ':' + std::to_string(options.port) + ": " + error};
-        const bool startsCapture = !IsCapturing();
-        if (ProfilerResult result = startsCapture ? TryStartCapture({.ring = true}) : ProfilerResult{}; !result)
-            return result;
-        m_service = std::make_unique<Service>(std::move(listener), startsCapture);
+        m_service = std::make_unique<Service>(std::move(listener));
         return {};
     });
 }

@@ -21,13 +21,14 @@ void ReceiveUntil(LiveClient& client, Done done) {
 }
 
 void AwaitBeginning(LiveClient& client) {
-    ReceiveUntil(client, [&] { return client.Decoder().HasBegun(); });
+    ReceiveUntil(client, [&] { return client.Parser().HasBegun(); });
     ASSERT_EQ(client.Error(), "");
 }
 
-uint64_t CountOf(const CaptureSnapshot& snapshot, EventKind kind) {
+uint64_t CountOf(LiveClient& client, EventKind kind) {
     uint64_t count = 0;
-    for (const ThreadEvents& thread : snapshot.threads)
+    const EventWindow window = client.Parser().Index().Load({}, {}, {});
+    for (const ThreadEvents& thread : window.events.threads)
         count += static_cast<uint64_t>(std::ranges::count(thread.events, kind, &Event::kind));
     return count;
 }
@@ -52,10 +53,11 @@ TEST(Live, TheServersThreadLeavesSignalsToTheProgram) {
 
 TEST(Live, EachClientGetsWhatFollowsItsArrivalAndTheEnd) {
     auto server = std::make_unique<LiveServer>(LiveOptions{.port = 0});
-    EXPECT_TRUE(IsCapturing());
+    EXPECT_FALSE(IsCapturing()) << "with no client, nothing is recorded";
     FrameMark();
     LiveClient early(AddressOf(*server));
     AwaitBeginning(early);
+    EXPECT_TRUE(IsCapturing());
     FrameMark();
     LiveClient late(AddressOf(*server));
     AwaitBeginning(late);
@@ -64,8 +66,8 @@ TEST(Live, EachClientGetsWhatFollowsItsArrivalAndTheEnd) {
     EXPECT_FALSE(IsCapturing());
     for (const auto& [client, frames] : {std::pair(&early, 2U), std::pair(&late, 1U)}) {
         ReceiveUntil(*client, [] { return false; });
-        EXPECT_TRUE(client->Decoder().HasEnded());
-        EXPECT_EQ(CountOf(client->Decoder().Copy(), EventKind::Frame), frames);
+        EXPECT_TRUE(client->Parser().HasEnded());
+        EXPECT_EQ(CountOf(*client, EventKind::Frame), frames);
     }
 }
 
@@ -82,9 +84,8 @@ TEST(Live, AClientThatStopsReadingLosesCountedEventsAndOneThatLeavesHarmsNobody)
     for (uint64_t job = 1; job <= kEvents; ++job) Record(EventKind::Enqueue, job);
     StopCapture();
     ReceiveUntil(slow, [] { return false; });
-    const CaptureSnapshot snapshot = slow.Decoder().Copy();
-    EXPECT_GE(CountOf(snapshot, EventKind::Enqueue), 1000U);
-    EXPECT_EQ(CountOf(snapshot, EventKind::Enqueue) + snapshot.droppedEvents, kEvents);
+    EXPECT_GE(CountOf(slow, EventKind::Enqueue), 1000U);
+    EXPECT_EQ(CountOf(slow, EventKind::Enqueue) + slow.Parser().Index().DroppedEvents(), kEvents);
 }
 
 TEST(Live, LeavesTheProgramsOwnCaptureRunning) {

@@ -3,7 +3,7 @@
 #include <chika/profiler/detail/recorder.hpp>
 #include <chika/profiler/lockable.hpp>
 
-#include "event_buffer.hpp"
+#include "event_block.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -56,6 +56,22 @@ void RecordAccess(bool writes, std::string_view name) noexcept {
 void RecordAccess(bool writes, std::string_view name, uint64_t begin, uint64_t end) noexcept {
     if (!IsCapturing() || begin >= end || begin > kLastItem) return;
     Record(writes ? EventKind::Write : EventKind::Read, begin, IdOf(name), std::min(end - begin, kMostItems));
+}
+
+void RecordHandOver(std::string_view name, uint64_t number) noexcept {
+    if (IsCapturing()) Record(EventKind::HandOver, number, IdOf(name));
+}
+
+Await::Await(std::string_view name, uint64_t number) noexcept : m_number(number), m_isOpen(IsCapturing()) {
+    // The name is needed even outside a capture, in case one begins during the wait.
+    m_name = IdOf(name);
+    if (m_isOpen) Record(EventKind::AwaitBegin, m_number, m_name);
+}
+
+Await::~Await() {
+    if (!IsCapturing()) return;
+    if (!m_isOpen) Record(EventKind::AwaitBegin, m_number, m_name);
+    Record(EventKind::AwaitEnd, m_number, m_name);
 }
 
 LockRecorder::LockRecorder(std::string_view name) noexcept : LockRecorder(kCanRecord ? IdOf(name) : 0) {}

@@ -1,10 +1,10 @@
-// The side of the thread that starts, stops and copies a capture.
+// The side of the thread that starts, stops and reads a capture.
 #include <chika/profiler/capture.hpp>
 #include <chika/profiler/detail/capture_cursor.hpp>
 #include <chika/profiler/detail/failure.hpp>
 #include <chika/profiler/detail/recorder.hpp>
-#include <chika/profiler/detail/timeline.hpp>
 
+#include "capture_file.hpp"
 #include "immortal.hpp"
 #include "platform/clock.hpp"
 #include "platform/process.hpp"
@@ -12,6 +12,7 @@
 #include "statistics_sources.hpp"
 #include "string_table.hpp"
 #include "thread_registry.hpp"
+#include "writer/output_file.hpp"
 
 #include <algorithm>
 #include <array>
@@ -22,38 +23,64 @@ namespace chika::profiler {
 namespace detail {
 namespace {
 
-constexpr size_t kMaximumEventsPerThread = size_t{1} << 30;
+constexpr uint64_t kMaximumEventsPerThread = uint64_t{1} << 30;
+constexpr uint64_t kEventsInRing = uint64_t{1} << 18;
+constexpr uint64_t kMemoryLimit = uint64_t{1} << 30;
+constexpr uint64_t kMemoryLimitWithFile = uint64_t{128} << 20;
+constexpr uint64_t kLeastMemoryLimit = 4096;
+constexpr uint64_t kThreadsWithOwnLimit = 64;
+
+std::string WhyUnusable(const CaptureOptions& options) {
+    if (options.eventsPerThread &&
+        (*options.eventsPerThread == 0 || *options.eventsPerThread > kMaximumEventsPerThread))
+        return "CaptureOptions::eventsPerThread must be from 1 to " + std::to_string(kMaximumEventsPerThread);
+    if (options.memoryLimit && *options.memoryLimit < kLeastMemoryLimit)
+        return "CaptureOptions::memoryLimit is in bytes, and must be at least " + std::to_string(kLeastMemoryLimit);
+    if (!options.file.empty() && FormOf(options.file) != FileForm{TraceFormat::Compact, false})
+        return "CaptureOptions::file must end in .chika; `chikajobs-bench convert` makes other formats from it";
+    return {};
+}
+
+CaptureLimits LimitsOf(const CaptureOptions& options) {
+    const uint64_t forThreads = options.eventsPerThread.value_or(0) * sizeof(PackedEvent) * kThreadsWithOwnLimit;
+    const uint64_t usual = std::max(options.file.empty() ? kMemoryLimit : kMemoryLimitWithFile, forThreads);
+    return {.eventsPerThread = options.eventsPerThread ? *options.eventsPerThread
+                               : options.ring          ? kEventsInRing
+                                                       : UINT64_MAX,
+            .ring = options.ring,
+            .bytes = options.memoryLimit ? *options.memoryLimit : usual,
+            .measuresCpu = options.cpuTime};
+}
 
 class CaptureControl {
 public:
-    // False if the buffers do not fit in memory.
-    bool Start(const CaptureOptions& options) {
-        const std::lock_guard lock(m_mutex);
-        SetRecording(0);
-        m_number = 0;
-        const uint64_t number = m_threads.Prepare(options);
-        if (number == 0) return false;
-        m_statistics.Start();
-        m_startTicks = AwakeTicks();
-        SetRecording(m_number = number);
-        return true;
+    ProfilerResult Start(const CaptureOptions& options) {
+        const std::lock_guard lock(m_startMutex);
+        static_cast<void>(StopLocked());  // its file's thread has told of any failure
+        return StartLocked(options);
     }
 
-    void Stop() {
-        const std::lock_guard lock(m_mutex);
-        if (!IsCapturing()) return;
-        SetRecording(0);
-        m_stopTicks = AwakeTicks();
-        m_statistics.Stop();
+    uint64_t StartRingUnlessCapturing() {
+        const std::lock_guard lock(m_startMutex);
+        return !IsCapturing() && StartLocked({.ring = true}) ? m_number : 0;
     }
 
-    CaptureSnapshot Copy() {
+    // Stops only the capture of that number, if one is given.
+    ProfilerResult Stop(std::optional<uint64_t> number = {}) {
+        const std::lock_guard lock(m_startMutex);
+        return number.value_or(m_number) == m_number ? StopLocked() : ProfilerResult{};
+    }
+
+    void CompleteFile() {
+        const std::lock_guard lock(m_startMutex);
+        if (m_file) static_cast<void>(StopLocked());
+    }
+
+    CaptureSnapshot ReadAll() {
         const std::lock_guard lock(m_mutex);
         if (m_number == 0) return {};
         CaptureCursor cursor = CursorFrom(m_startTicks);
-        CaptureSnapshot snapshot = Read(cursor);
-        CutAtDuration(snapshot);
-        return snapshot;
+        return Read(cursor);
     }
 
     std::optional<CaptureCursor> Follow() {
@@ -67,14 +94,17 @@ public:
         return cursor;
     }
 
-    std::optional<CaptureSnapshot> ReadPiece(CaptureCursor& cursor) {
+    std::optional<CaptureSnapshot> ReadOn(CaptureCursor& cursor) {
         const std::lock_guard lock(m_mutex);
         if (cursor.ended || cursor.captureNumber != m_number) return std::nullopt;
         cursor.ended = !IsCapturing();
         return Read(cursor);
     }
 
+    std::mutex& StartMutex() { return m_startMutex; }
     std::mutex& Mutex() { return m_mutex; }
+    // In a child of fork, the file and its thread are the parent's.
+    void AbandonFile() { m_abandoned = m_file.release(); }
 
 private:
     static void SetRecording(uint64_t number) {
@@ -82,36 +112,67 @@ private:
         g_recording.on.store(number != 0, std::memory_order_release);
     }
 
-    CaptureCursor CursorFrom(uint64_t startTicks) const { return {m_number, startTicks, NanosecondsPerTick(), {}, {}}; }
+    ProfilerResult StartLocked(const CaptureOptions& options) {
+        std::unique_ptr<CaptureFile> file =
+            options.file.empty() ? nullptr : std::make_unique<CaptureFile>(options.file);
+        if (file && !file->Error().empty()) return {file->Error()};
+        const std::lock_guard lock(m_mutex);
+        m_number = m_threads.BeginCapture(LimitsOf(options));
+        m_statistics.Start();
+        m_stopTicks = m_startTicks = AwakeTicks();
+        if (file) file->Follow(CursorFrom(m_startTicks));
+        m_file = std::move(file);
+        SetRecording(m_number);
+        return {};
+    }
+
+    ProfilerResult StopLocked() {
+        if (const std::lock_guard lock(m_mutex); IsCapturing()) {
+            SetRecording(0);
+            m_stopTicks = AwakeTicks();
+            m_statistics.Stop();
+        }
+        const std::unique_ptr<CaptureFile> file = std::move(m_file);
+        if (!file) return {};
+        file->Complete();
+        return {file->Error()};
+    }
+
+    CaptureCursor CursorFrom(uint64_t startTicks) const { return {m_number, startTicks, NanosecondsPerTick()}; }
 
     CaptureSnapshot Read(CaptureCursor& cursor) {
-        CaptureSnapshot snapshot;
-        const auto ticks = static_cast<int64_t>((IsCapturing() ? AwakeTicks() : m_stopTicks) - cursor.startTicks);
-        snapshot.durationNs =
-            static_cast<int64_t>(std::max(static_cast<double>(ticks), 0.0) * cursor.nanosecondsPerTick) + 1;
-        snapshot.statistics = m_statistics.Totals();
-        for (auto& [name, value] : snapshot.statistics) {
+        const auto recorded =
+            std::make_shared<const RecordedThreads>(m_threads.ReadOn(cursor, IsCapturing() ? 0 : m_stopTicks));
+        EventStretch about;
+        about.droppedEvents = cursor.droppedEvents;
+        about.statistics = m_statistics.Totals();
+        for (auto& [name, value] : about.statistics) {
             for (const auto& [earlierName, earlier] : cursor.statisticsAtStart) {
                 if (earlierName == name) value -= std::min(earlier, value);
             }
         }
-        m_threads.AddTo(snapshot, cursor);
-        return snapshot;
+        return {recorded->EndNs(), about.droppedEvents, about.statistics,
+                [recorded, about](const StretchVisitor& visit) { recorded->ForEachStretch(about, visit); }};
     }
 
     ThreadRegistry& m_threads = Immortal<ThreadRegistry>();
     StatisticsSources& m_statistics = Immortal<StatisticsSources>();
-    std::mutex m_mutex;
+    // Held while a capture starts or stops. The file's thread never takes it, so it can be joined meanwhile.
+    std::mutex m_startMutex;
+    std::unique_ptr<CaptureFile> m_file;
+    CaptureFile* m_abandoned = nullptr;
+    std::mutex m_mutex;     // guards the rest, which is changed only with both held
     uint64_t m_number = 0;  // of the latest capture, running or not; 0 if there is none
     uint64_t m_startTicks = 0;
     uint64_t m_stopTicks = 0;
 };
 
 // A fork holds every lock, so that its child finds none held by a thread that it lacks. In the order that they nest.
-std::array<std::mutex*, 6> AllMutexes() {
-    return {&Immortal<CaptureControl>().Mutex(), &Immortal<StatisticsSources>().Mutex(),
-            &Immortal<ThreadRegistry>().Mutex(), &Immortal<NameTable>().Mutex(),
-            &Immortal<TextTable>().Mutex(),      &ClockMutex()};
+std::array<std::mutex*, 8> AllMutexes() {
+    return {&Immortal<CaptureControl>().StartMutex(), &Immortal<CaptureControl>().Mutex(),
+            &Immortal<StatisticsSources>().Mutex(),   &Immortal<ThreadRegistry>().Mutex(),
+            &Immortal<SpareBlocks>().Mutex(),         &Immortal<NameTable>().Mutex(),
+            &Immortal<TextTable>().Mutex(),           &ClockMutex()};
 }
 
 void LockAll() {
@@ -123,6 +184,7 @@ void UnlockAll() {
 }
 
 void UnlockAllInChild() {
+    Immortal<CaptureControl>().AbandonFile();
     UnlockAll();
     const std::lock_guard lock(Immortal<ThreadRegistry>().Mutex());
     Immortal<ThreadRegistry>().LeaveOtherThreadsInParent();
@@ -131,29 +193,27 @@ void UnlockAllInChild() {
 // As the program loads: handlers that are added later, such as a scheduler's, then take their locks before these.
 [[maybe_unused]] const bool g_forkIsHandled = (CallAroundFork(LockAll, UnlockAll, UnlockAllInChild), true);
 
-bool HasUsableSize(const CaptureOptions& options) {
-    return options.eventsPerThread != 0 && options.eventsPerThread <= kMaximumEventsPerThread;
-}
+// A program that ends without StopCapture still gets all of its file.
+struct CompleteFileAtExit {
+    ~CompleteFileAtExit() { Immortal<CaptureControl>().CompleteFile(); }
+};
 
 }  // namespace
-
-// Threads are copied one after another while they record, but a snapshot shows one moment.
-void CutAtDuration(CaptureSnapshot& snapshot) {
-    for (ThreadEvents& thread : snapshot.threads) {
-        while (!thread.events.empty() && thread.events.back().timeNs > snapshot.durationNs) {
-            if (thread.events.back().kind == EventKind::Lost) thread.lostEnd = true;
-            thread.events.pop_back();
-        }
-    }
-    std::erase_if(snapshot.threads, [&](const ThreadEvents& thread) { return thread.bornNs > snapshot.durationNs; });
-}
 
 std::optional<CaptureCursor> FollowCapture() {
     return Immortal<CaptureControl>().Follow();
 }
 
-std::optional<CaptureSnapshot> ReadNextPiece(CaptureCursor& cursor) {
-    return Immortal<CaptureControl>().ReadPiece(cursor);
+std::optional<CaptureSnapshot> ReadOn(CaptureCursor& cursor) {
+    return Immortal<CaptureControl>().ReadOn(cursor);
+}
+
+uint64_t StartRingUnlessCapturing() {
+    return Immortal<CaptureControl>().StartRingUnlessCapturing();
+}
+
+void StopCaptureNumber(uint64_t number) {
+    static_cast<void>(Immortal<CaptureControl>().Stop(number));
 }
 
 void AddStatisticsSource(const void* key, std::function<Statistics()> read) {
@@ -168,28 +228,33 @@ void RemoveStatisticsSource(const void* key) {
 
 ProfilerResult TryStartCapture(const CaptureOptions& options) noexcept {
     return detail::ResultOf([&]() -> ProfilerResult {
-        if (!detail::HasUsableSize(options)) {
-            return {"CaptureOptions::eventsPerThread must be from 1 to " +
-                    std::to_string(detail::kMaximumEventsPerThread)};
-        }
-        if (detail::kCanRecord && !detail::Immortal<detail::CaptureControl>().Start(options))
-            return {detail::kOutOfMemory};
-        return {};
+        if (std::string why = detail::WhyUnusable(options); !why.empty() || !detail::kCanRecord)
+            return {std::move(why)};
+        ProfilerResult result = detail::Immortal<detail::CaptureControl>().Start(options);
+        if (!options.file.empty()) [[maybe_unused]]
+            static const detail::CompleteFileAtExit atExit;
+        return result;
     });
 }
 
 void StartCapture(const CaptureOptions& options) {
     const ProfilerResult result = TryStartCapture(options);
-    if (!detail::HasUsableSize(options)) detail::ThrowOrAbort(std::invalid_argument(result.error));
-    if (!result) detail::ThrowOrAbort(std::bad_alloc());
+    if (result) return;
+    if (result.error == detail::kOutOfMemory) detail::ThrowOrAbort(std::bad_alloc());
+    if (!detail::WhyUnusable(options).empty()) detail::ThrowOrAbort(std::invalid_argument(result.error));
+    detail::ThrowOrAbort(std::runtime_error(result.error));
+}
+
+ProfilerResult TryStopCapture() noexcept {
+    return detail::ResultOf([] { return detail::Immortal<detail::CaptureControl>().Stop(); });
 }
 
 void StopCapture() {
-    detail::Immortal<detail::CaptureControl>().Stop();
+    if (const ProfilerResult result = TryStopCapture(); !result) detail::ThrowOrAbort(std::runtime_error(result.error));
 }
 
 CaptureSnapshot Snapshot() {
-    return detail::Immortal<detail::CaptureControl>().Copy();
+    return detail::Immortal<detail::CaptureControl>().ReadAll();
 }
 
 ProfilerResult TrySnapshot(CaptureSnapshot& snapshot) noexcept {

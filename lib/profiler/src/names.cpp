@@ -1,6 +1,5 @@
 #include <chika/profiler/detail/names.hpp>
 #include <chika/profiler/detail/recorder.hpp>
-#include <chika/profiler/detail/timeline.hpp>
 
 #include "immortal.hpp"
 #include "string_table.hpp"
@@ -10,48 +9,58 @@
 namespace chika::profiler::detail {
 namespace {
 
+// The path's address only tells two files apart. It is never followed, because its module may have been unloaded.
+struct CachedName {
+    const NameEntry* entry;
+    const char* file;
+};
 constexpr int kNameCacheBits = 8;
-thread_local const NameEntry* t_nameCache[1 << kNameCacheBits];
+thread_local CachedName t_nameCache[1 << kNameCacheBits];
 
 // Literals lie next to each other, so a multiplication spreads their addresses.
-size_t NameCacheSlot(const char* text) {
-    return static_cast<size_t>(uint64_t{reinterpret_cast<uintptr_t>(text)} * 0x9E3779B97F4A7C15U >>
-                               (64 - kNameCacheBits));
+size_t NameCacheSlot(const char* text, uint32_t line) {
+    const uint64_t key = uint64_t{reinterpret_cast<uintptr_t>(text)} + (uint64_t{line} << 32);
+    return static_cast<size_t>(key * 0x9E3779B97F4A7C15U >> (64 - kNameCacheBits));
+}
+
+const NameEntry& Intern(std::string_view name, SourceLocation where, StringTable::Match match) {
+    StringTable& table = Immortal<NameTable>();
+    if (name.size() > kMaximumNameSize) return table.Overflow();
+    const uint32_t file = where.file != nullptr ? InternEntry(where.file).id : 0;
+    return table.Intern(name, file == kOverflowName ? 0 : file, where.line, match);
 }
 
 }  // namespace
 
-const NameEntry& InternEntry(std::string_view name) noexcept {
-    StringTable& table = Immortal<NameTable>();
-    return name.size() > kMaximumNameSize ? table.Overflow() : table.Intern(name);
+const NameEntry& InternEntry(std::string_view name, SourceLocation where) noexcept {
+    return Intern(name, where, StringTable::Match::TextAndPlace);
 }
 
-const NameEntry& FindEntry(const char* text, size_t size) noexcept {
-    const NameEntry*& cached = t_nameCache[NameCacheSlot(text)];
-    if (cached == nullptr || cached->size != size || std::memcmp(cached->text, text, size) != 0) {
-        cached = &InternEntry({text, size});
+const NameEntry& InternOnce(std::string_view name, SourceLocation where) noexcept {
+    return Intern(name, where, StringTable::Match::Text);
+}
+
+const NameEntry& FindEntry(const char* text, size_t size, SourceLocation where) noexcept {
+    CachedName& cached = t_nameCache[NameCacheSlot(text, where.line)];
+    const NameEntry* entry = cached.entry;
+    if (entry == nullptr || entry->size != size || entry->line != where.line || cached.file != where.file ||
+        std::memcmp(entry->text, text, size) != 0) {
+        cached = {&InternEntry({text, size}, where), where.file};
     }
-    return *cached;
+    return *cached.entry;
+}
+
+const NameEntry& EntryOf(uint32_t id) noexcept {
+    return Immortal<NameTable>().At(id);
 }
 
 std::string_view NameText(uint32_t id) noexcept {
-    const NameEntry& entry = Immortal<NameTable>().At(id);
+    const NameEntry& entry = EntryOf(id);
     return {entry.text, entry.size};
 }
 
 uint64_t InternText(std::string_view text) noexcept {
     return Immortal<TextTable>().Intern(text.substr(0, 1024)).id;
-}
-
-std::string_view NameIn(const CaptureSnapshot& snapshot, uint32_t id) noexcept {
-    if (snapshot.texts.empty()) return NameText(id);
-    return snapshot.texts[id < snapshot.texts.size() ? id : 0];
-}
-
-std::string_view FailureTextIn(const CaptureSnapshot& snapshot, uint64_t id) noexcept {
-    if (!snapshot.texts.empty()) return id == 0 ? std::string_view() : NameIn(snapshot, static_cast<uint32_t>(id));
-    const NameEntry& entry = Immortal<TextTable>().At(static_cast<uint32_t>(id));
-    return {entry.text, entry.size};
 }
 
 }  // namespace chika::profiler::detail

@@ -15,8 +15,8 @@ namespace chika::profiler::detail {
 
 StringTable::StringTable(uint32_t capacity, std::string_view emptyText, std::string_view overflowText)
     : m_capacity(capacity), m_buckets(capacity / 16 + 1), m_pages(capacity / kPageSize + 1) {
-    Add(emptyText);
-    Add(overflowText);
+    Add({emptyText});
+    Add({overflowText});
 }
 
 void StringTable::ShowToDebugger() const {
@@ -25,19 +25,20 @@ void StringTable::ShowToDebugger() const {
     chika_debugger_names.nodeSize = sizeof(Node);
 }
 
-const NameEntry& StringTable::Intern(std::string_view text) noexcept {
+const NameEntry& StringTable::Intern(std::string_view text, uint32_t file, uint32_t line, Match match) noexcept {
     if (text.empty()) return At(0);
+    const Key key{text, file, line, match};
     // Read first: a search that follows sees every entry of a table that was full.
     const bool full = m_count.load(std::memory_order_acquire) == m_capacity;
     const Bucket& bucket = BucketOf(text);
-    if (const Node* node = Find(bucket, text)) return node->entry;
+    if (const Node* node = Find(bucket, key)) return node->entry;
     if (full) return Overflow();
 
     const std::lock_guard lock(m_addMutex);
-    if (const Node* node = Find(bucket, text)) return node->entry;
+    if (const Node* node = Find(bucket, key)) return node->entry;
     if (m_count.load(std::memory_order_relaxed) == m_capacity) return Overflow();
     const NameEntry* added = &Overflow();
-    FitsInMemory([&] { added = &Add(text).entry; });
+    FitsInMemory([&] { added = &Add(key).entry; });
     return *added;
 }
 
@@ -46,9 +47,13 @@ const NameEntry& StringTable::At(uint32_t id) const noexcept {
     return (*m_pages[id / kPageSize])[id % kPageSize].entry;
 }
 
-const StringTable::Node* StringTable::Find(const Bucket& bucket, std::string_view text) noexcept {
+const StringTable::Node* StringTable::Find(const Bucket& bucket, const Key& key) noexcept {
+    const auto matches = [&](const Node& node) {
+        const bool isAtPlace = node.entry.file == key.file && node.entry.line == key.line;
+        return node.match == key.match && (isAtPlace || key.match == Match::Text) && node.text == key.text;
+    };
     const Node* node = bucket.load(std::memory_order_acquire);
-    while (node != nullptr && node->text != text) node = node->next;
+    while (node != nullptr && !matches(*node)) node = node->next;
     return node;
 }
 
@@ -56,7 +61,8 @@ StringTable::Bucket& StringTable::BucketOf(std::string_view text) noexcept {
     return m_buckets[std::hash<std::string_view>{}(text) % m_buckets.size()];
 }
 
-const StringTable::Node& StringTable::Add(std::string_view text) {
+const StringTable::Node& StringTable::Add(const Key& key) {
+    const std::string_view text = key.text;
     const uint32_t id = m_count.load(std::memory_order_relaxed);
     std::unique_ptr<Page>& page = m_pages[id / kPageSize];
     if (!page) page = std::make_unique<Page>();
@@ -64,7 +70,8 @@ const StringTable::Node& StringTable::Add(std::string_view text) {
     Bucket& bucket = BucketOf(text);
     Node& node = (*page)[id % kPageSize];
     node.text = text;
-    node.entry = {id, static_cast<uint32_t>(text.size()), node.text.c_str()};
+    node.entry = {id, static_cast<uint32_t>(text.size()), node.text.c_str(), key.file, key.line};
+    node.match = key.match;
     node.next = bucket.load(std::memory_order_relaxed);
     // The count goes first, so whoever finds the id can look it up.
     m_count.store(id + 1, std::memory_order_release);

@@ -17,8 +17,11 @@ public:
     // `capacity` includes id 0, which stands for the empty string, and id 1, which stands for all that do not fit.
     StringTable(uint32_t capacity, std::string_view emptyText, std::string_view overflowText);
 
-    const NameEntry& Intern(std::string_view text) noexcept;
-    const NameEntry& Overflow() const noexcept { return At(1); }
+    // What must be the same for an entry to be found again. An entry is found only in the way that it was added.
+    enum class Match : bool { TextAndPlace, Text };
+    const NameEntry& Intern(std::string_view text, uint32_t file = 0, uint32_t line = 0,
+                            Match match = Match::TextAndPlace) noexcept;
+    const NameEntry& Overflow() const noexcept { return At(kOverflowName); }
     const NameEntry& At(uint32_t id) const noexcept;
     std::mutex& Mutex() { return m_addMutex; }
 
@@ -30,14 +33,21 @@ private:
         NameEntry entry{};
         std::string text;
         const Node* next = nullptr;
+        Match match = Match::TextAndPlace;
+    };
+    struct Key {
+        std::string_view text;
+        uint32_t file = 0;
+        uint32_t line = 0;
+        Match match = Match::TextAndPlace;
     };
     static constexpr uint32_t kPageSize = 256;
     using Page = std::array<Node, kPageSize>;
     using Bucket = std::atomic<const Node*>;
 
-    static const Node* Find(const Bucket& bucket, std::string_view text) noexcept;
+    static const Node* Find(const Bucket& bucket, const Key& key) noexcept;
     Bucket& BucketOf(std::string_view text) noexcept;
-    const Node& Add(std::string_view text);
+    const Node& Add(const Key& key);
 
     const uint32_t m_capacity;
     std::vector<Bucket> m_buckets;
@@ -47,7 +57,7 @@ private:
 };
 
 struct NameTable : StringTable {
-    NameTable() : StringTable(kMaximumNames, "(unnamed)", "(too many names)") { ShowToDebugger(); }
+    NameTable() : StringTable(kMaximumNames, "(unnamed)", kOverflowNameText) { ShowToDebugger(); }
 };
 
 // The texts of failures.

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "event_buffer.hpp"
+#include "event_block.hpp"
+
+#include <optional>
 
 namespace chika::profiler::detail {
 
@@ -16,20 +18,21 @@ public:
     bool IsCheckDue(uint64_t ticks, EventKind kind) const noexcept {
         return ticks - m_checkedAt >= m_checkEvery || ExplainsTimeOffCpu(kind);
     }
-    // Before an event of that kind. Records any time off the processor, and returns the reading to use for the event.
-    uint64_t Check(uint64_t ticks, EventKind kind, EventBuffer& buffer) noexcept;
+    // Call this before an event of that kind, if a check is due. It may correct `ticks`. It returns an event to record
+    // first if the thread has been off the processor.
+    std::optional<PackedEvent> Check(uint64_t& ticks, EventKind kind) noexcept;
 
     uint64_t Awake(uint64_t ticks) const noexcept { return ticks - m_asleep; }
 
 private:
     // However short such a wait was, a check must keep it from counting against the work that follows.
     static bool ExplainsTimeOffCpu(EventKind kind) noexcept {
-        return kind == EventKind::SleepEnd || kind == EventKind::LockWaitEnd;
+        return kind == EventKind::SleepEnd || kind == EventKind::LockWaitEnd || kind == EventKind::AwaitEnd;
     }
     double NanosecondsSince(uint64_t earlier, uint64_t ticks) const noexcept {
         return static_cast<double>(static_cast<int64_t>(ticks - earlier)) * m_nanosecondsPerTick;
     }
-    void CheckCpu(uint64_t ticks, EventKind kind, EventBuffer& buffer) noexcept;
+    std::optional<PackedEvent> CheckCpu(uint64_t ticks, EventKind kind) noexcept;
 
     uint64_t m_checkedAt = 0;
     uint64_t m_checkEvery = 0;

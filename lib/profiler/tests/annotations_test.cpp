@@ -1,4 +1,4 @@
-#include <chika/profiler.hpp>
+#include "scripted_capture.hpp"
 
 #include <gmock/gmock.h>
 
@@ -22,8 +22,8 @@ std::string StopAndWrite() {
 
 std::vector<Event> RecordedOfKind(EventKind kind) {
     std::vector<Event> found;
-    for (const ThreadEvents& thread : Snapshot().threads) {
-        for (const Event& event : thread.events) {
+    for (const std::vector<Event>& events : EventsByThread(Snapshot())) {
+        for (const Event& event : events) {
             if (event.kind == kind) found.push_back(event);
         }
     }

@@ -2,6 +2,8 @@
 #include <chika/profiler/detail/names.hpp>
 #include <chika/profiler/detail/recorder.hpp>
 
+#include "scripted_capture.hpp"
+
 #include <gmock/gmock.h>
 
 #include <chrono>
@@ -23,8 +25,9 @@ protected:
 
     static std::vector<Event> EventsIn(const CaptureSnapshot& snapshot) {
         std::vector<Event> all;
-        for (const ThreadEvents& thread : snapshot.threads) {
-            all.insert(all.end(), thread.events.begin(), thread.events.end());
+        for (const std::vector<Event>& events : EventsByThread(snapshot)) {
+            std::ranges::copy_if(events, std::back_inserter(all),
+                                 [](const Event& event) { return event.kind != EventKind::Lost; });
         }
         return all;
     }
@@ -109,16 +112,17 @@ TEST_F(Capture, AScopeNameMayDieAtOnce) {
     EXPECT_EQ(events[1].kind, EventKind::ScopeEnd);
 }
 
-TEST_F(Capture, ExitedThreadsKeepTheirEventsWithinABound) {
-    StartCapture({.eventsPerThread = 2, .cpuTime = false});
+TEST_F(Capture, ExitedThreadsKeepTheirEventsWithinTheMemoryLimit) {
+    constexpr uint64_t kEach = 2000;
+    StartCapture({.cpuTime = false, .memoryLimit = 1 << 20});
     for (uint64_t thread = 0; thread < 100; ++thread) {
-        std::thread([&] { RecordJobs(2 * thread + 1, 2 * thread + 2); }).join();
+        std::thread([&] { RecordJobs(kEach * thread + 1, kEach * thread + kEach); }).join();
     }
     const CaptureSnapshot snapshot = Snapshot();
     const std::vector<uint64_t> jobs = JobsIn(snapshot);
-    ASSERT_EQ(jobs.size(), 128U);
-    EXPECT_EQ(jobs.back(), 200U);
-    EXPECT_EQ(snapshot.droppedEvents, 72U);
+    ASSERT_THAT(jobs.size(), testing::AllOf(testing::Gt(5 * kEach), testing::Le((1U << 20) / 24)));
+    EXPECT_EQ(jobs.back(), 100 * kEach);
+    EXPECT_EQ(jobs.size() + snapshot.droppedEvents, 100 * kEach);
 }
 
 TEST_F(Capture, RecordingFromALateThreadLocalDestructorIsHarmless) {

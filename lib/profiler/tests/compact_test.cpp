@@ -1,6 +1,6 @@
 #include <chika/profiler/detail/capture_cursor.hpp>
-#include <chika/profiler/detail/compact_format.hpp>
 #include <chika/profiler/detail/recorder.hpp>
+#include <chika/profiler/detail/write_capture.hpp>
 
 #include "scripted_capture.hpp"
 
@@ -11,11 +11,11 @@
 namespace chika::profiler::detail {
 namespace {
 
-CaptureSnapshot Decoded(std::string_view bytes, size_t step) {
-    CompactDecoder decoder;
-    for (size_t at = 0; at < bytes.size(); at += step) decoder.Decode(bytes.substr(at, step));
-    EXPECT_EQ(decoder.Error(), "");
-    return std::move(decoder).Take();
+CaptureIndex Parsed(std::string_view bytes, size_t step) {
+    CaptureParser parser;
+    for (size_t at = 0; at < bytes.size(); at += step) parser.Append(bytes.substr(at, step));
+    EXPECT_EQ(parser.Error(), "");
+    return parser.Index();
 }
 
 TEST(Compact, AnyEventsComeBackAsTheSameJsonHoweverTheBytesArrive) {
@@ -28,23 +28,23 @@ TEST(Compact, AnyEventsComeBackAsTheSameJsonHoweverTheBytesArrive) {
             const uint64_t value = kind == EventKind::Fail ? InternText("It broke") : random() % 4;
             capture.On(1 + random() % 3).At(index, kind, job, "name " + std::to_string(random() % 3), value);
         }
-        capture.snapshot.statistics = {{"submittedJobs", seed}};
-        ScriptedCapture back;
-        back.snapshot = Decoded(capture.Compact(), 1 + seed * seed);
-        EXPECT_EQ(back.Json(), capture.Json()) << "seed " << seed;
+        capture.stretch.statistics = {{"submittedJobs", seed}};
+        std::ostringstream back;
+        EXPECT_TRUE(WriteCapture({Parsed(capture.Compact(), 1 + seed * seed)}, back, TraceFormat::ChromeJson));
+        EXPECT_EQ(back.str(), capture.Json()) << "seed " << seed;
     }
 }
 
 TEST(Compact, SaysWhyBytesAreNoCapture) {
     const auto errorFor = [](const std::string& bytes) {
-        CompactDecoder decoder;
-        decoder.Decode(bytes);
-        return decoder.Error();
+        CaptureParser parser;
+        parser.Append(bytes);
+        return parser.Error();
     };
     const std::string signature(kCompactSignature);
     EXPECT_THAT(errorFor("HTTP/1.1 400"), testing::HasSubstr("not a ChikaJobs capture"));
     EXPECT_THAT(errorFor(signature.substr(0, 6) + "\n\x01"), testing::HasSubstr("line ends"));
-    EXPECT_THAT(errorFor(signature + "\x02"), testing::HasSubstr("version 2"));
+    EXPECT_THAT(errorFor(signature + "\x03"), testing::HasSubstr("version 3"));
     EXPECT_THAT(errorFor(signature + "\x01\xff"), testing::HasSubstr("damaged at byte 9"));
 }
 
@@ -52,23 +52,25 @@ TEST(Compact, PiecesOfARingAddUpAndCountWhatWasOverwritten) {
     StartCapture({.eventsPerThread = 4, .ring = true, .cpuTime = false});
     Record(EventKind::Enqueue, 99);
     CaptureCursor cursor = *FollowCapture();
-    CompactEncoder encoder;
     std::string bytes;
+    CompactEncoder encoder([&](std::string_view part) { bytes += part; });
     uint64_t job = 0;
     for (const int count : {3, 6, 1}) {
         for (int index = 0; index < count; ++index) Record(EventKind::Enqueue, ++job);
         if (count == 1) StopCapture();
-        encoder.Encode(*ReadNextPiece(cursor), [&](std::string_view part) { bytes += part; });
+        encoder.EncodeAll(*ReadOn(cursor));
     }
-    EXPECT_FALSE(ReadNextPiece(cursor));
+    EXPECT_FALSE(ReadOn(cursor));
+    encoder.End();
 
-    const CaptureSnapshot snapshot = Decoded(bytes, bytes.size());
+    const CaptureIndex capture = Parsed(bytes, bytes.size());
+    const EventWindow window = capture.Load({}, {}, {});
     std::vector<uint64_t> jobs;
-    for (const ThreadEvents& thread : snapshot.threads) {
+    for (const ThreadEvents& thread : window.events.threads) {
         for (const Event& event : thread.events) jobs.push_back(event.job);
     }
     EXPECT_THAT(jobs, testing::ElementsAre(1, 2, 3, 0, 6, 7, 8, 9, 10));
-    EXPECT_EQ(snapshot.droppedEvents, 2U);
+    EXPECT_EQ(capture.DroppedEvents(), 2U);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // The profiler as a guest in a process that sleeps, forks, exits and unloads code.
-#include <chika/profiler.hpp>
+#include "scripted_capture.hpp"
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>
@@ -70,7 +70,7 @@ TEST(HostProcess, TimesFollowTheSteadyClockAcrossSleepsBeforeAndDuringACapture) 
     const CaptureSnapshot snapshot = Snapshot();
     const auto outer = Clock::now() - outerStart;
 
-    const std::vector<detail::Event>& events = snapshot.threads.at(0).events;
+    const std::vector<detail::Event> events = detail::EventsByThread(snapshot).at(0);
     ASSERT_EQ(events.size(), 2U);
     EXPECT_GT(std::chrono::nanoseconds(events[1].timeNs - events[0].timeNs), inner * 0.95);
     EXPECT_LT(std::chrono::nanoseconds(snapshot.durationNs), outer * 1.05);

@@ -2,22 +2,53 @@
 #pragma once
 
 #include <chika/profiler.hpp>
+#include <chika/profiler/detail/event_stretch.hpp>
 #include <chika/profiler/detail/names.hpp>
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 namespace chika::profiler::detail {
 
+// Each thread's events, from all stretches of the snapshot.
+inline std::vector<std::vector<Event>> EventsByThread(const CaptureSnapshot& snapshot) {
+    std::map<uint32_t, std::vector<Event>> byId;
+    snapshot.readEvents([&](const EventStretch& stretch) {
+        for (const ThreadEvents& thread : stretch.threads)
+            byId[thread.id].insert(byId[thread.id].end(), thread.events.begin(), thread.events.end());
+    });
+    std::vector<std::vector<Event>> threads;
+    threads.reserve(byId.size());
+    for (auto& [id, events] : byId) threads.push_back(std::move(events));
+    return threads;
+}
+
 class ScriptedCapture {
 public:
-    CaptureSnapshot snapshot;
+    EventStretch stretch;
+
+    CaptureSnapshot Snapshot() const {
+        return {stretch.endNs, stretch.droppedEvents, stretch.statistics,
+                [all = stretch](const StretchVisitor& visit) { visit(all); }};
+    }
+
+    // The current thread has lost all its events before its first, or all after its last.
+    ScriptedCapture& LoseBeginning() {
+        std::vector<Event>& events = Thread().events;
+        events.insert(events.begin(), {events.at(0).timeNs, EventKind::Lost});
+        return *this;
+    }
+    ScriptedCapture& LoseEnd() {
+        Thread().events.push_back({stretch.endNs, EventKind::Lost});
+        return *this;
+    }
 
     // Later events go to this thread. Thread 1 is the main thread, and the others are workers.
     ScriptedCapture& On(uint32_t id) {
-        while (snapshot.threads.size() < id) {
-            ThreadEvents& added = snapshot.threads.emplace_back();
-            added.id = static_cast<uint32_t>(snapshot.threads.size());
+        while (stretch.threads.size() < id) {
+            ThreadEvents& added = stretch.threads.emplace_back();
+            added.id = static_cast<uint32_t>(stretch.threads.size());
             added.role = added.id == 1 ? ThreadRole::Main : ThreadRole::Worker;
         }
         m_thread = id - 1;
@@ -27,7 +58,7 @@ public:
     ScriptedCapture& At(double us, EventKind kind, uint64_t job = 0, std::string_view name = {}, uint64_t value = 0) {
         const auto timeNs = static_cast<int64_t>(us * 1000);
         Thread().events.push_back({timeNs, kind, InternEntry(name).id, job, value});
-        snapshot.durationNs = std::max(snapshot.durationNs, timeNs);
+        stretch.endNs = std::max(stretch.endNs, timeNs);
         return *this;
     }
 
@@ -51,7 +82,7 @@ public:
         return At(us, EventKind::SwitchStack, from, {}, stack);
     }
 
-    ThreadEvents& Thread() { return On(m_thread + 1).snapshot.threads[m_thread]; }
+    ThreadEvents& Thread() { return On(m_thread + 1).stretch.threads[m_thread]; }
 
     std::string Json() const { return Written(TraceFormat::ChromeJson); }
     std::string Compact() const { return Written(TraceFormat::Compact); }
@@ -59,7 +90,7 @@ public:
 private:
     std::string Written(TraceFormat format) const {
         std::ostringstream text;
-        WriteTrace(snapshot, text, format);
+        WriteTrace(Snapshot(), text, format);
         return text.str();
     }
 

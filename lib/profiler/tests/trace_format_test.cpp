@@ -31,7 +31,7 @@ TEST(TraceFormat, ADependencyIsAFlowBetweenTheStartsOfTwoSlices) {
     ScriptedCapture capture;
     capture.Submit(1, 70, "load").Submit(2, 80, "parse", {70}, SubmitValue({}, JobKind::Plain, 1, 0)).Run(9, 12, 80);
     capture.On(2).At(3, Steal, 70, {}, 1).Run(4, 7, 70).At(8, Enqueue, 80, {}, 2);
-    capture.snapshot.statistics = {{"submittedJobs", 2}};
+    capture.stretch.statistics = {{"submittedJobs", 2}};
     EXPECT_EQ(capture.Json(), R"({"traceEvents":[
 {"ph":"M","name":"process_name","pid":1,"tid":1,"args":{"name":"ChikaJobs","chikajobsVersion":1}},
 {"ph":"M","name":"thread_name","pid":1,"tid":1,"args":{"name":"Main","role":"main"}},
@@ -39,10 +39,10 @@ TEST(TraceFormat, ADependencyIsAFlowBetweenTheStartsOfTwoSlices) {
 {"ph":"i","cat":"scheduler","name":"Jobs.Enqueue","pid":1,"tid":1,"ts":1.000,"args":{"job":1,"queue":"local"}},
 {"ph":"i","cat":"scheduler","name":"Jobs.Steal","pid":1,"tid":2,"ts":3.000,"args":{"job":1,"victim":1}},
 {"ph":"X","cat":"job","name":"load","pid":1,"tid":2,"ts":4.000,"dur":3.000,"args":{"job":1}},
-{"ph":"s","cat":"dependency","name":"after","pid":1,"tid":2,"ts":4.000,"id":1},
 {"ph":"i","cat":"scheduler","name":"Jobs.Enqueue","pid":1,"tid":2,"ts":8.000,"args":{"job":2,"queue":"mainThread"}},
 {"ph":"X","cat":"job","name":"parse","pid":1,"tid":1,"ts":9.000,"dur":3.000,"args":{"job":2,"submitted":2.000,)"
                               R"("submittedOn":1,"target":"mainThread","priority":"high"}},
+{"ph":"s","cat":"dependency","name":"after","pid":1,"tid":2,"ts":4.000,"id":1},
 {"ph":"f","cat":"dependency","name":"after","pid":1,"tid":1,"ts":9.000,"id":1,"bp":"e"}
 ],
 "chikajobs":{"version":1,"duration":12.000,"droppedEvents":0,"completeFrom":0.000,"completeUntil":12.000,)"
@@ -80,9 +80,9 @@ TEST(TraceFormat, AFlowEntersALoopsFirstChunkAndLeavesTheOneThatEndsLast) {
     capture.Run(3, 4, 2, "loop", 1).Run(6, 7, 2, "loop", 3).Run(10, 11, 3, "after").On(2).Run(5, 9, 2, "loop", 2);
     EXPECT_EQ(
         Brief(capture),
-        (Lines{"X job before 1 1 1 job:1", "s dependency after 1 1 id:1", "X job loop 1 3 1 job:2 chunk:0",
-               "f dependency after 1 3 id:1 bp:e", "X job loop 2 5 4 job:2 chunk:1", "s dependency after 2 5 id:2",
-               "X job loop 1 6 1 job:2 chunk:2", "X job after 1 10 1 job:3", "f dependency after 1 10 id:2 bp:e"}));
+        (Lines{"X job before 1 1 1 job:1", "X job loop 1 3 1 job:2 chunk:0", "s dependency after 1 1 id:1",
+               "f dependency after 1 3 id:1 bp:e", "X job loop 2 5 4 job:2 chunk:1", "X job loop 1 6 1 job:2 chunk:2",
+               "X job after 1 10 1 job:3", "s dependency after 2 5 id:2", "f dependency after 1 10 id:2 bp:e"}));
 }
 
 TEST(TraceFormat, AJobThatNeverRanHasAMinimalSliceAndNoFlowPointsBackInTime) {
@@ -105,14 +105,14 @@ TEST(TraceFormat, AJobThatHasNotStartedIsDescribedByItsSubmission) {
 TEST(TraceFormat, SlicesAreCutWhereTheRecordBeginsAndEnds) {
     ScriptedCapture capture;
     capture.At(5, Frame).At(6, Complete, 1).At(7, ScopeEnd, 0, "update").At(8, SleepBegin);
-    capture.Thread().lostBeginning = true;
-    capture.snapshot.durationNs = 20000;
+    capture.LoseBeginning();
+    capture.stretch.endNs = 20000;
     EXPECT_EQ(Brief(capture),
               (Lines{"X scope update 1 5 2 cutStart:true", "X job (unnamed) 1 5.002 0.998 job:1 cutStart:true",
-                     "i frame Frame 1 5.004 s:g", "X sleep Jobs.Sleep 1 8 12 cutEnd:true"}));
+                     "i frame Frame 1 5.004 s:g number:0", "X sleep Jobs.Sleep 1 8 12 cutEnd:true"}));
     EXPECT_THAT(capture.Json(), testing::HasSubstr(R"("completeFrom":5.000)"));
 
-    capture.Thread().lostEnd = true;
+    capture.LoseEnd();
     EXPECT_EQ(Brief(capture).back(), "X sleep Jobs.Sleep 1 8 0.002 cutEnd:true");
 }
 

@@ -8,6 +8,11 @@ inline bool IsWork(const Slice& slice) {
     return slice.kind == SliceKind::Job || slice.kind == SliceKind::Scope;
 }
 
+// A wait for a lock or for another thread's hand-over. It is part of the job or scope around it, as blocked time.
+inline bool IsBlockedWait(const Slice& slice) {
+    return slice.kind == SliceKind::LockWait || slice.kind == SliceKind::Await;
+}
+
 // Goes through one thread's part of `range` in order of time. Calls `enter` and `leave` with each slice that reaches
 // into it, and `pass` with each stretch between two edges and the innermost slice there, or kNone.
 template <class Enter, class Leave, class Pass>

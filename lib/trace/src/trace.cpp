@@ -47,4 +47,9 @@ const std::string& Trace::HolderOf(const LockHold& hold) const {
                                 : NameAt(hold.releaseThread, hold.range.endNs);
 }
 
+const SourcePlace* Trace::PlaceOf(const Slice& slice) const {
+    const uint32_t place = slice.kind == SliceKind::Job ? slices[jobs[slice.job].firstSlice].place : slice.place;
+    return place == kNone ? nullptr : &places[place];
+}
+
 }  // namespace chika::trace

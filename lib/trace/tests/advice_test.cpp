@@ -56,10 +56,10 @@ TEST(Advice, BackgroundWorkBesideTheMainThreadsOwnIsHealthy) {
 
 TEST(Advice, SaysWhatATraceLacks) {
     ScriptedCapture capture;
-    capture.Run(0, 1, 1).Run(2, 3, 2).snapshot.droppedEvents = 1234;
+    capture.Run(0, 1, 1).Run(2, 3, 2).stretch.droppedEvents = 1234;
     EXPECT_THAT(Limitations(ReadText(capture.Json())),
                 ElementsAre(HasSubstr("dropped 1,234 events"), HasSubstr("no dependencies")));
-    capture.At(3, Dependency, 2, {}, 1).snapshot.droppedEvents = 0;
+    capture.At(3, Dependency, 2, {}, 1).stretch.droppedEvents = 0;
     EXPECT_THAT(Limitations(ReadText(capture.Json())), IsEmpty());
     EXPECT_THAT(Limitations(ReadText(R"([{"ph":"X","ts":0,"dur":1}])")), Contains(HasSubstr("another tool")));
 }

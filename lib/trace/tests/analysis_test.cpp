@@ -166,8 +166,8 @@ TEST(Frames, ThoseThatARingHoldsOnlyInPartAreLeftOut) {
     ScriptedCapture capture = FramesWithASlowOne(9, 6);
     auto& events = capture.On(2).Thread().events;
     events.erase(events.begin(), events.begin() + 6);
-    capture.Thread().lostBeginning = true;
-    capture.snapshot.droppedEvents = 6;
+    capture.LoseBeginning();
+    capture.stretch.droppedEvents = 6;
     const Trace trace = ReadText(capture.Json());
     EXPECT_EQ(Frames(trace).front().startNs, 4000000);
     EXPECT_EQ(Analyze(trace).range.startNs, 3010000);

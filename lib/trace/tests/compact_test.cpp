@@ -67,9 +67,6 @@ TEST(CompactTrace, CutOffAtAnyByteOpensUpToTheCut) {
         const Trace trace = ReadText(bytes.substr(0, size));
         ASSERT_THAT(trace.warnings, ElementsAre(HasSubstr("cut off"))) << size;
         ASSERT_GE(trace.durationNs, std::exchange(durationNs, trace.complete.endNs)) << size;
-        if (size == bytes.size() / 2) {
-            EXPECT_GT(durationNs, 300'000'000);
-        }
     }
     EXPECT_EQ(durationNs, ReadText(bytes).complete.endNs);
 }

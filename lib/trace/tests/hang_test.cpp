@@ -15,7 +15,7 @@ ScriptedCapture BeforeTheHang() {
 }
 
 Trace After(ScriptedCapture capture, int64_t milliseconds = 1000) {
-    capture.snapshot.durationNs = milliseconds * 1'000'000;
+    capture.stretch.endNs = milliseconds * 1'000'000;
     return ReadText(capture.Json());
 }
 
@@ -72,8 +72,8 @@ TEST(Hang, ALongWaitForWorkThatGoesOnIsNoneAndALostEndTellsNothing) {
     EXPECT_EQ(FindUnfinished(After(capture)).stall, "");
 
     capture = BeforeTheHang();
-    capture.Thread().lostEnd = true;
-    capture.snapshot.droppedEvents = 1;
+    capture.At(2'000'000, Lost);
+    capture.stretch.droppedEvents = 1;
     EXPECT_THAT(FindUnfinished(After(capture)).all, IsEmpty());
 }
 

@@ -19,8 +19,8 @@ ScriptedCapture CaptureOfEverything() {
     capture.On(2).At(5, SleepEnd).At(6, Start, 1).Submit(7, 3, "read").At(7, Parent, 3, {}, 1).Submit(8, 4, "decode");
     capture.At(10, WaitBegin, 3).Switch(11, 1).Run(12, 15, 4).Switch(22, 0).At(23, WaitEnd, 3).At(30, Complete, 1);
     capture.At(31, Cancel, 2);
-    capture.snapshot.statistics = {{"submittedJobs", 5}};
-    capture.snapshot.droppedEvents = 9;
+    capture.stretch.statistics = {{"submittedJobs", 5}};
+    capture.stretch.droppedEvents = 9;
     return capture;
 }
 
@@ -62,7 +62,8 @@ TEST(OwnTrace, ReadsBackWhatWasRecorded) {
     ExpectEverything(ReadText(CaptureOfEverything().Compact()));
 }
 
-TEST(OwnTrace, ReadsTheFirstVersionOfEachFormat) {
+TEST(OwnTrace, ReadsEachVersionOfEachFormat) {
+    ExpectEverything(ReadTrace(CHIKA_TRACE_SAMPLES "/version2.chika"));
     ExpectEverything(ReadTrace(CHIKA_TRACE_SAMPLES "/version1.chika"));
     ExpectEverything(ReadTrace(CHIKA_TRACE_SAMPLES "/version1.json"));
 }

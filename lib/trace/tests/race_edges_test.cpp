@@ -83,8 +83,8 @@ TEST(RaceEdges, OnACoarseClockAJobWhoseDependencyWasLostHasTheTimeOfTheLoss) {
 TEST(RaceEdges, AClockThatLagsMayPutAJobBeforeALossAndItsSubmissionAfter) {
     ScriptedCapture capture;
     capture.At(1, Write, 0, "data").Submit(5.1, 1, "Cull").At(20, Frame);
-    capture.On(2).At(4.9, Start, 1).At(5, Read, 0, "data").Thread().lostEnd = true;
-    capture.snapshot.droppedEvents = 1;
+    capture.On(2).At(4.9, Start, 1).At(5, Read, 0, "data").LoseEnd();
+    capture.stretch.droppedEvents = 1;
     EXPECT_THAT(RacesIn(capture), IsEmpty());
 }
 

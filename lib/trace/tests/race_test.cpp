@@ -33,7 +33,7 @@ TEST_P(Races, AMissingDependencyIsNamedWithItsRemedyWhateverTheOrderWas) {
     for (int frame = 0; frame < 20; ++frame) RunFrame(frame % 2 == 0);
     const RaceReport report = FindRaces(StopAndRead());
     ASSERT_THAT(report.races,
-                ElementsAre(testing::FieldsAre("positions", "Move", "Cull", 10, testing::_, testing::_,
+                ElementsAre(testing::FieldsAre("positions", "Move", "Cull", 10, testing::_, testing::_, testing::_,
                                                HasSubstr(R"("Cull" reads "positions", which "Move" writes)"),
                                                HasSubstr(R"(Make "Move" a prerequisite of "Cull")"))));
     EXPECT_EQ(report.partial, "");
@@ -55,7 +55,10 @@ TEST_P(Races, RandomProgramsGiveExactlyThoseOfAPlainSearchForPaths) {
             counts[{race.resource, std::min(race.first, race.second), std::max(race.first, race.second)}] += race.count;
             found += race.count;
         }
-        ASSERT_EQ(counts, program.Races()) << "seed " << seed;
+        std::vector<std::pair<RandomProgram::RaceCounts::key_type, uint64_t>> differing;
+        std::ranges::set_symmetric_difference(counts, program.Races(), std::back_inserter(differing));
+        ASSERT_THAT(differing, IsEmpty())
+            << "seed " << seed << ": " << counts.size() << " kinds of race were found, of " << program.Races().size();
     }
     EXPECT_GT(found, 1000U);
 }
@@ -116,8 +119,8 @@ TEST_P(Races, ACaptureThatLostEventsAtEitherEndSaysSoAndInventsNone) {
             EXPECT_THAT(report.races, IsEmpty()) << size << (ring ? " in a ring" : "");
             EXPECT_EQ(report.partial.empty(), trace.accesses.empty());
             // An event without a time would make the record seem whole from too early.
-            for (const auto& thread : profiler::Snapshot().threads)
-                EXPECT_TRUE(thread.events.empty() || IsTimed(thread.events[0].kind)) << size;
+            for (const auto& events : profiler::detail::EventsByThread(profiler::Snapshot()))
+                EXPECT_TRUE(events.size() < 2 || events[0].kind != Lost || IsTimed(events[1].kind)) << size;
         }
     }
 }

@@ -278,21 +278,19 @@ private:
     void AddGraph(Body& body) {
         AddBegun(body, false, [&](Place& now) {
             jobs::JobGraph* graph = &m_graphs.emplace_back();
-            std::vector<Place> ends;
-            std::vector<Place> childEnds(4);
+            std::vector<Place> ends(4);  // of each node with its child
             std::vector<decltype(graph->Add("", [] {}))> nodes;
             for (size_t node = 0; node < 4; ++node) {
                 const size_t one = Below(node + 1);
                 const size_t other = Below(node + 1);
-                Place end = NewPlace({one < node ? ends[one] : now, other < node ? ends[other] : now});
+                Place returned = NewPlace({one < node ? ends[one] : now, other < node ? ends[other] : now});
                 const std::string name = NewName();
-                const Code* code = MakeJobCode(name, end, childEnds[node], 2, 2);
+                const Code* code = MakeJobCode(name, returned, ends[node], 2, 2);
                 nodes.push_back(graph->Add(name, [code] { (*code)(); }));
-                ends.push_back(end);
                 if (one < node) graph->AddDependency(nodes[one], nodes[node]);
                 if (other < node && other != one) graph->AddDependency(nodes[other], nodes[node]);
             }
-            now = NewPlace(childEnds);
+            now = NewPlace(ends);
             return [=, this](jobs::JobHandle) { return graph->Run(m_system); };
         });
     }

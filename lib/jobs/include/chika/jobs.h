@@ -106,7 +106,7 @@ typedef struct ChikaStatistics {
 /* The calling thread becomes the main thread. Null on failure, with the reason on stderr. */
 ChikaJobs* chika_create(uint32_t workerCount);
 /* Writes the first `size` bytes. Languages that cannot use the inline function below call this one. */
-void chika_read_default_settings(ChikaSettings* settings, size_t size);
+void chika_read_default_settings(ChikaSettings* out, size_t size);
 static inline ChikaSettings chika_default_settings(void) {
     ChikaSettings settings;
     chika_read_default_settings(&settings, sizeof settings);

@@ -37,17 +37,24 @@ QueueKind Hooks::QueueKindOf(Traits traits) const {
 }
 
 uint64_t Hooks::SubmitValueOf(Traits traits) const {
-    return profiler::detail::SubmitValue(
-        QueueKindOf(traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
-        traits.AttachedNumber() != 0 ? profiler::detail::kAttachedTarget : static_cast<uint8_t>(traits.Target()),
-        static_cast<uint8_t>(traits.Priority()));
+    return (traits.RunsNodes() ? profiler::detail::kIsGraphNode : 0) |
+           profiler::detail::SubmitValue(
+               QueueKindOf(traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
+               traits.AttachedNumber() != 0 ? profiler::detail::kAttachedTarget : static_cast<uint8_t>(traits.Target()),
+               static_cast<uint8_t>(traits.Priority()));
 }
 
-void Hooks::OnSubmit(Slot& slot, JobHandle job, Traits traits, bool isReady) {
+uint64_t Hooks::IdOf(JobHandle job) const {
+    const Slot* slot = m_slots.Contains(job) ? &m_slots[job.index] : nullptr;
+    const uint64_t id = slot != nullptr ? IdOf(*slot, job) : Pack(job);
+    return id == Pack(job) || slot->Generation() == job.generation ? id : Pack(job);
+}
+
+void Hooks::OnSubmit(Slot& slot, JobHandle job, Traits traits, bool isReady, uint64_t flags) {
     const uint64_t now = Ticks();
     slot.SetReadyAt(now);
     if (!IsCapturing()) return;
-    const uint64_t value = SubmitValueOf(traits);
+    const uint64_t value = SubmitValueOf(traits) | flags;
     if (isReady) {
         RecordAt<EventKind::SubmitReady>(now, Pack(job), slot.Name(), value);
     } else {
@@ -55,14 +62,14 @@ void Hooks::OnSubmit(Slot& slot, JobHandle job, Traits traits, bool isReady) {
     }
     // To the user a quiet child is a job of its own, so that is how it is recorded.
     if (traits.HasParent() && !traits.IsQuietChild()) {
-        Record(EventKind::Parent, Pack(job), 0, Pack(m_slots.HandleOf(m_slots[slot.ParentIndex()])));
+        RecordAt<EventKind::Parent>(now, Pack(job), 0, IdOf(m_slots[slot.ParentIndex()]));
     }
 }
 
 void Hooks::OnDependencies(JobHandle job, Prerequisites prerequisites) const {
     if (!IsCapturing()) return;
     for (const JobHandle prerequisite : prerequisites) {
-        if (prerequisite.IsValid()) Record(EventKind::Dependency, Pack(job), 0, Pack(prerequisite));
+        if (prerequisite.IsValid()) Record(EventKind::Dependency, Pack(job), 0, IdOf(prerequisite));
     }
 }
 
@@ -76,7 +83,7 @@ void Hooks::OnClaim(const Slot& slot, Traits traits, uint32_t queue, uint64_t no
     if (now > readyAt) m_counts.Add(Count::QueueTicks, (now - readyAt) * traits.Weight());
     if (queue == m_index || !IsCapturing()) return;
 
-    const uint64_t job = Pack(m_slots.HandleOf(slot));
+    const uint64_t job = IdOf(slot);
     if (queue == kFromNoQueue) {
         RecordAt<EventKind::Enqueue>(now, job, 0, static_cast<uint64_t>(QueueKind::Direct));
     } else if (queue <= m_workerCount) {
@@ -85,14 +92,15 @@ void Hooks::OnClaim(const Slot& slot, Traits traits, uint32_t queue, uint64_t no
 }
 
 void Hooks::OnCall(const Slot& slot, uint64_t now) const {
-    if (IsCapturing()) RecordAt<EventKind::Start>(now, Pack(m_slots.HandleOf(slot)), slot.Name());
+    if (IsCapturing() && !RecordsItself(slot))
+        RecordAt<EventKind::Start>(now, Pack(m_slots.HandleOf(slot)), slot.Name());
     Tell(&JobObserver::OnJobBegin, slot);
 }
 
 uint64_t Hooks::OnReturn(const Slot& slot) const {
     Tell(&JobObserver::OnJobEnd, slot);
     const uint64_t now = Ticks();
-    if (IsCapturing()) RecordAt<EventKind::Complete>(now, Pack(m_slots.HandleOf(slot)), slot.Name());
+    if (IsCapturing() && !RecordsItself(slot)) RecordAt<EventKind::Complete>(now, Pack(m_slots.HandleOf(slot)), 0);
     return now;
 }
 
@@ -101,7 +109,7 @@ void Hooks::AddExecutionTime(Traits traits, uint64_t ticks, uint64_t waitedTicks
 }
 
 void Hooks::RecordEnd(const Slot& slot, WaitResult outcome, const Failure& failure) const {
-    const Entry job = Pack(m_slots.HandleOf(slot));
+    const uint64_t job = IdOf(slot);
     if (outcome == WaitResult::Failed) {
         Record(EventKind::Fail, job, slot.Name(), profiler::detail::InternText(failure.Text()));
     } else if (outcome == WaitResult::Cancelled) {
@@ -111,11 +119,18 @@ void Hooks::RecordEnd(const Slot& slot, WaitResult outcome, const Failure& failu
     }
 }
 
-void Hooks::OnEndSeen(JobHandle job) {
-    if (!profiler::detail::kCanRecord || !profiler::detail::CaptureFlag().load(kRelaxed)) return;
+void Hooks::OnEndSeen(JobHandle job) const {
+    if (!IsCapturing()) return;
     const uint64_t now = Ticks();
-    RecordAt<EventKind::WaitBegin>(now, Pack(job));
-    RecordAt<EventKind::WaitEnd>(now, Pack(job));
+    RecordAt<EventKind::WaitBegin>(now, IdOf(job));
+    RecordAt<EventKind::WaitEnd>(now, IdOf(job));
+}
+
+void Hooks::Destruction::RecordDeferred(uint64_t ticks) noexcept {
+    constexpr std::string_view kName = "Jobs.Destroy";
+    if (m_name != 0) return;
+    m_name = profiler::detail::FindEntry(kName.data(), kName.size()).id;
+    RecordAt<EventKind::ScopeBegin>(ticks, m_job, m_name);
 }
 
 void Hooks::OnSleep() const {

@@ -47,7 +47,6 @@ public:
     [[nodiscard]] bool IsCapturing() const { return profiler::detail::kCanRecord && m_isCapturing.load(kRelaxed); }
     // With an observer or a shuffleSeed, every node, chunk and part must run as an event of its own.
     [[nodiscard]] bool IsAlwaysWatched() const { return m_isAlwaysWatched; }
-    [[nodiscard]] bool IsWatched() const { return m_isAlwaysWatched || IsCapturing(); }
     [[nodiscard]] bool TimesEveryJob() const { return m_timesEveryJob; }
     // Whether a job with these traits must be called through the hooks below.
     [[nodiscard]] bool IsObserved(Traits traits) const { return traits.IsTimed() || IsCapturing(); }
@@ -58,8 +57,15 @@ public:
     // Any thread may call this, to have the next jobs timed more densely.
     void RestartSampling() { m_sampler.Restart(); }
 
-    // These follow an observed job through its life.
-    void OnSubmit(Slot& slot, JobHandle job, Traits traits, bool isReady);
+    // The id under which a job is recorded. That is its handle, unless it stands for something else: a graph's job runs
+    // one node after another, and a stolen part belongs to its fork. Such a job records its own slices. Once it has
+    // started it has no use for its time of being ready, so it keeps the virtual id there, or else kRecordsItself.
+    [[nodiscard]] uint64_t IdOf(const Slot& slot) const { return IdOf(slot, m_slots.HandleOf(slot)); }
+    [[nodiscard]] uint64_t IdOf(JobHandle job) const;
+    static constexpr uint64_t kRecordsItself = UINT64_MAX;
+
+    // These follow an observed job through its life. `flags` are added to the value of its Submit event.
+    void OnSubmit(Slot& slot, JobHandle job, Traits traits, bool isReady, uint64_t flags = 0);
     void OnDependencies(JobHandle job, Prerequisites prerequisites) const;
     void OnEnqueue(JobHandle job, Traits traits, uint64_t now) const;
     void OnClaim(const Slot& slot, Traits traits, uint32_t queue, uint64_t now);
@@ -76,7 +82,7 @@ public:
         if (IsCapturing()) Record(EventKind::CountDown, Pack(job));
     }
     // The thread has learnt, without waiting, that the job has ended. What it does next is ordered after the job.
-    static void OnEndSeen(JobHandle job);
+    void OnEndSeen(JobHandle job) const;
 
     void OnSleep() const;
     void OnWake() const;
@@ -91,22 +97,35 @@ public:
     [[nodiscard]] uint64_t SubmitValueOf(Traits traits) const;
 
     // While this lives, whatever the user's code records counts as the last part of the job.
-    class Destruction {
+    class Destruction final : profiler::detail::DeferredEvents {
     public:
-        Destruction(const Hooks& hooks, JobHandle job) : m_job(hooks.IsCapturing() ? Pack(job) : 0) {
-            if (m_job != 0) profiler::detail::BeginDestruction(m_job);
+        Destruction(const Hooks& hooks, JobHandle job) : m_job(hooks.IsCapturing() ? hooks.IdOf(job) : 0) {
+            if (m_job != 0) Begin();
         }
         Destruction(const Destruction&) = delete;
         Destruction& operator=(const Destruction&) = delete;
         ~Destruction() {
-            if (m_job != 0) profiler::detail::EndDestruction(m_job);
+            if (m_job == 0) return;
+            End();
+            if (m_name != 0) Record(EventKind::ScopeEnd, m_job, m_name);
         }
 
     private:
+        void RecordDeferred(uint64_t ticks) noexcept override;
+
         uint64_t m_job;
+        uint32_t m_name = 0;  // of its scope, once that has been recorded
     };
 
 private:
+    static bool RecordsItself(const Slot& slot) {
+        const Traits traits = slot.GetTraits();
+        return (traits.RunsNodes() || traits.IsQuietChild()) && (slot.ReadyAt() >> 63) != 0;
+    }
+    static uint64_t IdOf(const Slot& slot, JobHandle job) {
+        const uint64_t id = RecordsItself(slot) ? slot.ReadyAt() : kRecordsItself;
+        return id != kRecordsItself ? id : Pack(job);
+    }
     [[nodiscard]] profiler::detail::QueueKind QueueKindOf(Traits traits) const;
     void RecordEnd(const Slot& slot, WaitResult outcome, const Failure& failure) const;
     void TellNow(ObserverCall call, const Slot& slot) const;

@@ -6,6 +6,7 @@
 #include <chika/jobs/detail/run_in_place.hpp>
 #include <chika/jobs/parallel_invoke.hpp>
 
+#include "diagnostics/chunk_recorder.hpp"
 #include "features/part_scope.hpp"
 #include "features/taken_part.hpp"
 #include "system/runtime_holder.hpp"
@@ -57,14 +58,20 @@ public:
     void RunWithRestOnOffer(Context& context) {
         OfferedParts& offers = context.Offers();
         for (uint32_t item = 0; !IsAbandoned(); ++item) {
-            if (item + 1 == m_work.count) return RunItems(context, item, item + 1);
             const uint32_t top = offers.Top();
-            if (top == OfferedParts::kCapacity) return ShareOut(item);
+            if (top == OfferedParts::kCapacity && item + 1 != m_work.count) return ShareOutRest(item);
+            if (m_recorder && item != 0) m_recorder->NotePart(item);
+            m_ownEnd = item + 1;
+            if (item + 1 == m_work.count) return RunItems(context, item, item + 1);
             Rest rest(*this, item + 1);
+            if (m_recorder) rest.RecordAs(m_recorder->Id());
             offers.Offer(top, rest);
             NotifyOfOffer(context);
             RunItems(context, item, item + 1);
-            if (!offers.TakeBack(top) && !MustRunTakenPart(context, rest)) return;
+            if (!offers.TakeBack(top)) {
+                if (m_recorder) m_recorder->EndOwnParts(m_ownEnd, true);
+                if (!MustRunTakenPart(context, rest)) return;
+            }
             if (m_work.isLoop && HasUrgentWork(context)) YieldToUrgentWork(context, Traits());
         }
     }
@@ -79,15 +86,16 @@ public:
         // The first slice is the smallest, because a loop that has become heavy is most often heavy throughout.
         for (uint32_t size = std::max(count / 32, 1U); done != count && !IsAbandoned();
              size = std::min(count / kSlices + 1, count - done)) {
+            if (m_recorder) m_recorder->NoteTinyPart(done);
             RunItems(context, done, done + size);
-            done += size;
+            m_ownEnd = done += size;
             const uint64_t before = std::exchange(now, Ticks());
             const auto ticks = static_cast<float>(static_cast<int64_t>(now - before));
             // One read of the clock may be a large part of a slice, so a slice counts only if it was long in itself.
             if (done != count && ticks > limit / kSlices &&
                 ticks * static_cast<float>(count - done) > limit * static_cast<float>(size)) {
                 cost.NoteItemTicks(ticks / static_cast<float>(size));
-                return ShareOut(done);
+                return ShareOutRest(done);
             }
         }
         cost.NoteItemTicks(static_cast<float>(static_cast<int64_t>(now - start)) / static_cast<float>(done));
@@ -98,7 +106,14 @@ public:
         std::optional<OuterCall> outer;
         if (!context.Calls().HasJobs()) outer.emplace(context);
         const PartScope scope(context, m_job, m_label, m_failure);
+        if (context.GetHooks().IsCapturing()) [[unlikely]] {
+            m_recorder.emplace(context.GetHooks(), m_label.name,
+                               m_work.isLoop ? profiler::detail::kHasAutoGrain : profiler::detail::kIsFork);
+        }
         run();
+        if (!m_recorder) return;
+        m_recorder->EndOwnParts(m_ownEnd, false);
+        m_recorder->Join();
     }
 
     CHIKA_INLINE void DeliverFailure(JobResult<>* result) {
@@ -124,6 +139,7 @@ private:
             Context& context = *Access::HolderOf(m_call.m_jobs).BindMember();
             const PartScope scope(context, m_call.m_job, m_call.m_label, m_call.m_failure);
             if (m_call.IsAbandoned()) return;
+            const RecordedChunks recorded(RecordedAs(), m_call.m_label.name, m_first, m_call.m_work.count);
             m_first + 1 == m_call.m_work.count ? m_call.RunItems(context, m_first, m_first + 1)
                                                : m_call.ShareOut(m_first);
         }
@@ -131,6 +147,11 @@ private:
         BlockingCall& m_call;
         uint32_t m_first;
     };
+
+    void ShareOutRest(uint32_t first) {
+        if (m_recorder) m_recorder->EndOwnParts(std::max(first, 1U), false);
+        ShareOut(first);
+    }
 
     // After a failure a loop starts no more items. ParallelInvoke calls every callable all the same.
     [[nodiscard]] bool IsAbandoned() const { return m_failure.IsSet() && m_work.isLoop; }
@@ -153,6 +174,9 @@ private:
     const Label m_label;
     const Work m_work;
     FirstFailure m_failure;
+    // The rest is only the caller's, so it keeps off the cache lines that other threads read.
+    alignas(64) uint32_t m_ownEnd = 0;  // of the items that it has begun on its own stack
+    std::optional<CallRecorder> m_recorder;
 };
 
 }  // namespace

@@ -176,17 +176,19 @@ bool chika_shutdown(ChikaJobs* jobs, bool cancelPending) {
 }
 
 ChikaJob chika_schedule_with(ChikaJobs* jobs, const char* name, void (*run)(void* data), void* data,
-                             const ChikaOptions* given) {
+                             const ChikaOptions* options) {
     using namespace cpp::c;
-    const ChikaOptions options = ReadSized(given, kFirstOptionsSize, {});
-    if (jobs == nullptr || !AreValid(options)) return kNoJob;
+    const ChikaOptions known = ReadSized(options, kFirstOptionsSize, {});
+    if (jobs == nullptr || !AreValid(known)) return kNoJob;
     const auto call = [run, data] {
         if (run != nullptr) run(data);
     };
-    if (HasParent(options)) {
-        return cpp::c::JobOf(jobs->system.ScheduleChild(HandleOf(options.parent), name, call, OptionsOf(options)));
+    if (HasParent(known)) {
+        return cpp::c::JobOf(
+            jobs->system.ScheduleChild(HandleOf(known.parent), cpp::JobName(name, {}), call, OptionsOf(known)));
     }
-    return cpp::c::JobOf(jobs->system.ScheduleAfter(PrerequisitesOf(options), name, call, OptionsOf(options)));
+    return cpp::c::JobOf(
+        jobs->system.ScheduleAfter(PrerequisitesOf(known), cpp::JobName(name, {}), call, OptionsOf(known)));
 }
 
 ChikaJob chika_schedule(ChikaJobs* jobs, const char* name, void (*run)(void* data), void* data, const ChikaJob* after,
@@ -205,18 +207,18 @@ ChikaJob chika_schedule_child(ChikaJobs* jobs, ChikaJob parent, const char* name
 
 ChikaJob chika_parallel_for_with(ChikaJobs* jobs, const char* name, uint32_t count, uint32_t grain,
                                  void (*run)(void* data, uint32_t begin, uint32_t end, uint32_t thread), void* data,
-                                 const ChikaOptions* given) {
+                                 const ChikaOptions* options) {
     using namespace cpp::c;
-    const ChikaOptions options = ReadSized(given, kFirstOptionsSize, {});
-    if (jobs == nullptr || run == nullptr || !AreValid(options) || HasParent(options)) return kNoJob;
+    const ChikaOptions known = ReadSized(options, kFirstOptionsSize, {});
+    if (jobs == nullptr || run == nullptr || !AreValid(known) || HasParent(known)) return kNoJob;
     // A job may destroy `jobs` before the loop runs.
     const cpp::detail::ScopedContext context(jobs->system);
     const auto call = [runtime = context ? &context->GetRuntime() : nullptr, run, data](cpp::ParallelForRange range) {
         run(data, range.begin, range.end, cpp::detail::MemberContextIn(*runtime).Index());
     };
     grain = grain == CHIKA_AUTO_GRAIN ? 0 : cpp::detail::FixedGrain(grain);
-    return cpp::c::JobOf(cpp::detail::ScheduleLoop(jobs->system, PrerequisitesOf(options), count, grain, name, call,
-                                                   OptionsOf(options)));
+    return cpp::c::JobOf(cpp::detail::ScheduleLoop(jobs->system, PrerequisitesOf(known), count, grain,
+                                                   cpp::JobName(name, {}), call, OptionsOf(known)));
 }
 
 ChikaJob chika_parallel_for(ChikaJobs* jobs, const char* name, uint32_t count, uint32_t grain,
@@ -226,7 +228,7 @@ ChikaJob chika_parallel_for(ChikaJobs* jobs, const char* name, uint32_t count, u
 
 ChikaJob chika_counter(ChikaJobs* jobs, const char* name, uint32_t count) {
     if (jobs == nullptr) return cpp::c::kNoJob;
-    return cpp::c::JobOf(cpp::detail::OpenCounter(jobs->system, count, cpp::JobName(name).Id<ChikaJobs>()));
+    return cpp::c::JobOf(cpp::detail::OpenCounter(jobs->system, count, cpp::JobName(name, {}).Id<ChikaJobs>()));
 }
 
 bool chika_signal(ChikaJobs* jobs, ChikaJob counter, uint32_t count) {

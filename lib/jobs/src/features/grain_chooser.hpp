@@ -24,7 +24,7 @@ public:
         : m_cost(cost),
           m_ticksPerMicrosecond(static_cast<float>(runtime.TicksPerMicrosecond())),
           m_even(static_cast<float>(FixedFor(runtime, count))),
-          m_most(static_cast<float>(count / std::min(2 * (runtime.WorkerCount() + 1), kMostChunksInShortLoop) + 1)),
+          m_most(static_cast<float>(LargestFor(runtime, count))),
           m_itemTicks(cost.ItemTicks()),
           m_chunkStart(Ticks()) {}
     GrainChooser(const GrainChooser&) = delete;
@@ -63,6 +63,10 @@ public:
     }
 
 private:
+    static uint32_t LargestFor(const Runtime& runtime, uint32_t count) {
+        return count / std::min(2 * (runtime.WorkerCount() + 1), kMostChunksInShortLoop) + 1;
+    }
+
     // A chunk costs about 50 ns to take and to time. A long one keeps urgent work waiting.
     static constexpr float kShortestMicroseconds = 2.5F;
     static constexpr float kLongestMicroseconds = 100;

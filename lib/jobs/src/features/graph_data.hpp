@@ -99,6 +99,6 @@ struct GraphData {
 // Schedules a compiled graph that is not running.
 JobHandle RunGraph(GraphData& graph, JobSystem& jobs, Prerequisites prerequisites, JobName name, JobOptions options);
 // What the node of one of the graph's loops does.
-void StartLoop(GraphData& graph, size_t loop);
+void StartLoop(GraphData& graph, size_t index);
 
 }  // namespace chika::jobs::detail

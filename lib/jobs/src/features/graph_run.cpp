@@ -28,6 +28,12 @@ bool StartsWithOthers(const GraphData& graph, uint32_t node) {
     return graph.costs[node].isTiny && graph.labels[node].traits.HasRoutingOf(Traits(JobOptions()));
 }
 
+void RecordPrerequisites(const GraphData& graph, uint32_t node, uint64_t id) {
+    for (const uint32_t before : graph.predecessors[node]) {
+        if (graph.ranAs[before] != 0) Record(EventKind::Dependency, id, 0, graph.ranAs[before]);
+    }
+}
+
 // Counts a node off at each of its successors, and calls `onReady` for those that it was the last prerequisite of.
 template <class OnReady>
 CHIKA_INLINE void ReleaseSuccessors(GraphData& graph, uint32_t node, bool isTainted, OnReady onReady) {
@@ -90,11 +96,12 @@ public:
             const uint32_t node = m_ready & ~kTainted;
             const bool isTimed = context.Store().Costs().IsOn() && IsTimedInThisRun(*m_graph, node);
             isTimed ? CallTimedNode(context, job) : CallNode(context, job);
-            context.GetThief()
-                .Pacer()
-                .EndProbe();  // the size of a node is what matters, not of all that follow it here
-            // In a trace, no successor may seem to start before this job's slice has ended.
-            if (context.GetHooks().IsWatched()) ReportOutcome(job, WaitResult::Completed);
+            // The size of a node is what matters, and not that of all the nodes that follow it here.
+            context.GetThief().Pacer().EndProbe();
+            // In a trace, no successor may seem to start before this node's slice has ended.
+            const bool isRecorded = context.GetHooks().IsCapturing();
+            if (isRecorded) RecordEndOfSlice(context, job, node);
+            if (context.GetHooks().IsAlwaysWatched()) ReportOutcome(job, WaitResult::Completed);
             // The node has children, or has not completed. OnEnd will release its successors.
             if (job.End().Load().HasChildren()) return;
 
@@ -105,6 +112,7 @@ public:
             for (const Count count : {Count::Submitted, Count::LocalPops, Count::Completed})
                 context.Counts().Add(count);
             job.Rename(m_graph->labels[m_ready & ~kTainted].name);
+            if (isRecorded) RecordNextNode(context, job);
         }
     }
 
@@ -117,7 +125,6 @@ public:
         auto& context = static_cast<Context&>(thread);
         const Slot& job = Slot::Around(this);
         const uint32_t node = m_ready & ~kTainted;
-        if (context.GetHooks().IsCapturing()) m_graph->ranAs[node] = Pack(context.Store().Slots().HandleOf(job));
         if (m_startedAt != 0)
             NoteNodeTime(*m_graph, node, std::max(Ticks(), m_startedAt) - m_startedAt, context.Store().Costs());
         // The run takes the failure now, before any node that runs anyway can fail too.
@@ -200,6 +207,25 @@ private:
         }
     }
 
+    CHIKA_NOINLINE void RecordEndOfSlice(Context& context, Slot& job, uint32_t node) const {
+        const uint64_t id = m_graph->ranAs[node] = context.GetHooks().IdOf(job);
+        RecordAt<EventKind::Complete>(Ticks(), id, 0);
+        if (id == Pack(context.Store().Slots().HandleOf(job))) job.SetReadyAt(Hooks::kRecordsItself);
+    }
+
+    // To the user each node is a job, so one that this job goes on with is recorded as a new one.
+    CHIKA_NOINLINE void RecordNextNode(Context& context, Slot& job) const {
+        const uint64_t id = profiler::detail::NewVirtualJob();
+        const uint64_t now = Ticks();
+        const uint64_t value = context.GetHooks().SubmitValueOf(job.GetTraits()) & ~uint64_t{0xff};
+        job.SetReadyAt(id);
+        RecordAt<EventKind::SubmitReady>(now, id, job.Name(),
+                                         value | static_cast<uint64_t>(profiler::detail::QueueKind::Direct));
+        RecordAt<EventKind::Parent>(now, id, 0, Pack(m_graph->run));
+        RecordPrerequisites(*m_graph, m_ready & ~kTainted, id);
+        RecordAt<EventKind::Start>(now, id, job.Name());
+    }
+
     CHIKA_NOINLINE void RecordDeclarations(uint32_t node) const {
         for (const Declaration& each : std::ranges::equal_range(m_graph->declarations, node, {}, &Declaration::node)) {
             Record(each.writes ? EventKind::Write : EventKind::Read, 0, each.data);
@@ -241,11 +267,8 @@ CHIKA_NOINLINE void ScheduleNode(Context& context, GraphData& graph, uint32_t re
                        Failure(isCancelling ? Failure::kCancelled : Failure::kRefused));
     }
     const Traits settled = job.GetTraits();
-    MakeReady(context, job, settled, [&] {
-        if (!context.GetHooks().IsCapturing()) return;
-        for (const uint32_t before : graph.predecessors[node]) {
-            if (graph.ranAs[before] != 0) Record(EventKind::Dependency, Pack(job.handle), 0, graph.ranAs[before]);
-        }
+    MakeReady(context, job, settled, 0, [&] {
+        if (context.GetHooks().IsCapturing()) RecordPrerequisites(graph, node, Pack(job.handle));
     });
     cost.isRanked ? PushShared(context, Pack(job.handle), settled, cost.path)
                   : Push(context, Pack(job.handle), settled);

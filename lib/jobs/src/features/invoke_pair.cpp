@@ -2,6 +2,7 @@
 // between these three steps.
 #include <chika/jobs/parallel_invoke.hpp>
 
+#include "diagnostics/chunk_recorder.hpp"
 #include "features/part_scope.hpp"
 #include "features/taken_part.hpp"
 #include "system/runtime_holder.hpp"
@@ -26,6 +27,10 @@ struct Pair : OfferedPart {
     void (*runSecond)(void* second);
     void* second;
     FirstFailure failure;
+    // It is made only during a capture, and RecordedAs tells whether it was.
+    union {
+        CallRecorder recorder;
+    };
 };
 
 struct RunSecond {
@@ -35,6 +40,7 @@ struct RunSecond {
         auto& pair = static_cast<Pair&>(*offered);
         Context& context = MemberContextIn(pair.context->GetRuntime());
         const PartScope scope(context, pair.activation.Job(), {Traits(), pair.activation.Name()}, pair.failure);
+        const RecordedChunks recorded(pair.RecordedAs(), pair.activation.Name(), 1, 2);
         RunKeepingFailure(context, pair.failure, [&] { pair.runSecond(pair.second); });
     }
 };
@@ -49,7 +55,25 @@ CHIKA_NOINLINE bool NotifyOfPair(Context& context) {
     return true;
 }
 
+CHIKA_NOINLINE void BeginRecording(Pair& pair) {
+    ::new (&pair.recorder) CallRecorder(pair.context->GetHooks(), pair.activation.Name(), profiler::detail::kIsFork);
+    pair.RecordAs(pair.recorder.Id());
+}
+
+CHIKA_NOINLINE bool TakeSecondBackRecorded(Pair& pair) {
+    if (pair.context->Offers().TakeBack(pair.top)) {
+        pair.recorder.NotePart(1);
+        return true;
+    }
+    pair.recorder.EndOwnParts(1, true);
+    return MustRunTakenPart(*pair.context, pair);
+}
+
 CHIKA_NOINLINE void EndUnusualPair(Pair& pair, JobResult<>* result) {
+    if (pair.RecordedAs() != 0) {
+        pair.recorder.EndOwnParts(2, false);
+        pair.recorder.Join();
+    }
     pair.activation.Below()->AddWaitedTicks(pair.activation.WaitedTicks());
     if (pair.failure.IsSet()) Deliver({WaitResult::Failed, pair.failure.Take()}, result);
 }
@@ -65,6 +89,9 @@ bool BeginPair(JobSystem& jobs, uint32_t name, PairState& state, void (*runSecon
     Pair& pair = *::new (static_cast<void*>(&state)) Pair(OpsFor<RunSecond, false>::kOps, name, context, top);
     pair.runSecond = runSecond;
     pair.second = second;
+    if (context.GetHooks().IsCapturing()) [[unlikely]] {
+        BeginRecording(pair);
+    }
     context.Calls().Push(pair.activation);
     context.Offers().Offer(top, pair);
     return !context.GetRuntime().GetSleepers().AnyAsleep() || NotifyOfPair(context);
@@ -73,6 +100,9 @@ bool BeginPair(JobSystem& jobs, uint32_t name, PairState& state, void (*runSecon
 bool TakeSecondBack(PairState& state) noexcept {
     Pair& pair = PairIn(state);
     pair.context->Counts().Add(Count::Steps);
+    if (pair.RecordedAs() != 0) [[unlikely]] {
+        return TakeSecondBackRecorded(pair);
+    }
     return pair.context->Offers().TakeBack(pair.top) || MustRunTakenPart(*pair.context, pair);
 }
 
@@ -86,7 +116,7 @@ void EndPair(PairState& state, JobResult<>* result) {
     Pair& pair = PairIn(state);
     pair.context->Calls().Pop(pair.activation);
     pair.context->Counts().Add(Count::Steps);
-    if (pair.activation.WaitedTicks() != 0 || pair.failure.IsSet()) EndUnusualPair(pair, result);
+    if ((pair.activation.WaitedTicks() | pair.RecordedAs()) != 0 || pair.failure.IsSet()) EndUnusualPair(pair, result);
 }
 
 }  // namespace chika::jobs::detail

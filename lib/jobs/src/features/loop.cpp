@@ -1,6 +1,7 @@
 // The one engine behind every kind of loop: see "Loops" in PROTOCOL.md.
 #include <chika/jobs/parallel_reduce.hpp>
 
+#include "diagnostics/chunk_recorder.hpp"
 #include "features/batch_sizer.hpp"
 #include "features/grain_chooser.hpp"
 #include "system/runtime_holder.hpp"
@@ -82,6 +83,9 @@ private:
 
     [[nodiscard]] uint32_t Remaining() const { return m_own.Chunks().Load().Size(); }
 
+    // 0 outside a capture.
+    [[nodiscard]] uint64_t RecordedLoop() const { return m_context.GetHooks().IsCapturing() ? m_own.Loop() : 0; }
+
     // A thread can leave a loop after any chunk, so it is the chunks that make it long or short.
     CHIKA_NOINLINE void NoteTime(uint64_t ticks, uint64_t parkedTicks) {
         const Traits traits = m_activation.GetTraits();
@@ -101,7 +105,7 @@ private:
     bool RunOwnChunks() {
         for (Span span = m_own.Chunks().Load(); span.Size() != 0;) {
             const bool abandoned = m_slot.Family().AnyFailed();
-            const bool watched = m_context.GetHooks().IsWatched();
+            const bool watched = m_context.GetHooks().IsAlwaysWatched();
             const uint32_t count = abandoned     ? span.Size()
                                    : m_autoGrain ? m_autoGrain->Next(span.Size())
                                    : watched     ? 1
@@ -112,6 +116,7 @@ private:
             if (watched) {
                 RunWatchedChunk({span.next, span.next + count});
             } else if (m_autoGrain) {
+                const RecordedChunks recorded(RecordedLoop(), m_slot.Name(), span.next, span.next + count);
                 RunChunk({span.next, span.next + count});
             } else if (m_context.GetRuntime().WorkerCount() == 0) {
                 RunBatch<true>({span.next, span.next + count});
@@ -155,9 +160,15 @@ private:
                 }
             }
         };
+        std::optional<BatchRecorder> recorder;
+        if (RecordedLoop() != 0) [[unlikely]] {
+            recorder.emplace(m_own.Loop(), m_slot.Name(), chunks.next, m_activation.Batch().next);
+        }
         m_context.Calls().Push(m_activation);
         m_context.Calls().Hold(*this);
         Guarded(runChunks, [&] { FailCurrentWork(m_context, Failure(std::current_exception())); });
+        // A chunk counts as it begins. One that parked has made progress again by now.
+        m_context.Counts().Add(Count::Steps);
         m_context.Calls().StopHolding(*this);
         m_context.Calls().Pop(m_activation);
     }
@@ -172,17 +183,15 @@ private:
 
     // A chunk of automatic size is known by its first item.
     CHIKA_NOINLINE void RunWatchedChunk(Span taken) {
-        const Entry loop = m_own.Loop();
         const auto [count, grain, shuffleKey] = m_own.GetShape();
         const uint32_t index = m_context.GetShuffler().IsOn()
                                    ? Shuffler::Permute(taken.next, ChunkCount(count, grain), shuffleKey)
                                    : taken.next;
         const Hooks& hooks = m_context.GetHooks();
-        if (hooks.IsCapturing()) Record(EventKind::Start, loop, m_slot.Name(), uint64_t{index} + 1);
+        const RecordedChunks recorded(RecordedLoop(), m_slot.Name(), index, index + taken.Size());
         hooks.Tell(&JobObserver::OnJobBegin, m_slot);
         RunChunk(grain == 0 ? ParallelForRange{taken.next, taken.end} : ChunkAt(index, count, grain));
         hooks.Tell(&JobObserver::OnJobEnd, m_slot);
-        if (hooks.IsCapturing()) Record(EventKind::Complete, loop, m_slot.Name(), uint64_t{index} + 1);
     }
 
     [[nodiscard]] bool ShouldGiveUp() const {
@@ -307,6 +316,9 @@ JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunct
         label.traits = label.traits.InheritingFrom(context->Calls().Top().GetTraits());
         if (MakeChild(*context, *slot, runtime.Slots().HandleOf(*caller), label) == nullptr) return kRefused;
     }
+    const uint64_t recordFlags = grain == 0                    ? profiler::detail::kHasAutoGrain
+                                 : label.traits.IsQuietChild() ? profiler::detail::kIsFork
+                                                               : 0;
     // The order must repeat with no workers, and also with a seed.
     if (grain == 0 && (runtime.WorkerCount() == 0 || context->GetShuffler().IsOn()))
         grain = GrainChooser::FixedFor(runtime, count);
@@ -315,7 +327,7 @@ JobHandle SubmitLoop(JobSystem& jobs, Prerequisites prerequisites, SmallJobFunct
     const NewJob loop = Fill(*context, *slot, function, label);
     const Entry entry = FillRange(item, loop.handle, {0, ChunkCount(count, grain)}, {count, grain, key}, true);
     slot->SetNewestRange(entry);
-    return LaunchAfter(*context, loop, entry, prerequisites);
+    return LaunchAfter(*context, loop, entry, prerequisites, recordFlags);
 }
 
 void FailForCount(JobResult<>* result) {

@@ -8,8 +8,7 @@ namespace chika::jobs::detail {
 
 // Whether a blocking call may offer its parts from this stack. If not, it runs as a loop like any other.
 CHIKA_INLINE bool MaySplitCall(const Context& context) {
-    return context.MayOfferParts() && context.Thread().Sources().Newest() == nullptr &&
-           !context.GetHooks().IsCapturing() && context.Calls().HasRoomForJob();
+    return context.MayOfferParts() && context.Thread().Sources().Newest() == nullptr && context.Calls().HasRoomForJob();
 }
 
 // Waits for a part that has been taken. Returns true if it has not run, so that the caller must run it. That happens if

@@ -47,7 +47,11 @@ bool ScheduleResumption(Strand& strand, TaskFrame& frame, Awaited& awaited, Trai
         strand.Drive(frame, &awaited);
     });
     const Traits traits = where.WithPolicy(JobFailurePolicy::RunAnyway).AsDetached();
-    return SubmitChild(*context, strand.root, awaited.jobs, function, {traits.AsContinuation(), strand.name}).IsValid();
+    profiler::detail::TaskScopes::Suspend(nullptr);
+    if (SubmitChild(*context, strand.root, awaited.jobs, function, {traits.AsContinuation(), strand.name}).IsValid())
+        return true;
+    strand.scopes.Resume();
+    return false;
 }
 
 }  // namespace
@@ -109,7 +113,9 @@ void Strand::Drive(TaskFrame& frame, Awaited* awaited) {
     // Locals, since another thread may be driving the strand by the time this one's last resume returns.
     Driver mine{&frame};
     const JobSystem& system = *jobs;
+    profiler::detail::TaskScopes* outerTask = scopes.Resume();
     ResumeUntilSuspended(*this, mine, awaited);
+    profiler::detail::TaskScopes::Suspend(outerTask);
     if (mine.failure) FailCurrentWork(*ScopedContext(system), std::move(mine.failure));
 }
 

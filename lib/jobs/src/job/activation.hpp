@@ -49,7 +49,7 @@ public:
     using Activation::Activation;
 
     void BeginBatch(Span chunks) { m_batch = chunks; }
-    [[nodiscard]] Span Batch() const { return m_batch; }
+    [[nodiscard]] const Span& Batch() const { return m_batch; }
     void NoteStarted(uint32_t chunk) { m_batch.next = chunk + 1; }
     // No further chunk of the batch will start here. Returns how many were left.
     uint32_t DropBatch() { return std::exchange(m_batch.end, m_batch.next) - m_batch.next; }

@@ -53,6 +53,7 @@ CHIKA_INLINE Label Complete(JobThread& thread, Label label) {
 // Moves the callable into the slot, and opens the job.
 CHIKA_INLINE NewJob Fill(JobThread& thread, Slot& slot, SmallJobFunction& function, Label label) {
     const CallableOps* ops = Access::MoveInto(function, slot.Callable());
+    slot.SetReadyAt(0);  // or an earlier job's virtual id could be taken for this one's: see Hooks::IdOf
     if (ops == nullptr) ops = &OpsFor<DoNothing, false>::kOps;
     if (ops->destroy != nullptr) label.traits = label.traits.WithDestructor();
     return Open(thread, slot, *ops, Complete(thread, label), label.traits.Kind() == JobKind::Loop);

@@ -13,6 +13,8 @@
 
 #include <cmath>
 
+#include <bit>
+
 namespace chika::jobs {
 
 using detail::Access;
@@ -41,7 +43,7 @@ CHIKA_INLINE void RecycleEnded(Context& context, Slot& slot, EndState state, boo
     // A resumption is detached from the start, so it never comes here.
     if (state.Result() == WaitResult::Failed) [[unlikely]] {
         // The handler comes after the job.
-        if (reportFailure) detail::Hooks::OnEndSeen(context.GetRuntime().Slots().HandleOf(slot));
+        if (reportFailure) context.GetHooks().OnEndSeen(context.GetRuntime().Slots().HandleOf(slot));
         detail::RecycleFailed(context, slot, reportFailure);
     } else {
         context.Recycle(slot);
@@ -79,7 +81,7 @@ JobState StateOf(detail::RuntimeHolder& holder, JobHandle handle) {
     if (slot->GetTraits().IsMeasured())
         context->Store().Costs()[slot->Name()].NotePoll(end.HasEnded(handle.generation));
     if (end.HasEnded(handle.generation)) {
-        if (context->GetHooks().IsCapturing()) detail::Hooks::OnEndSeen(handle);
+        if (context->GetHooks().IsCapturing()) context->GetHooks().OnEndSeen(handle);
         if (end.Result() == WaitResult::Completed) return JobState::Completed;
         return end.Result() == WaitResult::Failed ? JobState::Failed : JobState::Cancelled;
     }
@@ -318,8 +320,7 @@ std::string JobSystem::DescribeWaits() const {
 
 StackBounds CurrentStack() {
     const platform::StackBounds bounds = t_thread.CurrentStack();
-    return {reinterpret_cast<std::byte*>(bounds.low),
-            reinterpret_cast<std::byte*>(bounds.high)};  // NOLINT(performance-no-int-to-ptr)
+    return {std::bit_cast<std::byte*>(bounds.low), std::bit_cast<std::byte*>(bounds.high)};
 }
 
 JobAllocator detail::AllocatorOf(const JobSystem& jobs) {

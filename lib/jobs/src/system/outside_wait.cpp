@@ -72,7 +72,7 @@ void WaitUnbound(RuntimeHolder& holder, JobHandle job, JobResult<>* result, uint
         if (!slot->End().Load().IsUnfinished(job.generation)) return WaitFor(*context, job, result);
         if (!isTimed && slot->GetTraits().IsMeasured()) LearnFromWait(*context, *slot, job);
         if (!isTimed) PassUrgency(*context, *slot, job);
-        if (!Enlist(context->Store(), *slot, job, call.GetWaiter(), result)) return Hooks::OnEndSeen(job);
+        if (!Enlist(context->Store(), *slot, job, call.GetWaiter(), result)) return context->GetHooks().OnEndSeen(job);
     }
     // The lease has been given back, so a long wait holds up neither Shutdown nor other outside threads.
     Record(EventKind::WaitBegin, Pack(job));

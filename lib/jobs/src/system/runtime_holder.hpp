@@ -32,7 +32,7 @@ public:
     // The next ones are for the main thread. Reserve returns false if the system is running or being started.
     [[nodiscard]] bool Reserve();
     void Unreserve();
-    void Open(System& system);
+    void Open(System& runtime);
     // Makes this the holder of the system's stand-in, through which only the system's own threads reach it.
     void OpenToMembers(System& system);
     void AdoptAsMainThread(System& system);

@@ -30,8 +30,8 @@ public:
     }
 
 private:
-    static void RunWorker(void* context);
-    static void RunBackgroundThread(void* system);
+    static void RunWorker(void* address);            // of its Context
+    static void RunBackgroundThread(void* address);  // of the System
     const char* StartThreads();
     void CountStarted();
 

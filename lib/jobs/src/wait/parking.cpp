@@ -1,11 +1,14 @@
 #include "wait/parking.hpp"
 
 #include "diagnostics/messages.hpp"
+#include "wait/draining.hpp"
 #include "wait/fiber_shortage.hpp"
 #include "worker/dispatch.hpp"
 #include "worker/late_work.hpp"
 #include "worker/part_jobs.hpp"
 #include "worker/serving.hpp"
+
+#include <bit>
 
 namespace chika::jobs::detail {
 namespace {
@@ -46,6 +49,9 @@ CHIKA_NOINLINE Stack& ManageWithoutFiber(Context& server) {
             server.Sources().Newest()->IsCalledFrom(thread.Stacks().Current())) {
             woken = &thread.Stacks().Current();  // a pump just returns
         }
+        // Shutdown needs no fiber once the other threads have ended all jobs.
+        if (woken == nullptr && server.ExitStack() == &thread.Stacks().Current() && MayLeaveForShutdown(server))
+            woken = server.ExitStack();
         if (woken != nullptr) {
             if (const Handoff left = server.TakeHandoff(); left.entry != 0 && left.taking != Taking::InPlace)
                 PutBack(server, left.entry);
@@ -144,8 +150,7 @@ void ForEachContext(HostThread& thread, Context* known, Visit visit) {
 }
 
 StackBounds PublicBounds(platform::StackBounds bounds) {
-    return {reinterpret_cast<std::byte*>(bounds.low),
-            reinterpret_cast<std::byte*>(bounds.high)};  // NOLINT(performance-no-int-to-ptr)
+    return {std::bit_cast<std::byte*>(bounds.low), std::bit_cast<std::byte*>(bounds.high)};
 }
 
 CHIKA_NOINLINE void TellObserverOfSwitch(const Context& context, const Stack& to, bool isParking) {
@@ -184,6 +189,8 @@ void SwitchStacks(Context& context, Stack& to, bool isParking) {
     ForEachContext(thread, &context, [&](const Context& each) {
         if (each.GetHooks().Observer() != nullptr) TellObserverOfSwitch(each, to, isParking);
     });
+    if (!isParking) return thread.Stacks().SwitchTo(to);
+    const profiler::detail::StackSwitchScope recording;
     thread.Stacks().SwitchTo(to);
 }
 

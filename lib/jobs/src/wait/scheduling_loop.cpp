@@ -48,12 +48,11 @@ Stack* TakeWokenStack(Context& context) {
         entry = inFull ? TakeNearbyEntry(context) : TakeMainThreadEntry(context);
         if (entry == 0 && inFull) entry = StealEntry(context);
         if (entry == 0 && context.Thread().IsShared()) return TurnToOtherSystem(context, HasWorkForThread);
-    } else if (choice == FairTurns::Choice::WokenStack && woken.Has(Rank::Other)) {
-        return woken.TakeFirst(Rank::Other);
-    } else if (Stack* urgent = woken.TakeFirst(Rank::Urgent)) {
-        return urgent;
-    } else if (entry = TakeHighPriorityEntry(context); entry == 0) {
-        return woken.TakeFirst(Rank::Other);
+    } else {
+        if (choice == FairTurns::Choice::WokenStack && woken.Has(Rank::Other)) return woken.TakeFirst(Rank::Other);
+        if (Stack* urgent = woken.TakeFirst(Rank::Urgent)) return urgent;
+        entry = TakeHighPriorityEntry(context);
+        if (entry == 0) return woken.TakeFirst(Rank::Other);
     }
     if (entry != 0) RunEntry(context, entry, Taking::Singly);
     return nullptr;

@@ -109,10 +109,12 @@ void HelpOrPark(Context& context, Slot& slot, JobHandle job, JobResult<>* result
 class WaitTimer {
 public:
     WaitTimer(Context& context, JobHandle job)
-        : m_hooks(context.GetHooks()), m_waiting(context.Calls().Top()), m_job(job) {
+        : m_hooks(context.GetHooks()),
+          m_waiting(context.Calls().Top()),
+          m_job(m_hooks.IsCapturing() ? m_hooks.IdOf(job) : Pack(job)) {
         if (m_waiting.Job() == nullptr && !m_hooks.IsCapturing()) return;
         m_start = Ticks();
-        if (m_hooks.IsCapturing()) RecordAt<EventKind::WaitBegin>(m_start, Pack(job));
+        if (m_hooks.IsCapturing()) RecordAt<EventKind::WaitBegin>(m_start, m_job);
     }
     WaitTimer(const WaitTimer&) = delete;
     WaitTimer& operator=(const WaitTimer&) = delete;
@@ -120,7 +122,7 @@ public:
         if (m_start == 0) return;
         if (m_end == 0) m_end = Ticks();
         m_waiting.AddWaitedTicks(m_end - m_start);
-        if (m_hooks.IsCapturing()) RecordAt<EventKind::WaitEnd>(m_end, Pack(m_job));
+        if (m_hooks.IsCapturing()) RecordAt<EventKind::WaitEnd>(m_end, m_job);
     }
 
     // 0 if the clock was not read.
@@ -131,7 +133,7 @@ public:
 private:
     const Hooks& m_hooks;
     Activation& m_waiting;
-    JobHandle m_job;
+    const uint64_t m_job;  // as it is recorded
     uint64_t m_start = 0;
     uint64_t m_end = 0;
 };

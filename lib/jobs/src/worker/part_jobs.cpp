@@ -18,6 +18,7 @@ Entry OfferedPart::BecomeJob(Context& context, Slot& slot, uint32_t queue) {
     Label label{context.Store().Costs().IsOn() && m_caller != nullptr ? kPartTraits.AsMeasured() : kPartTraits, m_name};
     if (m_caller != nullptr) TryAdopt(context, slot, context.Store().Slots().HandleOf(*m_caller), label);
     const JobHandle job = Open(context, slot, *m_ops, label).handle;
+    slot.SetReadyAt(m_recordedAs);
     context.Counts().Add(Count::Submitted);
     slot.Start().Publish(StartState::Queued(job.generation, queue));
     m_job.store(Pack(job), kRelease);  // pairs with AwaitJob

@@ -13,6 +13,10 @@ public:
     CHIKA_INLINE OfferedPart(const CallableOps& ops, uint32_t name, const Slot* caller)
         : m_ops(&ops), m_caller(caller), m_name(name) {}
 
+    // The virtual loop that the part is recorded as a chunk of, or 0. Set it before the part is offered.
+    [[nodiscard]] uint64_t RecordedAs() const { return m_recordedAs; }
+    void RecordAs(uint64_t loop) { m_recordedAs = loop; }
+
     // For the thread that has taken the part. Makes it a queued job in that slot, and returns the job's entry.
     Entry BecomeJob(Context& context, Slot& slot, uint32_t queue);
     // For the owner, if there is no slot for the job. The owner's call must then run the part itself.
@@ -26,6 +30,7 @@ private:
     const CallableOps* m_ops;
     const Slot* m_caller;
     uint32_t m_name;
+    uint64_t m_recordedAs = 0;
     Atomic<Entry> m_job{0};
 };
 

@@ -16,8 +16,8 @@ bool TryPushByCost(Context& context, Entry entry, Traits traits, float nodePath)
     const NameCost& cost = store.Costs()[slot.Name()];
     // A job that recurses runs depth first, or it would fill the pool.
     const Slot* caller = context.Calls().Top().Job();
-    if (caller != nullptr && caller != &slot && caller->Name() == slot.Name() && traits.Kind() == JobKind::Plain &&
-        !traits.StartsDetached())
+    if (caller != nullptr && caller != &slot && traits.Kind() == JobKind::Plain && !traits.StartsDetached() &&
+        profiler::detail::NameText(caller->Name()) == profiler::detail::NameText(slot.Name()))
         return false;
     // A long job that nobody waits for has the longest path of all, but must not go before the frame.
     if (cost.IsLong() && cost.UnawaitedRuns() >= (traits.StartsDetached() ? 1 : NameCost::kUnawaitedRunsToBelieve)) {

@@ -18,7 +18,7 @@ uint32_t ContextCount(const JobSystemCreateInfo& settings) {
 
 }  // namespace
 
-Runtime::Runtime(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t firstGeneration,
+Runtime::Runtime(const JobSystemCreateInfo& settings, const Tuning& tuning, uint32_t firstGeneration,
                  void (*fiberEntry)(void*))
     : JobStore(settings, tuning, ContextCount(settings), firstGeneration),
       m_workerCount(Settings().workerCount),

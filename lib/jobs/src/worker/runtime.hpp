@@ -18,7 +18,8 @@ constexpr uint32_t kOutsideContexts = 16;
 class Runtime : public JobStore {
 public:
     // Every fiber begins in `fiberEntry`.
-    Runtime(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t firstGeneration, void (*fiberEntry)(void*));
+    Runtime(const JobSystemCreateInfo& settings, const Tuning& tuning, uint32_t firstGeneration,
+            void (*fiberEntry)(void*));
     // The rest of construction. Returns false if memory was refused.
     [[nodiscard]] bool Allocate();
 

@@ -99,10 +99,10 @@ CHIKA_NOINLINE Reservation RefillAndReserve(Context& context) {
     return {&context, slot != nullptr ? slot->Callable() : nullptr};
 }
 
-JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites prerequisites) {
-    if (prerequisites.empty()) return Launch(context, job, entry);
+JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites prerequisites, uint64_t recordFlags) {
+    if (prerequisites.empty()) return Launch(context, job, entry, recordFlags);
     if (Hooks& hooks = context.GetHooks(); hooks.IsCapturing()) {
-        hooks.OnSubmit(*job.slot, job.handle, job.GetTraits(), false);
+        hooks.OnSubmit(*job.slot, job.handle, job.GetTraits(), false, recordFlags);
         hooks.OnDependencies(job.handle, prerequisites);
     }
     // More prerequisites than the start word can count are refused, in the same way as a stale one.

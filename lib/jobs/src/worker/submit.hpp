@@ -27,27 +27,28 @@ CHIKA_INLINE Reservation TryReserve(Context& context) {
 }
 
 // Makes a job ready to start, and leaves it to the caller to push its entry. `recordMore` records whatever else a
-// capture must hold before the job can start.
+// capture must hold before the job can start, and `recordFlags` are added to the value of its Submit event.
 template <class RecordMore = DoNothing>
-CHIKA_INLINE void MakeReady(Context& context, const NewJob& job, Traits traits, RecordMore recordMore = {}) {
+CHIKA_INLINE void MakeReady(Context& context, const NewJob& job, Traits traits, uint64_t recordFlags,
+                            RecordMore recordMore = {}) {
     context.Counts().Add(Count::Submitted);
     if (traits.IsTimed()) [[unlikely]] {
-        context.GetHooks().OnSubmit(*job.slot, job.handle, traits, true);
+        context.GetHooks().OnSubmit(*job.slot, job.handle, traits, true, recordFlags);
         recordMore();
     }
     job.slot->Start().Publish(StartState::Queued(job.handle.generation, QueueFor(context, traits)));
 }
 
 // Queues a job that is ready. `entry` is the job's own, or its first range's if it is a loop.
-CHIKA_INLINE JobHandle Launch(Context& context, const NewJob& job, Entry entry) {
+CHIKA_INLINE JobHandle Launch(Context& context, const NewJob& job, Entry entry, uint64_t recordFlags = 0) {
     const Traits traits = job.GetTraits();
-    MakeReady(context, job, traits);
+    MakeReady(context, job, traits, recordFlags);
     Push(context, entry, traits);
     return job.handle;
 }
 
 // The same once the prerequisites have ended. If one of them is stale, it refuses the job and frees its slot.
-JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites prerequisites);
+JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites prerequisites, uint64_t recordFlags = 0);
 
 // Makes a reserved slot a child, and returns the parent's slot. If the parent takes no child, it recycles the slot,
 // counts the refusal and returns null.

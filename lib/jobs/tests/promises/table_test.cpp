@@ -139,7 +139,8 @@ protected:
             costs[large] = Operations(cell) - before;
         }
         // Where two threads run jobs, an await may or may not find its job ended, and that changes the factor.
-        EXPECT_LE(costs[1], IsRepeatable(cell) ? 13 * costs[0] : 120 * int64_t{small});
+        // An automatic grain goes by the clock, so it may take anything from one range to a range for each step.
+        EXPECT_LE(costs[1], IsRepeatable(cell) ? 13 * std::max<int64_t>(costs[0], small) : 120 * int64_t{small});
     }
 };
 INSTANTIATE_TEST_SUITE_P(Workers, Promises, testing::Values(0, 1, 2, 8, 64), testing::PrintToStringParamName());
@@ -428,7 +429,7 @@ TEST_P(Promises, EachStepCountsAsProgress) {
         std::vector<uint64_t> lastSeen(jobs.ThreadCount());
         const auto step = [&] {
             const uint64_t progress = detail::ScopedContext(jobs)->GetRuntime().Progress();
-            EXPECT_NE(std::exchange(lastSeen[jobs.ThreadIndex()], progress), progress);
+            EXPECT_NE(std::exchange(lastSeen[jobs.ThreadIndex()], progress), progress) << cell.way.name;
         };
         ExpectCompletes(cell, {.step = step, .count = 4, .oncePerChunk = true});
         return nullptr;

@@ -11,6 +11,8 @@
 #include "work.hpp"
 #include "worker/thread_locals.hpp"
 
+#include <chika/profiler/detail/recorder.hpp>
+
 #include <sys/mman.h>
 
 #include <bit>
@@ -179,6 +181,8 @@ private:
         Thread& from = *std::exchange(self, TakeEarliest());
         if (self == &from) return;
         from.locals = std::exchange(detail::t_thread, self->locals);
+        // All simulated threads share the profiler's thread-local state.
+        const profiler::detail::StackSwitchScope profilersLocals;
         platform::Fiber::Switch(from.fiber, self->fiber);
     }
 

@@ -20,7 +20,8 @@ struct LiveOptions {
 // sends, and ignores all that a client writes.
 class LiveServer {
 public:
-    // Starts a ring capture if none runs, and then stops it at the end. Throws std::runtime_error if it cannot listen.
+    // If no capture is running when a client connects, the server runs a ring capture until its last client has gone.
+    // So with no client it costs the program nothing. Throws std::runtime_error if it cannot listen.
     explicit LiveServer(const LiveOptions& options = {});
     // The same with a result in place of a throw. After a failure it does nothing, and its port is 0.
     LiveServer(const LiveOptions& options, ProfilerResult& result);

@@ -26,7 +26,14 @@ int64_t VoluntarySwitches() noexcept {
     getrusage(RUSAGE_THREAD, &usage);
     return usage.ru_nvcsw;
 }
+
+void BecomeBatchThread() noexcept {
+    const sched_param none{};
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &none);
+}
 #else
+void BecomeBatchThread() noexcept {}
+
 int64_t ThreadCpuNs() noexcept {
     return 0;
 }

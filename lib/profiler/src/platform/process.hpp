@@ -14,6 +14,9 @@ constexpr bool kHasThreadCpuTime = false;
 int64_t ThreadCpuNs() noexcept;
 int64_t VoluntarySwitches() noexcept;
 
+// Asks that the calling thread take no core from another as it wakes, while it keeps its usual share of the time.
+void BecomeBatchThread() noexcept;
+
 // Where there is a fork.
 void CallAroundFork(void (*before)(), void (*inParent)(), void (*inChild)());
 

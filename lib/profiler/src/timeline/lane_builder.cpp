@@ -20,6 +20,7 @@ Item::Kind SliceKindOf(EventKind closer) {
         case EventKind::WaitEnd: return Item::Kind::Wait;
         case EventKind::SleepEnd: return Item::Kind::Sleep;
         case EventKind::LockWaitEnd: return Item::Kind::LockWait;
+        case EventKind::AwaitEnd: return Item::Kind::Await;
         default: return Item::Kind::Scope;
     }
 }
@@ -33,17 +34,17 @@ public:
     std::vector<Item> Build() && {
         const std::vector<Event>& events = m_thread.events;
         m_items.reserve(events.size());
-        m_nowNs = m_thread.lostBeginning && !events.empty() ? events.front().timeNs : m_thread.bornNs;
+        m_nowNs = m_thread.bornNs;
         for (auto first = events.begin();;) {
             const auto lost = std::ranges::find(first, events.end(), EventKind::Lost, &Event::kind);
             TakeUnbroken({first, lost});
-            if (lost != events.end() || m_thread.lostEnd) ReleaseLocks({first, lost});
             if (lost == events.end()) break;
+            ReleaseLocks({first, lost});
             CutOffWhatIsOpen();
             m_nowNs = lost->timeNs;
             first = lost + 1;
         }
-        if (!m_thread.lostEnd) m_nowNs = std::min(m_timeline.durationNs, m_thread.exitedNs);
+        m_nowNs = std::min(m_timeline.durationNs, m_thread.exitedNs);
         CutOffWhatIsOpen();
         return std::move(m_items);
     }
@@ -71,11 +72,7 @@ private:
         for (const Event& event : events) {
             if (m_cutsLeft == 0) return;
             m_beforeNs = std::exchange(m_nowNs, event.timeNs);
-            const auto index = static_cast<size_t>(&event - m_thread.events.data());
-            const Event& ahead =
-                m_thread.events[std::min(index + JobNumbering::kEventsAhead, m_thread.events.size() - 1)];
-            if (ahead.kind == EventKind::Dependency) m_numbering.Prefetch(ahead.value);
-            Take(event, m_jobOfEvent[index]);
+            Take(event, m_jobOfEvent[static_cast<size_t>(&event - m_thread.events.data())]);
         }
     }
 
@@ -114,6 +111,7 @@ private:
             case EventKind::Write: return TakeAccess(Kind::Write, event);
             case EventKind::LockAcquire: Add(Kind::LockAcquire, event); return;
             case EventKind::LockRelease: Add(Kind::LockRelease, event); return;
+            case EventKind::HandOver: Add(Kind::HandOver, event).value = event.job; return;
             case EventKind::ScopeBegin: return Open(event, m_numbering.NumberOf(event.job));
             default: return IsCloser(event.kind) ? Close(event) : Open(event, job);
         }
@@ -126,7 +124,7 @@ private:
         facts.scheduledBy = RunningJob();
         facts.submitThread = m_thread.id;
         facts.readyAtOnce = ready;
-        facts.submitValue = static_cast<uint32_t>(event.value);
+        facts.submitValue = event.value;
     }
 
     void TakeParent(const Event& event, JobNumber job) {
@@ -165,8 +163,9 @@ private:
     }
 
     void TakeAccess(Item::Kind kind, const Event& event) {
-        Add(kind, event).value = m_timeline.accesses.size();
-        m_timeline.accesses.push_back({event.job, event.value});
+        Item& item = Add(kind, event);
+        item.value = event.job;
+        item.count = event.value;
     }
 
     void Push(const Opening& opening, JobNumber job, size_t item) {
@@ -177,14 +176,16 @@ private:
     void Open(const Event& event, JobNumber job) {
         const Opening opening = Opening::Of(*CloserOf(event.kind), event);
         Push(opening, job, m_items.size());
-        Add(SliceKindOf(opening.closer), event, job);
+        Item& item = Add(SliceKindOf(opening.closer), event, job);
+        if (event.kind == EventKind::AwaitBegin) item.value = opening.number;
     }
 
-    // Also closes what was left open inside, such as a scope around a coroutine's suspension.
+    // Also closes what was left open inside, such as a scope around the suspension of another library's coroutine.
     void Close(const Event& event) {
         const size_t count = CountClosedBy(event, *m_stack, &OpenSlice::opening);
         for (size_t closed = 0; closed < count; ++closed) {
-            EndStretch(m_stack->back());
+            Item& item = EndStretch(m_stack->back());
+            if (closed + 1 == count && event.kind == EventKind::Complete) item.count = event.value;
             m_stack->pop_back();
         }
     }
@@ -216,7 +217,7 @@ private:
         const size_t previous = std::exchange(open.item, m_items.size());
         const Opening& opening = open.opening;
         const JobNumber job = previous == kNotBegun ? m_numbering.NumberOf(opening.job) : m_items[previous].job;
-        Item& item = Add(SliceKindOf(opening.closer), {.name = opening.name, .value = opening.lock}, job);
+        Item& item = Add(SliceKindOf(opening.closer), {.name = opening.name, .value = opening.number}, job);
         item.cutStart = previous == kNotBegun;
         if (!item.cutStart) {
             item.value = m_items[previous].value;

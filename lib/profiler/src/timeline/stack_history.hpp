@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chika/profiler/capture.hpp>
+#include <chika/profiler/detail/event_stretch.hpp>
 
 #include <algorithm>
 #include <functional>
@@ -19,13 +19,15 @@ constexpr std::optional<EventKind> CloserOf(EventKind kind) {
         case EventKind::SleepBegin: return EventKind::SleepEnd;
         case EventKind::ScopeBegin: return EventKind::ScopeEnd;
         case EventKind::LockWaitBegin: return EventKind::LockWaitEnd;
+        case EventKind::AwaitBegin: return EventKind::AwaitEnd;
         default: return std::nullopt;
     }
 }
 
 constexpr bool IsCloser(EventKind kind) {
     using enum EventKind;
-    return kind == Complete || kind == WaitEnd || kind == SleepEnd || kind == ScopeEnd || kind == LockWaitEnd;
+    return kind == Complete || kind == WaitEnd || kind == SleepEnd || kind == ScopeEnd || kind == LockWaitEnd ||
+           kind == AwaitEnd;
 }
 
 // Something open on a stack, described by the event that will close it.
@@ -33,18 +35,19 @@ struct Opening {
     EventKind closer;
     uint32_t name;
     uint64_t job;
-    uint64_t lock;
+    uint64_t number;  // of the lock, or of the item that is awaited
 
     // `event` opens or closes it.
     static Opening Of(EventKind closer, const Event& event) {
-        const bool forLock = closer == EventKind::LockWaitEnd;
-        return {closer, event.name, forLock ? 0 : event.job, forLock ? event.value : 0};
+        if (closer == EventKind::LockWaitEnd) return {closer, event.name, 0, event.value};
+        if (closer == EventKind::AwaitEnd) return {closer, event.name, 0, event.job};
+        return {closer, event.name, event.job, 0};
     }
 
     bool IsClosedBy(const Event& event) const {
         if (event.kind != closer) return false;
-        if (closer == EventKind::LockWaitEnd) return event.value == lock;
-        return closer == EventKind::ScopeEnd ? event.name == name : event.job == job;
+        if (closer == EventKind::LockWaitEnd) return event.value == number;
+        return closer == EventKind::ScopeEnd || closer == EventKind::AwaitEnd ? event.name == name : event.job == job;
     }
 };
 

@@ -14,8 +14,6 @@ std::vector<JobNumber> NumberJobs(const ThreadEvents& thread, JobNumbering& numb
     std::vector<JobNumber> numbers;
     numbers.reserve(thread.events.size());
     for (const Event& event : thread.events) {
-        if (const size_t ahead = numbers.size() + JobNumbering::kEventsAhead; ahead < thread.events.size())
-            numbering.Prefetch(thread.events[ahead].job);
         const JobNumber job = numbers.emplace_back(IsAboutJob(event.kind) ? numbering.NumberOf(event.job) : 0);
         if (job == 0) continue;
         if (event.kind == EventKind::Start || event.kind == EventKind::Complete) timeline.jobs[job].ran = true;
@@ -30,63 +28,14 @@ void FindFirstAndLastSlices(Timeline& timeline) {
             if (item.kind != Item::Kind::Job && item.kind != Item::Kind::NeverRan) continue;
             JobFacts& facts = timeline.jobs[item.job];
             if (facts.first == nullptr || item.startNs < facts.first->startNs) facts.first = &item;
-            if (facts.last == nullptr || item.endNs > facts.last->endNs) facts.last = &item;
+            if (facts.last != nullptr && item.endNs <= facts.last->endNs) continue;
+            facts.last = &item;
+            facts.lastThread = lane.thread->id;
         }
-    }
-}
-
-void FindCompleteRange(const CaptureSnapshot& snapshot, Timeline& timeline) {
-    std::vector<std::pair<int64_t, int64_t>> gaps{{snapshot.durationNs, snapshot.durationNs}};
-    for (const ThreadEvents& thread : snapshot.threads) {
-        const std::vector<Event>& events = thread.events;
-        if (thread.lostBeginning) gaps.emplace_back(0, events.empty() ? snapshot.durationNs : events.front().timeNs);
-        int64_t beforeNs = 0;
-        for (const Event& event : events) {
-            if (event.kind == EventKind::Lost) gaps.emplace_back(beforeNs, event.timeNs);
-            beforeNs = event.timeNs;
-        }
-        if (thread.lostEnd) gaps.emplace_back(beforeNs, snapshot.durationNs);
-    }
-    std::sort(gaps.begin(), gaps.end());
-    int64_t clearFromNs = 0;
-    for (const auto& [startNs, endNs] : gaps) {
-        if (startNs - clearFromNs >= timeline.completeUntilNs - timeline.completeFromNs) {
-            timeline.completeFromNs = clearFromNs;
-            timeline.completeUntilNs = startNs;
-        }
-        clearFromNs = std::max(clearFromNs, endNs);
     }
 }
 
 }  // namespace
-
-JobNumbering::JobNumbering(Timeline& timeline, size_t expectedJobs)
-    : m_facts(timeline.jobs), m_entries(expectedJobs * 3 / 2 + 64) {
-    m_facts.reserve(expectedJobs + 1);
-    m_facts.resize(1);
-}
-
-JobNumbering::Entry& JobNumbering::EntryFor(uint64_t id) {
-    size_t place = HomeOf(id);
-    while (m_entries[place].id != id && m_entries[place].id != 0) place = place + 1 == m_entries.size() ? 0 : place + 1;
-    return m_entries[place];
-}
-
-JobNumber JobNumbering::FindOrAdd(uint64_t id) {
-    if (id == 0) return 0;
-    if (m_facts.size() * 3 / 2 > m_entries.size()) {
-        for (const Entry& entry : std::exchange(m_entries, std::vector<Entry>(m_entries.size() * 2))) {
-            if (entry.id != 0) EntryFor(entry.id) = entry;
-        }
-    }
-    Entry& entry = EntryFor(id);
-    if (entry.id == 0) {
-        entry = {id, static_cast<JobNumber>(m_facts.size())};
-        m_facts.emplace_back();
-    }
-    m_latest = entry;
-    return entry.number;
-}
 
 EdgeIndex::EdgeIndex(const std::vector<Edge>& edges, JobNumber Edge::* end) : m_edges(edges.size()) {
     for (const Edge& edge : edges) {
@@ -102,11 +51,14 @@ std::span<const uint32_t> EdgeIndex::Of(JobNumber job) const {
     return std::span(m_edges).subspan(m_starts[job], m_starts[job + 1] - m_starts[job]);
 }
 
-std::optional<Timeline> BuildTimeline(const CaptureSnapshot& snapshot, uint64_t mostCuts) {
+std::optional<Timeline> BuildTimeline(const EventStretch& stretch) {
+    constexpr uint64_t kMostCutsForEachEvent = 64;
     Timeline timeline;
-    timeline.durationNs = snapshot.durationNs;
+    timeline.durationNs = stretch.endNs;
+    uint64_t mostCuts = 65'536;
+    for (const ThreadEvents& thread : stretch.threads) mostCuts += thread.events.size() * kMostCutsForEachEvent;
     std::array<size_t, 256> counts{};  // by kind
-    for (const ThreadEvents& thread : snapshot.threads) {
+    for (const ThreadEvents& thread : stretch.threads) {
         for (const Event& event : thread.events) ++counts[static_cast<size_t>(event.kind)];
     }
     const auto countOf = [&](EventKind kind) { return counts[static_cast<size_t>(kind)]; };
@@ -114,19 +66,13 @@ std::optional<Timeline> BuildTimeline(const CaptureSnapshot& snapshot, uint64_t 
     const size_t submitted = countOf(EventKind::Submit) + countOf(EventKind::SubmitReady);
     JobNumbering numbering(timeline, submitted + submitted / 16);
     std::vector<std::vector<JobNumber>> jobs;
-    jobs.reserve(snapshot.threads.size());
-    for (const ThreadEvents& thread : snapshot.threads) jobs.push_back(NumberJobs(thread, numbering, timeline));
+    jobs.reserve(stretch.threads.size());
+    for (const ThreadEvents& thread : stretch.threads) jobs.push_back(NumberJobs(thread, numbering, timeline));
     for (size_t index = 0; index < jobs.size(); ++index) {
-        if (!AddLane(snapshot.threads[index], jobs[index], numbering, timeline, mostCuts)) return std::nullopt;
+        if (!AddLane(stretch.threads[index], jobs[index], numbering, timeline, mostCuts)) return std::nullopt;
     }
     FindFirstAndLastSlices(timeline);
-    FindCompleteRange(snapshot, timeline);
     return timeline;
-}
-
-std::string NameOfThread(const ThreadEvents& thread) {
-    if (!thread.name.empty()) return thread.name;
-    return thread.role == ThreadRole::Main ? "Main" : "Thread " + std::to_string(thread.id);
 }
 
 }  // namespace chika::profiler::detail

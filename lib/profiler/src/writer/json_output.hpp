@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chika/profiler/detail/compact_encoder.hpp>
+
 #include <charconv>
 #include <cstdint>
 #include <functional>
@@ -7,9 +9,6 @@
 #include <string_view>
 
 namespace chika::profiler::detail {
-
-// Takes the text a piece at a time.
-using TextSink = std::function<void(std::string_view)>;
 
 // `text` as a JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
 std::string QuoteJson(std::string_view text);
@@ -24,7 +23,7 @@ struct Microseconds {
 // Gathers small pieces of text into large ones. Numbers ignore the locale.
 class JsonOutput {
 public:
-    explicit JsonOutput(const TextSink& sink) : m_sink(sink) {}
+    explicit JsonOutput(const ByteSink& sink) : m_sink(sink) {}
 
     JsonOutput& operator<<(std::string_view text) {
         m_pending += text;
@@ -49,7 +48,7 @@ public:
     }
 
 private:
-    const TextSink& m_sink;
+    const ByteSink& m_sink;
     std::string m_pending;
 };
 

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <chika/profiler/capture.hpp>
-
-#include "writer/json_output.hpp"
+#include <chika/profiler/detail/write_capture.hpp>
 
 namespace chika::profiler::detail {
 
-// The whole file, as docs/traces.md describes it.
-void WriteTraceDocument(const CaptureSnapshot& snapshot, const TextSink& sink);
+// Writes a part of the capture as Chrome Trace Event JSON, a window at a time. Returns why it could not, or nothing.
+std::string WriteTraceDocument(const CapturePart& part, const ByteSink& sink);
 
 }  // namespace chika::profiler::detail

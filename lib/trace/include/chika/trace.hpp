@@ -11,5 +11,7 @@
 #include <chika/trace/predict.hpp>
 #include <chika/trace/races.hpp>
 #include <chika/trace/read.hpp>
+#include <chika/trace/recording.hpp>
+#include <chika/trace/summary.hpp>
 #include <chika/trace/trace.hpp>
 #include <chika/trace/unfinished.hpp>

@@ -177,10 +177,8 @@ std::vector<std::string> Limitations(const Trace& trace) {
     using namespace detail;
     std::vector<std::string> notes;
     if (trace.droppedEvents != 0) {
-        const TimeRange range = DefaultRange(trace);
         notes.push_back("The capture dropped " + FormatCount(trace.droppedEvents, "event") +
-                        ", so the analysis covers only the part from " + FormatDuration(range.startNs) + " to " +
-                        FormatDuration(range.endNs) + ". A larger eventsPerThread keeps more.");
+                        ". It keeps more with a `file`, a larger memoryLimit or no eventsPerThread.");
     }
     if (!trace.fromProfiler) {
         notes.emplace_back(

@@ -8,64 +8,79 @@ namespace chika::trace {
 namespace detail {
 namespace {
 
-Percentiles QueueWaitsOfJobsStartedIn(const Trace& trace, TimeRange range) {
-    std::vector<int64_t> waitsNs;
-    for (const Job& job : trace.jobs) {
-        const int64_t waitNs = trace.QueueWaitNs(job);
-        if (waitNs != kNoTime && range.Contains(trace.StartNs(job))) waitsNs.push_back(waitNs);
-    }
-    return PercentilesOf(std::move(waitsNs));
-}
-
-std::vector<LockTimes> TimesByLock(const Trace& trace, TimeRange range) {
+std::vector<LockTimes> TimesByLock(const Trace& trace, Window window, Samples& samples) {
     if (trace.locks.empty()) return {};
     std::map<NameIndex, LockTimes> byName;
-    std::map<std::pair<NameIndex, std::string_view>, int64_t> heldByHolder;
     for (const LockHold& hold : trace.lockHolds) {
-        const int64_t heldNs = hold.range.Within(range).DurationNs();
+        const int64_t heldNs = hold.range.Within(window.own).DurationNs();
         if (heldNs == 0) continue;
         const NameIndex name = trace.locks[hold.lock];
-        ++byName[name].holds;
+        byName[name].holds += window.Owns(hold.range.Within(window.whole).startNs) ? 1 : 0;
         byName[name].heldNs += heldNs;
-        heldByHolder[{name, trace.HolderOf(hold)}] += heldNs;
+        samples.heldNs[{name, trace.HolderOf(hold)}] += heldNs;
     }
     for (const Slice& slice : trace.slices) {
         if (slice.kind != SliceKind::LockWait) continue;
         const int64_t fromNs = slice.resumes == kNone ? slice.startNs : trace.slices[slice.resumes].endNs;
-        const int64_t waitedNs = TimeRange{fromNs, slice.endNs}.Within(range).DurationNs();
-        if (waitedNs == 0) continue;
+        const TimeRange waited = TimeRange{fromNs, slice.endNs}.Within(window.whole);
+        if (waited.DurationNs() == 0 || !window.Owns(waited.endNs)) continue;
         byName[slice.name].waits += slice.resumes == kNone ? 1 : 0;
-        byName[slice.name].waitedNs += waitedNs;
-    }
-    std::map<NameIndex, int64_t> longestNs;
-    for (const auto& [key, heldNs] : heldByHolder) {
-        if (heldNs <= longestNs[key.first]) continue;
-        longestNs[key.first] = heldNs;
-        byName[key.first].holder = key.second;
+        byName[slice.name].waitedNs += waited.DurationNs();
     }
     std::vector<LockTimes> locks;
     locks.reserve(byName.size());
     for (auto& [name, times] : byName) locks.emplace_back(std::move(times)).name = name;
-    std::ranges::stable_sort(locks, std::greater(), &LockTimes::waitedNs);
+    RankLocks(locks, samples);
     return locks;
 }
 
-void AddGraphFigures(const Trace& trace, ThreadIndex pathThread, Analysis& analysis) {
-    const WorkGraph graph = BuildWorkGraph(trace, analysis.range);
+void CountJobs(const Trace& trace, Window window, const WorkGraph& graph, Analysis& analysis) {
+    // What ran in an earlier window was counted there.
+    const auto ranEarlier = [&](SliceIndex index) {
+        const Slice& slice = trace.slices[index];
+        return window.own.startNs != window.whole.startNs && slice.startNs < window.own.startNs &&
+               slice.endNs > window.whole.startNs;
+    };
     for (JobIndex job = 0; job < trace.jobs.size(); ++job) {
-        const size_t tasks = graph.tasksOfJob[job].size();
-        if (tasks == 0 || trace.slices[trace.jobs[job].firstSlice].neverRan) continue;
-        ++analysis.jobs;
-        analysis.tasks += tasks;
+        if (graph.tasksOfJob[job].empty() || trace.slices[trace.jobs[job].firstSlice].neverRan) continue;
+        analysis.jobs += std::ranges::any_of(trace.jobSlices[job], ranEarlier) ? 0 : 1;
+        for (const TaskIndex task : graph.tasksOfJob[job]) {
+            const SliceIndex first = graph.steps[graph.tasks[task].firstStep].slice;
+            const SliceIndex before = trace.slices[first].resumes;
+            analysis.tasks += ranEarlier(first) || (before != kNone && ranEarlier(before)) ? 0 : 1;
+        }
     }
+}
+
+void AddGraphFigures(const Trace& trace, Window window, ThreadIndex pathThread, Analysis& analysis) {
+    WorkGraph graph = BuildRecordedGraph(trace, analysis.range, ForRaces::No);
+    CountJobs(trace, window, graph, analysis);
+    SplitMergedChunks(trace, graph);
     analysis.otherBlockedNs = graph.otherBlockedNs;
     analysis.criticalPath = FindCriticalPath(trace, graph, pathThread);
-    for (const PathStep& step : analysis.criticalPath) analysis.criticalPathNs += step.workNs;
+    for (PathStep& step : analysis.criticalPath) {
+        analysis.criticalPathNs += step.workNs;
+        step.startNs = trace.slices[step.slice].startNs;
+        step.jobNumber = step.job == kNone ? kNone : trace.jobs[step.job].number;
+    }
 }
 
 }  // namespace
 
-Analysis AnalyzeRange(const Trace& trace, TimeRange range, ThreadIndex pathThread) {
+void RankLocks(std::vector<LockTimes>& locks, const Samples& samples) {
+    for (LockTimes& lock : locks) {
+        int64_t longestNs = 0;
+        for (auto held = samples.heldNs.lower_bound({lock.name, ""});
+             held != samples.heldNs.end() && held->first.first == lock.name; ++held) {
+            if (held->second > longestNs) lock.holder = held->first.second;
+            longestNs = std::max(longestNs, held->second);
+        }
+    }
+    std::ranges::stable_sort(locks, std::greater(), &LockTimes::waitedNs);
+}
+
+Analysis AnalyzeWindow(const Trace& trace, Window window, ThreadIndex pathThread, Samples& samples) {
+    const TimeRange range = window.own;
     Analysis analysis;
     analysis.range = range;
     analysis.wallNs = analysis.busyNs = range.DurationNs();
@@ -73,7 +88,7 @@ Analysis AnalyzeRange(const Trace& trace, TimeRange range, ThreadIndex pathThrea
     for (const TimeRange pause : pauses) analysis.busyNs -= pause.DurationNs();
     for (ThreadIndex index = 0; index < trace.threads.size(); ++index) {
         const Thread& thread = trace.threads[index];
-        if (thread.rows.empty() && thread.role == ThreadRole::Other) continue;
+        if (thread.rows.empty() && thread.role == ThreadRole::Other && !trace.isWindow) continue;
         // Jobs that run through a pause are work all the same.
         const ThreadTimes all = MeasureThread(trace, index, range);
         analysis.threads.push_back(pauses.empty() ? all : MeasureThread(trace, index, range, pauses));
@@ -81,12 +96,22 @@ Analysis AnalyzeRange(const Trace& trace, TimeRange range, ThreadIndex pathThrea
         analysis.blockedNs += all.blockedNs;
         analysis.preemptedNs += all.preemptedNs;
     }
-    for (const Steal& steal : trace.steals) analysis.steals += range.Contains(steal.timeNs) ? 1 : 0;
+    for (const Steal& steal : trace.steals) analysis.steals += window.Owns(steal.timeNs) ? 1 : 0;
+    for (const Job& job : trace.jobs) {
+        const int64_t waitNs = trace.QueueWaitNs(job);
+        if (waitNs != kNoTime && window.Owns(trace.StartNs(job))) samples.queueWaitsNs.push_back(waitNs);
+    }
+    analysis.queueWait = PercentilesOf(samples.queueWaitsNs);
+    analysis.names = TimesByName(trace, window, samples);
+    analysis.locks = TimesByLock(trace, window, samples);
+    AddGraphFigures(trace, window, pathThread, analysis);
+    return analysis;
+}
+
+Analysis AnalyzeRange(const Trace& trace, TimeRange range, ThreadIndex pathThread) {
+    Samples samples;
+    Analysis analysis = AnalyzeWindow(trace, {range, range}, pathThread, samples);
     analysis.load = MeasureLoad(trace, range);
-    analysis.queueWait = QueueWaitsOfJobsStartedIn(trace, range);
-    analysis.names = TimesByName(trace, range);
-    analysis.locks = TimesByLock(trace, range);
-    AddGraphFigures(trace, pathThread, analysis);
     return analysis;
 }
 

@@ -1,7 +1,21 @@
 #include <chika/trace/analysis.hpp>
 #include <chika/trace/detail/text.hpp>
 
+#include <cmath>
+
 namespace chika::trace {
+
+std::string LossSentence(const Trace& trace) {
+    using detail::FormatDuration;
+    if (trace.droppedEvents == 0)
+        return trace.cutOff ? "The file is cut off: it holds the first " + FormatDuration(trace.durationNs) + '.' : "";
+    const double share =
+        static_cast<double>(trace.complete.DurationNs()) / static_cast<double>(std::max<int64_t>(trace.durationNs, 1));
+    return "The capture lost " + detail::FormatCount(trace.droppedEvents, "event") + ", so only " +
+           detail::FormatFixed(std::floor(share * 100), 0) + "% of its " + FormatDuration(trace.durationNs) +
+           " is whole and analysed, from " + FormatDuration(trace.complete.startNs) + " to " +
+           FormatDuration(trace.complete.endNs) + '.';
+}
 
 std::string WhyIncomplete(const Trace& trace) {
     // Other tools round their times and leave the last few slices open, which changes no figure that matters.

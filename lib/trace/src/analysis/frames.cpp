@@ -3,6 +3,7 @@
 #include "analysis/analyze_range.hpp"
 #include "analysis/frame_list.hpp"
 #include "analysis/load.hpp"
+#include "graph/work_graph.hpp"
 #include "sweep.hpp"
 
 #include <charconv>
@@ -13,7 +14,7 @@ namespace chika::trace {
 namespace detail {
 namespace {
 
-size_t MedianFrame(const std::vector<TimeRange>& frames) {
+size_t PlaceOfMedian(const std::vector<TimeRange>& frames) {
     std::vector<size_t> order(frames.size());
     std::iota(order.begin(), order.end(), size_t{0});
     const auto middle = order.begin() + static_cast<ptrdiff_t>((order.size() - 1) / 2);
@@ -64,15 +65,21 @@ std::set<NameIndex> NamesThatHold(const Trace& trace, const Analysis& frame) {
     return names;
 }
 
-std::vector<NameDifference> DifferencesBetween(const Trace& trace, const Analysis& frame, TimeRange median) {
+std::vector<NameDifference> DifferencesBetween(const Trace& trace, const Analysis& frame, const Trace& medianTrace,
+                                               TimeRange median) {
     std::map<NameIndex, NameDifference> byName;
     for (const NameTimes& times : frame.names) byName[times.name] = {.ownNs = times.ownNs, .count = times.runs.count};
-    for (const NameTimes& times : TimesByName(trace, median)) {
-        byName[times.name].medianOwnNs = times.ownNs;
-        byName[times.name].medianCount = times.runs.count;
+    // A window has all the names of the one with the median frame, but at other indices.
+    std::map<std::string_view, NameIndex> indexOfName;
+    for (NameIndex name = 0; &medianTrace != &trace && name < trace.names.size(); ++name)
+        indexOfName.emplace(trace.names[name], name);
+    for (const NameTimes& times : TimesByName(medianTrace, median)) {
+        const NameIndex name = indexOfName.empty() ? times.name : indexOfName[medianTrace.names[times.name]];
+        byName[name].medianOwnNs = times.ownNs;
+        byName[name].medianCount = times.runs.count;
     }
     byName[kNone] = {.ownNs = MeasureThread(trace, trace.frameThread, frame.range).outsideNs,
-                     .medianOwnNs = MeasureThread(trace, trace.frameThread, median).outsideNs};
+                     .medianOwnNs = MeasureThread(medianTrace, medianTrace.frameThread, median).outsideNs};
 
     const std::set<NameIndex> holding = NamesThatHold(trace, frame);
     std::vector<NameDifference> differences;
@@ -91,6 +98,7 @@ std::vector<NameDifference> DifferencesBetween(const Trace& trace, const Analysi
 }
 
 bool EndsInsideSlice(const Trace& trace, ThreadIndex thread) {
+    if (thread == kNone) return false;
     const auto& rows = trace.threads[thread].rows;
     return !rows.empty() && trace.slices[rows[0].back()].cutEnd;
 }
@@ -99,6 +107,11 @@ bool EndsInsideSlice(const Trace& trace, ThreadIndex thread) {
 
 FrameList::FrameList(const Trace& trace) {
     const std::vector<int64_t>& marks = trace.frameMarks;
+    const auto add = [&](TimeRange frame) {
+        const auto given = trace.frameNumbers.find(frame.startNs);
+        numbers.push_back(given == trace.frameNumbers.end() ? all.size() : given->second);
+        all.push_back(frame);
+    };
     std::optional<TimeRange> open;
     for (size_t index = 0; index < marks.size(); ++index) {
         TimeRange frame{marks[index], index + 1 < marks.size() ? marks[index + 1] : INT64_MAX};
@@ -106,13 +119,25 @@ FrameList::FrameList(const Trace& trace) {
         if (end != trace.frameEnds.end()) frame.endNs = std::min(frame.endNs, *end);
         if (frame.endNs == INT64_MAX) open = {frame.startNs, trace.complete.endNs};
         if (frame.endNs == INT64_MAX || frame.DurationNs() == 0) continue;
-        // With nothing dropped, a mark that the writer moved past the end by a nanosecond still counts.
-        if (trace.droppedEvents == 0 || frame.Within(trace.complete) == frame) all.push_back(frame);
+        // With nothing dropped, a mark that was moved past the end to part it from another event still counts.
+        const int64_t slackNs = trace.droppedEvents == 0 ? kClockSlackNs : 0;
+        if (frame.startNs >= trace.complete.startNs && frame.endNs - slackNs <= trace.complete.endNs) add(frame);
     }
-    if (!all.empty()) median = MedianFrame(all);
-    lastIsOpen = open && trace.complete.Contains(open->startNs) && open->DurationNs() >= kShortestHangNs &&
-                 open->DurationNs() / 10 >= MedianNs() && EndsInsideSlice(trace, trace.frameThread);
-    if (lastIsOpen) all.push_back(*open);
+    if (!all.empty()) median = PlaceOfMedian(all);
+    const auto findTypical = [&] {
+        if (const MedianFrame& ofAll = trace.medianFrame; ofAll.trace) {
+            typical = {ofAll.trace.get(), ofAll.range, ofAll.number};
+        } else if (!all.empty()) {
+            typical = {&trace, all[median], numbers[median]};
+        }
+    };
+    findTypical();
+    const bool reachesEnd = !trace.isWindow || trace.complete.endNs + kClockSlackNs >= trace.durationNs;
+    lastIsOpen = open && reachesEnd && trace.complete.Contains(open->startNs) &&
+                 open->DurationNs() >= kShortestHangNs && open->DurationNs() / 10 >= MedianNs() &&
+                 EndsInsideSlice(trace, trace.frameThread);
+    if (lastIsOpen) add(*open);
+    findTypical();
 }
 
 uint32_t FrameList::FrameAt(int64_t timeNs) const {
@@ -126,30 +151,39 @@ std::vector<TimeRange> Frames(const Trace& trace) {
     return detail::FrameList(trace).all;
 }
 
+std::vector<uint64_t> FrameNumbers(const Trace& trace) {
+    return detail::FrameList(trace).numbers;
+}
+
 size_t ChooseFrame(const Trace& trace, std::string_view choice) {
-    const std::vector<TimeRange> frames = Frames(trace);
+    const detail::FrameList list(trace);
+    const std::vector<TimeRange>& frames = list.all;
     if (frames.empty()) throw TraceError("the trace holds no whole frame; a program marks frames with FrameMark()");
     if (choice == "worst") {
         const auto shorter = [](TimeRange a, TimeRange b) { return a.DurationNs() < b.DurationNs(); };
         return static_cast<size_t>(std::max_element(frames.begin(), frames.end(), shorter) - frames.begin());
     }
-    size_t number = 0;
+    uint64_t number = 0;
     const auto [stop, error] = std::from_chars(choice.data(), choice.data() + choice.size(), number);
-    if (error == std::errc{} && stop == choice.data() + choice.size() && number < frames.size()) return number;
-    throw TraceError("there is no frame \"" + std::string(choice) + "\"; choose from 0 to " +
-                     std::to_string(frames.size() - 1) + ", or \"worst\"");
+    const auto found = std::ranges::find(list.numbers, number);
+    if (error == std::errc{} && stop == choice.data() + choice.size() && found != list.numbers.end())
+        return static_cast<size_t>(found - list.numbers.begin());
+    const auto [least, most] = std::ranges::minmax(list.numbers);
+    throw TraceError("there is no frame \"" + std::string(choice) + "\"; choose from " + std::to_string(least) +
+                     " to " + std::to_string(most) + ", or \"worst\"");
 }
 
 FrameAnalysis AnalyzeFrame(const Trace& trace, size_t frame) {
     const detail::FrameList frames(trace);
     const TimeRange range = frames.all.at(frame);
     FrameAnalysis result;
-    result.frame = frame;
+    result.frame = static_cast<size_t>(frames.numbers[frame]);
     result.analysis = detail::AnalyzeRange(trace, range, trace.frameThread);
     result.waits = detail::WaitsIn(trace, range);
-    result.medianFrame = frames.median;
+    result.medianFrame = static_cast<size_t>(frames.typical.number);
     result.medianNs = frames.MedianNs();
-    result.differences = detail::DifferencesBetween(trace, result.analysis, frames.all[frames.median]);
+    result.differences =
+        detail::DifferencesBetween(trace, result.analysis, *frames.typical.trace, frames.typical.range);
     result.heldBy = detail::SumHoldSteps(trace, HoldChain(trace, range));
     return result;
 }

@@ -96,7 +96,7 @@ std::string Clause(const Trace& trace, const HeldBy& part) {
 std::string WhatHeld(const Trace& trace, const FrameList& frames, TimeRange frame) {
     const FrameTimes times(trace, frame);
     if (!frames.IsHitch(frame)) return Clause(trace, times.heldBy.front());
-    const Cause cause = CauseOf(times, FrameTimes(trace, frames.all[frames.median]));
+    const Cause cause = CauseOf(times, FrameTimes(*frames.typical.trace, frames.typical.range));
     const auto part = std::ranges::find_if(times.heldBy, [&](const HeldBy& each) {
         return (each.reason == HoldReason::Preempted ? kPreemption : each.name) == cause.name;
     });
@@ -108,25 +108,33 @@ std::string WhatHeld(const Trace& trace, const FrameList& frames, TimeRange fram
 }
 
 }  // namespace
-}  // namespace detail
 
-std::vector<Hitch> Hitches(const Trace& trace) {
-    const detail::FrameList frames(trace);
-    if (frames.all.empty()) return {};
-    const detail::FrameTimes median(trace, frames.all[frames.median]);
+std::vector<Hitch> HitchesAmong(const Trace& trace, std::span<const TimeRange> frames, size_t firstPlace) {
+    if (frames.empty() || trace.frameThread == kNone) return {};
+    const FrameList list(trace);
+    const FrameTimes median(*list.typical.trace, list.typical.range);
     std::map<std::string, Hitch> byCause;
-    for (size_t number = 0; number < frames.all.size(); ++number) {
-        if (!frames.IsHitch(frames.all[number])) continue;
-        Hitch& hitch = byCause[detail::CauseOf(detail::FrameTimes(trace, frames.all[number]), median).name];
-        hitch.frames.push_back(number);
-        hitch.lostNs += frames.all[number].DurationNs() - frames.MedianNs();
+    for (size_t place = 0; place < frames.size(); ++place) {
+        if (!list.IsHitch(frames[place])) continue;
+        // A frame that is longer than a whole window is judged by its beginning.
+        const TimeRange known = trace.isWindow ? frames[place].Within(trace.complete) : frames[place];
+        Hitch& hitch = byCause[CauseOf(FrameTimes(trace, known), median).name];
+        hitch.frames.push_back(firstPlace + place);
+        hitch.lostNs += frames[place].DurationNs() - list.MedianNs();
     }
     std::vector<Hitch> hitches;
     for (auto& [cause, hitch] : byCause) {
         hitch.cause = cause;
-        hitch.byProgram = cause != detail::kPreemption && cause != "(wake-up)" && cause != "(scheduler)";
+        hitch.byProgram = cause != kPreemption && cause != "(wake-up)" && cause != "(scheduler)";
         hitches.push_back(std::move(hitch));
     }
+    return hitches;
+}
+
+}  // namespace detail
+
+std::vector<Hitch> Hitches(const Trace& trace) {
+    std::vector<Hitch> hitches = detail::HitchesAmong(trace, Frames(trace), 0);
     std::ranges::stable_sort(hitches, std::greater(), &Hitch::lostNs);
     return hitches;
 }
@@ -136,8 +144,8 @@ std::string FrameSentence(const Trace& trace, size_t frame) {
     const detail::FrameList frames(trace);
     const TimeRange range = frames.all.at(frame);
     const bool isOpen = frames.lastIsOpen && frame + 1 == frames.all.size();
-    std::string text = "Frame " + std::to_string(frame) + (isOpen ? " had not ended after " : " took ") +
-                       FormatDuration(range.DurationNs());
+    std::string text = "Frame " + std::to_string(frames.numbers[frame]) +
+                       (isOpen ? " had not ended after " : " took ") + FormatDuration(range.DurationNs());
     if (frames.IsHitch(range)) text += ", against a median of " + FormatDuration(frames.MedianNs());
     return text + ": " + detail::WhatHeld(trace, frames, range) + '.';
 }

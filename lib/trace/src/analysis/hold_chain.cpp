@@ -113,6 +113,7 @@ private:
     HoldReason ReasonFor(SliceIndex index, CpuState state, JobIndex ready) const {
         const Slice* slice = index == kNone ? nullptr : &m_trace.slices[index];
         if (slice != nullptr && slice->kind == SliceKind::LockWait) return HoldReason::Lock;
+        if (slice != nullptr && slice->kind == SliceKind::Await) return HoldReason::Waiting;
         if (slice != nullptr && !IsWork(*slice) && OpenWaitAround(m_trace, index) != kNone) return HoldReason::Waiting;
         if (slice != nullptr && slice->kind == SliceKind::Sleep) return HoldReason::WakeUp;
         if (state == CpuState::Preempted) return HoldReason::Preempted;
@@ -135,6 +136,7 @@ std::string NameOfStep(const Trace& trace, const HoldStep& step) {
     if (step.reason == HoldReason::OwnCode) return trace.threads[step.thread].name + "'s own code";
     if (step.reason == HoldReason::WakeUp) return "(wake-up)";
     if (step.slice == kNone || step.reason == HoldReason::Scheduling) return "(scheduler)";
+    if (trace.slices[step.slice].kind == SliceKind::Await) return trace.names[trace.slices[step.slice].name];
     if (step.reason == HoldReason::Waiting && !trace.slices[step.slice].neverRan) {
         const Slice& wait = trace.slices[OpenWaitAround(trace, step.slice)];
         return trace.names[wait.kind == SliceKind::Wait ? OwnerName(trace, wait) : wait.name];

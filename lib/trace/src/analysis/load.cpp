@@ -22,7 +22,7 @@ void ForEachState(const Trace& trace, ThreadIndex index, TimeRange range, OnStat
         if (innermost == kNone) return onState(stretch.Within(thread.life), between);
         const Slice& slice = trace.slices[innermost];
         if (slice.neverRan || slice.kind == SliceKind::Summary) return onState(stretch, between);
-        if (slice.kind == SliceKind::LockWait) return onState(stretch, &ThreadTimes::blockedNs);
+        if (IsBlockedWait(slice)) return onState(stretch, &ThreadTimes::blockedNs);
         if (!IsWork(slice))
             return onState(stretch, slice.kind == SliceKind::Wait ? &ThreadTimes::waitingNs : &ThreadTimes::asleepNs);
         constexpr ThreadState kByCpuState[] = {&ThreadTimes::runningNs, &ThreadTimes::blockedNs,

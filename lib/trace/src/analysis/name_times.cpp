@@ -1,5 +1,4 @@
-#include <chika/trace/analysis.hpp>
-
+#include "analysis/analyze_range.hpp"
 #include "sweep.hpp"
 
 #include <array>
@@ -18,39 +17,85 @@ struct NameTally {
     bool namesScope = false;
 };
 
-void TallyNames(const Trace& trace, ThreadIndex thread, TimeRange range,
+// The time that a job or a scope had run, within that range, by the end of this stretch of it.
+int64_t RunSoFarNs(const Trace& trace, SliceIndex index, TimeRange range) {
+    int64_t ns = 0;
+    for (; index != kNone; index = trace.slices[index].resumes)
+        ns += TimeRange{trace.slices[index].startNs, trace.slices[index].endNs}.Within(range).DurationNs();
+    return ns;
+}
+
+// The runs that an earlier window has left parked, and that this one does not resume.
+std::map<SliceIndex, int64_t> RunsParkedThroughout(const Trace& trace, ThreadIndex thread, Window window) {
+    std::map<SliceIndex, int64_t> runsNs;
+    for (SliceIndex index = trace.threads[thread].firstSlice; index < trace.threads[thread].endSlice; ++index) {
+        const Slice& slice = trace.slices[index];
+        if (slice.startNs >= window.own.endNs) break;
+        runsNs.erase(slice.resumes);
+        if (slice.parked && IsWork(slice) && slice.endNs <= window.own.startNs && slice.endNs > window.whole.startNs)
+            runsNs[index] = RunSoFarNs(trace, index, window.whole);
+    }
+    return runsNs;
+}
+
+// A run belongs to the window in which it ends.
+void TallyNames(const Trace& trace, ThreadIndex thread, Window window,
                 std::unordered_map<NameIndex, NameTally>& tallies) {
-    std::unordered_map<SliceIndex, size_t> runOfParked;
+    const TimeRange range = window.own;
+    std::map<SliceIndex, int64_t> parkedRunsNs;
     const auto addRun = [&](SliceIndex index) {
         const Slice& slice = trace.slices[index];
         if (!IsWork(slice) || slice.neverRan) return;
         NameTally& tally = tallies[slice.name];
         (slice.kind == SliceKind::Job ? tally.namesJob : tally.namesScope) = true;
-        std::vector<int64_t>& runsNs = tally.runsNs;
-        const auto earlier = runOfParked.extract(slice.resumes);
-        const size_t run = earlier ? earlier.mapped() : runsNs.size();
-        if (!earlier) runsNs.push_back(0);
-        const int64_t ns = TimeRange{slice.startNs, slice.endNs}.Within(range).DurationNs();
-        runsNs[run] += ns;
-        if (tally.open++ == 0) tally.totalNs += ns;
-        if (slice.parked) runOfParked[index] = run;
+        const TimeRange stretch{slice.startNs, slice.endNs};
+        if (tally.open++ == 0) tally.totalNs += stretch.Within(range).DurationNs();
+        const auto earlier = parkedRunsNs.extract(slice.resumes);
+        const int64_t runNs = stretch.Within(window.whole).DurationNs() +
+                              (earlier ? earlier.mapped() : RunSoFarNs(trace, slice.resumes, window.whole));
+        if (slice.parked) {
+            parkedRunsNs[index] = runNs;
+        } else if (window.IsLast() || (slice.endNs <= range.endNs && slice.startNs < range.endNs)) {
+            tally.runsNs.push_back(runNs);
+        }
     };
     const auto endRun = [&](SliceIndex index) {
         const Slice& slice = trace.slices[index];
         if (IsWork(slice) && !slice.neverRan) --tallies[slice.name].open;
     };
     Sweep(trace, thread, range, addRun, endRun, [&](TimeRange stretch, SliceIndex index) {
-        const bool forLock = index != kNone && trace.slices[index].kind == SliceKind::LockWait;
-        if (forLock) index = trace.slices[index].enclosing;
+        const bool isBlocked = index != kNone && IsBlockedWait(trace.slices[index]);
+        if (isBlocked) index = trace.slices[index].enclosing;
         if (index == kNone || !IsWork(trace.slices[index]) || trace.slices[index].neverRan) return;
         NameTally& tally = tallies[trace.slices[index].name];
         SplitByCpuState(trace.threads[thread], stretch, [&](TimeRange part, CpuState state) {
-            tally.ownNs[static_cast<size_t>(forLock ? CpuState::Blocked : state)] += part.DurationNs();
+            tally.ownNs[static_cast<size_t>(isBlocked ? CpuState::Blocked : state)] += part.DurationNs();
         });
     });
+    if (!window.IsLast()) return;
+    if (range.startNs != window.whole.startNs) parkedRunsNs.merge(RunsParkedThroughout(trace, thread, window));
+    for (const auto& [index, runNs] : parkedRunsNs) tallies[trace.slices[index].name].runsNs.push_back(runNs);
 }
 
 }  // namespace
+
+std::vector<NameTimes> TimesByName(const Trace& trace, Window window, Samples& samples) {
+    std::unordered_map<NameIndex, NameTally> tallies;
+    for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) TallyNames(trace, thread, window, tallies);
+    std::vector<NameTimes> names;
+    names.reserve(tallies.size());
+    for (auto& [name, tally] : tallies) {
+        const auto [workNs, blockedNs, preemptedNs] = tally.ownNs;
+        names.push_back({name, tally.namesJob, tally.namesScope, tally.totalNs, workNs + blockedNs + preemptedNs,
+                         blockedNs, preemptedNs, PercentilesOf(tally.runsNs)});
+        samples.runsNs[name] = std::move(tally.runsNs);
+    }
+    std::sort(names.begin(), names.end(), [](const NameTimes& a, const NameTimes& b) {
+        return std::pair(b.ownNs, a.name) < std::pair(a.ownNs, b.name);
+    });
+    return names;
+}
+
 }  // namespace detail
 
 Percentiles PercentilesOf(std::vector<int64_t> valuesNs) {
@@ -66,21 +111,8 @@ Percentiles PercentilesOf(std::vector<int64_t> valuesNs) {
 }
 
 std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range) {
-    std::unordered_map<NameIndex, detail::NameTally> tallies;
-    for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
-        detail::TallyNames(trace, thread, range, tallies);
-    }
-    std::vector<NameTimes> names;
-    names.reserve(tallies.size());
-    for (auto& [name, tally] : tallies) {
-        const auto [workNs, blockedNs, preemptedNs] = tally.ownNs;
-        names.push_back({name, tally.namesJob, tally.namesScope, tally.totalNs, workNs + blockedNs + preemptedNs,
-                         blockedNs, preemptedNs, PercentilesOf(std::move(tally.runsNs))});
-    }
-    std::sort(names.begin(), names.end(), [](const NameTimes& a, const NameTimes& b) {
-        return std::pair(b.ownNs, a.name) < std::pair(a.ownNs, b.name);
-    });
-    return names;
+    detail::Samples samples;
+    return detail::TimesByName(trace, {range, range}, samples);
 }
 
 }  // namespace chika::trace

@@ -33,9 +33,11 @@ public:
     // kNone once a task that waited as its last act has resumed: FinishStep then ends it.
     StepIndex CurrentStep(TaskIndex task) const { return m_currentStep[task]; }
     Next FinishStep(TaskIndex task);
-    // Whether the job goes on when the prerequisite's one task has ended, whatever its children do.
+    // Whether the job goes on when the prerequisite's one task has ended, whatever its children do. That is how nodes
+    // ran in the captures that do not mark them as nodes.
     bool NeedsOnlyTask(JobIndex job, JobIndex prerequisite) const {
-        return IsLaterNode(m_trace, job) && m_graph.tasksOfJob[prerequisite].size() == 1;
+        return !m_trace.jobs[job].isGraphNode && IsLaterNode(m_trace, job) &&
+               m_graph.tasksOfJob[prerequisite].size() == 1;
     }
     // For when nothing can go on. If that is because a damaged trace has a cycle, lets one thing go and returns true.
     bool BreakCycle();

@@ -1,5 +1,7 @@
 #include "graph/thread_tasks.hpp"
 
+#include <chika/profiler/detail/names.hpp>
+
 #include "sweep.hpp"
 
 #include <unordered_map>
@@ -37,7 +39,10 @@ std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange r
         add(hold.releaseThread, {hold.range.endNs, Step::Then::Unlock, index});
     }
     for (uint32_t index = 0; forRaces == ForRaces::Yes && index < trace.accesses.size(); ++index) {
-        add(trace.accesses[index].thread, {trace.accesses[index].timeNs, Step::Then::Access, index});
+        const Access& access = trace.accesses[index];
+        // All the names past the profiler's limit share one text, though they stand for different data.
+        if (trace.names[access.resource] != profiler::detail::kOverflowNameText)
+            add(access.thread, {access.timeNs, Step::Then::Access, index});
     }
     for (std::vector<Action>& list : actions) {
         std::stable_sort(list.begin(), list.end(),
@@ -92,6 +97,7 @@ private:
         const auto earlier = m_parked.extract(slice.resumes);
         m_running.push_back(earlier ? earlier.mapped() : AddTask(slice.job, index, slice.startNs));
         m_pumping.erase(m_running.back());
+        m_parkedOwnParts.erase(m_running.back());
     }
 
     void Leave(SliceIndex index, TimeRange range) {
@@ -110,6 +116,7 @@ private:
         const TaskIndex task = m_running.back();
         m_running.pop_back();
         if (slice.parked) m_parked[index] = task;
+        if (slice.parked && IsPartOfOwnCall(m_trace.jobs[slice.job])) m_parkedOwnParts.insert(task);
         if (slice.parked && m_forRaces && !std::exchange(m_parksInWait, true)) m_pumping.insert(task);
         // Cancel destroys the captures before it returns.
         if (ended && slice.destroysCaptures && m_cancelled.contains(slice.job))
@@ -117,10 +124,16 @@ private:
         if (ended && !slice.neverRan && m_trace.jobs[slice.job].target == JobTarget::MainThread) EndPumped(slice, task);
     }
 
+    // A blocking call in the thread's own code runs some of its parts there, with no wait around them.
+    bool IsPartOfOwnCall(const Job& job) const {
+        return (job.isFork || job.hasAutoGrain) && job.target != JobTarget::MainThread && job.scheduledBy == kNone &&
+               job.submitThread == m_thread && m_running.size() == 1 && m_openWaits == 0;
+    }
+
     // Whoever pumps goes on only after the main-thread jobs have returned, though their children may not have.
     void EndPumped(const Slice& slice, TaskIndex task) {
         if (m_trace.threads[m_thread].role == ThreadRole::Worker) return;
-        const bool byThread = m_running.size() == 1 && m_openWaits == 0;
+        const bool byThread = m_running.size() == 1 && m_openWaits == 0 && m_parkedOwnParts.empty();
         if (byThread && m_forRaces) Do({slice.endNs, Step::Then::Follow, task});
         if (byThread && !m_forRaces && m_trace.jobs[slice.job].finishNs == slice.endNs)
             Do({slice.endNs, Step::Then::Wait, slice.job});
@@ -141,6 +154,11 @@ private:
 
     void Spend(TimeRange stretch, SliceIndex innermost) {
         const Slice* slice = innermost == kNone ? nullptr : &m_trace.slices[innermost];
+        // An await is a block like any other in the code around it.
+        while (slice != nullptr && slice->kind == SliceKind::Await) {
+            innermost = slice->enclosing;
+            slice = innermost == kNone ? nullptr : &m_trace.slices[innermost];
+        }
         if (slice == nullptr ? m_inPause : !IsWork(*slice) || slice->neverRan) return;
         int64_t ns = 0;
         SplitByCpuState(m_trace.threads[m_thread], stretch, [&](TimeRange part, CpuState state) {
@@ -200,6 +218,7 @@ private:
     std::vector<TaskIndex> m_running;  // the innermost last
     std::unordered_map<SliceIndex, TaskIndex> m_parked;
     std::set<TaskIndex> m_pumping;  // parked, but in no wait
+    std::set<TaskIndex> m_parkedOwnParts;
     std::set<JobIndex> m_cancelled;
     bool m_parksInWait = false;
     uint32_t m_openWaits = 0;

@@ -44,7 +44,7 @@ void IndexTasks(const Trace& trace, WorkGraph& graph) {
     graph.destructionsOfJob = IndexLists(trace.jobs.size(), destructions);
 }
 
-WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range, ForRaces forRaces) {
+WorkGraph BuildRecordedGraph(const Trace& trace, TimeRange range, ForRaces forRaces) {
     WorkGraph graph;
     graph.takesPart.resize(trace.jobs.size());
     graph.framePeriodNs = FramePeriodNs(trace, range);
@@ -53,6 +53,36 @@ WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range, ForRaces forRaces)
         graph.cancelledByCall[signal.counter] = trace.jobs[signal.counter].kind != JobKind::Counter;
     AddTasksOfThreads(trace, range, forRaces, graph);
     IndexTasks(trace, graph);
+    return graph;
+}
+
+void SplitMergedChunks(const Trace& trace, WorkGraph& graph) {
+    // The scheduler hands out nothing much shorter than the first, and the second is enough for 64 threads.
+    constexpr int64_t kShortestPieceNs = 5000;
+    constexpr int64_t kMostPieces = 256;
+    const size_t recorded = graph.tasks.size();
+    for (TaskIndex index = 0; index < recorded; ++index) {
+        const Task task = graph.tasks[index];
+        Step step = graph.steps[task.firstStep];
+        // Where in the range a lock was taken or a job was scheduled is not known, so such a task stays whole.
+        if (task.job == kNone || step.next != kNone || step.then != Step::Then::Nothing) continue;
+        const int64_t pieces =
+            std::min({int64_t{trace.slices[step.slice].count}, step.workNs / kShortestPieceNs, kMostPieces});
+        if (pieces < 2) continue;
+        step.workNs /= pieces;
+        graph.steps[task.firstStep].workNs -= step.workNs * (pieces - 1);
+        for (int64_t piece = 1; piece < pieces; ++piece) {
+            const auto added = static_cast<StepIndex>(graph.steps.size());
+            graph.steps.push_back(step);
+            graph.tasks.push_back({task.job, task.thread, added, added});
+        }
+    }
+    if (graph.tasks.size() != recorded) IndexTasks(trace, graph);
+}
+
+WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range) {
+    WorkGraph graph = BuildRecordedGraph(trace, range, ForRaces::No);
+    SplitMergedChunks(trace, graph);
     return graph;
 }
 

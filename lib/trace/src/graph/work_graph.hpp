@@ -70,7 +70,13 @@ struct WorkGraph {
 
 enum class ForRaces : bool { No, Yes };
 
-WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range, ForRaces forRaces = ForRaces::No);
+// A task for each job and for each slice of a loop, as they ran.
+WorkGraph BuildRecordedGraph(const Trace& trace, TimeRange range, ForRaces forRaces);
+// Chunks that ran as one batch or range would have been shared out if more threads had been idle. This makes them
+// tasks of equal length.
+void SplitMergedChunks(const Trace& trace, WorkGraph& graph);
+// Both of those.
+WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range);
 
 // Fills in tasksOfJob, destructionsOfJob and takesPart.
 void IndexTasks(const Trace& trace, WorkGraph& graph);
@@ -82,7 +88,7 @@ std::vector<bool> HoldsKeptAcrossWaits(const Trace& trace, const WorkGraph& grap
 // did a slice of another tool's that started while its source still ran.
 bool HeldBack(const Trace& trace, const WorkGraph& graph, JobIndex producer, JobIndex consumer);
 
-// A JobGraph's node is submitted once the nodes before it have returned, and does not wait for their children.
+// A JobGraph's node that is submitted by the scheduler, once the nodes before it have ended.
 bool IsLaterNode(const Trace& trace, JobIndex index);
 
 }  // namespace chika::trace::detail

@@ -1,11 +1,13 @@
 // Follows 64 accesses at a time forward through the order graph, as the bits of a word, and only as far as a conflict
 // could lie. In a program that works in frames that is the end of the frame, so the cost follows the trace's length.
-#include <chika/trace/analysis.hpp>
+#include <chika/profiler/detail/names.hpp>
 #include <chika/trace/detail/text.hpp>
 #include <chika/trace/races.hpp>
 
+#include "analysis/analyze_range.hpp"
 #include "races/conflicts.hpp"
 #include "races/order_graph.hpp"
+#include "sweep.hpp"
 
 #include <bit>
 
@@ -15,9 +17,10 @@ namespace {
 
 class RaceSearch {
 public:
-    RaceSearch(const Trace& trace, const OrderGraph& order)
+    RaceSearch(const Trace& trace, const OrderGraph& order, TimeRange counted)
         : m_trace(trace),
           m_order(order),
+          m_counted(counted),
           m_stepsLeft(100'000'000 + 2000 * static_cast<int64_t>(order.nodes.size())),
           m_resources(trace.names.size()),
           m_bitsOfLock(trace.locks.size()),
@@ -40,6 +43,9 @@ public:
             }
             Follow(std::span(spans).subspan(first, end - first), lastNode);
         }
+        for (uint32_t node = 0; node < m_order.nodes.size(); ++node) {
+            if (RacesWithItself(node)) Count(m_order.nodes[node].access, m_order.nodes[node].access);
+        }
         return Report();
     }
 
@@ -59,6 +65,24 @@ private:
             const uint32_t hold = m_order.heldLocks[each].hold;
             visit(hold, m_trace.lockHolds[hold].lock);
         }
+    }
+
+    // A range of a loop could have been split between threads. Each part would then have written all of that data.
+    bool RacesWithItself(uint32_t node) const {
+        if (m_order.nodes[node].access == kNone) return false;
+        const Access& access = m_trace.accesses[m_order.nodes[node].access];
+        if (!access.writes || access.end != UINT64_MAX) return false;
+        SliceIndex index = m_trace.SliceAt(access.thread, access.timeNs);
+        while (index != kNone && m_trace.slices[index].kind != SliceKind::Job) index = m_trace.slices[index].enclosing;
+        if (index == kNone) return false;
+        const Slice& range = m_trace.slices[index];
+        const Job& loop = m_trace.jobs[range.job];
+        if (range.count < 2 || !loop.hasAutoGrain || loop.target == JobTarget::MainThread) return false;
+        bool isLocked = false;
+        const int64_t startNs = m_trace.slices[FirstStretchOf(m_trace, index)].startNs;
+        ForEachHold(node,
+                    [&](uint32_t hold, LockIndex) { isLocked |= m_trace.lockHolds[hold].range.startNs >= startNs; });
+        return !isLocked;
     }
 
     void Follow(std::span<const ConflictSpan> batch, uint32_t lastNode) {
@@ -118,6 +142,7 @@ private:
 
     void Count(uint32_t earlier, uint32_t later) {
         constexpr size_t kMostRaces = 10'000;
+        if (!m_counted.Contains(std::max(m_trace.accesses[earlier].timeNs, m_trace.accesses[later].timeNs))) return;
         const uint32_t one = OwnerOf(earlier);
         const uint32_t other = OwnerOf(later);
         const RaceKey key{m_trace.accesses[later].resource, std::min(one, other), std::max(one, other)};
@@ -150,6 +175,7 @@ private:
         }
         const Access& first = m_trace.accesses[race.firstAccess];
         const Access& second = m_trace.accesses[race.secondAccess];
+        race.firstNs = first.timeNs;
         race.resource = m_trace.names[first.resource];
         race.first = m_trace.NameAt(first.thread, first.timeNs);
         race.second = m_trace.NameAt(second.thread, second.timeNs);
@@ -187,6 +213,7 @@ private:
 
     const Trace& m_trace;
     const OrderGraph& m_order;
+    const TimeRange m_counted;
     int64_t m_stepsLeft;
     std::vector<uint64_t> m_reached;  // for each node from the batch's first: which of the batch come before it
     std::vector<ResourceBits> m_resources;
@@ -200,19 +227,32 @@ private:
 };
 
 }  // namespace
-}  // namespace detail
 
-RaceReport FindRaces(const Trace& trace) {
+RaceReport FindRacesEndingIn(const Trace& trace, TimeRange range) {
     if (trace.accesses.empty()) return {};
-    const bool lostEvents = trace.droppedEvents != 0 || trace.complete.startNs != 0;
-    const detail::OrderGraph order =
-        detail::BuildOrderGraph(trace, lostEvents ? trace.complete : TimeRange{0, trace.durationNs});
-    RaceReport report = detail::RaceSearch(trace, order).Search();
-    if (lostEvents)
+    const bool isPart = trace.droppedEvents != 0 || trace.complete.startNs != 0 || trace.isWindow;
+    const OrderGraph order = BuildOrderGraph(trace, isPart ? trace.complete : TimeRange{0, trace.durationNs});
+    RaceReport report = RaceSearch(trace, order, range).Search();
+    const auto isPastLimit = [&](const Access& access) {
+        return trace.names[access.resource] == profiler::detail::kOverflowNameText;
+    };
+    if (trace.droppedEvents != 0) {
         report.partial =
             "The capture lost events, so the search for races covers only the part that is whole: its answer is "
             "partial.";
+    } else if (std::ranges::any_of(trace.accesses, isPastLimit)) {
+        report.partial = "The program has more names than the profiler keeps, so the search for races is partial.";
+    } else if (isPart && report.partial.empty()) {
+        report.partial =
+            "Races were searched for in parts of the run, so accesses that lie far apart were not compared.";
+    }
     return report;
+}
+
+}  // namespace detail
+
+RaceReport FindRaces(const Trace& trace) {
+    return detail::FindRacesEndingIn(trace, {INT64_MIN, INT64_MAX});
 }
 
 }  // namespace chika::trace

@@ -164,7 +164,7 @@ private:
     void Do(const Step& step, TaskIndex task) {
         TaskState& state = m_tasks[task];
         if (step.then == Step::Then::Nothing) return;
-        if (step.then == Step::Then::Submit && IsLaterNode(m_trace, step.object)) return SubmitLaterNode(step);
+        if (step.then == Step::Then::Submit && IsSubmittedForRun(step.object)) return SubmitLaterNode(step);
         if (RunsOldWork(m_graph.tasks[task])) {
             FollowOld(state);
         } else if (m_graph.tasks[task].job == kNone) {
@@ -205,10 +205,16 @@ private:
         m_locks.NoteAccess(state.position);
     }
 
+    // A thread may keep a graph's first nodes, which have no prerequisites, and go on with them after other nodes.
+    bool IsSubmittedForRun(JobIndex index) const {
+        const Job& job = m_trace.jobs[index];
+        return IsLaterNode(m_trace, index) || (job.isGraphNode && job.parent != kNone && job.queue == JobQueue::Direct);
+    }
+
     // The scheduler does it for the graph's run, in whatever code it happens to be.
     void SubmitLaterNode(const Step& step) {
         const JobIndex run = m_trace.jobs[step.object].parent;
-        TaskState scheduler{.heldLocks = LocksAround(run)};
+        TaskState scheduler{.position = m_jobs[run].start, .heldLocks = LocksAround(run)};
         // A node gets no edge from one that is old.
         if (IsOld(run)) FollowOld(scheduler);
         Spawn(step, scheduler);
@@ -280,7 +286,7 @@ private:
 }  // namespace
 
 OrderGraph BuildOrderGraph(const Trace& trace, TimeRange range) {
-    const WorkGraph graph = BuildWorkGraph(trace, range, ForRaces::Yes);
+    const WorkGraph graph = BuildRecordedGraph(trace, range, ForRaces::Yes);
     return OrderBuilder(trace, graph, range).Build();
 }
 

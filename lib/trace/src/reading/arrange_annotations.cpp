@@ -93,6 +93,7 @@ void ArrangeAnnotations(Draft& draft) {
     SortByTimeAndThread(trace.signals);
     SortByTimeAndThread(trace.accesses);
     SortByTimeAndThread(trace.notes);
+    SortByTimeAndThread(trace.handOvers);
     for (auto& [name, points] : trace.plots) std::ranges::stable_sort(points, {}, &PlotPoint::timeNs);
     PairLockEvents(draft);
     PairAsyncEdges(draft);

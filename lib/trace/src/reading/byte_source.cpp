@@ -1,5 +1,7 @@
 #include "reading/byte_source.hpp"
 
+#include <chika/profiler/detail/compact_encoder.hpp>
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -10,15 +12,17 @@ namespace {
 
 constexpr size_t kBlockSize = size_t{1} << 16;
 
-uint64_t BytesLeftIn(std::istream& stream) {
-    return stream.rdbuf() == nullptr ? 0
-                                     : static_cast<uint64_t>(std::max<std::streamsize>(stream.rdbuf()->in_avail(), 0));
-}
-
 }  // namespace
 
+// It compares only up to the line end, so that a file whose line ends were converted gets its own message.
+bool IsCompactCapture(std::string_view firstBytes) {
+    using profiler::detail::kCompactSignature;
+    const std::string_view start = firstBytes.substr(0, kCompactSignature.find('\r'));
+    return !start.empty() && kCompactSignature.starts_with(start);
+}
+
 ByteSource::ByteSource(std::istream& stream, const ReadOptions& options)
-    : m_stream(stream), m_options(options), m_size(BytesLeftIn(stream)), m_input(kBlockSize, '\0') {
+    : m_stream(stream), m_options(options), m_input(kBlockSize, '\0') {
     ReadInput();
     if (!m_unused.starts_with("\x1f\x8b")) return;
     m_unpacked.resize(kBlockSize);
@@ -37,7 +41,7 @@ std::string_view ByteSource::PeekBlock() {
 
 std::string_view ByteSource::NextBlock() {
     if (!m_peeked.empty()) return std::exchange(m_peeked, {});
-    if (m_options.progress && !m_options.progress(m_bytesRead)) throw TraceError("reading was cancelled");
+    if (m_options.progress && !m_options.progress(m_bytesRead)) throw TraceError(kReadingWasCancelled);
     if (m_gzip) return Unpack();
     if (m_unused.empty()) ReadInput();
     return std::exchange(m_unused, {});

@@ -10,6 +10,10 @@ struct z_stream_s;
 
 namespace chika::trace::detail {
 
+constexpr const char* kReadingWasCancelled = "reading was cancelled";
+
+bool IsCompactCapture(std::string_view firstBytes);
+
 // The text of a stream, a block at a time, unpacked if it is gzipped.
 class ByteSource {
 public:
@@ -20,8 +24,6 @@ public:
     std::string_view NextBlock();
     // What NextBlock gives next.
     std::string_view PeekBlock();
-    // Of all blocks together, or 0 if that is not known.
-    uint64_t Size() const { return m_gzip ? 0 : m_size; }
     // After the end: the gzip data stopped before its checksum.
     bool WasCutOff() const { return m_insideMember; }
 
@@ -31,7 +33,6 @@ private:
 
     std::istream& m_stream;
     const ReadOptions& m_options;
-    uint64_t m_size;
     uint64_t m_bytesRead = 0;
     std::string m_input;
     std::string_view m_unused;  // of m_input

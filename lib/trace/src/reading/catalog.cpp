@@ -21,7 +21,7 @@ ThreadIndex Catalog::ThreadOf(std::string_view pid, std::string_view tid) {
     if (const auto known = m_threads.find(m_threadKey); known != m_threads.end()) return known->second;
     const auto index = static_cast<ThreadIndex>(m_trace.threads.size());
     if (index == 100'000) throw TraceError("the trace has more threads than the limit of 100,000");
-    m_trace.threads.emplace_back();
+    m_trace.threads.emplace_back().id = index;
     m_threadIds.push_back({std::string(pid), std::string(tid)});
     m_threads.emplace(m_threadKey, index);
     return index;
@@ -36,6 +36,13 @@ JobIndex Catalog::JobOf(uint32_t number) {
 LockIndex Catalog::LockOf(uint32_t number, NameIndex name) {
     const auto [place, isNew] = m_locks.try_emplace(number, static_cast<LockIndex>(m_trace.locks.size()));
     if (isNew) m_trace.locks.push_back(name);
+    return place->second;
+}
+
+uint32_t Catalog::PlaceOf(std::string_view file, uint32_t line) {
+    const auto [place, isNew] = m_places.try_emplace(std::to_string(line).append(":").append(file),
+                                                     static_cast<uint32_t>(m_trace.places.size()));
+    if (isNew) m_trace.places.push_back({ValidUtf8(file), line});
     return place->second;
 }
 

@@ -16,6 +16,7 @@ public:
     ThreadIndex ThreadOf(std::string_view pid, std::string_view tid);
     JobIndex JobOf(uint32_t number);
     LockIndex LockOf(uint32_t number, NameIndex name);
+    uint32_t PlaceOf(std::string_view file, uint32_t line);
 
     void NameProcess(std::string_view pid, std::string_view name);
     // Names the threads that the file does not, and tells those of different processes apart.
@@ -37,6 +38,7 @@ private:
     TextMap m_names;
     TextMap m_threads;
     TextMap m_processNames;
+    TextMap m_places;
     std::vector<ThreadIds> m_threadIds;
     std::string m_threadKey;
     std::unordered_map<uint32_t, JobIndex> m_jobs;

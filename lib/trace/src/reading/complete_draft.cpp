@@ -2,6 +2,8 @@
 
 #include <chika/trace/detail/text.hpp>
 
+#include "sweep.hpp"
+
 #include <tuple>
 
 namespace chika::trace::detail {
@@ -95,6 +97,9 @@ void StartClockAtZero(Draft& draft) {
     shiftEach(trace.signals);
     shiftEach(trace.accesses);
     shiftEach(trace.notes);
+    shiftEach(trace.handOvers);
+    for (const auto& [timeNs, number] : std::exchange(trace.frameNumbers, {}))
+        trace.frameNumbers[timeNs - originNs] = number;
     shiftEach(draft.flowPoints);
     shiftEach(draft.lockEvents);
     shiftEach(draft.asyncEdges);
@@ -114,23 +119,35 @@ void GiveSlicesTheirJobs(Trace& trace) {
         if (isJob(slice) && slice.job == kNone) {
             slice.job = static_cast<JobIndex>(trace.jobs.size());
             trace.jobs.push_back({.name = slice.name, .number = slice.job + 1});
-        } else if ((slice.kind == SliceKind::Scope || slice.kind == SliceKind::LockWait) && !outermost) {
+        } else if (!outermost && (slice.kind == SliceKind::Scope || IsBlockedWait(slice))) {
             const Slice& outer = trace.slices[slice.enclosing];
             if (outer.kind != SliceKind::Wait && !slice.destroysCaptures) slice.job = outer.job;
         }
     }
 }
 
+// JSON that was written by windows may give the start of the earlier stretch a few nanoseconds too soon.
+SliceIndex FindParkedStretch(const Trace& trace, SliceIndex later, int64_t startNs) {
+    constexpr int64_t kSlackNs = 64;
+    const Slice& slice = trace.slices[later];
+    const auto isIt = [&](const Slice& before) {
+        return before.parked && before.kind == slice.kind && before.job == slice.job && before.name == slice.name;
+    };
+    if (const SliceIndex at = trace.SliceAt(slice.thread, startNs); at < later && isIt(trace.slices[at])) return at;
+    const auto end = trace.slices.begin() + later;
+    auto next = std::ranges::lower_bound(trace.slices.begin() + trace.threads[slice.thread].firstSlice, end, startNs,
+                                         {}, &Slice::startNs);
+    for (int tried = 0; next != end && next->startNs <= startNs + kSlackNs && tried < kSlackNs; ++next, ++tried) {
+        if (isIt(*next)) return static_cast<SliceIndex>(next - trace.slices.begin());
+    }
+    return kNone;
+}
+
 void JoinParkedStretches(Draft& draft) {
     Trace& trace = draft.trace;
     for (const auto& [thread, startNs, earlierStartNs] : draft.resumptions) {
-        const SliceIndex later = trace.SliceAt(thread, startNs);
-        const SliceIndex earlier = trace.SliceAt(thread, earlierStartNs);
-        if (later == kNone || earlier >= later) continue;
-        const Slice& before = trace.slices[earlier];
-        Slice& slice = trace.slices[later];
-        const bool same = before.kind == slice.kind && before.job == slice.job && before.name == slice.name;
-        if (before.parked && same) slice.resumes = earlier;
+        if (const SliceIndex later = trace.SliceAt(thread, startNs); later != kNone)
+            trace.slices[later].resumes = FindParkedStretch(trace, later, earlierStartNs);
     }
 }
 

@@ -12,7 +12,7 @@ constexpr int64_t kNewestVersion = 1;
 
 // `words` are in the order of the enumeration.
 template <class Enum>
-Enum ParseWord(std::string_view text, std::initializer_list<std::string_view> words, Enum otherwise) {
+Enum ParseWord(std::string_view text, std::span<const std::string_view> words, Enum otherwise) {
     const auto found = text.empty() ? words.end() : std::find(words.begin(), words.end(), text);
     return found == words.end() ? otherwise : static_cast<Enum>(found - words.begin());
 }
@@ -117,7 +117,7 @@ void EventCollector::TakeMetadata(const RawEvent& event) {
     const ThreadIndex index = ThreadIn(event);
     Thread& thread = m_trace.threads[index];
     thread.name = event[Field::ArgName];
-    thread.role = ParseWord(event[Field::Role], {"", "main", "worker", "background"}, ThreadRole::Other);
+    thread.role = ParseWord(event[Field::Role], profiler::detail::kRoleWords, ThreadRole::Other);
     thread.life = {event.Nanoseconds(Field::Born).value_or(0), event.Nanoseconds(Field::Exited).value_or(INT64_MAX)};
 }
 
@@ -127,36 +127,17 @@ void EventCollector::TakeSlice(const RawEvent& event, int64_t startNs) {
     const std::optional<int64_t> durationNs = begins ? kUnfinishedNs : event.Nanoseconds(Field::Duration);
     if (!durationNs) return SkipUnusable(R"("X" with no usable "dur")");
 
-    Slice slice{.startNs = Keep(startNs), .name = m_catalog.NameOf(event[Field::Name]), .thread = ThreadIn(event)};
+    const ThreadIndex thread = ThreadIn(event);
+    Item item = ItemIn(event, KindOf(event, /*isSlice=*/true).value_or(Item::Kind::Scope), startNs);
     // A slice that has not ended lasts as long as the trace, which is not known yet. Any other negative duration comes
     // from a clock that stepped back.
-    slice.endNs = *durationNs == kUnfinishedNs ? kNoTime : Keep(startNs + std::max<int64_t>(*durationNs, 0));
+    item.endNs = *durationNs == kUnfinishedNs ? kNoTime : startNs + std::max<int64_t>(*durationNs, 0);
     m_negativeDurations += *durationNs < 0 && *durationNs != kUnfinishedNs ? 1 : 0;
+    Slice slice = CollectSlice(m_draft, item, thread);
     slice.arguments = KeepArguments(event);
-    slice.kind = SliceKind::Scope;
-    const std::string_view category = event[Field::Category];
-    if (category == "job") {
-        TakeJobSlice(event, slice);
-    } else if (category == "wait" && event[Field::Name] == "Jobs.Wait") {
-        slice.kind = SliceKind::Wait;
-        slice.job = JobIn(event, Field::For);
-    } else if (category == "sleep" && event[Field::Name] == "Jobs.Sleep") {
-        slice.kind = SliceKind::Sleep;
-    } else if (category == "lock" && m_trace.fromProfiler && event.Number(Field::Lock)) {
-        slice.kind = SliceKind::LockWait;
-        slice.lock = m_catalog.LockOf(*event.Number(Field::Lock), slice.name);
-    } else if (category == "scope" && m_trace.fromProfiler) {
-        slice.job = JobIn(event, Field::For);
-        slice.destroysCaptures = slice.job != kNone;
-    } else if (IsSummary(event)) {
-        slice.kind = SliceKind::Summary;
-    }
-    slice.parked = event.IsTrue(Field::Parked);
-    slice.cutStart = event.IsTrue(Field::CutStart);
-    slice.cutEnd = event.IsTrue(Field::CutEnd);
-    if (const auto earlierNs = event.Nanoseconds(Field::Resumes); earlierNs && *earlierNs < startNs) {
-        m_draft.resumptions.push_back({slice.thread, startNs, Keep(*earlierNs)});
-    }
+    if (slice.kind == SliceKind::Scope && IsSummary(event)) slice.kind = SliceKind::Summary;
+    if (m_trace.fromProfiler && event.Has(Field::File))
+        slice.place = m_catalog.PlaceOf(event[Field::File], event.Number(Field::Line).value_or(0));
 
     const bool flowsIn = event.IsTrue(Field::FlowIn);
     if (const bool flowsOut = event.IsTrue(Field::FlowOut); flowsIn || flowsOut) {
@@ -168,15 +149,68 @@ void EventCollector::TakeSlice(const RawEvent& event, int64_t startNs) {
     m_trace.slices.push_back(slice);
 }
 
-void EventCollector::TakeJobSlice(const RawEvent& event, Slice& slice) {
-    slice.kind = SliceKind::Job;
-    slice.job = JobIn(event, Field::Job);
-    if (slice.job == kNone) return;
-    slice.chunk = event.Number(Field::Chunk).value_or(kNone);
-    slice.neverRan = event.IsTrue(Field::NeverRan);
-    m_trace.jobs[slice.job].name = slice.name;
-    if (slice.chunk != kNone) m_trace.jobs[slice.job].kind = JobKind::Loop;
-    TakeJobFacts(event, slice.job);
+std::optional<Item::Kind> EventCollector::KindOf(const RawEvent& event, bool isSlice) const {
+    using Kind = Item::Kind;
+    using profiler::detail::kItemForms;
+    const auto* const form = std::ranges::find_if(kItemForms, [&](const profiler::detail::ItemForm& each) {
+        return each.phase == (isSlice ? 'X' : 'i') && each.category == event[Field::Category] &&
+               (each.name.empty() || each.name == event[Field::Name]);
+    });
+    if (form == std::end(kItemForms)) return std::nullopt;
+    const auto kind = static_cast<Kind>(form - kItemForms);
+    if (kind == Kind::Job) return event.IsTrue(Field::NeverRan) ? Kind::NeverRan : kind;
+    if (form->category == "scheduler") return event.Number(Field::Job) ? std::optional(kind) : std::nullopt;
+    // Other tools use words such as "lock" and "read" for things of their own.
+    if (!m_trace.fromProfiler && (form->name.empty() || form->category == "cpu")) return std::nullopt;
+    if (form->category == "lock" && !event.Number(Field::Lock)) return std::nullopt;
+    if (form->category == "cpu" && event.Nanoseconds(Field::Lasted).value_or(0) <= 0) return std::nullopt;
+    return kind == Kind::LockAcquire && event[Field::State] != "acquired" ? Kind::LockRelease : kind;
+}
+
+Item EventCollector::ItemIn(const RawEvent& event, Item::Kind kind, int64_t timeNs) {
+    using Kind = Item::Kind;
+    Item item{.kind = kind, .job = kNone, .startNs = timeNs, .endNs = timeNs};
+    const bool hasOwnName = profiler::detail::kItemForms[static_cast<size_t>(kind)].name.empty();
+    if (item.IsSlice() || hasOwnName) item.name = m_catalog.NameOf(event[Field::Name]);
+    if (kind == Kind::Wait || (kind == Kind::Scope && m_trace.fromProfiler)) item.job = JobIn(event, Field::For);
+    if (kind <= Kind::NeverRan || (!item.IsSlice() && kind <= Kind::CountDown)) {
+        item.job = JobIn(event, Field::Job);
+        if (item.job != kNone) TakeJobFacts(event, item.job);
+        if (!item.IsSlice() && event.Has(Field::ArgName))
+            m_trace.jobs[item.job].name = m_catalog.NameOf(event[Field::ArgName]);
+    }
+    item.cutStart = event.IsTrue(kind == Kind::Enqueue ? Field::SubmitUnknown : Field::CutStart);
+    item.cutEnd = event.IsTrue(Field::CutEnd);
+    item.parked = event.IsTrue(Field::Parked);
+    item.resumesNs = event.Nanoseconds(Field::Resumes).value_or(-1);
+    item.value = ValueIn(event, item);
+    if (kind == Kind::Job) item.count = event.Number(Field::Chunks).value_or(1);
+    if ((kind == Kind::Read || kind == Kind::Write) && event.WideNumber(Field::End))
+        item.count = *event.WideNumber(Field::End) - item.value;
+    return item;
+}
+
+uint64_t EventCollector::ValueIn(const RawEvent& event, const Item& item) {
+    using Kind = Item::Kind;
+    const auto plusOne = [&](Field field) { return event.WideNumber(field).value_or(UINT64_MAX) + 1; };
+    switch (item.kind) {
+        case Kind::Job: return plusOne(Field::Chunk);
+        case Kind::Frame: return plusOne(Field::Number);
+        case Kind::Await:
+        case Kind::HandOver: return event.WideNumber(Field::Number).value_or(0);
+        case Kind::Read:
+        case Kind::Write: return event.WideNumber(Field::Begin).value_or(0);
+        case Kind::LockWait:
+        case Kind::LockAcquire:
+        case Kind::LockRelease: return m_catalog.LockOf(event.Number(Field::Lock).value_or(0), item.name);
+        case Kind::Enqueue: return ParseWord<uint8_t>(event[Field::Queue], profiler::detail::kQueueWords, UINT8_MAX);
+        case Kind::Steal: return event.Has(Field::Victim) ? ThreadIn(event, Field::Victim) : kNone;
+        case Kind::Fail: return m_catalog.NameOf(event[Field::Error]);
+        case Kind::Note: return item.name;
+        case Kind::Blocked:
+        case Kind::Preempted: return static_cast<uint64_t>(event.Nanoseconds(Field::Lasted).value_or(0));
+        default: return 0;
+    }
 }
 
 uint32_t EventCollector::KeepArguments(const RawEvent& event) {
@@ -189,69 +223,15 @@ uint32_t EventCollector::KeepArguments(const RawEvent& event) {
     return static_cast<uint32_t>(m_trace.arguments.size() - 1);
 }
 
-bool EventCollector::TakeFrameMark(const RawEvent& event, int64_t timeNs) {
-    const std::string_view name = event[Field::Name];
-    if (event[Field::Category] != "frame" || (name != "Frame" && name != "FrameEnd")) return false;
+void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
+    const std::optional<Item::Kind> kind = KindOf(event, /*isSlice=*/false);
+    if (!kind) return Skip("instants");
     const ThreadIndex thread = ThreadIn(event);
     // Another engine may mark each frame on its game thread and again on its render thread.
-    if (!m_trace.fromProfiler && m_trace.frameThread != kNone && m_trace.frameThread != thread) return false;
-    (name == "FrameEnd" ? m_trace.frameEnds : m_trace.frameMarks).push_back(Keep(timeNs));
-    m_trace.frameThread = thread;
-    return true;
-}
-
-void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
-    if (TakeFrameMark(event, timeNs)) return;
-    if (m_trace.fromProfiler && TakeAnnotation(event, timeNs)) return;
-    const std::string_view name = event[Field::Name];
-    const JobIndex index = name.starts_with("Jobs.") ? JobIn(event, Field::Job) : kNone;
-    if (index == kNone) return Skip("instants");
-    TakeJobFacts(event, index);
-
-    Job& job = m_trace.jobs[index];
-    if (event.Has(Field::ArgName)) job.name = m_catalog.NameOf(event[Field::ArgName]);
-    if (name == "Jobs.Enqueue") {
-        job.readyNs = Keep(timeNs);
-        job.readyThread = ThreadIn(event);
-        job.submitUnknown = event.IsTrue(Field::SubmitUnknown);
-        job.queue = ParseWord(
-            event[Field::Queue],
-            {"local", "injection", "mainThread", "workerOnly", "high", "low", "direct", "background", "attachedThread"},
-            JobQueue::Unknown);
-    } else if (name == "Jobs.Steal") {
-        m_trace.steals.push_back(
-            {Keep(timeNs), index, ThreadIn(event), event.Has(Field::Victim) ? ThreadIn(event, Field::Victim) : kNone});
-    } else if (name == "Jobs.Fail") {
-        job.outcome = JobOutcome::Failed;
-        if (event.Has(Field::Error)) m_trace.errors[index] = m_catalog.NameOf(event[Field::Error]);
-    } else if (name == "Jobs.Cancel") {
-        job.outcome = JobOutcome::Cancelled;
-    } else if (name == "Jobs.CountDown") {
-        m_trace.signals.push_back({Keep(timeNs), index, ThreadIn(event)});
-    }
-}
-
-bool EventCollector::TakeAnnotation(const RawEvent& event, int64_t timeNs) {
-    const std::string_view category = event[Field::Category];
-    const auto name = [&] { return m_catalog.NameOf(event[Field::Name]); };
-    if (category == "cpu" && event.Nanoseconds(Field::Lasted) > 0) {
-        const ThreadIndex thread = ThreadIn(event);
-        const TimeRange range{Keep(timeNs - *event.Nanoseconds(Field::Lasted)), Keep(timeNs)};
-        m_trace.threads[thread].offCpu.push_back(
-            {range, event[Field::Name] == "Blocked" ? CpuState::Blocked : CpuState::Preempted});
-    } else if (category == "note") {
-        m_trace.notes.push_back({Keep(timeNs), ThreadIn(event), name()});
-    } else if (category == "read" || category == "write") {
-        m_trace.accesses.push_back({Keep(timeNs), event.WideNumber(Field::Begin).value_or(0),
-                                    event.WideNumber(Field::End).value_or(UINT64_MAX), name(), ThreadIn(event),
-                                    category == "write"});
-    } else if (category == "lock" && event.Number(Field::Lock)) {
-        const LockIndex lock = m_catalog.LockOf(*event.Number(Field::Lock), name());
-        m_draft.lockEvents.push_back({Keep(timeNs), lock, ThreadIn(event), event[Field::State] == "acquired"});
-    } else {
-        return false;
-    }
-    return true;
+    const bool marksFrame = *kind == Item::Kind::Frame || *kind == Item::Kind::FrameEnd;
+    if (marksFrame && !m_trace.fromProfiler && m_trace.frameThread != kNone && m_trace.frameThread != thread)
+        return Skip("instants");
+    CollectInstant(m_draft, ItemIn(event, *kind, timeNs), thread);
 }
 
 // Each numeric argument of a counter is a series of its own, and an id tells apart counters that share a name.
@@ -292,27 +272,26 @@ void EventCollector::TakeAsyncEdge(const RawEvent& event, int64_t timeNs) {
 }
 
 void EventCollector::TakeJobFacts(const RawEvent& event, JobIndex index) {
-    // Looking a job up may add one, so the reference comes after.
+    namespace recorded = profiler::detail;
     for (const uint32_t number : event.After()) m_draft.dependencies.push_back({m_catalog.JobOf(number), index});
-    const JobIndex parent = JobIn(event, Field::Parent);
-    const JobIndex scheduledBy = JobIn(event, Field::ScheduledBy);
-    Job& job = m_trace.jobs[index];
-    if (parent != kNone) job.parent = parent;
-    if (scheduledBy != kNone) job.scheduledBy = scheduledBy;
+    JobDescription description{.parent = JobIn(event, Field::Parent), .scheduledBy = JobIn(event, Field::ScheduledBy)};
     if (const auto submitNs = event.Nanoseconds(Field::Submitted)) {
-        job.submitNs = Keep(*submitNs);
-        job.submitThread = ThreadIn(event, event.Has(Field::SubmittedOn) ? Field::SubmittedOn : Field::Tid);
+        description.submitNs = *submitNs;
+        description.submitThread = ThreadIn(event, event.Has(Field::SubmittedOn) ? Field::SubmittedOn : Field::Tid);
     }
-    job.kind = ParseWord(event[Field::Kind], {"plain", "loop", "counter"}, job.kind);
-    job.target = ParseWord(event[Field::Target],
-                           {"anyWorker", "mainThread", "workerOnly", "background", "attachedThread"}, job.target);
-    job.priority = ParseWord(event[Field::Priority], {"high", "normal", "low"}, job.priority);
+    description.submitValue =
+        recorded::SubmitValue({}, ParseWord(event[Field::Kind], recorded::kKindWords, recorded::JobKind::Plain),
+                              ParseWord<uint8_t>(event[Field::Target], recorded::kTargetWords, UINT8_MAX),
+                              ParseWord<uint8_t>(event[Field::Priority], recorded::kPriorityWords, UINT8_MAX)) |
+        (event.IsTrue(Field::AutoGrain) ? recorded::kHasAutoGrain : 0) |
+        (event.IsTrue(Field::Node) ? recorded::kIsGraphNode : 0) | (event.IsTrue(Field::Fork) ? recorded::kIsFork : 0);
+    DescribeJob(m_draft, index, description);
 }
 
 void EventCollector::TakeFlowPoint(const RawEvent& event, int64_t timeNs) {
     if (!event.Has(Field::Id) && !event.Has(Field::LocalId)) return Skip("flows with no \"id\"");
     using enum FlowPoint::Role;
-    const FlowPoint::Role role = ParseWord(event[Field::Phase], {"s", "t", "f"}, End);
+    const FlowPoint::Role role = event[Field::Phase] == "s" ? Start : event[Field::Phase] == "t" ? Step : End;
     const uint64_t flow = IdentityOf(event, event[Field::Name]);
     const bool bindsToNext = role == End && event[Field::BindingPoint] != "e";
     m_draft.flowPoints.push_back({flow, Keep(timeNs), ThreadIn(event), role, bindsToNext});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reading/catalog.hpp"
-#include "reading/draft.hpp"
+#include "reading/item_collector.hpp"
 #include "reading/raw_event.hpp"
 
 #include <map>
@@ -25,14 +25,13 @@ public:
 private:
     void TakeMetadata(const RawEvent& event);
     void TakeSlice(const RawEvent& event, int64_t startNs);
-    void TakeJobSlice(const RawEvent& event, Slice& slice);
+    // The kind of the profiler's item that this event spells, if it spells one.
+    std::optional<Item::Kind> KindOf(const RawEvent& event, bool isSlice) const;
+    Item ItemIn(const RawEvent& event, Item::Kind kind, int64_t timeNs);
+    uint64_t ValueIn(const RawEvent& event, const Item& item);
     void TakeInstant(const RawEvent& event, int64_t timeNs);
     void TakeJobFacts(const RawEvent& event, JobIndex index);
     void TakeFlowPoint(const RawEvent& event, int64_t timeNs);
-    // False if the instant is none of the profiler's annotations.
-    bool TakeAnnotation(const RawEvent& event, int64_t timeNs);
-    // False if the instant marks no frame.
-    bool TakeFrameMark(const RawEvent& event, int64_t timeNs);
     void TakePlotPoints(const RawEvent& event, int64_t timeNs);
     void NamePlots();
     uint32_t KeepArguments(const RawEvent& event);

@@ -2,6 +2,7 @@
 
 #include "reading/decimal.hpp"
 
+#include <charconv>
 #include <cmath>
 #include <sstream>
 
@@ -14,7 +15,8 @@ constexpr std::string_view kFieldKeys[] = {
     "ph", "cat", "name", "pid", "tid", "ts", "dur", "id", "bp", "bind_id", "flow_in", "flow_out", "scope", "local",
     "name", "job", "queue", "submitted", "submittedOn", "scheduledBy", "parent", "for", "chunk", "kind", "target",
     "priority", "victim", "error", "neverRan", "resumes", "parked", "cutStart", "cutEnd", "role", "born", "exited",
-    "chikajobsVersion", "submitUnknown", "lasted", "value", "begin", "end", "lock", "state", "avg ms",
+    "chikajobsVersion", "submitUnknown", "lasted", "value", "begin", "end", "lock", "state", "avg ms", "count", "number",
+    "autoGrain", "node", "fork", "file", "line",
     // clang-format on
 };
 static_assert(std::size(kFieldKeys) == static_cast<size_t>(Field::Count));
@@ -117,7 +119,12 @@ std::optional<uint32_t> RawEvent::Number(Field field) const {
 }
 
 std::optional<uint64_t> RawEvent::WideNumber(Field field) const {
-    const std::optional<int64_t> value = ParseDecimal((*this)[field], 0);
+    // An address or a hash may be beyond what ParseDecimal takes.
+    const std::string_view text = (*this)[field];
+    uint64_t whole = 0;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
+    if (error == std::errc{} && stop == text.data() + text.size()) return whole;
+    const std::optional<int64_t> value = ParseDecimal(text, 0);
     return value && *value >= 0 ? std::optional<uint64_t>(*value) : std::nullopt;
 }
 

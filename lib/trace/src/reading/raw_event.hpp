@@ -15,7 +15,7 @@ enum class Field : uint8_t {
     Phase, Category, Name, Pid, Tid, Time, Duration, Id, BindingPoint, BindId, FlowIn, FlowOut, IdScope, LocalId,
     ArgName, Job, Queue, Submitted, SubmittedOn, ScheduledBy, Parent, For, Chunk, Kind, Target, Priority, Victim, Error,
     NeverRan, Resumes, Parked, CutStart, CutEnd, Role, Born, Exited, Version, SubmitUnknown, Lasted, Value, Begin, End,
-    Lock, State, AverageMs,
+    Lock, State, AverageMs, Chunks, Number, AutoGrain, Node, Fork, File, Line,
     Count,
     // clang-format on
 };

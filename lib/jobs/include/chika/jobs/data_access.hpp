@@ -27,7 +27,7 @@ private:
     template <class... Names>
     friend DataAccess Writes(const Names&... names);
 
-    void Add(JobName name) { m_lacksMemory = m_lacksMemory || !m_names.Add(name.Id<DataAccess>()); }
+    void Add(JobName name) { m_lacksMemory = m_lacksMemory || !m_names.Add(name.TextId()); }
     template <std::ranges::range Names>
         requires(!std::convertible_to<const Names&, JobName>)
     void Add(const Names& names) {

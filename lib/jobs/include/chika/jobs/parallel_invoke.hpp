@@ -28,7 +28,7 @@ void RunAndWait(JobSystem& jobs, Label label, const Work& work, JobResult<>* res
 
 // Fork-join's case, in steps, so that the compiler sees the calls. BeginPair is false if it is not that case.
 struct PairState {
-    alignas(void*) std::byte bytes[160];
+    alignas(void*) std::byte bytes[224];
 };
 bool BeginPair(JobSystem& jobs, uint32_t name, PairState& state, void (*runSecond)(void*), void* second) noexcept;
 bool TakeSecondBack(PairState& state) noexcept;
@@ -96,8 +96,11 @@ CHIKA_INLINE void LoopAndWait(JobSystem& jobs, ItemCount count, JobName name, F&
     // A function has no address that fits a void*, so it is called through a pointer that does.
     std::conditional_t<std::is_function_v<F>, F*, F&> held = body;
     using Held = std::remove_reference_t<decltype(held)>;
-    const auto run = [](void* data, uint32_t begin, uint32_t end) { CallAndDiscard(*static_cast<Held*>(data), ParallelForRange{begin, end}); };
-    RunAndWait(jobs, LabelFor<F>(name, options), {run, const_cast<std::remove_const_t<Held>*>(std::addressof(held)), count.Clamped(), true}, result);
+    const auto run = [](void* data, uint32_t begin, uint32_t end) {
+        CallAndDiscard(*static_cast<Held*>(data), ParallelForRange{begin, end});
+    };
+    RunAndWait(jobs, LabelFor<F>(name, options),
+               {run, const_cast<std::remove_const_t<Held>*>(std::addressof(held)), count.Clamped(), true}, result);
 }
 
 }  // namespace detail

@@ -103,7 +103,7 @@ private:
 
     struct State {
         State(const JobAllocator& from, detail::Strand line, Task<T> first)
-            : allocator(from), strand(line), task(std::move(first)) {}
+            : allocator(from), strand(std::move(line)), task(std::move(first)) {}
 
         JobAllocator allocator;
         std::atomic<uint32_t> holders = 2;  // the StartedTask and its job

@@ -1,7 +1,7 @@
 // What a program may add to its trace. Outside a capture each costs a call and a test.
 #pragma once
 
-#include <chika/profiler/detail/can_record.hpp>
+#include <chika/profiler/scope.hpp>
 
 #include <cstdint>
 #include <string_view>
@@ -12,6 +12,20 @@ void RecordPlot(std::string_view name, double value) noexcept;
 void RecordNote(std::string_view text) noexcept;
 void RecordAccess(bool writes, std::string_view name) noexcept;
 void RecordAccess(bool writes, std::string_view name, uint64_t begin, uint64_t end) noexcept;
+void RecordHandOver(std::string_view name, uint64_t number) noexcept;
+
+class Await {
+public:
+    Await(std::string_view name, uint64_t number) noexcept;
+    ~Await();
+    Await(const Await&) = delete;
+    Await& operator=(const Await&) = delete;
+
+private:
+    uint64_t m_number;
+    uint32_t m_name = 0;
+    bool m_isOpen = false;
+};
 
 }  // namespace chika::profiler::detail
 
@@ -31,3 +45,15 @@ void RecordAccess(bool writes, std::string_view name, uint64_t begin, uint64_t e
 // races between these.
 #define CHIKA_READS(...) CHIKA_DETAIL_RECORD(RecordAccess(false, __VA_ARGS__))
 #define CHIKA_WRITES(...) CHIKA_DETAIL_RECORD(RecordAccess(true, __VA_ARGS__))
+
+// These two tell the tools about a hand-over between threads that the program does by its own means, such as a
+// condition variable. Put CHIKA_SIGNAL just before item `number` of `name` is handed over. Put CHIKA_AWAIT at the start
+// of a block that waits for that item: what follows the block comes after the signal.
+#define CHIKA_SIGNAL(name, number) CHIKA_DETAIL_RECORD(RecordHandOver(name, static_cast<uint64_t>(number)))
+#ifdef CHIKA_PROFILER_OFF
+#define CHIKA_AWAIT(name, number) CHIKA_SIGNAL(name, number)
+#else
+#define CHIKA_AWAIT(name, number)                                                           \
+    const ::chika::profiler::detail::Await CHIKA_DETAIL_JOIN(chikaAwait, __COUNTER__)(name, \
+                                                                                      static_cast<uint64_t>(number))
+#endif

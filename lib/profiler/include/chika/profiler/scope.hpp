@@ -1,22 +1,60 @@
 #pragma once
 
 #include <chika/profiler/detail/can_record.hpp>
+#include <chika/profiler/detail/names.hpp>
 
 #include <cstdint>
 #include <string_view>
 
 namespace chika::profiler::detail {
 
-class Scope {
+// A member of a ring of scopes. It leaves its ring when it is destroyed.
+class ScopeLink {
 public:
-    explicit Scope(std::string_view name) noexcept;
-    ~Scope();
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
+    ScopeLink() = default;
+    ScopeLink(const ScopeLink&) = delete;
+    ScopeLink& operator=(const ScopeLink&) = delete;
+    ~ScopeLink() {
+        m_previous->m_next = m_next;
+        m_next->m_previous = m_previous;
+    }
 
 private:
+    friend class Scope;
+    friend class TaskScopes;
+
+    ScopeLink* m_previous = this;
+    ScopeLink* m_next = this;
+};
+
+class Scope : public ScopeLink {
+public:
+    Scope(std::string_view name, SourceLocation where) noexcept;
+    ~Scope();
+
+private:
+    friend class TaskScopes;
+
     uint32_t m_name = 0;
-    bool m_recorded = false;
+    bool m_isOpen = false;  // its beginning has been recorded, and its end has not
+};
+
+// The scopes that a coroutine has open. They end when it suspends, and begin again on the thread where it resumes.
+class TaskScopes {
+public:
+    TaskScopes() = default;
+    // A task is moved only before it starts, when it has no scopes.
+    TaskScopes(TaskScopes&& /*other*/) noexcept {}
+
+    // Makes this the calling thread's task, and returns the one that was, or null.
+    TaskScopes* Resume() noexcept;
+    // Ends the scopes of the calling thread's task, if it has one, and makes `outer` its task.
+    static void Suspend(TaskScopes* outer) noexcept;
+
+private:
+    friend class Scope;
+
+    ScopeLink m_ring;
 };
 
 }  // namespace chika::profiler::detail
@@ -28,5 +66,6 @@ private:
 #ifdef CHIKA_PROFILER_OFF
 #define CHIKA_SCOPE(name) CHIKA_DETAIL_DISCARD(::std::string_view(name))
 #else
-#define CHIKA_SCOPE(name) const ::chika::profiler::detail::Scope CHIKA_DETAIL_JOIN(chikaScope, __COUNTER__)(name)
+#define CHIKA_SCOPE(name) \
+    ::chika::profiler::detail::Scope CHIKA_DETAIL_JOIN(chikaScope, __COUNTER__)(name, {__FILE__, __LINE__})
 #endif

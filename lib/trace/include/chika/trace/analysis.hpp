@@ -75,6 +75,8 @@ struct PathStep {
     NameIndex name = 0;
     SliceIndex slice = kNone;  // where it begins
     int64_t workNs = 0;
+    int64_t startNs = 0;         // of that slice
+    uint32_t jobNumber = kNone;  // what the file, or a long capture's window, calls the job
 };
 
 struct Analysis {
@@ -82,7 +84,7 @@ struct Analysis {
     int64_t wallNs = 0;  // the length of the range
     int64_t busyNs = 0;  // the same without the pauses between frames
     uint64_t jobs = 0;   // that ran in the range
-    uint64_t tasks = 0;  // the same, with each chunk of a loop counted
+    uint64_t tasks = 0;  // the same, with each chunk of a loop counted, or each batch where chunks ran in batches
     uint64_t steals = 0;
     int64_t workNs = 0;  // on the processor in jobs and scopes, waits aside
     int64_t blockedNs = 0;
@@ -108,6 +110,9 @@ struct Analysis {
 // Says what the trace is missing and what to do about it, as in "lost 12 events: ...". Empty if its figures can be
 // trusted to cover the whole run.
 std::string WhyIncomplete(const Trace& trace);
+
+// What was lost and how much of the run is left, in one sentence. Empty if the trace lost no event and is not cut off.
+std::string LossSentence(const Trace& trace);
 
 // From the first to the last thing that happened, narrowed to where no events were dropped.
 TimeRange DefaultRange(const Trace& trace);

@@ -6,11 +6,15 @@
 
 namespace chika::trace {
 
-// The frames that were recorded whole, without their pauses. A frame's number is its place here, from 0.
+// The frames that were recorded whole, without their pauses. Other calls take a frame by its place here.
 // The last is one that never ended, if it had run for 50 ms and ten times the median when the record stops.
 std::vector<TimeRange> Frames(const Trace& trace);
 
-// `choice` is a number or "worst". Throws TraceError, saying which frames there are, if it names none.
+// For each of those, the number that the tools show: the one given to FrameMark, or else counted from 0.
+std::vector<uint64_t> FrameNumbers(const Trace& trace);
+
+// Returns a place. `choice` is such a number or "worst". Throws TraceError, saying which frames there are, if it names
+// none.
 size_t ChooseFrame(const Trace& trace, std::string_view choice);
 
 // The time that the frame's thread spent in Wait for jobs of one name, whether it helped or not.
@@ -70,9 +74,9 @@ std::vector<HoldStep> HoldChain(const Trace& trace, TimeRange frame);
 // The frames over 1.5 times the median that one thing made slow.
 struct Hitch {
     std::string cause;
-    std::vector<size_t> frames;
-    int64_t lostNs = 0;     // over the median, in all
-    bool byProgram = true;  // not by preemption, a slow wake-up or the scheduler
+    std::vector<size_t> frames;  // their places
+    int64_t lostNs = 0;          // over the median, in all
+    bool byProgram = true;       // not by preemption, a slow wake-up or the scheduler
 };
 
 // The most time lost comes first.
@@ -82,10 +86,10 @@ std::vector<Hitch> Hitches(const Trace& trace);
 std::string FrameSentence(const Trace& trace, size_t frame);
 
 struct FrameAnalysis {
-    size_t frame = 0;
+    size_t frame = 0;              // its number
     Analysis analysis;             // its critical path is the one that ends the frame
     std::vector<FrameWait> waits;  // the longest first
-    size_t medianFrame = 0;
+    size_t medianFrame = 0;        // its number
     int64_t medianNs = 0;
     std::vector<NameDifference> differences;  // by rise, but first the large ones that hold the frame
     std::vector<HeldBy> heldBy{};             // the longest first; they add up to the frame's time

@@ -14,6 +14,7 @@ struct Race {
     // The first such pair, in Trace::accesses.
     uint32_t firstAccess = 0;
     uint32_t secondAccess = 0;
+    int64_t firstNs = 0;  // the time of firstAccess
     std::string finding{};
     std::string remedy{};
 };

@@ -14,16 +14,14 @@ struct ReadOptions {
     std::function<bool(uint64_t bytesRead)> progress;
 };
 
-// Reads a .chika capture, or Chrome Trace Event JSON from any tool, plain or gzipped. A file that was cut off
-// gives what it holds, with a warning. Throws TraceError for anything that is not such a trace.
+// Reads all of a .chika capture, or of Chrome Trace Event JSON from any tool, plain or gzipped. A file that was cut off
+// gives what it holds, with a warning. Throws TraceError for anything that is not such a trace. A Trace takes about 400
+// bytes for each job, so use a Recording for a long capture.
 Trace ReadTrace(std::istream& stream, const ReadOptions& options = {});
 Trace ReadTrace(const std::filesystem::path& path, const ReadOptions& options = {});
 
 // What writing the snapshot and reading it would give.
 Trace TraceOf(const profiler::CaptureSnapshot& snapshot);
-
-// A .chika file's events, which WriteTrace can write in either format. Throws TraceError.
-profiler::CaptureSnapshot ReadCapture(const std::filesystem::path& path, std::vector<std::string>& warnings);
 
 // Whether the file is meant as a trace, and not as some other JSON document. Reads only up to its events.
 bool LooksLikeTrace(const std::filesystem::path& path);

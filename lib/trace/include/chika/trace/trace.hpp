@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -43,8 +44,14 @@ struct TimeRange {
 };
 
 // In a trace that marks no jobs, the outermost slices are the jobs and those inside them are scopes.
-// A summary is another tool's row that only repeats the time of other slices.
-enum class SliceKind : uint8_t { Job, Scope, Wait, Sleep, LockWait, Summary };
+// A summary is another tool's row that only repeats the time of other slices. An await is a CHIKA_AWAIT.
+enum class SliceKind : uint8_t { Job, Scope, Wait, Sleep, LockWait, Summary, Await };
+
+// Where in the program's source a job or a scope was given its name.
+struct SourcePlace {
+    std::string file;
+    uint32_t line = 0;
+};
 
 // A stretch of time on one thread. A loop has one for each chunk, and a parked job one for each stretch that it ran.
 struct Slice {
@@ -52,8 +59,10 @@ struct Slice {
     int64_t endNs = 0;
     NameIndex name = 0;
     ThreadIndex thread = 0;
-    JobIndex job = kNone;  // of a scope or a wait for a lock: the job around it; of a wait: the job awaited
-    uint32_t chunk = kNone;
+    JobIndex job = kNone;    // of a scope or a wait for a lock: the job around it; of a wait: the job awaited
+    uint32_t chunk = kNone;  // of a loop: the first chunk that ran in it, or the first item if the grain is automatic
+    uint32_t count = 1;      // how many chunks or items ran in it
+    uint32_t place = kNone;  // in Trace::places; of a job, only its first slice has one
     SliceIndex enclosing = kNone;
     SliceIndex resumes = kNone;  // the stretch before it was parked
     uint32_t arguments = kNone;  // in Trace::arguments
@@ -90,6 +99,7 @@ struct Thread {
     // The same by depth. Those of one row are in order and do not overlap.
     std::vector<std::vector<SliceIndex>> rows;
     std::vector<TimeOffCpu> offCpu{};  // in order, and apart
+    uint32_t id = 0;                   // the same in every window of a capture
 };
 
 enum class JobOutcome : uint8_t { Unfinished, Completed, Failed, Cancelled };
@@ -128,6 +138,9 @@ struct Job {
     JobPriority priority = JobPriority::Normal;
     JobQueue queue = JobQueue::Unknown;
     bool submitUnknown = false;  // it was scheduled before the record, so its prerequisites and its parent are missing
+    bool hasAutoGrain = false;   // a loop whose ranges the scheduler chose
+    bool isGraphNode = false;
+    bool isFork = false;  // a loop whose chunks are the callables of a ParallelInvoke
 };
 
 struct Steal {
@@ -159,6 +172,15 @@ struct Access {
     NameIndex resource = 0;
     ThreadIndex thread = 0;
     bool writes = false;
+};
+
+// A CHIKA_SIGNAL, or the start of a CHIKA_AWAIT.
+struct HandOver {
+    int64_t timeNs = 0;
+    uint64_t number = 0;
+    NameIndex name = 0;
+    ThreadIndex thread = 0;
+    bool awaits = false;
 };
 
 struct Note {
@@ -204,6 +226,15 @@ private:
     std::vector<uint32_t> m_items;
 };
 
+struct Trace;
+
+// The median frame of a long capture, which the frames of each of its windows are compared with.
+struct MedianFrame {
+    std::shared_ptr<const Trace> trace;  // a window that holds it
+    TimeRange range;
+    uint64_t number = 0;
+};
+
 struct Trace {
     std::vector<std::string> names{"(unnamed)"};  // valid UTF-8, as all text here is, but with any control characters
     std::vector<Thread> threads;
@@ -217,10 +248,14 @@ struct Trace {
     IndexLists jobSlices;
     std::map<JobIndex, NameIndex> errors;  // the text of a failed job's exception
 
-    std::vector<Steal> steals;        // by time
-    std::vector<int64_t> frameMarks;  // by time
-    std::vector<int64_t> frameEnds;   // by time: where a frame ends before the next mark, and a pause begins
-    ThreadIndex frameThread = kNone;  // the one that marks frames
+    std::vector<Steal> steals;                 // by time
+    std::vector<int64_t> frameMarks;           // by time
+    std::vector<int64_t> frameEnds;            // by time: where a frame ends before the next mark, and a pause begins
+    ThreadIndex frameThread = kNone;           // the one that marks frames
+    std::map<int64_t, uint64_t> frameNumbers;  // by the time of the mark
+
+    bool isWindow = false;    // it holds only `complete` of a longer capture
+    MedianFrame medianFrame;  // only of a window
 
     bool fromProfiler = false;  // false for another tool's trace, which knows nothing of queues, waits or sleeps
     int64_t durationNs = 0;
@@ -239,10 +274,12 @@ struct Trace {
     std::vector<LockHold> lockHolds;
     std::vector<CounterSignal> signals;
     std::vector<Access> accesses;
+    std::vector<HandOver> handOvers;
     std::vector<Note> notes;
     std::map<NameIndex, std::vector<PlotPoint>> plots;
     std::vector<AsyncSpan> asyncSpans;
     std::vector<std::vector<Argument>> arguments;
+    std::vector<SourcePlace> places;
 
     // kNoTime if it has not started.
     int64_t StartNs(const Job& job) const { return job.firstSlice == kNone ? kNoTime : slices[job.firstSlice].startNs; }
@@ -255,6 +292,8 @@ struct Trace {
     // Whose code ran there: the job's name, or else the scope's, or else the thread's.
     const std::string& NameAt(ThreadIndex thread, int64_t timeNs) const;
     const std::string& HolderOf(const LockHold& hold) const;
+    // Where that job or scope was named, or null if the trace does not say.
+    const SourcePlace* PlaceOf(const Slice& slice) const;
 };
 
 }  // namespace chika::trace

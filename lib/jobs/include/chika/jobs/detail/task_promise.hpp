@@ -7,6 +7,7 @@
 
 #include <chika/jobs/job_system.hpp>
 #include <chika/jobs/scoped_job.hpp>
+#include <chika/profiler/scope.hpp>
 
 #include <coroutine>
 #include <exception>
@@ -72,6 +73,7 @@ struct Strand {
     Traits routing;  // of its next steps
     JobHandle root{};
     Driver* driver = nullptr;
+    profiler::detail::TaskScopes scopes{};
 
     // Runs until the strand suspends or ends, and fails the current job if the strand does.
     void Drive(TaskFrame& frame, Awaited* awaited = nullptr);

@@ -1,7 +1,7 @@
 // The other end of a LiveServer. Not for programs: it changes without notice.
 #pragma once
 
-#include <chika/profiler/detail/compact_format.hpp>
+#include <chika/profiler/detail/capture_index.hpp>
 
 #include <chrono>
 #include <memory>
@@ -21,14 +21,14 @@ public:
     // Nothing more will come: the capture has ended, the connection has closed, or there is an error.
     bool IsOver() const { return !m_socket; }
     const std::string& Error() const { return m_error; }
-    CompactDecoder& Decoder() { return m_decoder; }
+    CaptureParser& Parser() { return m_parser; }
 
 private:
     std::string m_address;
     std::unique_ptr<Socket> m_socket;
     std::string m_error;
     std::string m_buffer;
-    CompactDecoder m_decoder;
+    CaptureParser m_parser;
 };
 
 }  // namespace chika::profiler::detail

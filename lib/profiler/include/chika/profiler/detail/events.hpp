@@ -14,8 +14,10 @@ enum class EventKind : uint8_t {
     Parent,       // untimed, after a submit: job, value = its parent
     Enqueue,      // job, value = QueueKind. The last prerequisite has ended
     Steal,        // job, value = the victim's thread id
-    Start,        // job, name, value = chunk index + 1, or 0 for a plain job
-    Complete,     // job. The callable or chunk has returned or thrown
+    // job, name, value = 0 for a plain job. For a loop it is 1 + the first chunk, or item if the grain is automatic
+    Start,
+    // job. The callable has returned or thrown. For a loop, value = how many chunks or items ran, where 0 means one
+    Complete,
     Fail,         // job, name, value = a text id. The final state, also of a job that never ran
     Cancel,       // job, name. The same
     Signal,       // job, name. A counter has reached zero: it ends like a job that never ran
@@ -26,7 +28,7 @@ enum class EventKind : uint8_t {
     SleepEnd,
     ScopeBegin,  // name; job = 0, or the job whose captures are being destroyed
     ScopeEnd,    // the same
-    Frame,
+    Frame,       // value = the program's number for it + 1, or 0
     FrameEnd,
     CountDown,  // job. A counter was signalled, and may not have reached zero yet; or Cancel stopped a job from
                 // starting
@@ -43,10 +45,15 @@ enum class EventKind : uint8_t {
     LockWaitEnd,    // the same for this and the next two
     LockAcquire,
     LockRelease,
-    Lost,  // events are missing from the one before until now
+    Lost,        // events are missing from the one before until now
+    HandOver,    // name, job = the item's number. CHIKA_SIGNAL
+    AwaitBegin,  // the same for this and the next. CHIKA_AWAIT
+    AwaitEnd,
 };
 
-constexpr EventKind kLastEventKind = EventKind::Lost;
+constexpr EventKind kLastEventKind = EventKind::AwaitEnd;
+
+enum class ThreadRole : uint8_t { Other, Main, Worker, Background };
 
 constexpr bool IsTimed(EventKind kind) {
     return kind != EventKind::Dependency && kind != EventKind::Parent && kind != EventKind::NoteText;
@@ -71,6 +78,11 @@ enum class JobKind : uint8_t { Plain, Loop, Counter };
 
 // In place of a JobTarget, for a job that was sent to an attached thread.
 constexpr uint8_t kAttachedTarget = 4;
+
+// These may be added to a SubmitValue.
+constexpr uint64_t kHasAutoGrain = uint64_t{1} << 32;  // a loop whose ranges the scheduler chooses
+constexpr uint64_t kIsGraphNode = uint64_t{1} << 33;   // it is submitted once its prerequisites have ended
+constexpr uint64_t kIsFork = uint64_t{1} << 34;        // a loop whose chunks are the callables of a ParallelInvoke
 
 // `target` and `priority` are the values of JobTarget and JobPriority.
 constexpr uint64_t SubmitValue(QueueKind queue, JobKind kind, uint8_t target, uint8_t priority) {

@@ -3,6 +3,7 @@
 
 #include <chika/profiler/capture.hpp>
 #include <chika/profiler/detail/events.hpp>
+#include <chika/profiler/scope.hpp>
 
 #include <atomic>
 #include <cstdint>
@@ -17,15 +18,49 @@ const std::atomic<bool>& CaptureFlag() noexcept;
 
 // Appends to the calling thread's buffer. Does nothing outside a capture.
 void Record(EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value = 0) noexcept;
-// The same with a reading of Ticks() that the caller has already taken. Compiled for each kind that a job records
+// The same with a reading of Ticks() that the caller has already taken. It is compiled for each kind that a job records
 // often, so that the kind's tests cost nothing.
 template <EventKind kKind>
 void RecordAt(uint64_t ticks, uint64_t job, uint32_t name = 0, uint64_t value = 0) noexcept;
 
-// Around the destruction of a job's captures, or the report of its failure. It becomes a scope only if the thread
-// records something in between.
-void BeginDestruction(uint64_t job) noexcept;
-void EndDestruction(uint64_t job) noexcept;
+// Events that are worth recording only if the thread records something else while they are in force, such as the edges
+// between a loop's tiny chunks. Each is in force from Begin to End, and they nest.
+class DeferredEvents {
+public:
+    // Returns how many others are in force around this one.
+    uint32_t Begin() noexcept;
+    void End() noexcept;
+    // Records what this and those around it have deferred, with that reading of Ticks().
+    void Flush(uint64_t ticks) noexcept;
+
+protected:
+    ~DeferredEvents() = default;
+
+private:
+    // Records whatever has been deferred since the last call.
+    virtual void RecordDeferred(uint64_t ticks) noexcept = 0;
+
+    DeferredEvents* m_outer;
+    uint32_t m_depth;
+    bool m_hasFlushedOuter;
+};
+
+// While this lives, the thread has neither deferred events nor a task. Make one around a switch to another stack.
+class StackSwitchScope {
+public:
+    StackSwitchScope() noexcept;
+    ~StackSwitchScope();
+    StackSwitchScope(const StackSwitchScope&) = delete;
+    StackSwitchScope& operator=(const StackSwitchScope&) = delete;
+
+private:
+    DeferredEvents* m_deferred;
+    TaskScopes* m_task;
+};
+
+// An id for work that is recorded as a job, although the scheduler has made no job of it. These two bits are set in it.
+constexpr uint64_t kVirtualJobBits = uint64_t{1} << 63 | uint64_t{1} << 31;
+uint64_t NewVirtualJob() noexcept;
 
 // A clock that all threads share, and the cheapest that the machine has.
 uint64_t Ticks() noexcept;

@@ -1,8 +1,8 @@
-// A snapshot's events as slices and instants: what the JSON spells, and what a Trace is built from. Not for programs:
+// Events as slices and instants: what the JSON spells, and what a Trace is built from. Not for programs:
 // it changes without notice.
 #pragma once
 
-#include <chika/profiler/capture.hpp>
+#include <chika/profiler/detail/event_stretch.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -23,6 +23,7 @@ struct Item {
         Wait,
         Sleep,
         Scope,
+        Await,
         LockWait,
         // Instants.
         Submit,
@@ -41,6 +42,7 @@ struct Item {
         Write,
         LockAcquire,
         LockRelease,
+        HandOver,
     };
 
     Kind kind = Kind::Job;
@@ -50,7 +52,10 @@ struct Item {
     uint32_t name = 0;
     JobNumber job = 0;  // of a wait: the one awaited; of a scope: the one whose captures are destroyed in it
     JobNumber parkedFor = 0;
-    uint64_t value = 0;  // the event's; of a plot, its bits; of a note or an access, its place in the timeline's list
+    // The event's value. But of a plot it is its bits, of a note its place in the timeline's list, of an access its
+    // first item, and of a hand-over or its wait the item's number.
+    uint64_t value = 0;
+    uint64_t count = 0;  // of a loop's chunks or items, or of the items of an access; 0 if it was not given
     int64_t startNs = 0;
     int64_t endNs = 0;
     int64_t resumesNs = -1;  // the start of the stretch that this one continues
@@ -58,17 +63,61 @@ struct Item {
     bool IsSlice() const { return kind <= Kind::LockWait; }
 };
 
+// How JSON spells each kind of item, in their order.
+struct ItemForm {
+    char phase;
+    std::string_view category;
+    std::string_view name;  // empty if it has a name of its own
+};
+constexpr ItemForm kItemForms[] = {
+    {'X', "job", ""},
+    {'X', "job", ""},
+    {'X', "wait", "Jobs.Wait"},
+    {'X', "sleep", "Jobs.Sleep"},
+    {'X', "scope", ""},
+    {'X', "await", ""},
+    {'X', "lock", ""},
+    {'i', "scheduler", "Jobs.Submit"},
+    {'i', "scheduler", "Jobs.Enqueue"},
+    {'i', "scheduler", "Jobs.Steal"},
+    {'i', "scheduler", "Jobs.Fail"},
+    {'i', "scheduler", "Jobs.Cancel"},
+    {'i', "scheduler", "Jobs.CountDown"},
+    {'i', "frame", "Frame"},
+    {'i', "frame", "FrameEnd"},
+    {'i', "cpu", "Blocked"},
+    {'i', "cpu", "Preempted"},
+    {'C', "plot", ""},
+    {'i', "note", ""},
+    {'i', "read", ""},
+    {'i', "write", ""},
+    {'i', "lock", ""},
+    {'i', "lock", ""},
+    {'i', "signal", ""},
+};
+static_assert(std::size(kItemForms) == static_cast<size_t>(Item::Kind::HandOver) + 1);
+
+// The words for the bytes of a SubmitValue, and for a thread's role.
+constexpr std::string_view kQueueWords[] = {"local", "injection", "mainThread", "workerOnly",    "high",
+                                            "low",   "direct",    "background", "attachedThread"};
+constexpr std::string_view kKindWords[] = {"plain", "loop", "counter"};
+constexpr std::string_view kTargetWords[] = {"anyWorker", "mainThread", "workerOnly", "background", "attachedThread"};
+constexpr std::string_view kPriorityWords[] = {"high", "normal", "low"};
+constexpr std::string_view kRoleWords[] = {"", "main", "worker", "background"};
+
 struct JobFacts {
+    uint64_t id = 0;  // the scheduler's
     uint32_t name = 0;
     JobNumber parent = 0;
     JobNumber scheduledBy = 0;
     uint32_t submitThread = 0;  // 0 if the submission was not recorded
-    uint32_t submitValue = 0;
+    uint64_t submitValue = 0;
     bool readyAtOnce = false;
     bool ran = false;
     int64_t submitNs = 0;
     const Item* first = nullptr;  // the slice that starts first
     const Item* last = nullptr;   // the slice that ends last
+    uint32_t lastThread = 0;
 
     // A job's first slice describes it. Until it has one, its submission does.
     bool IsDescribedBy(const Item& item, uint32_t thread) const {
@@ -98,21 +147,12 @@ private:
     std::vector<uint32_t> m_edges;
 };
 
-struct ItemRange {
-    uint64_t begin;
-    uint64_t count;  // 0 for all
-};
-
 struct Timeline {
     std::vector<Lane> lanes;
     std::vector<JobFacts> jobs;  // by number
     std::vector<Edge> edges;
     std::vector<std::string> notes;
-    std::vector<ItemRange> accesses;
     int64_t durationNs = 0;
-    // The longest stretch in which no thread has lost an event.
-    int64_t completeFromNs = 0;
-    int64_t completeUntilNs = 0;
 
     // A flow needs a slice at each end, and cannot point back in time, as it would to a job that was cancelled early.
     bool IsFlow(const Edge& edge) const {
@@ -122,9 +162,10 @@ struct Timeline {
     }
 };
 
-// It points into the snapshot. A switch of stacks cuts all that is open in two, so a few events can make many items:
-// past `mostCuts` of those there is no timeline.
-std::optional<Timeline> BuildTimeline(const CaptureSnapshot& snapshot, uint64_t mostCuts = UINT64_MAX);
+// It points into the stretch. A switch of stacks cuts all that is open in two, so a few events can make many items:
+// past a limit on those there is no timeline.
+std::optional<Timeline> BuildTimeline(const EventStretch& stretch);
+constexpr const char* kTooManyCuts = "its switches of stack cut more slices than the limit of 64 for each event";
 
 // Calls `visit(item, lane's index)` in order of time.
 template <class Visit>
@@ -156,14 +197,5 @@ void ForEachItemByStart(const Timeline& timeline, Visit&& visit) {
         }
     }
 }
-
-// Drops what lies after the snapshot's duration.
-void CutAtDuration(CaptureSnapshot& snapshot);
-
-// The text behind an event's name, and behind the value of a Fail event.
-std::string_view NameIn(const CaptureSnapshot& snapshot, uint32_t id) noexcept;
-std::string_view FailureTextIn(const CaptureSnapshot& snapshot, uint64_t id) noexcept;
-// Its own, or else "Main" or "Thread 3".
-std::string NameOfThread(const ThreadEvents& thread);
 
 }  // namespace chika::profiler::detail

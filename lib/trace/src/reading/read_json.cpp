@@ -1,14 +1,11 @@
-#include <chika/trace/read.hpp>
+#include "reading/read_json.hpp"
 
 #include <chika/profiler/detail/utf8.hpp>
 
 #include "reading/decimal.hpp"
 #include "reading/event_collector.hpp"
-#include "reading/from_events.hpp"
 
-#include <cerrno>
 #include <fstream>
-#include <system_error>
 
 namespace chika::trace {
 namespace detail {
@@ -94,38 +91,10 @@ private:
     bool m_foundEvents = false;
 };
 
-Draft ReadDraft(std::istream& stream, const ReadOptions& options) {
-    ByteSource source(stream, options);
-    if (!IsCompactCapture(source.PeekBlock())) return DocumentReader(source).Read();
-    std::vector<std::string> warnings;
-    Draft draft = DraftOf(DecodeCapture(source, warnings));
-    draft.trace.cutOff = !warnings.empty();
-    return draft;
-}
-
-// Puts the file's name before any error.
-template <class Read>
-auto ReadFile(const std::filesystem::path& path, Read read) {
-    try {
-        if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) throw TraceError("it is a folder");
-        std::ifstream file(path, std::ios::binary);
-        if (!file) throw TraceError(std::generic_category().message(errno));
-        return read(file);
-    } catch (const TraceError& error) {
-        const std::u8string name = path.u8string();
-        throw TraceError(std::string(name.begin(), name.end()) + ": " + error.what());
-    }
-}
-
 }  // namespace
-}  // namespace detail
 
-Trace TraceOf(const profiler::CaptureSnapshot& snapshot) {
-    return detail::CompleteDraft(detail::DraftOf(snapshot));
-}
-
-Trace ReadTrace(std::istream& stream, const ReadOptions& options) {
-    Trace trace = detail::CompleteDraft(detail::ReadDraft(stream, options));
+Trace ReadJson(ByteSource& source) {
+    Trace trace = CompleteDraft(DocumentReader(source).Read());
     if (trace.slices.empty() && trace.asyncSpans.empty() && !trace.fromProfiler) {
         std::string message = "it holds no slices (\"X\" or \"B\" events)";
         for (const std::string& warning : trace.warnings) message.append("; ").append(warning);
@@ -134,20 +103,7 @@ Trace ReadTrace(std::istream& stream, const ReadOptions& options) {
     return trace;
 }
 
-Trace ReadTrace(const std::filesystem::path& path, const ReadOptions& options) {
-    return detail::ReadFile(path, [&](std::istream& file) { return ReadTrace(file, options); });
-}
-
-profiler::CaptureSnapshot ReadCapture(const std::filesystem::path& path, std::vector<std::string>& warnings) {
-    return detail::ReadFile(path, [&](std::istream& file) {
-        const ReadOptions options;
-        detail::ByteSource source(file, options);
-        if (!detail::IsCompactCapture(source.PeekBlock())) throw TraceError("it is not a .chika capture");
-        profiler::CaptureSnapshot snapshot = detail::DecodeCapture(source, warnings);
-        detail::DraftOf(snapshot);  // refuses what is past the limits
-        return snapshot;
-    });
-}
+}  // namespace detail
 
 bool LooksLikeTrace(const std::filesystem::path& path) {
     struct Found {};

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "reading/byte_source.hpp"
+
+namespace chika::trace::detail {
+
+// Reads a whole document in the Chrome Trace Event format.
+Trace ReadJson(ByteSource& source);
+
+}  // namespace chika::trace::detail
