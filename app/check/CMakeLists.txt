@@ -2,9 +2,9 @@
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
 chika_module(bench_check
-    change.cpp comparison.cpp google_benchmark.cpp pairs.cpp reading.cpp stored.cpp steps_and_drift.cpp trace_readings.cpp
-    trend.cpp)
-target_link_libraries(bench_check PUBLIC bench_results PRIVATE chika::trace)
+    change.cpp comparison.cpp google_benchmark.cpp pairs.cpp reading.cpp slowdown.cpp stored.cpp steps_and_drift.cpp
+    trace_readings.cpp trend.cpp)
+target_link_libraries(bench_check PUBLIC bench_results chika::trace)
 target_include_directories(bench_check SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 # In long double, a static initialiser of Boost throws under Valgrind.
 target_compile_definitions(bench_check PRIVATE BOOST_MATH_PROMOTE_DOUBLE_POLICY=false)

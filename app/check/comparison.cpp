@@ -16,6 +16,7 @@ Verdict Decide(const Change& change, double threshold) {
 }
 
 double ThresholdFor(const Finding& finding, double threshold, double minChangeNs) {
+    if (finding.CountsMissedFrames()) return threshold;
     return std::max(threshold, minChangeNs / std::exp(LogTime(Median(finding.baselineNs))));
 }
 

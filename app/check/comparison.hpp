@@ -1,6 +1,7 @@
 // What `check` and `compare` find.
 #pragma once
 
+#include <chika/trace/changes.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,6 +47,10 @@ inline std::string_view WordFor(Verdict verdict) {
 // Slower or faster if the whole interval is past the threshold, unchanged if it is within it, else inconclusive.
 Verdict Decide(const Change& change, double threshold);
 
+// The end of the name of a case that counts frames over the budget. Its samples are no times. Each is that count plus
+// one, so that a ratio can be taken of sides that miss none.
+inline constexpr std::string_view kMissedFrames = "missed frames of 1,000";
+
 struct Finding {
     std::string name;
     Verdict verdict = Verdict::Inconclusive;
@@ -53,6 +58,9 @@ struct Finding {
     std::optional<Change> change{};
     std::vector<double> baselineNs{};  // a sample for each process
     std::vector<double> candidateNs{};
+    std::vector<trace::Change> changes{};  // why it is slower
+
+    bool CountsMissedFrames() const { return name.ends_with(kMissedFrames); }
 };
 
 // The threshold for a case that has samples.
@@ -66,7 +74,9 @@ struct Comparison {
     std::string candidate;
     Metric metric = Metric::Wall;
     double threshold = 0.05;
-    double minChangeNs = 0;  // raises the threshold of a case for which it is the larger change
+    double minChangeNs = 0;    // raises the threshold of a case for which it is the larger change
+    double frameBudgetNs = 0;  // if it is set, missed frames are a case
+    std::string frameMark;     // for another tool's traces
     NamePattern only;
     bool strict = false;  // no inconclusive or removed case passes
     bool interrupted = false;

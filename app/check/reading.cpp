@@ -50,6 +50,13 @@ Reading ReadingOf(const Case& measured, const Calibration& calibration, Metric m
     return reading;
 }
 
+Reading MissedFramesOf(std::span<const double> framesNs, double budgetNs, const std::string& prefix) {
+    const std::string name = prefix + std::string(kMissedFrames);
+    if (framesNs.empty()) return {name, CaseStatus::Skipped, "it has no frames"};
+    const auto missed = static_cast<double>(std::ranges::count_if(framesNs, [&](double ns) { return ns > budgetNs; }));
+    return {name, CaseStatus::Ok, "", {1 + 1000 * missed / static_cast<double>(framesNs.size())}};
+}
+
 StoredRun StoredRunOf(const Results& results, std::string_view source, Metric metric) {
     std::vector<Reading> readings;
     std::set<std::string> identities;

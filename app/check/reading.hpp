@@ -1,6 +1,7 @@
 // What one process measured, whichever format it wrote it in.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,9 @@ struct Reading {
 };
 
 Reading ReadingOf(const Case& measured, const Calibration& calibration, Metric metric);
+
+// `prefix` comes before kMissedFrames in its name.
+Reading MissedFramesOf(std::span<const double> framesNs, double budgetNs, const std::string& prefix);
 
 // What a file holds.
 struct StoredRun {

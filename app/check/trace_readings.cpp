@@ -10,7 +10,8 @@
 namespace chika::bench {
 namespace {
 
-std::vector<Reading> ReadingsOfTrace(const trace::Recording& recording, Metric metric) {
+std::vector<Reading> ReadingsOfTrace(const trace::Recording& recording, const Comparison& wanted) {
+    const Metric metric = wanted.metric;
     const trace::Trace& trace = recording.Outline();
     if (const std::string why = trace::WhyIncomplete(trace); !why.empty()) throw InputError("its trace " + why);
     const std::vector<trace::TimeRange> frames = trace::Frames(trace);
@@ -25,6 +26,11 @@ std::vector<Reading> ReadingsOfTrace(const trace::Recording& recording, Metric m
     };
     std::vector<int64_t> frameNs(frames.size());
     std::ranges::transform(frames, frameNs.begin(), &trace::TimeRange::DurationNs);
+    if (wanted.frameBudgetNs > 0) {
+        if (frames.empty()) throw InputError("its trace has no frames for --frame-budget");
+        readings.push_back(
+            MissedFramesOf(std::vector<double>(frameNs.begin(), frameNs.end()), wanted.frameBudgetNs, ""));
+    }
     const trace::Percentiles frameTimes = trace::PercentilesOf(std::move(frameNs));
     const trace::TimeRange range =
         frames.empty() ? trace::DefaultRange(trace) : trace::TimeRange{frames.front().startNs, frames.back().endNs};
@@ -46,11 +52,11 @@ std::vector<Reading> ReadingsOfTrace(const trace::Recording& recording, Metric m
 
 }  // namespace
 
-std::optional<StoredRun> ReadTraceReadings(const std::string& path, Metric metric) {
+std::optional<StoredRun> ReadTraceReadings(const std::string& path, const Comparison& wanted) {
     try {
         if (!trace::LooksLikeTrace(PathOf(path))) return std::nullopt;
-        const trace::Recording recording(PathOf(path));
-        return StoredRun{.readings = ReadingsOfTrace(recording, metric), .warnings = recording.Outline().warnings};
+        const trace::Recording recording(PathOf(path), {.frameMark = wanted.frameMark});
+        return StoredRun{.readings = ReadingsOfTrace(recording, wanted), .warnings = recording.Outline().warnings};
     } catch (const trace::TraceError& error) {
         throw InputError(error.what());
     }

@@ -7,6 +7,7 @@
 #include "cli/inputs.hpp"
 #include "cli/part_options.hpp"
 #include "engines/registry.hpp"
+#include "explain/difference.hpp"
 #include "explain/explanation.hpp"
 #include "measure/machine.hpp"
 #include "measure/scheduler_costs.hpp"
@@ -20,21 +21,52 @@ namespace chika::bench {
 namespace {
 
 struct AnalyzeOptions {
-    std::string file;
+    std::string file, otherFile, frameMark;
     bool json = false;
-    std::optional<std::string> frame, costs, failOn, threads;
-    std::vector<std::string> predict, faster, without;
+    bool details = false;
+    std::optional<std::string> frame, costs, failOn, threads, frameBudget;
+    std::vector<std::string> predict, faster, without, deadlines;
     PartOptions part;
 };
 
-std::vector<uint32_t> ParsePredict(std::span<const std::string> options) {
-    std::vector<uint32_t> threads;
-    for (const std::string& option : options) {
-        for (const std::string_view word : Split(option, ',')) {
-            threads.push_back(ParseCount("--predict", word, trace::kMaximumPredictedThreads));
-        }
+// "8", or "4+8x0.5" for four cores and eight of half the speed.
+trace::Machine ParseMachine(std::string_view text) {
+    trace::Machine machine;
+    for (const std::string_view group : Split(text, '+')) {
+        const std::vector<std::string_view> words = Split(group, 'x');
+        const std::optional<double> speed = words.size() == 1 ? 1 : ParseNumber(words[1]);
+        if (words.size() > 2 || !speed)
+            throw InputError("--predict takes cores such as 8 or 4+8x0.5, not " + Quoted(text));
+        machine.push_back({ParseCount("--predict", words[0], trace::kMaximumPredictedThreads), *speed});
     }
-    return threads;
+    return machine;
+}
+
+std::vector<trace::Machine> ParsePredict(std::span<const std::string> options) {
+    std::vector<trace::Machine> machines;
+    for (const std::string& option : options) {
+        for (const std::string_view word : Split(option, ',')) machines.push_back(ParseMachine(word));
+    }
+    return machines;
+}
+
+int64_t ParseLimit(std::string_view option, std::string_view text) {
+    constexpr double kLongestNs = 3600e9;
+    try {
+        const double ns = ParseDuration(text);
+        if (ns < 1 || ns > kLongestNs) throw InputError("takes a time above zero, up to an hour, not " + Quoted(text));
+        return std::llround(ns);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", option, error.what()));
+    }
+}
+
+// A name may itself hold '='.
+trace::Deadline ParseDeadline(const std::string& text) {
+    const size_t equals = text.rfind('=');
+    if (equals == std::string::npos)
+        throw InputError("--deadline takes NAME=TIME, as in Mix=10ms, not " + Quoted(text));
+    return {text.substr(0, equals), ParseLimit("--deadline", std::string_view(text).substr(equals + 1))};
 }
 
 trace::SchedulerCosts ParseCosts(std::string_view text) {
@@ -127,8 +159,26 @@ ExitStatus JudgeRaces(const Explanation& explanation) {
     return ExitStatus::Success;
 }
 
+trace::Recording Open(const std::string& path, const std::string& shownAs, const AnalyzeOptions& options,
+                      trace::WindowSizes sizes = {}) {
+    trace::Recording recording(PathOf(path), {.frameMark = options.frameMark}, sizes);
+    for (const std::string& warning : recording.Outline().warnings) SayWarning(fmt::format("{}: {}", shownAs, warning));
+    return recording;
+}
+
+ExitStatus ExplainDifference(const AnalyzeOptions& options) {
+    const trace::Recording before = Open(options.file, options.file, options);
+    const trace::Recording after = Open(options.otherFile, options.otherFile, options);
+    WriteFile(std::string(kStandardOutput),
+              options.json ? DifferenceJson(before, after) : DifferenceText(before, after));
+    return ExitStatus::Success;
+}
+
 ExitStatus Analyze(const AnalyzeOptions& options) {
-    Questions questions{.threads = ParsePredict(options.predict)};
+    if (!options.otherFile.empty()) return ExplainDifference(options);
+    Questions questions{.machines = ParsePredict(options.predict)};
+    std::ranges::transform(options.deadlines, std::back_inserter(questions.deadlines), ParseDeadline);
+    const int64_t budgetNs = options.frameBudget ? ParseLimit("--frame-budget", *options.frameBudget) : 0;
     const bool predicts = !options.predict.empty() || !options.faster.empty() || !options.without.empty();
     if (options.costs && !predicts)
         throw InputError("--costs is for predictions: add --predict, --faster or --without");
@@ -147,8 +197,10 @@ ExitStatus Analyze(const AnalyzeOptions& options) {
     constexpr uint64_t kMostEventsInOnePiece = 20'000'000;
     const trace::WindowSizes sizes =
         options.failOn ? trace::WindowSizes{.whole = kMostEventsInOnePiece} : trace::WindowSizes{};
-    const trace::Recording recording(PathOf(isScenario ? recorded.Path() : options.file), {}, sizes);
-    for (const std::string& warning : recording.Outline().warnings) SayWarning(options.file + ": " + warning);
+    trace::Recording recording = Open(isScenario ? recorded.Path() : options.file, options.file, options, sizes);
+    recording.SetFrameBudget(budgetNs);
+    if (budgetNs > 0 && trace::Frames(recording.Outline()).empty())
+        throw InputError("--frame-budget: the trace has no frames; call FrameMark(), or give --frame-mark");
     const Subject subject(
         recording, options.part.RangeIn(recording),
         options.frame ? std::optional(trace::ChooseFrame(recording.Outline(), *options.frame)) : std::nullopt);
@@ -165,7 +217,15 @@ ExitStatus Analyze(const AnalyzeOptions& options) {
         };
         return Explain(subject, std::move(questions));
     }();
-    WriteFile(std::string(kStandardOutput), options.json ? ExplanationJson(explanation) : ExplanationText(explanation));
+    for (const trace::DeadlineReport& report : explanation.summary.deadlines) {
+        const std::vector<std::string_view> names(trace.names.begin() + 1, trace.names.end());
+        const std::string& name = report.deadline.name;
+        if (report.runs == 0)
+            throw InputError(
+                fmt::format("--deadline: no job or scope named {} ran{}", Quoted(name), Suggest(name, names)));
+    }
+    WriteFile(std::string(kStandardOutput),
+              options.json ? ExplanationJson(explanation) : ExplanationText(explanation, options.details));
     return options.failOn ? JudgeRaces(explanation) : ExitStatus::Success;
 }
 
@@ -178,10 +238,23 @@ Command AddAnalyze(CLI::App& program) {
     parser.add_option("TRACE", options->file, "A .chika capture or a Chrome trace; or a scenario to run and record")
         ->required()
         ->type_name("");
+    CLI::Option* other =
+        parser.add_option("OTHER_TRACE", options->otherFile, "A later trace: explain why it is slower")->type_name("");
+    parser
+        .add_option("--frame-mark", options->frameMark,
+                    "The slice or instant that marks frames in another tool's trace")
+        ->type_name("NAME");
     parser.add_flag("--json", options->json, "Print JSON, with every list in full");
+    const size_t forBothForms = parser.get_options().size();
+    parser.add_flag("--details", options->details, "Add the critical path, and the times of threads, names and locks");
+    parser.add_option("--frame-budget", options->frameBudget, "Take the frames over this time as the hitches")
+        ->type_name("TIME");
+    AddRepeatable(parser, "--deadline", options->deadlines, "NAME=TIME",
+                  "Count the jobs of that name that end too late");
     parser.add_option("--frame", options->frame, "Explain one frame")->type_name("N|worst");
     options->part.AddTo(parser);
-    AddRepeatable(parser, "--predict", options->predict, "1,2,64", "Predict the time on these numbers of threads");
+    AddRepeatable(parser, "--predict", options->predict, "2,8,4+8x0.5",
+                  "Predict the time on these cores; x0.5 is half the speed");
     AddRepeatable(parser, "--faster", options->faster, "NAME[=2]", "Predict the time if these jobs were twice as fast");
     AddRepeatable(parser, "--without", options->without, "A:B", "Predict the time if B did not wait for A");
     parser.add_option("--fail-on", options->failOn, "Exit with 1 if there is a race, or 2 if one is not ruled out")
@@ -189,7 +262,13 @@ Command AddAnalyze(CLI::App& program) {
     parser.add_option("--threads", options->threads, "For a scenario (default: as `run` would)")->type_name("N");
     parser.add_option("--costs", options->costs, "The scheduler's costs in predictions (default: measured now)")
         ->type_name("JOB,STEAL,WAKE");
-    parser.footer("Example:\n  chikajobs-bench analyze frame.json --frame worst --predict 2,8 --faster physics");
+    const std::vector<CLI::Option*> all = parser.get_options();
+    for (CLI::Option* option : std::span(all).subspan(forBothForms)) other->excludes(option);
+    parser.footer(
+        "Examples:\n"
+        "  chikajobs-bench analyze game.chika --frame-budget 16.7ms --deadline Mix=10ms\n"
+        "  chikajobs-bench analyze game.chika --frame worst --predict 2,8 --faster Physics\n"
+        "  chikajobs-bench analyze yesterday.chika today.chika");
     return {&parser, [options] { return Analyze(*options); }};
 }
 

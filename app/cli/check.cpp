@@ -13,6 +13,7 @@
 #include "sides/scenarios.hpp"
 #include "support/duration.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/platform/interrupt.hpp"
 #include "support/platform/process.hpp"
 #include "support/text.hpp"
@@ -25,9 +26,9 @@ struct CheckOptions {
     std::vector<std::string> scenarios, threads, engines, settings;
     BothSides<std::vector<std::string>> ownSettings;
     BothSides<std::string> commands;
-    std::string baseline, prepare, cleanup;
+    std::string baseline, prepare, cleanup, traces, frameMark;
     std::string budget = "30s";
-    std::optional<std::string> timeout;
+    std::optional<std::string> timeout, frameBudget;
     JudgingOptions judging;
 };
 
@@ -112,6 +113,14 @@ ExitStatus Check(const CheckOptions& options) {
     CheckSettings settings;
     settings.budgetNs = ParsePeriod("--budget", options.budget);
     if (options.timeout) settings.timeoutNs = ParsePeriod("--timeout", *options.timeout);
+    if (options.frameBudget) comparison.frameBudgetNs = ParsePeriod("--frame-budget", *options.frameBudget);
+    comparison.frameMark = options.frameMark;
+    if (!options.frameMark.empty() && !options.scenarios.empty())
+        throw InputError("--frame-mark is for the traces that --baseline-command and --candidate-command write");
+    settings.tracesFolder = options.traces;
+    if (std::error_code error;
+        !options.traces.empty() && (std::filesystem::create_directories(PathOf(options.traces), error), error))
+        throw InputError(fmt::format("--traces: cannot make the folder {}: {}", options.traces, error.message()));
     settings.prepare = options.prepare;
     settings.cleanup = options.cleanup;
     settings.seed = std::random_device{}();
@@ -176,6 +185,13 @@ Command AddCheck(CLI::App& program) {
     parser.add_option("--budget", options->budget, "Time for each case, once it has the fewest pairs (default: 30s)")
         ->type_name("TIME");
     parser.add_option("--timeout", options->timeout, "When to take one process for hung")->type_name("TIME");
+    parser.add_option("--frame-budget", options->frameBudget, "Also judge how many frames take longer than this")
+        ->type_name("TIME");
+    parser
+        .add_option("--frame-mark", options->frameMark,
+                    "The slice or instant that marks frames in another tool's trace")
+        ->type_name("NAME");
+    parser.add_option("--traces", options->traces, "Keep a trace of each side in this folder")->type_name("DIR");
     options->judging.AddTo(parser);
     parser.footer(
         "Examples:\n"

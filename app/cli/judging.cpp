@@ -2,6 +2,7 @@
 
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
+#include "report/html/page.hpp"
 #include "report/markdown.hpp"
 #include "report/verdicts.hpp"
 #include "support/duration.hpp"
@@ -38,6 +39,7 @@ void JudgingOptions::AddTo(CLI::App& parser) {
     parser.add_flag("--strict", strict, "Exit with 3 if any case is inconclusive or removed");
     parser.add_option("--markdown", markdown, "Write the verdicts for a pull request; - is stdout")->type_name("FILE");
     parser.add_option("--junit", junit, "Write them as JUnit XML")->type_name("FILE");
+    parser.add_option("--html", html, "Write them as a web page")->type_name("FILE");
     parser.add_option("--out", out, "Write them as JSON, with the samples")->type_name("FILE");
 }
 
@@ -56,7 +58,7 @@ Comparison JudgingOptions::Begin() const {
 }
 
 Outputs JudgingOptions::CheckOutputs(std::span<const std::string> inputs) const {
-    return {{markdown, junit, out}, inputs};
+    return {{markdown, junit, html, out}, inputs};
 }
 
 ExitStatus JudgingOptions::Conclude(const Comparison& comparison, const Outputs& outputs) const {
@@ -64,6 +66,7 @@ ExitStatus JudgingOptions::Conclude(const Comparison& comparison, const Outputs&
     if (comparison.interrupted && comparison.findings.empty()) return ExitStatus::Interrupted;
     if (!markdown.empty()) WriteFile(markdown, RenderMarkdown(comparison));
     if (!junit.empty()) WriteFile(junit, RenderJunit(comparison));
+    if (!html.empty()) WriteFile(html, RenderHtml(comparison));
     if (!out.empty()) WriteFile(out, RenderJson(comparison));
     outputs.Print(RenderTable(comparison));
     for (const std::string& warning : comparison.warnings) SayWarning(warning);

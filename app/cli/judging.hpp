@@ -16,7 +16,7 @@ struct JudgingOptions {
     std::string minChange = "0";
     std::string only;
     bool strict = false;
-    std::string markdown, junit, out;
+    std::string markdown, junit, html, out;
 
     void AddTo(CLI::App& parser);
     // Both throw InputError.

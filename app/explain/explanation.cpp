@@ -1,5 +1,7 @@
 #include "explain/explanation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chika/trace/detail/text.hpp>
 #include <numeric>
@@ -30,6 +32,15 @@ trace::Percentiles Explanation::FrameTimes() const {
     return trace::PercentilesOf(std::move(timesNs));
 }
 
+std::vector<uint64_t> Explanation::MissedFrames() const {
+    std::vector<uint64_t> numbers;
+    for (size_t place = 0; Outline().frameBudgetNs > 0 && place < summary.frames.size(); ++place) {
+        if (summary.frames[place].DurationNs() > Outline().frameBudgetNs)
+            numbers.push_back(summary.frameNumbers[place]);
+    }
+    return numbers;
+}
+
 std::vector<size_t> Explanation::SlowestFrames() const {
     std::vector<size_t> places(summary.frames.size());
     std::iota(places.begin(), places.end(), 0);
@@ -42,6 +53,13 @@ std::string Explanation::NameOf(trace::NameIndex name) const {
     return name == trace::kNone ? "(outside jobs and scopes)" : Catalog().names[name];
 }
 
+std::string DescribeMachine(const trace::Machine& machine) {
+    std::string text;
+    for (const auto& [count, speed] : machine)
+        text += fmt::format("{}{}{}", text.empty() ? "" : "+", count, speed == 1 ? "" : fmt::format("x{:g}", speed));
+    return text;
+}
+
 uint32_t RecordedThreads(const trace::Trace& trace) {
     const auto runsJobs = [&](const trace::Thread& thread) { return trace.RunsJobs(thread); };
     return std::clamp<uint32_t>(std::ranges::count_if(trace.threads, runsJobs), 1, trace::kMaximumPredictedThreads);
@@ -50,12 +68,13 @@ uint32_t RecordedThreads(const trace::Trace& trace) {
 Explanation Explain(const Subject& subject, Questions questions) {
     const trace::Recording& recording = subject.recording;
     const trace::Trace& trace = *subject.detail;
-    if (questions.threads.empty() && questions.AsksWhatIf()) questions.threads = {RecordedThreads(trace)};
+    if (questions.machines.empty() && questions.AsksWhatIf()) questions.machines = {{{RecordedThreads(trace)}}};
     Explanation result{subject, questions};
     const trace::TimeRange inDetail = trace::DefaultRange(trace).Within(subject.range.value_or(trace.activity));
     const bool isOneWindow = subject.isOneFrame && recording.IsLong();
-    result.summary = trace::Summarize(
-        recording, {.range = isOneWindow ? std::optional(inDetail) : subject.range, .progress = questions.progress});
+    result.summary = trace::Summarize(recording, {.range = isOneWindow ? std::optional(inDetail) : subject.range,
+                                                  .deadlines = questions.deadlines,
+                                                  .progress = questions.progress});
     trace::Analysis detailed;
     if (subject.isOneFrame) {
         result.frame = trace::AnalyzeFrame(trace, subject.detailFrame.value());
@@ -69,7 +88,12 @@ Explanation Explain(const Subject& subject, Questions questions) {
     // With the typical costs, so that one file always draws the same advice, here and in the viewer.
     result.advice = trace::Advise(trace, detailed);
     result.loss = trace::LossSentence(recording.Outline());
+    const std::string disturbance = trace::WhyDisturbed(result.Catalog(), result.analysis);
+    if (!disturbance.empty()) result.advice.clear();
+    if (!disturbance.empty()) result.loss += (result.loss.empty() ? "" : " ") + disturbance;
     result.limitations = trace::Limitations(trace);
+    const std::string unpredictable = trace::WhyUnpredictable(trace, detailed.range);
+    if (!unpredictable.empty()) result.limitations.push_back(unpredictable + " So nothing is predicted.");
     if (!result.summary.races.partial.empty()) result.limitations.push_back(result.summary.races.partial);
     if (recording.IsLong()) {
         using trace::detail::FormatDuration;
@@ -83,7 +107,7 @@ Explanation Explain(const Subject& subject, Questions questions) {
     const std::shared_ptr<const trace::Trace> last = recording.Load({endNs, endNs});
     if (!subject.range || subject.range->endNs >= last->activity.endNs)
         result.unfinished = trace::FindUnfinished(*last);
-    if (recording.IsLong() && !subject.isOneFrame && !result.unfinished.stall.empty())
+    if (!subject.isOneFrame && !result.unfinished.stall.empty())
         result.advice = trace::Advise(*last, trace::Analyze(*last));
     if (!result.advice.empty() && result.advice[0].topic == trace::AdviceTopic::Stalled) {
         result.headline = result.advice[0].evidence;
@@ -91,12 +115,16 @@ Explanation Explain(const Subject& subject, Questions questions) {
         result.headline = trace::FrameSentence(trace, *subject.detailFrame);
     }
 
-    if (questions.threads.empty()) return result;
-    trace::PredictOptions options{.costs = questions.costs, .range = detailed.range};
-    result.predictions = trace::Predict(trace, questions.threads, options);
-    options.speedups = questions.speedups;
-    options.without = questions.without;
-    if (questions.AsksWhatIf()) result.whatIf = trace::Predict(trace, questions.threads, options);
+    const bool hasStalled = !result.advice.empty() && result.advice[0].topic == trace::AdviceTopic::Stalled;
+    if (!unpredictable.empty()) return result;
+    if (trace.fromProfiler && !hasStalled)
+        result.opportunities = trace::Opportunities(trace, {.range = detailed.range});
+    const trace::PredictOptions asItWas{.costs = questions.costs, .range = detailed.range};
+    const trace::PredictOptions changed{questions.costs, detailed.range, questions.speedups, questions.without};
+    for (const trace::Machine& machine : questions.machines) {
+        result.predictions.push_back(trace::Predict(trace, machine, asItWas));
+        if (questions.AsksWhatIf()) result.whatIf.push_back(trace::Predict(trace, machine, changed));
+    }
     return result;
 }
 

@@ -22,10 +22,11 @@ struct Subject {
 };
 
 struct Questions {
-    std::vector<uint32_t> threads{};  // to predict; with a what-if, by default as many as were recorded
+    std::vector<trace::Machine> machines{};  // to predict; with a what-if, by default the one that was recorded
     std::vector<trace::Speedup> speedups{};
     std::vector<trace::NamedDependency> without{};
     trace::SchedulerCosts costs{};
+    std::vector<trace::Deadline> deadlines{};
     std::function<bool(double shareDone)> progress{};
 
     bool AsksWhatIf() const { return !speedups.empty() || !without.empty(); }
@@ -41,8 +42,9 @@ struct Explanation {
     std::vector<trace::Prediction> predictions{};
     std::vector<trace::Prediction> whatIf{};  // the same with the speedups and without the dependencies
     std::vector<trace::Advice> advice{};
+    std::vector<trace::Opportunity> opportunities{};
     std::vector<std::string> limitations{};
-    std::string loss{};      // what the capture lacks
+    std::string loss{};      // what the capture lacks, or why it should be recorded again
     std::string headline{};  // the stall, or what held the chosen frame, or else the slowest
     trace::UnfinishedWork unfinished{};
 
@@ -50,6 +52,8 @@ struct Explanation {
     const trace::Trace& Catalog() const { return frame ? *subject.detail : summary.catalog; }
     const trace::Trace& Outline() const { return subject.recording.Outline(); }
     trace::Percentiles FrameTimes() const;
+    // The numbers of the frames that are over the budget, if there is one.
+    std::vector<uint64_t> MissedFrames() const;
     // At most five places among the summary's frames, the slowest first.
     std::vector<size_t> SlowestFrames() const;
     // kNone is the time that the frame's thread spent outside jobs, scopes and waits.
@@ -59,9 +63,12 @@ struct Explanation {
 // Throws TraceError for a question that this trace cannot answer.
 Explanation Explain(const Subject& subject, Questions questions);
 
-// Long lists are cut short.
-std::string ExplanationText(const Explanation& all);
+// The answer and its evidence, in 100 columns. `details` adds the tables. Long lists are cut short.
+std::string ExplanationText(const Explanation& all, bool details);
 std::string ExplanationJson(const Explanation& explanation);
+
+// As the user types it: "8", or "4+8x0.5".
+std::string DescribeMachine(const trace::Machine& machine);
 
 // The threads that could run jobs, at least 1.
 uint32_t RecordedThreads(const trace::Trace& trace);

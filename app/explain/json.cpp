@@ -7,10 +7,11 @@ namespace {
 
 constexpr auto kRow = JsonWriter::Layout::OneLine;
 // In the order of AdviceTopic.
-constexpr std::string_view kTopicWords[] = {
-    "jobsTooFine",       "workersIdle",         "queueBottleneck", "tooManySteals",
-    "parallelDidNotPay", "longJobOnMainThread", "oneJobDominates", "unevenChunks",
-    "lockContention",    "needlessDependency",  "stalled"};
+constexpr std::string_view kTopicWords[] = {"jobsTooFine",        "workersIdle",       "queueBottleneck",
+                                            "tooManySteals",      "parallelDidNotPay", "longJobOnMainThread",
+                                            "oneJobDominates",    "unevenChunks",      "lockContention",
+                                            "needlessDependency", "stalled",           "longJobOnWorker",
+                                            "slowScope"};
 // In the order of HoldReason.
 constexpr std::string_view kReasonWords[] = {"running", "blocked", "preempted", "threadBusy", "lock",
                                              "waiting", "ownCode", "wakeUp",    "scheduling"};
@@ -32,7 +33,9 @@ public:
         if (m_all.frame) WriteFrame(*m_all.frame);
         WritePredictions();
         WriteAdvice();
+        WriteOpportunities();
         WriteHitches();
+        WriteDeadlines();
         WriteRaces();
         WriteUnfinished();
         WriteLocks();
@@ -154,6 +157,8 @@ private:
 
     JsonWriter& Put(const trace::Prediction& prediction) {
         Put({{"wallNs", prediction.wallNs}, {"busyNs", prediction.busyNs}, {"frameNs", prediction.frameNs}});
+        Put({{"frameP99Ns", prediction.frameP99Ns}});
+        if (m_all.Outline().frameBudgetNs > 0) Put({{"missedFrames", prediction.missedFrames}});
         return prediction.pickUp.empty()
                    ? m_json
                    : Put({{"otherBusyNs", prediction.otherBusyNs}}).Key("pickUp").String(prediction.pickUp);
@@ -163,6 +168,7 @@ private:
         m_json.Key("predictions").BeginArray();
         for (size_t i = 0; i < m_all.predictions.size(); ++i) {
             m_json.BeginObject(kRow).Key("threads").Number(m_all.predictions[i].threads);
+            m_json.Key("cores").String(DescribeMachine(m_all.questions.machines[i]));
             Put(m_all.predictions[i]);
             if (!m_all.whatIf.empty()) {
                 m_json.Key("whatIf").BeginObject();
@@ -192,7 +198,34 @@ private:
         m_json.End();
     }
 
+    void WriteOpportunities() {
+        m_json.Key("opportunities").BeginArray();
+        for (const auto& [name, gainNs, place] : m_all.opportunities) {
+            m_json.BeginObject(kRow).Key("name").String(name);
+            Put({{"gainNs", gainNs}});
+            if (place) m_json.Key("file").String(place->file).Key("line").Number(place->line);
+            m_json.End();
+        }
+        m_json.End();
+    }
+
+    void WriteDeadlines() {
+        m_json.Key("deadlines").BeginArray();
+        for (const trace::DeadlineReport& report : m_summary.deadlines) {
+            m_json.BeginObject(kRow).Key("name").String(report.deadline.name);
+            Put({{"limitNs", report.deadline.limitNs}, {"count", report.runs}, {"missed", report.missed}});
+            Put({{"worstNs", report.worst.DurationNs()}, {"worstStartNs", report.worst.startNs}});
+            m_json.Key("cause").String(report.cause).End();
+        }
+        m_json.End();
+    }
+
     void WriteHitches() {
+        if (m_all.Outline().frameBudgetNs > 0) {
+            m_json.Key("missedFrames").BeginArray(kRow);
+            for (const uint64_t number : m_all.MissedFrames()) m_json.Raw(std::to_string(number));
+            m_json.End();
+        }
         m_json.Key("hitches").BeginArray();
         for (const trace::Hitch& hitch : m_summary.hitches) {
             m_json.BeginObject(kRow).Key("cause").String(hitch.cause);

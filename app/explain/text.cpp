@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "explain/explanation.hpp"
+#include "explain/wrap.hpp"
 #include "report/text_table.hpp"
 #include "support/text.hpp"
 
@@ -31,8 +32,7 @@ std::string Share(int64_t part, int64_t whole) {
 }
 
 // Compilers' traces have names of a thousand characters, and one would widen every row.
-std::string Shortened(std::string name) {
-    size_t length = 60;
+std::string Shortened(std::string name, size_t length = 24) {
     if (name.size() <= length + 3) return name;
     while (length > 0 && (name[length] & 0xc0) == 0x80) --length;
     return name.substr(0, length) + "...";
@@ -50,7 +50,13 @@ Section Listing(std::string title, std::initializer_list<std::string_view> headi
     }
     for (size_t i = 0; i < std::min(items.size(), mostRows); ++i) {
         std::vector<std::string> row = cells(items[i]);
-        row[0] = Shortened(std::move(row[0]));
+        // The name gets the room that the other columns leave.
+        constexpr size_t kLongestName = 70;
+        constexpr size_t kShortestName = 17;
+        constexpr size_t kFigureWidth = 10;
+        row[0] =
+            Shortened(std::move(row[0]),
+                      std::max(kLongestName - std::min(kFigureWidth * (row.size() - 1), kLongestName), kShortestName));
         section.table.AddRow(std::move(row));
     }
     if (items.size() > mostRows) {
@@ -135,12 +141,11 @@ Section Threads(const Explanation& all) {
 
 Section Names(const Explanation& all) {
     return Listing("Jobs and scopes",
-                   {"name", "count", "total", "work", "blocked", "preempted", "p50", "p90", "p99", "longest"},
+                   {"name", "count", "total", "work", "blocked", "preempted", "p50", "p99", "longest"},
                    all.analysis.names, [&](const trace::NameTimes& times) {
                        return Row{all.NameOf(times.name), FormatCount(times.runs.count), Time(times.totalNs),
                                   Time(times.WorkNs()),   TimeOrBlank(times.blockedNs),  TimeOrBlank(times.preemptedNs),
-                                  Time(times.runs.p50Ns), Time(times.runs.p90Ns),        Time(times.runs.p99Ns),
-                                  Time(times.runs.maxNs)};
+                                  Time(times.runs.p50Ns), Time(times.runs.p99Ns),        Time(times.runs.maxNs)};
                    });
 }
 
@@ -172,7 +177,7 @@ Section Waits(const Explanation& all) {
 Section Differences(const Explanation& all) {
     const trace::FrameAnalysis& frame = *all.frame;
     const int64_t changeNs = all.analysis.wallNs - frame.medianNs;
-    Section section = Listing(
+    return Listing(
         fmt::format("Against the median frame ({}, {}): {}", frame.medianFrame, Time(frame.medianNs), Change(changeNs)),
         {"name", "own", "in median", "change", "count", "in median", "holds the frame"}, frame.differences,
         [&](const trace::NameDifference& each) {
@@ -181,32 +186,30 @@ Section Differences(const Explanation& all) {
                        Change(each.ChangeNs()),     count(each.count), count(each.medianCount),
                        each.holdsFrame ? "yes" : ""};
         });
-    if (changeNs * 10 < frame.medianNs) return section;
-    const trace::NameDifference& first = frame.differences.front();
-    section.notes.push_back(
-        first.holdsFrame && first.ChangeNs() * 4 >= changeNs
-            ? fmt::format("The largest cause is {}: {}.", Quoted(all.NameOf(first.name)), Change(first.ChangeNs()))
-            : "No one name explains it: see the threads' times and the queue wait.");
-    return section;
 }
 
 Section Predictions(const Explanation& all) {
-    Section section = Listing(
-        "Predictions, from a simulation",
-        {"threads", "time", "or else", "median frame", "what if", "median frame", "change"},
-        std::views::iota(size_t{0}, all.predictions.size()),
-        [&](size_t i) {
-            const trace::Prediction& plain = all.predictions[i];
-            const auto frame = [&](const trace::Prediction& each) {
-                return all.frame ? "" : TimeOrBlank(each.frameNs);
-            };
-            Row row{FormatCount(plain.threads), Time(plain.busyNs), TimeOrBlank(plain.otherBusyNs), frame(plain)};
-            if (all.whatIf.empty()) return row;
-            const trace::Prediction& changed = all.whatIf[i];
-            row.insert(row.end(), {Time(changed.busyNs), frame(changed), Change(changed.busyNs - plain.busyNs)});
-            return row;
-        },
-        SIZE_MAX);
+    const bool byFrame = !all.frame && all.predictions[0].frameNs != 0;
+    const auto cells = [&](size_t i) {
+        const auto figures = [&](const trace::Prediction& each) {
+            const bool hasBudget = all.Outline().frameBudgetNs > 0;
+            return byFrame
+                       ? Row{Time(each.frameNs), Time(each.frameP99Ns), hasBudget ? FormatCount(each.missedFrames) : ""}
+                       : Row(3);
+        };
+        const trace::Prediction& plain = all.predictions[i];
+        Row row{DescribeMachine(all.questions.machines[i]), Time(plain.busyNs), TimeOrBlank(plain.otherBusyNs)};
+        std::ranges::move(figures(plain), std::back_inserter(row));
+        if (all.whatIf.empty()) return row;
+        row.push_back(Time(all.whatIf[i].busyNs));
+        std::ranges::move(figures(all.whatIf[i]), std::back_inserter(row));
+        row.push_back(Change(all.whatIf[i].busyNs - plain.busyNs));
+        return row;
+    };
+    Section section =
+        Listing("Predictions, from a simulation",
+                {"cores", "time", "or else", "p50", "p99", "missed", "what if", "p50", "p99", "missed", "change"},
+                std::views::iota(size_t{0}, all.predictions.size()), cells, SIZE_MAX);
     for (const trace::Speedup& speedup : all.questions.speedups) {
         section.notes.push_back(
             fmt::format("What if: {} is {:g} times as fast.", Quoted(speedup.name), speedup.factor));
@@ -225,10 +228,24 @@ Section Predictions(const Explanation& all) {
     return section;
 }
 
+Section Opportunities(const Explanation& all) {
+    constexpr size_t kMostNames = 5;
+    const auto first = std::span(all.opportunities).first(std::min(all.opportunities.size(), kMostNames));
+    const char* whole = all.frame ? "this frame" : all.summary.frames.empty() ? "the run" : "the median frame";
+    return Listing(
+        fmt::format("What to optimise first: what halving each would take off {} (simulated)", whole),
+        {"name", "gain", "<where"}, first, [](const trace::Opportunity& each) {
+            if (!each.place) return Row{each.name, Time(each.gainNs)};
+            const std::string& path = each.place->file;
+            return Row{each.name, Time(each.gainNs),
+                       fmt::format("{}:{}", Shortened(path.substr(path.find_last_of("/\\") + 1)), each.place->line)};
+        });
+}
+
 Section HeldBy(const Explanation& all) {
     constexpr std::string_view kReasons[] = {
         "running", "blocked", "preempted", "had the thread", "a lock", "waited for", "outside jobs", "", ""};
-    constexpr size_t kMostParts = 10;
+    constexpr size_t kMostParts = 6;
     return Listing(
         "What held the frame", {"name", "time", "share", "<how"}, all.frame->heldBy,
         [&](const trace::HeldBy& part) {
@@ -243,10 +260,10 @@ Section HeldBy(const Explanation& all) {
 }
 
 Section Hitches(const Explanation& all) {
-    constexpr size_t kMostNumbers = 10;
+    constexpr size_t kMostNumbers = 4;
     return Listing(
-        "Hitches: frames over 1.5 times the median", {"cause", "frames", "time lost", "<which"}, all.summary.hitches,
-        [&](const trace::Hitch& hitch) {
+        all.Outline().frameBudgetNs > 0 ? "Missed frames" : "Hitches: frames over 1.5 times the median",
+        {"cause", "frames", "time lost", "<which"}, all.summary.hitches, [&](const trace::Hitch& hitch) {
             std::vector<uint64_t> first;
             for (const size_t place : std::span(hitch.frames).first(std::min(hitch.frames.size(), kMostNumbers)))
                 first.push_back(all.summary.frameNumbers[place]);
@@ -256,7 +273,7 @@ Section Hitches(const Explanation& all) {
 }
 
 Section UnfinishedJobs(const Explanation& all) {
-    constexpr size_t kMostNames = 4;
+    constexpr size_t kMostNames = 2;
     return Listing(
         "Unfinished at the end", {"name", "<state", "<waits for"}, all.unfinished.all,
         [&](const trace::Unfinished& each) {
@@ -287,14 +304,15 @@ Section Plots(const Explanation& all) {
 }
 
 Section Notes(const Explanation& all) {
-    return Listing("Notes", {"on", "at", "<text"}, all.summary.notes,
-                   [&](const trace::NoteSummary& note) { return Row{note.by, Time(note.timeNs), note.text}; });
+    return Listing("Notes", {"on", "at", "<text"}, all.summary.notes, [&](const trace::NoteSummary& note) {
+        return Row{note.by, Time(note.timeNs), Shortened(note.text, 30)};
+    });
 }
 
 // The first line, and the others below it.
 std::string Paragraph(const std::string& first, std::initializer_list<std::string> rest) {
-    std::string text = "  " + Printable(first) + '\n';
-    for (const std::string& line : rest) text += line.empty() ? "" : "    " + Printable(line) + '\n';
+    std::string text = Wrapped(first, 2);
+    for (const std::string& line : rest) text += Wrapped(line, 4);
     return text;
 }
 
@@ -318,29 +336,63 @@ std::string RacesAndAdvice(const Explanation& all) {
     return text;
 }
 
+std::string FramesAndDeadlines(const Explanation& all) {
+    std::string text;
+    if (const trace::Percentiles times = all.FrameTimes(); times.count > 0 && !all.frame) {
+        text = fmt::format("{}: p50 {}, p99 {}.", Counted(times.count, "frame"), Time(times.p50Ns), Time(times.p99Ns));
+        if (const int64_t budgetNs = all.Outline().frameBudgetNs; budgetNs > 0)
+            text += fmt::format(" {} missed the budget of {}.", FormatCount(all.MissedFrames().size()), Time(budgetNs));
+        text += '\n';
+    }
+    for (const trace::DeadlineReport& report : all.summary.deadlines) {
+        text += Wrapped(fmt::format("{} missed its deadline of {} in {} of {}. The slowest took {}, at {}{}.",
+                                    trace::detail::Quote(report.deadline.name), Time(report.deadline.limitNs),
+                                    FormatCount(report.missed), Counted(report.runs, "run"),
+                                    Time(report.worst.DurationNs()), Time(report.worst.startNs),
+                                    report.cause.empty() ? "" : ": " + report.cause));
+    }
+    return text;
+}
+
+std::string Rendered(Section section) {
+    std::string notes;
+    for (const std::string& note : std::exchange(section.notes, {})) notes += Wrapped(note, 2);
+    return '\n' + section.Render() + notes;
+}
+
+std::string Details(const Explanation& all) {
+    std::string text;
+    if (all.frame && all.frame->frame != all.frame->medianFrame) text += Rendered(Differences(all));
+    if (all.frame && !all.frame->waits.empty()) text += Rendered(Waits(all));
+    if (!all.analysis.criticalPath.empty()) text += Rendered(CriticalPath(all));
+    if (!all.analysis.threads.empty()) text += Rendered(Threads(all));
+    if (!all.analysis.names.empty()) text += Rendered(Names(all));
+    if (!all.analysis.locks.empty()) text += Rendered(Locks(all));
+    if (!all.summary.plots.empty()) text += Rendered(Plots(all));
+    if (!all.summary.notes.empty()) text += Rendered(Notes(all));
+    if (!all.frame && !all.summary.frames.empty()) text += Rendered(SlowestFrames(all));
+    return text;
+}
+
 }  // namespace
 
-std::string ExplanationText(const Explanation& all) {
-    std::string text;
-    for (const std::string& line : {all.loss, all.headline}) text += line.empty() ? "" : Printable(line) + '\n';
-    text += (text.empty() ? "" : "\n") + Totals(all);
-    const auto add = [&](const Section& section) { text += '\n' + section.Render(); };
-    if (all.frame) add(HeldBy(all));
-    if (!all.frame && !all.summary.hitches.empty()) add(Hitches(all));
-    if (!all.unfinished.all.empty() && (!all.frame || all.headline == all.unfinished.stall)) add(UnfinishedJobs(all));
+std::string ExplanationText(const Explanation& all, bool details) {
+    const bool hasFrames = !all.summary.frames.empty();
+    const bool hasStalled = !all.unfinished.stall.empty() && all.headline == all.unfinished.stall;
+    std::string text = Wrapped(all.loss) + Wrapped(all.headline) + FramesAndDeadlines(all);
+    // A run without frames has no other answer than its totals.
+    if (details || !hasFrames) text += (text.empty() ? "" : "\n") + Totals(all);
+    if (!all.predictions.empty()) text += Rendered(Predictions(all));
+    if (all.frame) text += Rendered(HeldBy(all));
+    if (!all.frame && !hasStalled && !all.summary.hitches.empty()) text += Rendered(Hitches(all));
+    if (!all.unfinished.all.empty() && (hasStalled || (details && !all.frame))) text += Rendered(UnfinishedJobs(all));
     text += RacesAndAdvice(all);
-    if (all.frame && all.frame->frame != all.frame->medianFrame) add(Differences(all));
-    if (all.frame && !all.frame->waits.empty()) add(Waits(all));
-    if (!all.analysis.criticalPath.empty()) add(CriticalPath(all));
-    if (!all.analysis.threads.empty()) add(Threads(all));
-    if (!all.analysis.names.empty()) add(Names(all));
-    if (!all.analysis.locks.empty()) add(Locks(all));
-    if (!all.summary.plots.empty()) add(Plots(all));
-    if (!all.summary.notes.empty()) add(Notes(all));
-    if (!all.frame && !all.summary.frames.empty()) add(SlowestFrames(all));
-    if (!all.predictions.empty()) add(Predictions(all));
+    if (!all.opportunities.empty()) text += Rendered(Opportunities(all));
+    if (details) text += Details(all);
+    if (!details && !all.Outline().fromProfiler && !all.analysis.names.empty()) text += Rendered(Names(all));
     if (!all.limitations.empty()) text += "\nLimits of this trace\n";
-    for (const std::string& limitation : all.limitations) text += "  " + limitation + '\n';
+    for (const std::string& limitation : all.limitations) text += Wrapped(limitation, 2);
+    if (!details) text += "\n--details adds the critical path, and the times of each thread, name and lock.\n";
     return text;
 }
 

@@ -19,7 +19,7 @@ void Examine(const trace::Recording& recording, std::string_view input) {
     if (input.size() % 2 == 0 && !trace::Frames(read).empty()) frame = trace::ChooseFrame(read, "worst");
     if (input.size() % 3 != 0) {
         const Subject subject(recording, std::nullopt, frame);
-        const Explanation explanation = Explain(subject, {.threads = {1, 3}});
+        const Explanation explanation = Explain(subject, {.machines = {{{1}}, {{1}, {2, 0.5}}}});
         Require(
             explanation.analysis.criticalPathNs <= explanation.analysis.workNs + explanation.analysis.otherBlockedNs,
             "the path is a part of the work");
@@ -28,7 +28,7 @@ void Examine(const trace::Recording& recording, std::string_view input) {
             for (const trace::HeldBy& part : explanation.frame->heldBy) heldNs += part.ns;
             Require(heldNs == explanation.analysis.wallNs, "what held a frame adds up to its time");
         }
-        if (input.size() % 3 == 1) return static_cast<void>(ExplanationText(explanation));
+        if (input.size() % 3 == 1) return static_cast<void>(ExplanationText(explanation, true));
         return static_cast<void>(JsonDocument(ExplanationJson(explanation), "analysis.json"));
     }
     Scenario scenario;

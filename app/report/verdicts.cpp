@@ -8,6 +8,7 @@
 #include <map>
 #include <utility>
 
+#include "check/slowdown.hpp"
 #include "report/escape.hpp"
 #include "results/summary.hpp"
 #include "support/duration.hpp"
@@ -27,6 +28,10 @@ std::string Capitals(std::string_view word) {
     return capitals;
 }
 
+std::string MedianText(const Finding& finding, const std::vector<double>& samples) {
+    return finding.CountsMissedFrames() ? fmt::format("{:.4g}", Median(samples) - 1) : FormatDuration(Median(samples));
+}
+
 std::string SignedPercent(double fraction) {
     return fmt::format("{:+.1f}%", 100 * fraction);
 }
@@ -40,7 +45,7 @@ std::vector<std::string> VerdictRow(const Finding& finding) {
     const std::string_view word = WordFor(finding.verdict);
     std::vector cells{finding.verdict <= Verdict::Inconclusive ? Capitals(word) : std::string(word), finding.name};
     if (!finding.change) return cells;
-    cells.insert(cells.end(), {FormatDuration(Median(finding.baselineNs)), FormatDuration(Median(finding.candidateNs)),
+    cells.insert(cells.end(), {MedianText(finding, finding.baselineNs), MedianText(finding, finding.candidateNs),
                                SignedPercent(finding.change->estimate), IntervalText(finding),
                                fmt::format("{}+{}", finding.baselineNs.size(), finding.candidateNs.size())});
     return cells;
@@ -72,7 +77,7 @@ std::string JunitText(const Finding& finding, const Comparison& comparison) {
     std::string text = EscapeMarkup(finding.name + ": " + InOneLine(finding));
     if (!finding.change) return text;
     const auto side = [&](const std::string& name, const std::vector<double>& timesNs) {
-        return fmt::format("{}, the median of {}, of {}", FormatDuration(Median(timesNs)), timesNs.size(),
+        return fmt::format("{}, the median of {}, of {}", MedianText(finding, timesNs), timesNs.size(),
                            EscapeMarkup(name));
     };
     return fmt::format("{}\nbaseline: {}\ncandidate: {}\nthreshold: {:.3g}%", text,
@@ -101,8 +106,13 @@ void WriteFinding(JsonWriter& json, const Finding& finding) {
         if (const auto& interval = finding.change->interval) {
             json.Key("interval").Numbers(std::vector{interval->low, interval->high});
         }
-        json.Key("baselineNs").Numbers(finding.baselineNs).Key("candidateNs").Numbers(finding.candidateNs);
+        for (auto [side, samples] :
+             {std::pair("baseline", finding.baselineNs), std::pair("candidate", finding.candidateNs)}) {
+            for (double& sample : samples) sample -= finding.CountsMissedFrames() ? 1 : 0;
+            json.Key(fmt::format("{}{}", side, finding.CountsMissedFrames() ? "Missed" : "Ns")).Numbers(samples);
+        }
     }
+    if (!finding.changes.empty()) WriteChanges(json, finding.changes);
     json.End();
 }
 

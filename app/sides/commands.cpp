@@ -22,10 +22,13 @@ Reading OwnTime(Metric metric, const ProcessResult& result) {
     return {"frame p99", CaseStatus::Skipped, "the command wrote no trace or results to $CHIKA_OUT"};
 }
 
-void ReadOutFile(const std::string& path, Side side, Comparison& comparison, Turn& turn) {
+// A trace is moved to `keptTrace`.
+void ReadOutFile(const std::string& path, const std::string& keptTrace, Side side, Comparison& comparison, Turn& turn) {
     try {
-        std::optional<StoredRun> run = ReadTraceReadings(path, comparison.metric);
+        std::optional<StoredRun> run = ReadTraceReadings(path, comparison);
+        if (std::error_code notKept; run) std::filesystem::rename(PathOf(path), PathOf(keptTrace), notKept);
         if (!run) {
+            if (comparison.frameBudgetNs > 0) throw InputError("--frame-budget needs a trace in $CHIKA_OUT");
             run = ReadStoredRun(ReadFile(path), "$CHIKA_OUT", comparison.metric);
             // Unlike those of a trace, these cases ran one after another, and each has a budget.
             turn.budgets = run->readings.size();
@@ -41,8 +44,8 @@ void ReadOutFile(const std::string& path, Side side, Comparison& comparison, Tur
     }
 }
 
-Turn RunCommand(const std::string& command, const std::string& out, Side side, double timeoutNs,
-                Comparison& comparison) {
+Turn RunCommand(const std::string& command, const std::string& out, const std::string& keptTrace, Side side,
+                double timeoutNs, Comparison& comparison) {
     std::filesystem::remove_all(PathOf(out));
     const double start = NowNs();
     // What it says is shown only if it fails, since it runs many times.
@@ -60,7 +63,9 @@ Turn RunCommand(const std::string& command, const std::string& out, Side side, d
     } else if (std::filesystem::exists(PathOf(out)) && std::filesystem::is_empty(PathOf(out))) {
         turn.unreadable = "it left $CHIKA_OUT empty: write results or a trace there, or do not create it";
     } else if (std::filesystem::exists(PathOf(out))) {
-        ReadOutFile(out, side, comparison, turn);
+        ReadOutFile(out, keptTrace, side, comparison, turn);
+    } else if (comparison.frameBudgetNs > 0) {
+        turn.unreadable = "--frame-budget needs a trace in $CHIKA_OUT";
     } else {
         turn.readings = {OwnTime(comparison.metric, result)};
     }
@@ -72,12 +77,15 @@ Turn RunCommand(const std::string& command, const std::string& out, Side side, d
 
 void CheckCommands(const BothSides<std::string>& commands, const CheckSettings& settings, Comparison& comparison) {
     const TemporaryFile out("out.json");
+    const TemporaryFile baselineTrace("baseline.json");
+    const TemporaryFile candidateTrace("candidate.json");
     double spentNs = 0;
     const auto run = [&](Side side) {
         const std::string& command = side == Side::Baseline ? commands.baseline : commands.candidate;
         settings.progress(std::min(spentNs / settings.budgetNs, 1.0), command);
         Turn turn = RunPrepared(settings, side, [&] {
-            return RunCommand(command, out.Path(), side, settings.CommandTimeoutNs(), comparison);
+            return RunCommand(command, out.Path(), (side == Side::Baseline ? baselineTrace : candidateTrace).Path(),
+                              side, settings.CommandTimeoutNs(), comparison);
         });
         spentNs += turn.CostNs();
         return turn;
@@ -88,6 +96,7 @@ void CheckCommands(const BothSides<std::string>& commands, const CheckSettings& 
                                             .seed = settings.seed,
                                             .name = "the command",
                                             .only = comparison.only});
+    UseTraces({baselineTrace.Path(), candidateTrace.Path()}, "", settings, comparison, comparison.findings);
 }
 
 }  // namespace chika::bench

@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <map>
 
+#include "check/slowdown.hpp"
 #include "measure/child.hpp"
+#include "support/files.hpp"
 #include "support/json_writer.hpp"
 #include "support/platform/clocks.hpp"
+#include "support/platform/process.hpp"
+#include "support/platform/temporary.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -21,8 +25,14 @@ constexpr std::string_view kSimplestScenario = R"({"steps": [{"type": "job", "wo
 
 class CaseRunner {
 public:
-    CaseRunner(const ScenarioCheck& check, const CheckedCase& checked, const CheckSettings& settings, Metric metric)
-        : m_check(check), m_case(checked), m_settings(settings), m_metric(metric), m_blank(BlankCase()) {}
+    CaseRunner(const ScenarioCheck& check, const CheckedCase& checked, const CheckSettings& settings,
+               const Comparison& wanted)
+        : m_check(check),
+          m_case(checked),
+          m_settings(settings),
+          m_metric(wanted.metric),
+          m_frameBudgetNs(wanted.frameBudgetNs),
+          m_blank(BlankCase()) {}
 
     std::string Name() const { return m_blank.Label(); }
 
@@ -48,7 +58,35 @@ public:
                 response.status = ResponseStatus::Failed;
             }
         }
-        return {{ReadingOf(CaseFrom(response), m_check.calibration, m_metric)}, NowNs() - start};
+        Turn turn{{ReadingOf(CaseFrom(response), m_check.calibration, m_metric)}, NowNs() - start};
+        if (m_frameBudgetNs > 0 && response.status == ResponseStatus::Ok)
+            turn.readings.push_back(MissedFramesOf(response.frameNs, m_frameBudgetNs, Name() + ": "));
+        return turn;
+    }
+
+    // It goes through the command line, which every build has. There is no file afterwards if that fails.
+    void Record(Side side, const std::string& path) const {
+        const Point& point = side == Side::Baseline ? *m_case.points.baseline : *m_case.points.candidate;
+        std::vector<std::string> arguments{
+            side == Side::Baseline ? m_check.programs.baseline : m_check.programs.candidate,
+            "run",
+            "--engine",
+            m_case.engine,
+            "--threads",
+            std::to_string(ThreadsOf(point)),
+            "--repetitions",
+            "1",
+            "--trace",
+            path};
+        for (const Parameter& parameter : point.parameters)
+            arguments.push_back("--set=" + parameter.name + '=' + parameter.Text());
+        const TemporaryFile scenario("scenario.json");
+        WriteFile(scenario.Path(), *point.text);
+        arguments.push_back(scenario.Path());
+        RunPrepared(m_settings, side, [&] {
+            RunProcess(arguments, {.timeoutNs = point.TimeoutNs(kShortEffort), .collectsErrors = true});
+            return Turn{};
+        });
     }
 
 private:
@@ -90,6 +128,7 @@ private:
     const CheckedCase& m_case;
     const CheckSettings& m_settings;
     Metric m_metric;
+    double m_frameBudgetNs;
     Case m_blank;
 };
 
@@ -119,11 +158,11 @@ std::vector<BothSides<const Point*>> MatchPoints(const BothSides<std::vector<Poi
 void CheckScenarios(const ScenarioCheck& check, const CheckSettings& settings, Comparison& comparison) {
     std::vector<CaseRunner> runners;
     for (const CheckedCase& checked : check.cases) {
-        CaseRunner runner(check, checked, settings, comparison.metric);
+        CaseRunner runner(check, checked, settings, comparison);
         if (comparison.only.Matches(runner.Name())) runners.push_back(std::move(runner));
     }
     if (runners.empty() && !check.cases.empty()) {
-        comparison.only.RefuseAsUnmatched(CaseRunner(check, check.cases.front(), settings, comparison.metric).Name());
+        comparison.only.RefuseAsUnmatched(CaseRunner(check, check.cases.front(), settings, comparison).Name());
     }
 
     Random seeds(settings.seed);
@@ -137,7 +176,18 @@ void CheckScenarios(const ScenarioCheck& check, const CheckSettings& settings, C
         };
         const PairPlan plan{comparison.threshold, comparison.minChangeNs, settings.budgetNs, runners.size(),
                             seeds.Next()};
-        comparison.findings.push_back(SamplePairs(run, plan).front());
+        std::vector<Finding> findings = SamplePairs(run, plan);
+        const auto wantsExplanation = [&](const Finding& finding) { return WantsExplanation(finding, comparison); };
+        const size_t first = comparison.findings.size();
+        const bool needsTraces = !settings.tracesFolder.empty() || std::ranges::any_of(findings, wantsExplanation);
+        std::ranges::move(findings, std::back_inserter(comparison.findings));
+        if (!needsTraces) continue;
+        const TemporaryFile baseline("baseline.chika");
+        const TemporaryFile candidate("candidate.chika");
+        runners[i].Record(Side::Baseline, baseline.Path());
+        runners[i].Record(Side::Candidate, candidate.Path());
+        UseTraces({baseline.Path(), candidate.Path()}, runners.size() > 1 ? fmt::format("{}-", i + 1) : "", settings,
+                  comparison, std::span(comparison.findings).subspan(first));
     }
 }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "check/slowdown.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/platform/process.hpp"
 
 namespace chika::bench {
@@ -10,6 +12,27 @@ namespace chika::bench {
 double CheckSettings::CommandTimeoutNs() const {
     constexpr double kTimeoutInBudgets = 10;
     return timeoutNs.value_or(std::max(kTimeoutInBudgets * budgetNs, kLeastTimeoutNs));
+}
+
+void UseTraces(const BothSides<std::string>& traces, const std::string& prefix, const CheckSettings& settings,
+               Comparison& comparison, std::span<Finding> findings) {
+    namespace fs = std::filesystem;
+    if (!fs::exists(PathOf(traces.baseline)) || !fs::exists(PathOf(traces.candidate))) {
+        if (!settings.tracesFolder.empty()) comparison.Warn("--traces: a case has no trace of each side to keep");
+        return;
+    }
+    // The verdicts stand, whatever goes wrong here.
+    try {
+        ExplainSlowdown(traces.baseline, traces.candidate, comparison, findings);
+        if (settings.tracesFolder.empty()) return;
+        for (const std::string& path : {traces.baseline, traces.candidate}) {
+            const fs::path kept =
+                PathOf(settings.tracesFolder) / PathOf(prefix).concat(PathOf(path).filename().native());
+            fs::copy_file(PathOf(path), kept, fs::copy_options::overwrite_existing);
+        }
+    } catch (const std::runtime_error& error) {
+        comparison.Warn(std::string("the traces could not be used: ") + error.what());
+    }
 }
 
 Turn RunPrepared(const CheckSettings& settings, Side side, const std::function<Turn()>& run) {

@@ -26,10 +26,12 @@ chika_example(asset_loader SOURCES asset_loader.cpp)
 chika_example(game SOURCES simulation.cpp LINK chika::live ARGUMENTS frames=20 out=game.chika)
 chika_example(visibility SOURCES visibility.cpp)
 
-add_executable(frame_benchmark frame_benchmark.cpp)
-chika_configure(frame_benchmark)
-target_link_libraries(frame_benchmark PRIVATE chika::jobs)
-set_target_properties(frame_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+foreach(benchmark capture_benchmark frame_benchmark)
+    add_executable(${benchmark} ${benchmark}.cpp)
+    chika_configure(${benchmark})
+    target_link_libraries(${benchmark} PRIVATE chika::jobs)
+    set_target_properties(${benchmark} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endforeach()
 
 # The rest need libraries that scripts/benchmark-clients brings. No sanitizer can see into those.
 if(CHIKA_SANITIZE OR CMAKE_CROSSCOMPILING)

@@ -17,7 +17,9 @@ Microseconds TimesIn(const ScriptedCapture& capture, Metric metric = Metric::Wal
     const ScratchFolder folder;
     WriteFile(folder / "out.json", capture.Json());
     Microseconds times;
-    const std::vector<Reading> readings = ReadTraceReadings(folder / "out.json", metric).value().readings;
+    Comparison wanted;
+    wanted.metric = metric;
+    const std::vector<Reading> readings = ReadTraceReadings(folder / "out.json", wanted).value().readings;
     for (const Reading& reading : readings) times[reading.name] = reading.samples.at(0) / 1000;
     return times;
 }

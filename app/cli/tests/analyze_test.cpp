@@ -5,6 +5,7 @@
 #include "scenario/scenario_file.hpp"
 #include "scenario/size.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace chika::bench {
 namespace {
@@ -66,11 +67,11 @@ TEST_F(Analyze, JsonHasTheTotalsAndPredictions) {
 }
 
 TEST_F(Analyze, TextNamesTheCauseOfASlowFrameAndLabelsPredictions) {
-    const Ran ran = Bench("analyze t.json --frame worst --predict 2");
-    EXPECT_THAT(ran.out, AllOf(HasSubstr("Frame 1,"), HasSubstr("The largest cause is 'cull': +600 us"),
+    const Ran ran = Bench("analyze t.json --frame worst --predict 2 --details");
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("Frame 1,"), HasSubstr("\"cull\" ran for 700 us"), HasSubstr("+600 us"),
                                HasSubstr("Main waited for"), HasSubstr("Predictions"), HasSubstr("memory bandwidth"),
                                HasSubstr("$sky"), Not(HasSubstr("\x1b"))));
-    EXPECT_THAT(Shell("gzip t.json && \"$bench\" analyze t.json.gz").out, HasSubstr("The slowest of 3 frames"));
+    EXPECT_THAT(Shell("gzip t.json && \"$bench\" analyze t.json.gz").out, HasSubstr("3 frames: p50 200 us"));
 }
 
 TEST_F(Analyze, OpensWithWhatHeldTheFrameAndListsHitchesAndTheGainWithoutADependency) {
@@ -84,6 +85,65 @@ TEST_F(Analyze, OpensWithWhatHeldTheFrameAndListsHitchesAndTheGainWithoutADepend
     EXPECT_EQ((*document.Root().At("hitches").begin()).At("cause").AsString(), "cull");
     const JsonValue prediction = *document.Root().At("predictions").begin();
     EXPECT_LT(prediction.At("whatIf").At("busyNs").AsNumber(), prediction.At("busyNs").AsNumber());
+}
+
+TEST_F(Analyze, TheAnswerFitsAHundredColumnsAndTheTablesAreBehindDetails) {
+    const std::string brief = Bench("analyze t.json").out;
+    EXPECT_THAT(brief, AllOf(HasSubstr("What to optimise first"), Not(HasSubstr("Jobs and scopes"))));
+    const std::string full =
+        Bench("analyze t.json --details --predict 2,4+8x0.5 --faster cull --frame-budget 1ms --costs 0,0,0").out;
+    EXPECT_THAT(full, AllOf(HasSubstr("Jobs and scopes"), HasSubstr("4+8x0.5")));
+    for (const std::string_view line : Split(full, '\n')) EXPECT_LE(line.size(), 100U) << line;
+}
+
+TEST_F(Analyze, WithABudgetTheHitchesAreTheMissedFramesAndADeadlineCountsLateJobs) {
+    for (const auto& [budget, missed] : {std::pair("900us", 0), {"500us", 1}, {"150us", 3}}) {
+        const JsonDocument document(Bench(std::string("analyze t.json --json --frame-budget ") + budget).out,
+                                    "analysis");
+        const JsonValue frames = document.Root().At("missedFrames");
+        int inHitches = 0;
+        for (const JsonValue hitch : document.Root().At("hitches")) {
+            EXPECT_EQ(hitch.At("cause").AsString(), "cull");
+            for ([[maybe_unused]] const JsonValue frame : hitch.At("frames")) ++inHitches;
+        }
+        for ([[maybe_unused]] const JsonValue frame : frames) ++inHitches;
+        EXPECT_EQ(inHitches, 2 * missed) << budget;
+    }
+    EXPECT_THAT(Bench("analyze t.json --deadline draw=300us").out,
+                HasSubstr("\"draw\" missed its deadline of 300 us in 1 of 3 runs. The slowest took 800 us"));
+}
+
+TEST_F(Analyze, FromAndToChooseAPartByFramesOrTimesAndConvertSavesIt) {
+    for (const std::string part : {"--from 1 --to 1", "--from 0.9ms --to 1.9ms"})
+        EXPECT_THAT(Bench("analyze t.json " + part).out, HasSubstr("1 frame: p50 800 us")) << part;
+    WriteFile(m_folder / "s.json", R"({"frames": 9, "steps": [{"type": "job", "work": "10us"}]})");
+    ASSERT_EQ(Bench("run s.json --threads 1 --repetitions 1 --trace r.chika").status, 0);
+    for (const std::string out : {"part.chika", "part.json"}) {
+        ASSERT_EQ(Bench("convert r.chika --from 4 --to 6 --out " + out).status, 0);
+        EXPECT_THAT(Bench("analyze " + out + " --frame 9").err, HasSubstr("choose from 4 to 6"));
+    }
+}
+
+TEST_F(Analyze, AnotherToolsFramesAreMarkedByASliceOrAnInstantAndTwoTracesAreCompared) {
+    for (const int drawUs : {100, 300}) {
+        std::string text = R"([{"ph":"M"})";
+        for (int frame = 0; frame < 4; ++frame) {
+            const std::string time = R"(,"ts":)" + std::to_string(frame * 1000);
+            text.append(R"(,{"ph":"i","name":"Flip")")
+                .append(time)
+                .append(R"(},{"ph":"X","name":"Tick","dur":500)")
+                .append(time);
+            text.append(R"(},{"ph":"X","name":"Draw","dur":)").append(std::to_string(drawUs)).append(time).append("}");
+        }
+        WriteFile(m_folder / (std::to_string(drawUs) + ".json"), text + ']');
+    }
+    EXPECT_THAT(Bench("analyze 100.json --frame-mark Tick").out, HasSubstr("4 frames: p50 500 us"));
+    EXPECT_THAT(Bench("analyze 100.json --frame-mark Flip").out, HasSubstr("3 frames: p50 1.00 ms"));
+    EXPECT_THAT(Bench("analyze 100.json --frame-mark Tock").err, HasSubstr("no slice or instant is named \"Tock\""));
+    const JsonDocument document(Bench("analyze 100.json 300.json --frame-mark Tick --json").out, "difference");
+    const JsonValue first = *document.Root().At("changes").begin();
+    EXPECT_EQ(first.At("name").AsString(), "Draw");
+    EXPECT_EQ(first.At("ns").AsNumber(), 200e3);
 }
 
 TEST_F(Analyze, FailsOnRacesOnlyIfAskedAndThereAreAny) {
@@ -111,7 +171,7 @@ TEST_F(Analyze, FailsOnRacesOnlyIfAskedAndThereAreAny) {
 
 TEST_F(Analyze, TakesAScenarioAndACaptureWhichConvertsToTheSameFigures) {
     WriteFile(m_folder / "s.json", R"({"frames": 3, "steps": [{"type": "job", "id": "tick", "work": "1us"}]})");
-    EXPECT_THAT(Bench("analyze s.json --threads 1").out, HasSubstr("The slowest of 3 frames"));
+    EXPECT_THAT(Bench("analyze s.json --threads 1").out, HasSubstr("3 frames: p50"));
     ASSERT_EQ(Bench("run s.json --threads 2 --repetitions 1 --trace r.chika").status, 0);
     EXPECT_THAT(ReadFile(m_folder / "r.chika"), testing::StartsWith("\x89"
                                                                     "CHIKA"));
@@ -133,7 +193,7 @@ TEST_F(Analyze, WhatCaptureSavedOpensWhicheverEndIsKilled) {
     ASSERT_EQ(ran.status, 0) << ran.err;
     EXPECT_THAT(ran.err, HasSubstr("without closing its LiveServer"));
     for (const std::string file : {"killed.chika", "orphaned.chika"}) {
-        const Ran analysed = Bench("analyze " + file);
+        const Ran analysed = Bench("analyze --details " + file);
         EXPECT_THAT(analysed.out, HasSubstr("Unit"));
         EXPECT_EQ(analysed.err.find("cut off") != std::string::npos, file == "killed.chika");
     }
@@ -144,6 +204,10 @@ TEST_F(Analyze, RefusesWhatMakesNoSense) {
     for (const auto& [arguments, message] : {std::pair{"analyze none.json", "none.json: No such file"},
                                              {"analyze t.json --frame 3", "from 0 to 2"},
                                              {"analyze t.json --predict 0", "--predict takes a whole number"},
+                                             {"analyze t.json --predict 4+8xq", "4+8x0.5"},
+                                             {"analyze t.json --deadline drew=1ms", "did you mean 'draw'"},
+                                             {"analyze t.json --from 2 --to 1", "choose nothing"},
+                                             {"analyze t.json t.json --frame 1", "excludes"},
                                              {"analyze t.json --faster cul", "did you mean 'cull'"},
                                              {"analyze t.json --faster cull=0", "at least 0.001"},
                                              {"analyze t.json --predict 2 --costs 1ns", "JOB,STEAL,WAKE"},

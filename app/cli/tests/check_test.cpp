@@ -144,7 +144,7 @@ TEST_F(CheckCommand, AScenarioThatTheBaselineCannotReadIsNew) {
 }
 
 TEST_F(CheckCommand, EachSideTakesItsOwnSettingsAndMayThenDoOtherWork) {
-    const Ran ran = Against("tee request | \"$bench\" measure",
+    const Ran ran = Against("tee -a request | \"$bench\" measure",
                             "--set w=2us,3us --baseline-set n=6 --candidate-set n=8 --threads 1 --budget 1ms --out -");
     EXPECT_THAT(Verdicts(ran.out), AllOf(HasSubstr("s n=6->8 w=2us chika 1 thread: "),
                                          HasSubstr("; s n=6->8 w=3us chika 1 thread: "), Not(HasSubstr("error"))));

@@ -90,6 +90,36 @@ TEST_P(Gate, NeverPassesACandidateThatIsTwiceAsSlow) {
     EXPECT_EQ(Check(R"(: >"$CHIKA_OUT")", R"(: >"$CHIKA_OUT")", "").status, 2);
 }
 
+TEST_F(Gate, ASlowerCaseSaysWhyInEveryOutputAndMissedFramesAreACase) {
+    NeedPosix();
+    // The candidate's last frame is slow, which no median shows.
+    for (const auto& [side, lastUs] : {std::pair("old", 100), {"new", 900}}) {
+        profiler::detail::ScriptedCapture capture;
+        for (uint64_t frame = 0; frame < 10; ++frame) {
+            const double start = 1000.0 * static_cast<double>(frame);
+            const double end = start + (frame == 9 ? lastUs : 100);
+            capture.At(start, profiler::detail::EventKind::Frame)
+                .At(start, profiler::detail::EventKind::ScopeBegin, 0, "<Cull>");
+            capture.At(end, profiler::detail::EventKind::ScopeEnd, 0, "<Cull>")
+                .At(end, profiler::detail::EventKind::FrameEnd);
+        }
+        capture.stretch.endNs += 1000;
+        WriteFile(m_folder / side, capture.Json());
+    }
+    const char* const healthy = kMishaps[0].script;
+    EXPECT_EQ(Check(healthy, healthy, "--only 'missed|p50' --frame-budget 1ms").status, 0);
+    const Ran ran = Check(healthy, healthy,
+                          "--only 'missed|p50' --frame-budget 500us --traces kept --html c.html --markdown c.md "
+                          "--junit c.xml --out c.json");
+    EXPECT_EQ(ran.status, 1) << ran.err;
+    EXPECT_THAT(ran.out, AllOf(testing::ContainsRegex("SLOWER +missed frames of 1,000 +0 +100"),
+                               HasSubstr("\"<Cull>\" takes 189 us a frame, up from 100 us")));
+    for (const char* file : {"c.html", "c.md", "c.xml"})
+        EXPECT_THAT(ReadFile(m_folder / file), AllOf(HasSubstr("up from 100 us"), Not(HasSubstr("<Cull>")))) << file;
+    EXPECT_THAT(ReadFile(m_folder / "c.json"), HasSubstr(R"("name": "<Cull>", "kind": "work")"));
+    EXPECT_THAT(Bench("analyze kept/baseline.json kept/candidate.json").out, HasSubstr("up from 100 us"));
+}
+
 INSTANTIATE_TEST_SUITE_P(EachOutput, Gate,
                          testing::Values(Output::GoogleBenchmark, Output::Results, Output::JsonTrace, Output::Capture));
 

@@ -10,6 +10,7 @@
 #include "report/html/style.hpp"
 #include "report/table.hpp"
 #include "report/trends.hpp"
+#include "report/verdicts.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
@@ -106,6 +107,21 @@ std::string RenderHtml(const Results& results, const std::vector<std::string>& w
         fmt::arg("footer",
                  "Times are medians for one repetition, and whiskers join the quartiles. Spread is half the distance "
                  "between the quartiles. Speedup is against a measured serial run."));
+}
+
+std::string RenderHtml(const Comparison& comparison) {
+    const Section section = Tabulate(comparison);
+    const std::string body =
+        fmt::format("<section>\n<h2{}>{}</h2>\n{}{}</section>\n",
+                    comparison.Overall() == Outcome::Passed ? "" : " class=\"bad\"", EscapeMarkup(Headline(comparison)),
+                    HtmlList("notes", section.notes), comparison.findings.empty() ? "" : HtmlTable(section.table));
+    return fmt::format(
+        kPage, fmt::arg("style", kPageStyle), fmt::arg("scope", "Verdicts"),
+        fmt::arg("machine", Counted(comparison.findings.size(), "case")),
+        fmt::arg("build", EscapeMarkup(section.title)), fmt::arg("warnings", HtmlList("warnings", comparison.warnings)),
+        fmt::arg("links", ""), fmt::arg("sections", body),
+        fmt::arg("footer",
+                 "Times are medians over the processes. What a change adds is simulated from one trace of each side."));
 }
 
 std::string RenderHtml(const Trend& trend) {

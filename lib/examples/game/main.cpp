@@ -40,7 +40,7 @@ void Play(const Options& options) {
     Clock::time_point nextStart = Clock::now();
     for (uint32_t frame = 0; frame < frames.size(); ++frame) {
         const Clock::time_point start = Clock::now();
-        profiler::FrameMark();
+        profiler::FrameMark(frame);
         streaming.Update();
         simulation.Step(frame);
         renderer.Submit();

@@ -4,6 +4,7 @@
 #include "work.hpp"
 
 #include <chika/jobs.hpp>
+#include <chika/profiler.hpp>
 
 #include <condition_variable>
 #include <mutex>
@@ -31,6 +32,8 @@ public:
     // Waits until every frame that was handed over has been drawn, and returns how many that is.
     uint32_t WaitUntilDrawn() {
         std::unique_lock lock(m_mutex);
+        // The profiler cannot see a condition variable. These marks tell it which thread waits for which.
+        CHIKA_AWAIT("Frame drawn", m_submitted);
         m_changed.wait(lock, [this] { return m_drawn == m_submitted; });
         return m_drawn;
     }
@@ -39,6 +42,7 @@ public:
         WaitUntilDrawn();
         const std::lock_guard lock(m_mutex);
         ++m_submitted;
+        CHIKA_SIGNAL("Frame submitted", m_submitted);
         m_changed.notify_all();
     }
 
@@ -49,13 +53,17 @@ private:
         m_attached = &attached;
         for (;;) {
             m_changed.notify_all();
-            m_changed.wait(lock, [this] { return m_drawn != m_submitted || m_isStopping; });
+            {
+                CHIKA_AWAIT("Frame submitted", m_drawn + 1);
+                m_changed.wait(lock, [this] { return m_drawn != m_submitted || m_isStopping; });
+            }
             if (m_drawn == m_submitted) return;
             lock.unlock();
             attached.Pump();
             Draw();
             lock.lock();
             ++m_drawn;
+            CHIKA_SIGNAL("Frame drawn", m_drawn);
         }
     }
 

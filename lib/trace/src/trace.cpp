@@ -47,6 +47,10 @@ const std::string& Trace::HolderOf(const LockHold& hold) const {
                                 : NameAt(hold.releaseThread, hold.range.endNs);
 }
 
+std::span<const ThreadLink> Trace::LinksOf(ThreadIndex waiter) const {
+    return std::ranges::equal_range(links, waiter, {}, &ThreadLink::waiter);
+}
+
 const SourcePlace* Trace::PlaceOf(const Slice& slice) const {
     const uint32_t place = slice.kind == SliceKind::Job ? slices[jobs[slice.job].firstSlice].place : slice.place;
     return place == kNone ? nullptr : &places[place];

@@ -47,7 +47,7 @@ TEST(HeldBy, FollowsAParkedWaitToTheLastChildAndTellsLocksAndPreemptionFromWork)
         .At(399, LockRelease, 0, "world", 1)
         .At(400, Complete, 4);
     EXPECT_THAT(PartsOf(capture),
-                ElementsAre(Part("world", 300, HoldReason::Lock, "save"), Part("solve", 200, HoldReason::Preempted),
+                ElementsAre(Part("world", 299, HoldReason::Lock, "save"), Part("solve", 200, HoldReason::Preempted),
                             Part("solve", 169, HoldReason::Running), Part("Main's own code", 20, HoldReason::OwnCode),
                             Part("update", 10, HoldReason::Running)));
 }

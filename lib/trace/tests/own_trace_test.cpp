@@ -68,6 +68,12 @@ TEST(OwnTrace, ReadsEachVersionOfEachFormat) {
     ExpectEverything(ReadTrace(CHIKA_TRACE_SAMPLES "/version1.json"));
 }
 
+TEST(OwnTrace, EachSliceOfALoopInTheFirstCompactVersionIsOneChunk) {
+    const Trace trace = ReadTrace(CHIKA_TRACE_SAMPLES "/version1-loop.chika");
+    EXPECT_EQ(std::ranges::count_if(trace.slices, [](const Slice& slice) { return slice.chunk != kNone; }), 8);
+    EXPECT_THAT(trace.slices, testing::Each(testing::Field(&Slice::count, 1)));
+}
+
 TEST(OwnTrace, RefusesANewerVersion) {
     for (const std::string text : {R"({"traceEvents":[],"chikajobs":{"version":2}})",
                                    R"({"traceEvents":[{"ph":"M","args":{"chikajobsVersion":2}},)"}) {

@@ -8,11 +8,14 @@
 #include <chika/profiler.hpp>
 #include <chika/trace/trace.hpp>
 
+#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
 #include <random>
+#include <set>
+#include <thread>
 
 namespace chika::trace {
 
@@ -23,15 +26,19 @@ public:
     using RaceCounts = std::map<std::tuple<std::string, std::string, std::string>, uint64_t>;
 
     RandomProgram(jobs::JobSystem& system, uint32_t seed) : m_system(system), m_random(seed) {
-        Place start = NewPlace({});
+        Place start = m_partnerNow = NewPlace({});
         m_main = MakeBody("Main", start, 0, 14);
         FindPaths();
     }
 
     void Run() const {
+        std::thread partner([this] { Serve(); });
+        m_mailbox.Await("Answer", 0);
         jobs::SetDefaultJobSystem(m_system);
         m_main();
         jobs::SetDefaultJobSystem(nullptr);
+        partner.join();
+        m_mailbox.sent = {};
     }
 
     // In place of its own access, each use calls `before` and writes the item that has its number.
@@ -83,6 +90,24 @@ private:
     struct Begun {
         jobs::JobHandle* handle;
         Place end;
+    };
+    // Hand-overs between the main thread and its partner, by means that only the marks show.
+    struct Mailbox {
+        void Signal(const std::string& name, size_t number) {
+            CHIKA_SIGNAL(name, number);
+            const std::lock_guard lock(mutex);
+            sent.emplace(name, number);
+            changed.notify_all();
+        }
+        void Await(const std::string& name, size_t number) {
+            CHIKA_AWAIT(name, number);
+            std::unique_lock lock(mutex);
+            changed.wait(lock, [&] { return sent.contains({name, number}); });
+        }
+
+        std::mutex mutex;
+        std::condition_variable changed;
+        std::set<std::pair<std::string, size_t>> sent;
     };
     struct Body {
         std::string name;
@@ -141,6 +166,7 @@ private:
             case 8: return AddInvoke(body);
             case 9: return AddReduce(body);
             case 10: return AddFence(body);
+            case 11: return body.depth == 0 ? AddHandOver(body) : body.steps.push_back(MakeUse(body.name, body.now));
             case 7:
                 if (!body.begun.empty()) AddWait(body, body.begun[Below(body.begun.size())]);
                 return;
@@ -148,7 +174,30 @@ private:
         }
     }
 
-    Code MakeUse(const std::string& name, Place& now) {
+    void Serve() const {
+        profiler::SetThreadName(kPartnerName);
+        m_mailbox.Signal("Answer", 0);
+        for (size_t number = 1; number <= m_requests.size(); ++number) {
+            m_mailbox.Await("Request", number);
+            m_requests[number - 1]();
+            m_mailbox.Signal("Answer", number);
+        }
+    }
+
+    // The partner and the main thread each have a use while the other has its own.
+    void AddHandOver(Body& body) {
+        m_partnerNow = NewPlace({m_partnerNow, body.now});
+        // The JobMutex could be handed to a job that is parked on the main thread, which then waits for the partner.
+        m_requests.push_back(MakeUse(kPartnerName, m_partnerNow, 1));
+        body.steps.emplace_back([this, number = m_requests.size(), use = MakeUse(body.name, body.now)] {
+            m_mailbox.Signal("Request", number);
+            use();
+            m_mailbox.Await("Answer", number);
+        });
+        body.now = NewPlace({body.now, m_partnerNow});
+    }
+
+    Code MakeUse(const std::string& name, Place& now, uint32_t lastLock = 2) {
         const uint64_t begin = Below(4);
         const bool whole = Below(3) == 0;
         const Use use{now = NewPlace({now}),
@@ -157,7 +206,7 @@ private:
                       Below(2) == 0,
                       whole ? 0 : begin,
                       whole ? UINT64_MAX : begin + 1 + Below(2),
-                      Below(2) * Below(3)};
+                      Below(2) * Below(lastLock + 1)};
         m_uses.push_back(use);
         const auto declare = [this, use, whole, number = m_uses.size() - 1] {
             if (m_beforeNumberedUse) {
@@ -341,6 +390,7 @@ private:
         body.steps.emplace_back([=, this] { jobs::SyncWait(m_system, Whole(code)); });
     }
 
+    static constexpr const char* kPartnerName = "Partner";
     static constexpr const char* kTaskName = "Task";
     static constexpr const char* kFenceName = "Fence";
     static constexpr uint32_t kMostSignals = 3;
@@ -357,6 +407,9 @@ private:
     std::deque<jobs::JobHandle> m_handles;
     std::deque<jobs::JobGraph> m_graphs;
     std::deque<std::optional<jobs::JobCounter>> m_counters;
+    mutable Mailbox m_mailbox;
+    std::vector<Code> m_requests;
+    Place m_partnerNow = 0;
     Code m_main;
     Code m_beforeNumberedUse;
 };

@@ -67,6 +67,44 @@ TEST(Remedies, ALongJobThatTheMainThreadPickedUpIsNamedAndPredictionsSayThatThey
     }
 }
 
+TEST(Remedies, ALongJobThatTakesTheWorkerIsToGoToTheBackgroundThoughAPumpedJobFollowsIt) {
+    const Trace trace = TwentyFrames([](ScriptedCapture& capture, double start, uint64_t job, int frame) {
+        if (frame % 10 == 6) capture.Run(start, start + 1, job - 8);
+        if (frame % 10 != 5) return HealthyFrame(capture, start + 2, job, frame);
+        capture.Submit(start, job + 1, "decode").Submit(start, job + 2, "upload", {job + 1}, SubmitValue({}, {}, 1, 1));
+        capture.On(2).Run(start + 1, start + 5000, job + 1).At(start + 5000, Enqueue, job + 2);
+        capture.On(1).Submit(start + 2, job, "skin").At(start + 2, WaitBegin, job);
+        for (int chunk = 0; chunk < 8; ++chunk)
+            capture.Run(start + 2 + chunk * 100, start + 102 + chunk * 100, job, "", chunk + 1);
+        return start + 802;
+    });
+    ExpectOnly(trace, LongJobOnWorker, "decode", 400);
+}
+
+TEST(Remedies, TheFirstFrameAloneDrawsNone) {
+    const Trace trace = TwentyFrames([](ScriptedCapture& capture, double start, uint64_t job, int frame) {
+        if (frame != 0) return HealthyFrame(capture, start, job, frame);
+        capture.Submit(start, job, "warm up").At(start, WaitBegin, job).Run(start, start + 9000, job);
+        return start + 9000;
+    });
+    EXPECT_THAT(Advise(trace, Analyze(trace)), IsEmpty());
+}
+
+TEST(Remedies, ALoopWithAnAutomaticGrainIsNeverToldToTakeOne) {
+    for (const double longestUs : {0.05, 600.0}) {
+        const Trace trace = TwentyFrames([=](ScriptedCapture& capture, double start, uint64_t job, int) {
+            capture.Submit(start, job, "sparks", {}, SubmitValue({}, {}, 0, 1) | profiler::detail::kHasAutoGrain)
+                .At(start, WaitBegin, job);
+            for (int chunk = 0; chunk < 100; ++chunk)
+                capture.Run(start + chunk * 0.1, start + chunk * 0.1 + (chunk == 99 ? longestUs : 0.05), job, "",
+                            chunk + 1);
+            return start + 10 + longestUs;
+        });
+        for (const Advice& advice : Advise(trace, Analyze(trace)))
+            EXPECT_THAT(advice.remedy, testing::Not(HasSubstr("kAutoGrain")));
+    }
+}
+
 TEST(Remedies, AJobThatSometimesDominatesIsToBeSplitUnlessItWasPreempted) {
     const auto spikes = [](bool preempted) {
         return TwentyFrames([=](ScriptedCapture& capture, double start, uint64_t job, int frame) {
@@ -130,28 +168,32 @@ TEST(Remedies, AKnownLockIsNamedAndModelledAndAnUnknownOneSuspected) {
     EXPECT_NEAR(Predict(LockedChunks(false), std::vector{1U}).at(0).frameNs, 1'500'000, 5000);
 }
 
-Trace AudioBeforeTheLoop(bool sharesData) {
+// The loop reads that resource, unless it is null.
+Trace AudioBeforeTheLoop(const char* resource) {
     return TwentyFrames([=](ScriptedCapture& capture, double start, uint64_t job, int) {
         capture.Submit(start, job + 1, "audio")
             .Submit(start, job, "skin", {job + 1})
             .At(start, WaitBegin, job)
             .At(start, Start, job + 1);
-        if (sharesData) capture.At(start + 1, Write, 0, "voices");
+        capture.At(start + 1, Write, 0, "voices");
         capture.At(start + 190, Complete, job + 1).At(start + 190, Enqueue, job).At(start + 190, Start, job, "", 9);
-        if (sharesData) capture.At(start + 190, Read, 0, "voices");
+        if (resource != nullptr) capture.At(start + 190, Read, 0, resource);
         return EvenLoop(capture.At(start + 190, Complete, job), start + 190, job);
     });
 }
 
-TEST(Remedies, ACostlyDependencyIsNamedUnlessItsEndsShareData) {
-    const Trace trace = AudioBeforeTheLoop(false);
+TEST(Remedies, ACostlyDependencyIsNamedOnlyIfItsEndsDeclareDataAndShareNone) {
+    const Trace trace = AudioBeforeTheLoop("bones");
     ExpectOnly(trace, NeedlessDependency, "audio:skin", 90);
     const PredictOptions without{.costs = {0, 0, 0, 0}, .without = {{"audio", "skin"}}};
     EXPECT_LE(Predict(trace, std::vector{2U}, without).at(0).frameNs, 501'000);
     EXPECT_THROW(Predict(trace, std::vector{2U}, {.without = {{"skin", "audio"}}}), TraceError);
 
-    const Trace needed = AudioBeforeTheLoop(true);
-    EXPECT_THAT(Advise(needed, Analyze(needed)), IsEmpty());
+    for (const char* resource : {"voices", static_cast<const char*>(nullptr)}) {
+        const Trace needed = AudioBeforeTheLoop(resource);
+        EXPECT_THAT(Advise(needed, Analyze(needed)),
+                    testing::Each(testing::Field(&Advice::topic, testing::Ne(NeedlessDependency))));
+    }
 }
 
 }  // namespace

@@ -23,7 +23,9 @@ public:
             m_progressNs = std::max(m_progressNs, input.Time());
         } else if (type <= static_cast<uint8_t>(EventKind::Lost)) {
             if (m_selected == nullptr) input.Refuse("an event belongs to no thread");
-            const Event event = input.IsGood() ? input.ReadEvent(type, m_selected->history, texts) : Event();
+            Event event = input.IsGood() ? input.ReadEvent(type, m_selected->history, texts) : Event();
+            // Version 1 has a slice for each chunk, and repeats the chunk's number where version 2 has a count.
+            if (event.kind == EventKind::Complete) event.value = 0;
             if (input.IsGood()) m_selected->events.push_back(event);
             ++m_eventsSinceBlock;
         } else {

@@ -7,6 +7,7 @@
 
 #include <chika/trace/advice.hpp>
 #include <chika/trace/analysis.hpp>
+#include <chika/trace/changes.hpp>
 #include <chika/trace/frames.hpp>
 #include <chika/trace/predict.hpp>
 #include <chika/trace/races.hpp>

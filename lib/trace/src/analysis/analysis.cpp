@@ -53,7 +53,7 @@ void CountJobs(const Trace& trace, Window window, const WorkGraph& graph, Analys
 }
 
 void AddGraphFigures(const Trace& trace, Window window, ThreadIndex pathThread, Analysis& analysis) {
-    WorkGraph graph = BuildRecordedGraph(trace, analysis.range, ForRaces::No);
+    WorkGraph graph = BuildRecordedGraph(trace, analysis.range, Purpose::Timing);
     CountJobs(trace, window, graph, analysis);
     SplitMergedChunks(trace, graph);
     analysis.otherBlockedNs = graph.otherBlockedNs;
@@ -123,7 +123,7 @@ TimeRange DefaultRange(const Trace& trace) {
 }
 
 Analysis Analyze(const Trace& trace, std::optional<TimeRange> range) {
-    return detail::AnalyzeRange(trace, range.value_or(DefaultRange(trace)), kNone);
+    return detail::AnalyzeRange(trace, range.value_or(DefaultRange(trace)), trace.frameThread);
 }
 
 }  // namespace chika::trace

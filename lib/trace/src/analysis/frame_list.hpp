@@ -11,7 +11,11 @@ struct FrameList {
     explicit FrameList(const Trace& trace);
 
     int64_t MedianNs() const { return typical.range.DurationNs(); }
-    bool IsHitch(TimeRange frame) const { return frame.DurationNs() - MedianNs() > MedianNs() / 2; }
+    bool IsHitch(TimeRange frame) const {
+        return frame.DurationNs() - AllowedNs() > (budgetNs > 0 ? 0 : MedianNs() / 2);
+    }
+    // A hitch has lost all the time beyond this.
+    int64_t AllowedNs() const { return budgetNs > 0 ? budgetNs : MedianNs(); }
     // The place of the frame that holds that time, or kNone.
     uint32_t FrameAt(int64_t timeNs) const;
 
@@ -24,12 +28,17 @@ struct FrameList {
         TimeRange range;
         uint64_t number = 0;
     } typical;
+    int64_t budgetNs = 0;
     bool lastIsOpen = false;
 };
 
 // The hitches among those frames, in no order. Each lists its frames by their places there, counted from `firstPlace`.
 std::vector<Hitch> HitchesAmong(const Trace& trace, std::span<const TimeRange> frames, size_t firstPlace);
 
+// The chain that leads to the end of that range on that thread.
+std::vector<HoldStep> HoldChain(const Trace& trace, TimeRange range, ThreadIndex thread);
+// As in "\"Physics\" ran for 3 ms of it".
+std::string ClauseFor(const Trace& trace, const HeldBy& part);
 std::vector<HeldBy> SumHoldSteps(const Trace& trace, std::span<const HoldStep> chain);
 
 }  // namespace chika::trace::detail

@@ -46,26 +46,16 @@ std::vector<FrameWait> WaitsIn(const Trace& trace, TimeRange frame) {
     return waits;
 }
 
-std::set<NameIndex> NamesThatHold(const Trace& trace, const Analysis& frame) {
+std::set<NameIndex> NamesOn(const Trace& trace, std::span<const HoldStep> chain) {
     std::set<NameIndex> names{kNone};
-    const auto add = [&](SliceIndex slice) { names.insert(trace.slices[slice].name); };
-    Sweep(trace, trace.frameThread, frame.range, add, kIgnoreSlice, kIgnoreStretch);
-    std::set<JobIndex> jobs;
-    for (const PathStep& step : frame.criticalPath) {
-        names.insert(step.name);
-        if (step.job != kNone) jobs.insert(step.job);
-    }
-    // The scopes inside the jobs on the path.
-    for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
-        const auto addIfOnPath = [&](SliceIndex slice) {
-            if (jobs.contains(trace.slices[slice].job)) add(slice);
-        };
-        Sweep(trace, thread, frame.range, addIfOnPath, kIgnoreSlice, kIgnoreStretch);
+    for (const HoldStep& step : chain) {
+        if (step.slice != kNone) names.insert(trace.slices[step.slice].name);
     }
     return names;
 }
 
-std::vector<NameDifference> DifferencesBetween(const Trace& trace, const Analysis& frame, const Trace& medianTrace,
+std::vector<NameDifference> DifferencesBetween(const Trace& trace, const Analysis& frame,
+                                               std::span<const HoldStep> chain, const Trace& medianTrace,
                                                TimeRange median) {
     std::map<NameIndex, NameDifference> byName;
     for (const NameTimes& times : frame.names) byName[times.name] = {.ownNs = times.ownNs, .count = times.runs.count};
@@ -81,7 +71,7 @@ std::vector<NameDifference> DifferencesBetween(const Trace& trace, const Analysi
     byName[kNone] = {.ownNs = MeasureThread(trace, trace.frameThread, frame.range).outsideNs,
                      .medianOwnNs = MeasureThread(medianTrace, medianTrace.frameThread, median).outsideNs};
 
-    const std::set<NameIndex> holding = NamesThatHold(trace, frame);
+    const std::set<NameIndex> holding = NamesOn(trace, chain);
     std::vector<NameDifference> differences;
     differences.reserve(byName.size());
     for (auto& [name, difference] : byName) {
@@ -105,7 +95,7 @@ bool EndsInsideSlice(const Trace& trace, ThreadIndex thread) {
 
 }  // namespace
 
-FrameList::FrameList(const Trace& trace) {
+FrameList::FrameList(const Trace& trace) : budgetNs(trace.frameBudgetNs) {
     const std::vector<int64_t>& marks = trace.frameMarks;
     const auto add = [&](TimeRange frame) {
         const auto given = trace.frameNumbers.find(frame.startNs);
@@ -182,9 +172,10 @@ FrameAnalysis AnalyzeFrame(const Trace& trace, size_t frame) {
     result.waits = detail::WaitsIn(trace, range);
     result.medianFrame = static_cast<size_t>(frames.typical.number);
     result.medianNs = frames.MedianNs();
+    const std::vector<HoldStep> chain = HoldChain(trace, range);
     result.differences =
-        detail::DifferencesBetween(trace, result.analysis, *frames.typical.trace, frames.typical.range);
-    result.heldBy = detail::SumHoldSteps(trace, HoldChain(trace, range));
+        detail::DifferencesBetween(trace, result.analysis, chain, *frames.typical.trace, frames.typical.range);
+    result.heldBy = detail::SumHoldSteps(trace, chain);
     return result;
 }
 

@@ -66,13 +66,23 @@ Cause CauseOf(const FrameTimes& slow, const FrameTimes& median) {
         const int64_t riseNs = Rise(slow.onThreads, median.onThreads, name);
         if (riseNs > beside.riseNs) beside = {name, riseNs, false};
     }
-    int64_t lostNs = 0;
+    int64_t medianNs = 0;
+    for (const auto& [name, ns] : median.onChain) medianNs += ns;
+    int64_t lostNs = -medianNs;
     for (const auto& [name, ns] : slow.onChain) lostNs += ns;
-    for (const auto& [name, ns] : median.onChain) lostNs -= ns;
+    // If a usual frame misses the budget, the cause is what takes most of it, and not what has grown.
+    constexpr int64_t kUsualFramesWithin = 10;  // a tenth of the median
+    if (lostNs < medianNs / kUsualFramesWithin && !slow.onChain.empty()) {
+        const auto& [name, ns] =
+            *std::ranges::max_element(slow.onChain, {}, [](const auto& each) { return each.second; });
+        return {name, ns};
+    }
     return held.riseNs >= lostNs / 2 || held.riseNs >= beside.riseNs || held.name == beside.name ? held : beside;
 }
 
-std::string Clause(const Trace& trace, const HeldBy& part) {
+}  // namespace
+
+std::string ClauseFor(const Trace& trace, const HeldBy& part) {
     const std::string name = Quote(part.name);
     const std::string time = FormatDuration(part.ns);
     switch (part.reason) {
@@ -93,14 +103,16 @@ std::string Clause(const Trace& trace, const HeldBy& part) {
     return "the scheduler took " + time + " of it";
 }
 
+namespace {
+
 std::string WhatHeld(const Trace& trace, const FrameList& frames, TimeRange frame) {
     const FrameTimes times(trace, frame);
-    if (!frames.IsHitch(frame)) return Clause(trace, times.heldBy.front());
+    if (!frames.IsHitch(frame)) return ClauseFor(trace, times.heldBy.front());
     const Cause cause = CauseOf(times, FrameTimes(*frames.typical.trace, frames.typical.range));
     const auto part = std::ranges::find_if(times.heldBy, [&](const HeldBy& each) {
         return (each.reason == HoldReason::Preempted ? kPreemption : each.name) == cause.name;
     });
-    if (cause.onChain) return Clause(trace, *part);
+    if (cause.onChain) return ClauseFor(trace, *part);
     if (cause.name == kPreemption)
         return "the system took processors from its threads for " + FormatDuration(cause.riseNs);
     return Quote(cause.name) + " took " + FormatDuration(cause.riseNs) +
@@ -120,7 +132,7 @@ std::vector<Hitch> HitchesAmong(const Trace& trace, std::span<const TimeRange> f
         const TimeRange known = trace.isWindow ? frames[place].Within(trace.complete) : frames[place];
         Hitch& hitch = byCause[CauseOf(FrameTimes(trace, known), median).name];
         hitch.frames.push_back(firstPlace + place);
-        hitch.lostNs += frames[place].DurationNs() - list.MedianNs();
+        hitch.lostNs += frames[place].DurationNs() - list.AllowedNs();
     }
     std::vector<Hitch> hitches;
     for (auto& [cause, hitch] : byCause) {
@@ -146,7 +158,10 @@ std::string FrameSentence(const Trace& trace, size_t frame) {
     const bool isOpen = frames.lastIsOpen && frame + 1 == frames.all.size();
     std::string text = "Frame " + std::to_string(frames.numbers[frame]) +
                        (isOpen ? " had not ended after " : " took ") + FormatDuration(range.DurationNs());
-    if (frames.IsHitch(range)) text += ", against a median of " + FormatDuration(frames.MedianNs());
+    if (frames.IsHitch(range)) {
+        text += frames.budgetNs > 0 ? ", against a budget of " + FormatDuration(frames.budgetNs)
+                                    : ", against a median of " + FormatDuration(frames.MedianNs());
+    }
     return text + ": " + detail::WhatHeld(trace, frames, range) + '.';
 }
 

@@ -16,8 +16,8 @@ SliceIndex OpenWaitAround(const Trace& trace, SliceIndex index) {
 
 class BackwardWalk {
 public:
-    BackwardWalk(const Trace& trace, TimeRange frame)
-        : m_trace(trace), m_startNs(frame.startNs), m_nowNs(frame.endNs), m_thread(trace.frameThread) {}
+    BackwardWalk(const Trace& trace, TimeRange frame, ThreadIndex thread)
+        : m_trace(trace), m_startNs(frame.startNs), m_nowNs(frame.endNs), m_thread(thread) {}
 
     std::vector<HoldStep> Walk() && {
         while (m_nowNs > m_startNs) StepBack();
@@ -28,16 +28,52 @@ public:
 private:
     void StepBack() {
         const auto [index, fromNs] = StretchBeforeNow();
+        if (const ThreadLink* link = LatestLinkAfter(fromNs)) return FollowLink(*link);
         if (index == kNone) return GoBackTo(fromNs);
         const Slice& slice = m_trace.slices[index];
         const bool isWait = slice.kind == SliceKind::Wait || slice.kind == SliceKind::LockWait;
         // Never twice at one moment, or waits that name each other would be followed for ever.
         if (isWait && slice.endNs == m_nowNs && !slice.parked && !slice.cutEnd &&
             std::exchange(m_followedAtNs, m_nowNs) != m_nowNs) {
-            return slice.kind == SliceKind::Wait ? FollowWait(index) : Add(StartOfWait(index), index, HoldReason::Lock);
+            return slice.kind == SliceKind::Wait ? FollowWait(index) : FollowLockWait(index);
         }
         GoBackTo(fromNs);
         if (slice.kind == SliceKind::Job && m_nowNs == slice.startNs) FollowStart(slice);
+    }
+
+    // The last hand-over that this thread had to wait for, of those that end between that time and now.
+    const ThreadLink* LatestLinkAfter(int64_t timeNs) const {
+        const std::span<const ThreadLink> links = m_trace.LinksOf(m_thread);
+        auto link =
+            std::ranges::upper_bound(links, m_nowNs, {}, [](const ThreadLink& each) { return each.wait.endNs; });
+        while (link != links.begin() && (--link)->wait.endNs > std::max(timeNs, m_startNs)) {
+            if (link->signalNs > link->wait.startNs && link->signalNs < link->wait.endNs) return &*link;
+        }
+        return nullptr;
+    }
+
+    void FollowLink(const ThreadLink& link) {
+        GoBackTo(link.wait.endNs);
+        Add(link.signalNs, kNone, HoldReason::WakeUp);
+        m_thread = link.signaller;
+    }
+
+    // The lock is to blame only until its last release. After that the waiter lacked a core, or its thread was busy.
+    void FollowLockWait(SliceIndex wait) {
+        const Slice& slice = m_trace.slices[wait];
+        const std::span<const uint32_t> holds = m_trace.holdsOfLock[slice.lock];
+        const auto startOf = [&](uint32_t hold) { return m_trace.lockHolds[hold].range.startNs; };
+        const auto own = std::ranges::lower_bound(holds, slice.endNs, {}, startOf);
+        const int64_t freeNs = own == holds.begin() ? kNoTime : m_trace.lockHolds[*(own - 1)].range.endNs;
+        if (freeNs > StartOfWait(wait))
+            slice.resumes == kNone ? Add(freeNs, kNone, HoldReason::WakeUp) : GoBackTo(freeNs, slice.job);
+        Add(StartOfWait(wait), wait, HoldReason::Lock);
+    }
+
+    // Whether the thread records what it works on, so that the chain can go on along it.
+    bool HasWorkBefore(const Slice& slice) const {
+        const auto index = static_cast<SliceIndex>(&slice - m_trace.slices.data());
+        return index != m_trace.threads[slice.thread].firstSlice && !m_trace.slices[index - 1].neverRan;
     }
 
     // The innermost slice just before now, and since when it has been that.
@@ -80,7 +116,8 @@ private:
     void FollowStart(const Slice& slice) {
         const Job& job = m_trace.jobs[slice.job];
         if (slice.resumes != kNone) return GoBackTo(m_trace.slices[slice.resumes].endNs, slice.job);
-        if (job.kind == JobKind::Counter && slice.enclosing == kNone && m_thread != m_trace.frameThread) {
+        if (job.kind == JobKind::Counter && slice.enclosing == kNone && m_thread != m_trace.frameThread &&
+            !HasWorkBefore(slice)) {
             // Nothing is known of what the thread that signalled was doing.
             Add(job.submitNs, job.firstSlice, HoldReason::Waiting);
             if (job.submitThread != kNone) m_thread = job.submitThread;
@@ -162,6 +199,10 @@ std::string HolderDuring(const Trace& trace, const HoldStep& step) {
 
 }  // namespace
 
+std::vector<HoldStep> HoldChain(const Trace& trace, TimeRange range, ThreadIndex thread) {
+    return BackwardWalk(trace, range, thread).Walk();
+}
+
 std::vector<HeldBy> SumHoldSteps(const Trace& trace, std::span<const HoldStep> chain) {
     struct Sum {
         int64_t ns = 0;
@@ -190,7 +231,7 @@ std::vector<HeldBy> SumHoldSteps(const Trace& trace, std::span<const HoldStep> c
 
 std::vector<HoldStep> HoldChain(const Trace& trace, TimeRange frame) {
     if (trace.frameThread == kNone) return {};
-    return detail::BackwardWalk(trace, frame).Walk();
+    return detail::HoldChain(trace, frame, trace.frameThread);
 }
 
 }  // namespace chika::trace

@@ -19,11 +19,12 @@ struct WindowFigures {
     std::set<uint32_t> threadsWithSlices;  // by id
 };
 
-// `isAsked` says whether the user chose the range. If not, what lies before and after it is counted too.
-WindowFigures MeasureWindow(const Recording& recording, Window window, bool isAsked, bool findsCauses,
+WindowFigures MeasureWindow(const Recording& recording, Window window, const SummaryOptions& options,
                             std::span<const TimeRange> frames) {
     const std::shared_ptr<const Trace> loaded = recording.Load(window.own);
     const Trace& trace = *loaded;
+    // Unless the user chose the range, what lies before and after it is counted too.
+    const bool isAsked = options.range.has_value();
     const bool isFirst = window.own.startNs == window.whole.startNs;
     const TimeRange counted{isFirst && !isAsked ? INT64_MIN : window.own.startNs, !window.IsLast()
                                                                                       ? window.own.endNs - 1
@@ -37,7 +38,7 @@ WindowFigures MeasureWindow(const Recording& recording, Window window, bool isAs
 
     WindowFigures figures;
     RunSummary& summary = figures.summary;
-    summary.analysis = AnalyzeWindow(trace, window, kNone, figures.samples);
+    summary.analysis = AnalyzeWindow(trace, window, trace.frameThread, figures.samples);
     summary.catalog.names = trace.names;
     for (const Thread& thread : trace.threads) {
         summary.catalog.threads.push_back({.name = thread.name, .role = thread.role, .rows = {}, .id = thread.id});
@@ -51,7 +52,9 @@ WindowFigures MeasureWindow(const Recording& recording, Window window, bool isAs
     for (const Access& access : trace.accesses) summary.accesses += counted.Contains(access.timeNs) ? 1 : 0;
     summary.plots = PlotsIn(trace, counted);
     summary.notes = NotesIn(trace, counted);
-    if (!findsCauses) return figures;
+    for (const Deadline& deadline : options.deadlines)
+        summary.deadlines.push_back(CheckDeadline(trace, deadline, counted));
+    if (!options.findsCauses) return figures;
 
     const auto first = std::ranges::lower_bound(frames, counted.startNs, {}, &TimeRange::startNs);
     const auto end = std::ranges::upper_bound(frames, counted.endNs, {}, &TimeRange::startNs);
@@ -171,6 +174,14 @@ private:
             sum = {plot.name, sum.count + plot.count, std::min(sum.least, plot.least), std::max(sum.most, plot.most),
                    plot.last};
         }
+        m_all.deadlines.resize(part.deadlines.size());
+        for (size_t index = 0; index < part.deadlines.size(); ++index) {
+            DeadlineReport sum = part.deadlines[index];
+            DeadlineReport& before = m_all.deadlines[index];
+            if (before.worst.DurationNs() > sum.worst.DurationNs()) std::swap(sum, before);
+            AddFields(sum, before, &DeadlineReport::runs, &DeadlineReport::missed);
+            before = std::move(sum);
+        }
         std::ranges::copy(part.notes, std::back_inserter(m_all.notes));
     }
 
@@ -238,8 +249,8 @@ RunSummary Summarize(const Recording& recording, const SummaryOptions& options) 
         while (running.size() < atOnce && done + running.size() < windows.size()) {
             running.push_back(std::async(windows.size() > 1 ? std::launch::async : std::launch::deferred,
                                          detail::MeasureWindow, std::cref(recording),
-                                         detail::Window{windows[done + running.size()], whole},
-                                         options.range.has_value(), options.findsCauses, std::span(summary.frames)));
+                                         detail::Window{windows[done + running.size()], whole}, std::cref(options),
+                                         std::span(summary.frames)));
         }
         builder.Add(running.front().get());
         const double share = static_cast<double>(++done) / static_cast<double>(windows.size());

@@ -23,6 +23,7 @@ public:
             if (IsWait(index) && JobAround(index) == kNone) PlaceOfThread(m_trace.slices[index].thread);
         }
         for (const SliceIndex index : open) TakeOpenSlice(index);
+        for (const SliceIndex index : open) TakeBlockedScope(index);
         for (JobIndex job = 0; job < m_trace.jobs.size(); ++job) {
             if (IsKnownUnfinished(job)) PlaceOfJob(job);
         }
@@ -33,7 +34,7 @@ public:
 
 private:
     bool IsWait(SliceIndex index) const {
-        return m_trace.slices[index].kind == SliceKind::Wait || m_trace.slices[index].kind == SliceKind::LockWait;
+        return m_trace.slices[index].kind == SliceKind::Wait || IsBlockedWait(m_trace.slices[index]);
     }
 
     // One that was scheduled before the record, or before events were lost, may have ended unseen.
@@ -73,11 +74,36 @@ private:
         if (job != kNone) SetState(waiter, UnfinishedState::Waiting);
         m_progressNs[waiter] = std::max(m_progressNs[waiter], m_trace.slices[FirstStretchOf(m_trace, index)].startNs);
         if (slice.kind == SliceKind::LockWait) return Link(waiter, PlaceOfLock(slice.lock));
+        if (slice.kind == SliceKind::Await) return LinkToSignaller(waiter, slice);
         if (slice.job == kNone) {
             m_waitersForAll.insert(waiter);
         } else if (m_trace.jobs[slice.job].outcome == JobOutcome::Unfinished) {
             Link(waiter, PlaceOfJob(slice.job));
         }
+    }
+
+    // The thread that handed such items over before is taken to owe this one too.
+    void LinkToSignaller(uint32_t waiter, const Slice& wait) {
+        const auto isSignal = [&](const HandOver& each) { return !each.awaits && each.name == wait.name; };
+        const auto signal = std::find_if(m_trace.handOvers.rbegin(), m_trace.handOvers.rend(), isSignal);
+        if (signal != m_trace.handOvers.rend() && signal->thread != wait.thread) LinkToThread(waiter, signal->thread);
+    }
+
+    // A scope that never ended, and in which its thread used to wait for another.
+    void TakeBlockedScope(SliceIndex index) {
+        const Slice& slice = m_trace.slices[index];
+        const std::span<const ThreadLink> links = m_trace.LinksOf(slice.thread);
+        const auto link = std::ranges::find(links, slice.name, &ThreadLink::name);
+        if (slice.kind != SliceKind::Scope || link == links.end() || !link->isInferred) return;
+        const uint32_t waiter = PlaceOfThread(slice.thread);
+        m_progressNs[waiter] = std::max(m_progressNs[waiter], LastEdgeOn(slice.thread));
+        LinkToThread(waiter, link->signaller);
+    }
+
+    void LinkToThread(uint32_t waiter, ThreadIndex thread) {
+        const uint32_t place = PlaceOfThread(thread);
+        m_progressNs[place] = std::max(m_progressNs[place], LastEdgeOn(thread));
+        Link(waiter, place);
     }
 
     void AddNeedsOf(uint32_t place) {
@@ -168,6 +194,17 @@ private:
             const bool isMain = m_trace.threads[thread].role == ThreadRole::Main || thread == m_trace.frameThread;
             if (isMain && TryStall(place, 0, leastNs)) return;
         }
+        // The frame's thread is stuck for no reason that the trace shows. Another thread's wait may tell why, whatever
+        // a third, such as the audio thread, is doing.
+        const int64_t stuckSinceNs = frames.lastIsOpen ? LastEdgeOn(m_trace.frameThread) : 0;
+        for (const auto& [thread, place] : m_placeOfThread) {
+            if (!frames.lastIsOpen || thread == m_trace.frameThread || !TryStall(place, stuckSinceNs, leastNs))
+                continue;
+            const SliceIndex stuck = m_trace.SliceAt(m_trace.frameThread, m_trace.durationNs);
+            const std::string where = stuck == kNone ? "" : " in " + Quote(m_trace.names[m_trace.slices[stuck].name]);
+            m_work.stall = m_trace.threads[m_trace.frameThread].name + " is stuck" + where + ", and " + m_work.stall;
+            return;
+        }
         int64_t lastNs = m_trace.frameMarks.empty() ? 0 : m_trace.frameMarks.back();
         for (ThreadIndex thread = 0; thread < m_trace.threads.size(); ++thread)
             lastNs = std::max(lastNs, LastEdgeOn(thread));
@@ -185,7 +222,9 @@ private:
             if (seen[place]) continue;
             seen[place] = true;
             sinceNs = std::max(sinceNs, m_progressNs[place]);
-            if (m_work.all[place].state == UnfinishedState::Running)
+            const bool isBusyThread =
+                m_work.all[place].state == UnfinishedState::Thread && m_work.all[place].waitsFor.empty();
+            if (m_work.all[place].state == UnfinishedState::Running || isBusyThread)
                 leastNs = std::max(leastNs, kShortestRunningHangNs);
             open.insert(open.end(), m_work.all[place].waitsFor.begin(), m_work.all[place].waitsFor.end());
         }

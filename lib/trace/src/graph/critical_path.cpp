@@ -12,7 +12,10 @@ namespace {
 class UnlimitedRun final : Progress::Listener {
 public:
     UnlimitedRun(const Trace& trace, const WorkGraph& graph)
-        : m_graph(graph), m_progress(trace, graph, *this), m_links(graph.steps.size()) {
+        : m_graph(graph),
+          m_knowsAllWaits(trace.fromProfiler),
+          m_progress(trace, graph, *this),
+          m_links(graph.steps.size()) {
         for (TaskIndex task = 0; task < graph.tasks.size(); ++task) {
             if (graph.tasks[task].job == kNone) Proceed(task);
         }
@@ -70,7 +73,8 @@ private:
 
         const Task& about = m_graph.tasks[task];
         if (about.job != kNone) return;
-        if (step != kNone && m_graph.steps[step].then == Step::Then::Wait)
+        // Our own captures show all that a thread waits for, so its path ends with it even if it waits for nothing.
+        if (m_knowsAllWaits || (step != kNone && m_graph.steps[step].then == Step::Then::Wait))
             m_endOfWaitingThread.emplace(about.thread, kNone);
         if (const auto end = m_endOfWaitingThread.find(about.thread); end != m_endOfWaitingThread.end()) {
             end->second = m_latest;
@@ -83,6 +87,7 @@ private:
     }
 
     const WorkGraph& m_graph;
+    const bool m_knowsAllWaits;
     Progress m_progress;
     std::vector<Link> m_links;  // for each step
     std::priority_queue<Finish, std::vector<Finish>, std::greater<>> m_running;

@@ -11,14 +11,17 @@ Progress::Progress(const Trace& trace, const WorkGraph& graph, Listener& listene
     for (const Step& step : graph.steps) {
         if (step.then == Step::Then::Submit) m_jobs[step.object].submitPending = graph.takesPart[step.object];
         if (step.then == Step::Then::Signal) ++m_jobs[step.object].gates;
+        if (step.then == Step::Then::HandOver) m_owedLinks.emplace(step.object, kNone);
     }
     for (JobIndex job = 0; job < trace.jobs.size(); ++job) {
         if (!graph.takesPart[job]) continue;
         if (m_jobs[job].submitPending) ++m_jobs[job].gates;
+        if (WaitsForRunToStart(job)) ++m_jobs[job].gates;
         if (const JobIndex parent = trace.jobs[job].parent; parent != kNone) ++m_jobs[parent].parts;
         for (const JobIndex prerequisite : trace.prerequisites[job]) {
             const Holds holds = graph.takesPart[prerequisite] ? WhatIsHeld(prerequisite, job) : Holds::Nothing;
             if (holds != Holds::Nothing) ++(holds == Holds::Start ? m_jobs[job].gates : m_jobs[job].parts);
+            if (WaitsUntilReady(prerequisite, job)) ++m_jobs[job].gates;
         }
     }
 }
@@ -39,6 +42,11 @@ Progress::Next Progress::FinishStep(TaskIndex task) {
         } else if (step.then == Step::Then::Wait && !HasEnded(step.object)) {
             m_waiters.emplace(step.object, task);
             return Next::Blocked;
+        } else if (step.then == Step::Then::HandOver) {
+            HandOver(step.object);
+        } else if (step.then == Step::Then::Await && m_owedLinks.contains(step.object)) {
+            m_owedLinks[step.object] = task;
+            return Next::Blocked;
         }
     }
     if (current == kNone && m_graph.tasks[task].job != kNone) EndTask(m_graph.tasks[task]);
@@ -46,7 +54,17 @@ Progress::Next Progress::FinishStep(TaskIndex task) {
     return current == kNone ? Next::Ended : Next::Step;
 }
 
+void Progress::HandOver(uint32_t link) {
+    const auto owed = m_owedLinks.extract(link);
+    if (owed && owed.mapped() != kNone) m_listener.OnResume(owed.mapped());
+}
+
 bool Progress::BreakCycle() {
+    const auto isAwaited = [](const auto& owed) { return owed.second != kNone; };
+    if (const auto owed = std::ranges::find_if(m_owedLinks, isAwaited); owed != m_owedLinks.end()) {
+        HandOver(owed->first);
+        return true;
+    }
     if (!m_waiters.empty()) {
         m_listener.OnResume(m_waiters.extract(m_waiters.begin()).mapped());
         return true;
@@ -67,11 +85,21 @@ Progress::Holds Progress::WhatIsHeld(JobIndex prerequisite, JobIndex dependent) 
     return m_graph.movedToEnd.contains(names) ? Holds::End : Holds::Start;
 }
 
+bool Progress::WaitsUntilReady(JobIndex prerequisite, JobIndex dependent) const {
+    return m_trace.jobs[dependent].isGraphNode && m_graph.takesPart[prerequisite] &&
+           WhatIsHeld(prerequisite, dependent) != Holds::Start && HeldBack(m_trace, m_graph, prerequisite, dependent);
+}
+
+bool Progress::WaitsForRunToStart(JobIndex job) const {
+    return m_graph.purpose == Purpose::Timing && m_trace.jobs[job].isGraphNode && IsSubmittedForRun(m_trace, job);
+}
+
 void Progress::OpenGate(JobIndex job) {
     if (!m_graph.takesPart[job] || m_jobs[job].gates == 0) return;
     if (--m_jobs[job].gates != 0) return;
     m_listener.OnReady(job);
     m_endedParts.push_back(job);
+    if (m_graph.purpose == Purpose::Timing) m_readyJobs.push_back(job);
 }
 
 void Progress::EndTask(const Task& task) {
@@ -83,7 +111,18 @@ void Progress::EndTask(const Task& task) {
 }
 
 void Progress::Settle() {
-    while (!m_endedParts.empty()) {
+    while (!m_readyJobs.empty() || !m_endedParts.empty()) {
+        if (!m_readyJobs.empty()) {
+            const JobIndex ready = m_readyJobs.back();
+            m_readyJobs.pop_back();
+            for (const JobIndex child : m_trace.children[ready]) {
+                if (WaitsForRunToStart(child)) OpenGate(child);
+            }
+            for (const JobIndex dependent : m_trace.dependents[ready]) {
+                if (WaitsUntilReady(ready, dependent)) OpenGate(dependent);
+            }
+            continue;
+        }
         const JobIndex job = m_endedParts.back();
         m_endedParts.pop_back();
         if (--m_jobs[job].parts == 0) End(job);

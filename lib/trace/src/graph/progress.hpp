@@ -13,7 +13,7 @@ public:
     public:
         // Its tasks may start. It may have none.
         virtual void OnReady(JobIndex job) = 0;
-        // The job that it waited for has ended.
+        // The job that it waited for has ended, or the hand-over has come.
         virtual void OnResume(TaskIndex task) = 0;
         // Its tasks and children have ended, and this one of its destructions may start. They run one after another.
         virtual void OnDestroy(JobIndex, uint32_t) {}
@@ -54,6 +54,11 @@ private:
 
     Holds WhatIsHeld(JobIndex prerequisite, JobIndex dependent) const;
     bool HasEnded(JobIndex job) const { return !m_graph.takesPart[job] || m_jobs[job].parts == 0; }
+    // A node that no longer waits for a prerequisite still waits for all that this one does. A graph leaves such edges
+    // out of its trace, because they follow from the others.
+    bool WaitsUntilReady(JobIndex prerequisite, JobIndex dependent) const;
+    bool WaitsForRunToStart(JobIndex job) const;
+    void HandOver(uint32_t link);
     void OpenGate(JobIndex job);
     void EndTask(const Task& task);
     void Settle();
@@ -65,6 +70,9 @@ private:
     std::vector<JobState> m_jobs;
     std::vector<StepIndex> m_currentStep;
     std::multimap<JobIndex, TaskIndex> m_waiters;
+    std::map<uint32_t, TaskIndex>
+        m_owedLinks;                     // whose hand-over is still to come, with the task that waits, if one does
+    std::vector<JobIndex> m_readyJobs;   // a work list too
     std::vector<JobIndex> m_endedParts;  // a work list, since chains of parents are too long for recursion
     JobIndex m_checkedForCycles = 0;
 };

@@ -3,12 +3,14 @@
 #include "graph/work_graph.hpp"
 
 #include <deque>
+#include <queue>
 
 namespace chika::trace::detail {
 
-// A model of the scheduler's queues. Thread 0 is the main thread, those below `poolSize` are workers, and the rest
-// only submit. As in the scheduler, a claimed job leaves a stale entry behind, and a loop's entry serves all its
-// chunks.
+// A model of the scheduler's queues. Thread 0 is the main thread, and the others below `poolSize` are workers. Then
+// come the recorded threads, which run a job only if they are attached and wait for it. Those from `firstExtra` on run
+// the jobs that take no thread of the pool. As in the scheduler, a claimed job leaves a stale entry behind, a loop's
+// entry serves all its chunks, and the job with the longest path after it starts first.
 class ReadyQueues {
 public:
     struct Taken {
@@ -16,7 +18,7 @@ public:
         bool stolen = false;
     };
 
-    ReadyQueues(const Trace& trace, const WorkGraph& graph, uint32_t poolSize, size_t threads);
+    ReadyQueues(const Trace& trace, const WorkGraph& graph, uint32_t poolSize, uint32_t firstExtra, size_t threads);
 
     void Push(JobIndex index, uint32_t thread);
     // A task of that job, if one is queued and the thread may run it.
@@ -25,6 +27,7 @@ public:
 
     uint64_t TasksForMain() const { return m_tasksForMain; }
     uint64_t TasksForWorkers() const { return m_tasksForWorkers; }
+    uint64_t TasksForExtraThreads() const { return m_tasksForExtraThreads; }
 
 private:
     using Queue = std::deque<JobIndex>;
@@ -34,7 +37,10 @@ private:
     };
 
     bool MainMayRun(Placement job) const;
-    static bool WorkersMayRun(Placement job) { return job.target != JobTarget::MainThread; }
+    static bool IsExtra(Placement job) { return job.target >= JobTarget::Background; }
+    static bool WorkersMayRun(Placement job) { return job.target != JobTarget::MainThread && !IsExtra(job); }
+    bool MayRun(Placement job, uint32_t thread) const;
+    Taken TakeLongestPath(uint32_t thread);
     TaskIndex TakeNewest(Queue& queue, uint32_t thread);
     TaskIndex TakeOldest(Queue& queue, uint32_t thread);
     TaskIndex Steal(uint32_t thief);
@@ -42,6 +48,11 @@ private:
 
     const WorkGraph& m_graph;
     const uint32_t m_poolSize;
+    const uint32_t m_firstExtra;
+    std::vector<bool> m_isAttached;  // for each recorded thread
+    std::vector<int64_t> m_pathsNs;  // for each job, or 0 if it is not ranked
+    // A path, the job, and the thread that queued it.
+    std::priority_queue<std::tuple<int64_t, JobIndex, uint32_t>> m_ranked;
     std::vector<Placement> m_placements;  // for each job
     std::vector<uint32_t> m_unclaimed;    // for each job
     std::vector<Queue> m_local;
@@ -51,6 +62,8 @@ private:
     Queue m_high;
     Queue m_workerOnly;
     Queue m_low;
+    Queue m_extra;
+    uint64_t m_tasksForExtraThreads = 0;
     uint64_t m_tasksForMain = 0;
     uint64_t m_tasksForWorkers = 0;
 };

@@ -5,25 +5,37 @@
 #include "graph/progress.hpp"
 #include "graph/ready_queues.hpp"
 
+#include <cmath>
 #include <list>
 #include <queue>
 
 namespace chika::trace::detail {
 namespace {
 
-// Runs the graph on a model of the scheduler, one event at a time. Thread numbers are those of ReadyQueues; the code
-// that each recorded thread ran outside jobs gets a thread of its own, but for the main thread's.
+std::vector<double> SpeedsOf(const Machine& machine) {
+    std::vector<double> speeds;
+    for (const CoreGroup& group : machine) speeds.insert(speeds.end(), group.count, group.speed);
+    return speeds;
+}
+
+// Runs the graph on a model of the scheduler, one event at a time. Thread numbers are those of ReadyQueues. The code
+// that each recorded thread ran outside jobs gets a thread of its own, but for the main thread's. After those come the
+// threads for Background jobs and for jobs that were sent to an attached thread.
 class Simulation final : Progress::Listener {
 public:
-    Simulation(const Trace& trace, const WorkGraph& graph, uint32_t poolSize, const SchedulerCosts& costs)
+    Simulation(const Trace& trace, const WorkGraph& graph, const Machine& machine, const SchedulerCosts& costs,
+               std::vector<SimulatedStep>* steps)
         : m_trace(trace),
           m_graph(graph),
           m_costs(costs),
-          m_poolSize(poolSize),
-          m_threads(poolSize + trace.threads.size()),
+          m_steps(steps),
+          m_speeds(SpeedsOf(machine)),
+          m_poolSize(static_cast<uint32_t>(m_speeds.size())),
+          m_firstExtra(m_poolSize + static_cast<uint32_t>(trace.threads.size())),
+          m_threads(m_firstExtra + kExtraThreads),
           m_home(graph.tasks.size()),
           m_progress(trace, graph, *this),
-          m_queues(trace, graph, poolSize, m_threads.size()),
+          m_queues(trace, graph, m_poolSize, m_firstExtra, m_threads.size()),
           m_locks(trace.locks.size()) {
         FindLocksThatPark();
     }
@@ -37,12 +49,19 @@ public:
         std::vector<int64_t> framesNs;
         framesNs.reserve(m_frames.size());
         for (const auto& [startNs, ns] : m_frames) framesNs.push_back(ns);
-        return {{m_poolSize, m_endNs, m_endNs - m_pausedNs, PercentilesOf(std::move(framesNs)).p50Ns},
-                std::move(m_frames)};
+        const auto isMissed = [&](int64_t ns) { return m_trace.frameBudgetNs > 0 && ns > m_trace.frameBudgetNs; };
+        const auto missed = static_cast<uint64_t>(std::ranges::count_if(framesNs, isMissed));
+        const Percentiles times = PercentilesOf(std::move(framesNs));
+        // A game ends with its last frame, whatever a thread that nobody waits for still has to do.
+        const int64_t endNs = m_frames.empty() ? m_endNs : m_framesEndNs;
+        return {{m_poolSize, endNs, endNs - m_pausedNs, times.p50Ns, times.p99Ns, missed}, std::move(m_frames)};
     }
 
 private:
-    enum class State : uint8_t { Idle, Waking, Running };
+    static constexpr uint32_t kExtraThreads = 16;
+
+    // A thread that is blocked waits by the program's own means, and runs no other job meanwhile.
+    enum class State : uint8_t { Idle, Waking, Running, Blocked };
 
     struct SimulatedThread {
         State state = State::Idle;
@@ -127,14 +146,26 @@ private:
             return FindWork(m_current);
         }
         m_endNs = m_nowNs;
+        if (m_current < m_firstExtra && BelongsToFrames(m_graph.tasks[thread.task])) m_framesEndNs = m_nowNs;
         const StepIndex step = m_progress.CurrentStep(thread.task);
         if (step != kNone && !Do(m_graph.steps[step])) return;
         switch (m_progress.FinishStep(thread.task)) {
             case Progress::Next::Step: return RunStep(m_current, thread.task, 0);
-            case Progress::Next::Blocked: thread.preferredJob = m_graph.steps[step].object; break;
+            case Progress::Next::Blocked:
+                if (m_graph.steps[step].then == Step::Then::Await) {
+                    thread.state = State::Blocked;
+                    return;
+                }
+                thread.preferredJob = m_graph.steps[step].object;
+                break;
             case Progress::Next::Ended: thread.preferredJob = m_graph.tasks[thread.task].job;
         }
         FindWork(m_current);
+    }
+
+    bool BelongsToFrames(const Task& task) const {
+        const ThreadIndex origin = task.job == kNone ? task.thread : m_trace.jobs[task.job].submitThread;
+        return origin == kNone || origin == m_trace.frameThread || m_trace.threads[origin].role != ThreadRole::Other;
     }
 
     // False if the task has to wait for a lock.
@@ -172,9 +203,15 @@ private:
         if (const StepIndex current = m_progress.CurrentStep(task);
             current != kNone && m_retriesLock.erase(task) == 0) {
             const Step& step = m_graph.steps[current];
-            endNs += step.outsideNs + step.workNs;
+            const auto scaled = [speed = m_speeds[index < m_poolSize ? index : 0]](int64_t ns) {
+                return speed == 1 ? ns : std::llround(std::min(static_cast<double>(ns) / speed, 2e18));
+            };
+            const int64_t workStartNs = endNs + scaled(step.outsideNs);
+            endNs = workStartNs + scaled(step.workNs);
             const bool paced = step.then == Step::Then::BeginFrame && m_frameStartNs != kNoTime;
             if (paced) endNs = std::max(endNs, m_frameStartNs + m_graph.framePeriodNs);
+            if (m_steps != nullptr)
+                m_steps->push_back({{paced ? endNs - step.workNs : workStartNs, endNs}, index, task, current});
         }
         m_events.emplace(std::min(endNs, kLatestNs), index);
     }
@@ -205,6 +242,12 @@ private:
 
     void WakeThreadsForQueuedWork() {
         if (m_queues.TasksForMain() > 0) Wake(0);
+        uint64_t extra = m_queues.TasksForExtraThreads();
+        for (uint32_t index = m_firstExtra; extra > 0 && index < m_threads.size(); ++index) {
+            if (m_threads[index].state > State::Waking) continue;
+            Wake(index);
+            --extra;
+        }
         for (; m_wakingWorkers < m_queues.TasksForWorkers() && !m_idleWorkers.empty(); m_idleWorkers.pop_back()) {
             m_threads[m_idleWorkers.back()].listedIdle = false;
             Wake(m_idleWorkers.back());
@@ -215,6 +258,8 @@ private:
 
     // A parked stack resumes on the thread that parked it.
     void OnResume(TaskIndex task) override {
+        const SimulatedThread& home = m_threads[m_home[task]];
+        if (home.state == State::Blocked && home.task == task) return RunStep(m_home[task], task, m_costs.wakeNs);
         m_threads[m_home[task]].resumable.push_back(task);
         Wake(m_home[task]);
     }
@@ -227,7 +272,10 @@ private:
     const Trace& m_trace;
     const WorkGraph& m_graph;
     const SchedulerCosts& m_costs;
+    std::vector<SimulatedStep>* const m_steps;
+    const std::vector<double> m_speeds;  // for each thread of the pool
     const uint32_t m_poolSize;
+    const uint32_t m_firstExtra;
     std::vector<SimulatedThread> m_threads;
     std::vector<uint32_t> m_home;  // for each task
     Progress m_progress;
@@ -242,6 +290,7 @@ private:
     uint32_t m_current = 0;
     int64_t m_nowNs = 0;
     int64_t m_endNs = 0;
+    int64_t m_framesEndNs = 0;
     int64_t m_frameStartNs = kNoTime;
     int64_t m_pauseStartNs = kNoTime;
     int64_t m_pausedNs = 0;
@@ -252,8 +301,17 @@ private:
 
 }  // namespace
 
-SimulatedRun Simulate(const Trace& trace, const WorkGraph& graph, uint32_t threads, const SchedulerCosts& costs) {
-    return Simulation(trace, graph, threads, costs).Run();
+uint32_t ThreadsIn(const Trace& trace, TimeRange range) {
+    const auto runsJobs = [&, middleNs = range.startNs + range.DurationNs() / 2](const Thread& thread) {
+        return trace.RunsJobs(thread) && thread.life.Contains(middleNs);
+    };
+    return std::clamp(static_cast<uint32_t>(std::ranges::count_if(trace.threads, runsJobs)), 1U,
+                      kMaximumPredictedThreads);
+}
+
+SimulatedRun Simulate(const Trace& trace, const WorkGraph& graph, const Machine& machine, const SchedulerCosts& costs,
+                      std::vector<SimulatedStep>* steps) {
+    return Simulation(trace, graph, machine, costs, steps).Run();
 }
 
 }  // namespace chika::trace::detail

@@ -16,7 +16,11 @@ struct Action {
     uint32_t object = kNone;
 };
 
-std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange range, ForRaces forRaces) {
+bool IsFollowed(const ThreadLink& link, Purpose purpose) {
+    return purpose == Purpose::Timing || (purpose == Purpose::Races && !link.isInferred);
+}
+
+std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange range, Purpose purpose) {
     std::vector<std::vector<Action>> actions(trace.threads.size());
     const auto add = [&](ThreadIndex thread, Action action) {
         if (thread != kNone && range.Contains(action.timeNs)) actions[thread].push_back(action);
@@ -26,6 +30,8 @@ std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange r
     for (const int64_t timeNs : trace.frameMarks) add(trace.frameThread, {timeNs, Step::Then::BeginFrame});
     for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
         const Job& job = trace.jobs[index];
+        // Which thread submits a node is chance. Progress lets it start once its run and its prerequisites allow.
+        if (purpose == Purpose::Timing && job.isGraphNode && IsSubmittedForRun(trace, index)) continue;
         if (job.kind != JobKind::Counter) add(job.submitThread, {job.submitNs, Step::Then::Submit, index});
     }
     for (const auto& [timeNs, counter, thread] : trace.signals) {
@@ -38,7 +44,13 @@ std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange r
         add(hold.thread, {hold.range.startNs, Step::Then::Lock, index});
         add(hold.releaseThread, {hold.range.endNs, Step::Then::Unlock, index});
     }
-    for (uint32_t index = 0; forRaces == ForRaces::Yes && index < trace.accesses.size(); ++index) {
+    for (uint32_t index = 0; index < trace.links.size(); ++index) {
+        const ThreadLink& link = trace.links[index];
+        if (!IsFollowed(link, purpose)) continue;
+        add(link.signaller, {link.signalNs, Step::Then::HandOver, index});
+        add(link.waiter, {link.wait.endNs, Step::Then::Await, index});
+    }
+    for (uint32_t index = 0; purpose == Purpose::Races && index < trace.accesses.size(); ++index) {
         const Access& access = trace.accesses[index];
         // All the names past the profiler's limit share one text, though they stand for different data.
         if (trace.names[access.resource] != profiler::detail::kOverflowNameText)
@@ -58,11 +70,19 @@ bool IsWait(const Slice& slice) {
 // Deals one thread's time and actions out to the tasks that ran on it.
 class TaskBuilder {
 public:
-    TaskBuilder(const Trace& trace, ThreadIndex thread, std::span<const Action> actions, ForRaces forRaces,
-                WorkGraph& graph)
-        : m_trace(trace), m_thread(thread), m_actions(actions), m_forRaces(forRaces == ForRaces::Yes), m_graph(graph) {}
+    TaskBuilder(const Trace& trace, ThreadIndex thread, std::span<const Action> actions, WorkGraph& graph)
+        : m_trace(trace),
+          m_thread(thread),
+          m_actions(actions),
+          m_links(trace.LinksOf(thread)),
+          m_forRaces(graph.purpose == Purpose::Races),
+          m_graph(graph) {}
 
     void Build(TimeRange range) {
+        m_startNs = range.startNs;
+        m_servesOthers = m_graph.purpose == Purpose::Timing && m_trace.threads[m_thread].role == ThreadRole::Other &&
+                         m_thread != m_trace.frameThread &&
+                         std::ranges::count(m_trace.links, m_thread, &ThreadLink::signaller) > 0;
         m_running = {AddTask(kNone, kNone, range.startNs)};
         Sweep(
             m_trace, m_thread, range, [&](SliceIndex index) { Enter(index); },
@@ -121,7 +141,9 @@ private:
         // Cancel destroys the captures before it returns.
         if (ended && slice.destroysCaptures && m_cancelled.contains(slice.job))
             Do({slice.endNs, Step::Then::Follow, task});
-        if (ended && !slice.neverRan && m_trace.jobs[slice.job].target == JobTarget::MainThread) EndPumped(slice, task);
+        const JobTarget target = m_trace.jobs[slice.job].target;
+        if (ended && !slice.neverRan && (target == JobTarget::MainThread || target == JobTarget::AttachedThread))
+            EndPumped(slice, task);
     }
 
     // A blocking call in the thread's own code runs some of its parts there, with no wait around them.
@@ -135,8 +157,10 @@ private:
         if (m_trace.threads[m_thread].role == ThreadRole::Worker) return;
         const bool byThread = m_running.size() == 1 && m_openWaits == 0 && m_parkedOwnParts.empty();
         if (byThread && m_forRaces) Do({slice.endNs, Step::Then::Follow, task});
-        if (byThread && !m_forRaces && m_trace.jobs[slice.job].finishNs == slice.endNs)
+        if (byThread && !m_forRaces && m_trace.jobs[slice.job].finishNs == slice.endNs) {
             Do({slice.endNs, Step::Then::Wait, slice.job});
+            CurrentStep().isPump = true;
+        }
         if (m_pumping.empty()) return;
         m_running.push_back(*m_pumping.rbegin());
         Do({slice.endNs, Step::Then::Follow, task});
@@ -152,7 +176,23 @@ private:
         Spend(stretch, innermost);
     }
 
+    // The time in which the thread waited for a hand-over is left out, since the graph has the hand-over itself.
     void Spend(TimeRange stretch, SliceIndex innermost) {
+        for (; !m_links.empty() && m_links[0].wait.startNs < stretch.endNs; m_links = m_links.subspan(1)) {
+            const ThreadLink& link = m_links[0];
+            if (m_graph.purpose != Purpose::Timing || link.signalNs < m_startNs) continue;
+            const TimeRange waited = link.wait.Within(stretch);
+            SpendAll({std::exchange(stretch.startNs, waited.endNs), waited.startNs}, innermost);
+            if (link.wait.endNs > stretch.endNs) break;
+        }
+        SpendAll(stretch, innermost);
+    }
+
+    void SpendAll(TimeRange stretch, SliceIndex innermost) {
+        // Between jobs, one of the scheduler's threads only looks for work.
+        const bool hasOwnCode =
+            m_trace.threads[m_thread].role <= ThreadRole::Main || m_graph.purpose != Purpose::Timing;
+        if (innermost == kNone && !hasOwnCode) return;
         const Slice* slice = innermost == kNone ? nullptr : &m_trace.slices[innermost];
         // An await is a block like any other in the code around it.
         while (slice != nullptr && slice->kind == SliceKind::Await) {
@@ -162,7 +202,8 @@ private:
         if (slice == nullptr ? m_inPause : !IsWork(*slice) || slice->neverRan) return;
         int64_t ns = 0;
         SplitByCpuState(m_trace.threads[m_thread], stretch, [&](TimeRange part, CpuState state) {
-            if (state != CpuState::Preempted) ns += part.DurationNs();
+            const bool isIdle = state == CpuState::Blocked && slice == nullptr && m_servesOthers;
+            if (state != CpuState::Preempted && !isIdle) ns += part.DurationNs();
             if (state == CpuState::Blocked && slice != nullptr) m_graph.otherBlockedNs += part.DurationNs();
         });
         if (ns == 0) return;
@@ -212,7 +253,11 @@ private:
 
     const Trace& m_trace;
     const ThreadIndex m_thread;
-    std::span<const Action> m_actions;  // those still to come
+    std::span<const Action> m_actions;    // those still to come
+    std::span<const ThreadLink> m_links;  // those that have not ended
+    int64_t m_startNs = 0;
+    // Another thread waits for this one. When this one is blocked outside every scope, it is taken to wait for work.
+    bool m_servesOthers = false;
     const bool m_forRaces;
     WorkGraph& m_graph;
     std::vector<TaskIndex> m_running;  // the innermost last
@@ -227,10 +272,10 @@ private:
 
 }  // namespace
 
-void AddTasksOfThreads(const Trace& trace, TimeRange range, ForRaces forRaces, WorkGraph& graph) {
-    const std::vector<std::vector<Action>> actions = ActionsByThread(trace, range, forRaces);
+void AddTasksOfThreads(const Trace& trace, TimeRange range, WorkGraph& graph) {
+    const std::vector<std::vector<Action>> actions = ActionsByThread(trace, range, graph.purpose);
     for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
-        TaskBuilder(trace, thread, actions[thread], forRaces, graph).Build(range);
+        TaskBuilder(trace, thread, actions[thread], graph).Build(range);
     }
 }
 

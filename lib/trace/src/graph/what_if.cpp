@@ -37,12 +37,31 @@ std::vector<int64_t> NeededByNs(const Trace& trace, const WorkGraph& graph, std:
             open.pop_back();
             if (neededNs[job] != INT64_MAX) continue;
             neededNs[job] = wait->atNs;
-            for (const IndexLists* lists : {&trace.prerequisites, &trace.children, &otherNeeds}) {
+            for (const JobIndex before : trace.prerequisites[job]) {
+                if (!graph.dropped.contains({trace.jobs[before].name, trace.jobs[job].name})) open.push_back(before);
+            }
+            for (const IndexLists* lists : {&trace.children, &otherNeeds}) {
                 open.insert(open.end(), (*lists)[job].begin(), (*lists)[job].end());
             }
         }
     }
     return neededNs;
+}
+
+// A pump takes what is ready and does not wait. So a job that follows unawaited work is just run by a later pump.
+void UnpinPumpedJobs(const Trace& trace, std::vector<JobIndex> unawaited, WorkGraph& graph) {
+    std::vector<bool> follows(trace.jobs.size());
+    while (!unawaited.empty()) {
+        const JobIndex job = unawaited.back();
+        unawaited.pop_back();
+        for (const JobIndex dependent : trace.dependents[job]) {
+            if (!follows[dependent]) unawaited.push_back(dependent);
+            follows[dependent] = true;
+        }
+    }
+    for (Step& step : graph.steps) {
+        if (step.isPump && follows[step.object]) step.then = Step::Then::Nothing;
+    }
 }
 
 }  // namespace
@@ -134,38 +153,60 @@ void SpreadEvenly(const Trace& trace, std::span<const JobIndex> jobs, uint32_t c
     IndexTasks(trace, graph);
 }
 
-BackgroundJobs PlaceBackgroundJobs(const Trace& trace, WorkGraph& graph) {
+UnawaitedJobs PlaceUnawaitedJobs(const Trace& trace, WorkGraph& graph) {
+    constexpr int64_t kLongJobsInFrame = 4;  // a job is long from a quarter of the median frame
     const FrameList frames(trace);
     if (frames.all.empty() || !trace.fromProfiler) return {};
     std::vector<JobIndex> longJobs;
+    std::vector<JobIndex> unawaited;
     std::vector<const Step*> waits;
+    std::vector<const Step*> otherThreadsWaits;
     for (TaskIndex index = 0; index < graph.tasks.size(); ++index) {
         const Task& task = graph.tasks[index];
-        if (task.job != kNone) {
-            const Job& job = trace.jobs[task.job];
-            const bool mainMayRun = job.target == JobTarget::AnyWorker && job.priority != JobPriority::Low;
-            if (mainMayRun && job.kind == JobKind::Plain && WorkOf(graph, index) >= frames.MedianNs() / 4)
-                longJobs.push_back(task.job);
-        } else if (task.thread == trace.frameThread) {
+        if (task.job == kNone) {
             for (StepIndex step = task.firstStep; step != kNone; step = graph.steps[step].next) {
-                if (graph.steps[step].then == Step::Then::Wait) waits.push_back(&graph.steps[step]);
+                if (graph.steps[step].then == Step::Then::Wait && !graph.steps[step].isPump)
+                    (task.thread == trace.frameThread ? waits : otherThreadsWaits).push_back(&graph.steps[step]);
             }
+        } else if (const Job& job = trace.jobs[task.job]; job.target == JobTarget::Background) {
+            unawaited.push_back(task.job);
+        } else if (job.target != JobTarget::MainThread && job.target != JobTarget::AttachedThread &&
+                   job.kind == JobKind::Plain && WorkOf(graph, index) >= frames.MedianNs() / kLongJobsInFrame) {
+            longJobs.push_back(task.job);
         }
     }
-    if (longJobs.empty()) return {};
 
-    const std::vector<int64_t> neededNs = NeededByNs(trace, graph, waits);
+    UnawaitedJobs found;
+    const std::vector<int64_t> neededNs = NeededByNs(trace, graph, longJobs.empty() ? decltype(waits){} : waits);
+    const std::vector<int64_t> neededByOthersNs =
+        NeededByNs(trace, graph, longJobs.empty() ? decltype(waits){} : otherThreadsWaits);
     const bool hadWorkers = std::ranges::count(trace.threads, ThreadRole::Worker, &Thread::role) > 0;
-    BackgroundJobs background;
     for (const JobIndex index : longJobs) {
-        const Slice& first = trace.slices[trace.jobs[index].firstSlice];
-        const auto wait = std::ranges::lower_bound(waits, first.startNs, {}, &Step::atNs);
-        if (wait == waits.end() || neededNs[index] <= (*wait)->atNs) continue;
-        const bool onMain = hadWorkers && trace.threads[first.thread].role == ThreadRole::Main;
-        (onMain ? background.onMain : background.onWorkers).push_back(index);
-        graph.placements[index] = {onMain ? JobTarget::MainThread : JobTarget::WorkerOnly, trace.jobs[index].priority};
+        const Job& job = trace.jobs[index];
+        const Slice& first = trace.slices[job.firstSlice];
+        // It belongs to a frame if a wait that needs it ends in the frame in which it started.
+        const auto frame = std::ranges::upper_bound(frames.all, first.startNs, {}, &TimeRange::endNs);
+        if (frame == frames.all.end() || neededNs[index] <= frame->endNs) continue;
+        if (neededByOthersNs[index] <= job.finishNs + frames.MedianNs()) continue;
+        if (graph.placements.contains(index)) continue;
+        const bool onMain = hadWorkers && graph.dropped.empty() && trace.threads[first.thread].role == ThreadRole::Main;
+        (onMain ? found.onMain : found.onWorkers).push_back(index);
+        unawaited.push_back(index);
+        graph.placements[index] = {onMain ? JobTarget::MainThread : JobTarget::WorkerOnly, job.priority};
     }
-    return background;
+    UnpinPumpedJobs(trace, std::move(unawaited), graph);
+    return found;
+}
+
+WorkGraph GraphToPredict(const Trace& trace, const PredictOptions& options, UnawaitedJobs* unawaited) {
+    WorkGraph graph = BuildWorkGraph(trace, options.range.value_or(DefaultRange(trace)), Purpose::Timing);
+    UnawaitedJobs found = PlaceUnawaitedJobs(trace, graph);
+    if (unawaited != nullptr) *unawaited = std::move(found);
+    for (const Speedup& speedup : options.speedups) ApplySpeedup(trace, speedup, graph);
+    for (const NamedDependency& dependency : options.without) DropDependency(trace, dependency, graph);
+    // A long job that no wait needs any more is left to the workers.
+    if (!options.without.empty()) PlaceUnawaitedJobs(trace, graph);
+    return graph;
 }
 
 }  // namespace chika::trace::detail

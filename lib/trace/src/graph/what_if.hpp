@@ -19,12 +19,15 @@ void SpreadEvenly(const Trace& trace, std::span<const JobIndex> jobs, uint32_t c
 
 int64_t WorkOf(const WorkGraph& graph, TaskIndex task);
 
-// Long jobs that the main thread could pick up in a wait that does not need them. Whether it does is chance, which a
-// simulation should not throw again, so each is placed on the kind of thread that ran it.
-struct BackgroundJobs {
+// The long jobs that no thread was waiting for when they started, by the kind of thread that ran them. The scheduler
+// keeps such a job from the main thread once it knows its name, so a simulation leaves each where it ran.
+struct UnawaitedJobs {
     std::vector<JobIndex> onMain;
     std::vector<JobIndex> onWorkers;
 };
-BackgroundJobs PlaceBackgroundJobs(const Trace& trace, WorkGraph& graph);
+UnawaitedJobs PlaceUnawaitedJobs(const Trace& trace, WorkGraph& graph);
+
+// The graph for predictions, with all that the options change.
+WorkGraph GraphToPredict(const Trace& trace, const PredictOptions& options, UnawaitedJobs* unawaited = nullptr);
 
 }  // namespace chika::trace::detail

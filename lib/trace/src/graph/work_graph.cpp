@@ -44,14 +44,15 @@ void IndexTasks(const Trace& trace, WorkGraph& graph) {
     graph.destructionsOfJob = IndexLists(trace.jobs.size(), destructions);
 }
 
-WorkGraph BuildRecordedGraph(const Trace& trace, TimeRange range, ForRaces forRaces) {
+WorkGraph BuildRecordedGraph(const Trace& trace, TimeRange range, Purpose purpose) {
     WorkGraph graph;
+    graph.purpose = purpose;
     graph.takesPart.resize(trace.jobs.size());
     graph.framePeriodNs = FramePeriodNs(trace, range);
     graph.cancelledByCall.resize(trace.jobs.size());
     for (const CounterSignal& signal : trace.signals)
         graph.cancelledByCall[signal.counter] = trace.jobs[signal.counter].kind != JobKind::Counter;
-    AddTasksOfThreads(trace, range, forRaces, graph);
+    AddTasksOfThreads(trace, range, graph);
     IndexTasks(trace, graph);
     return graph;
 }
@@ -80,8 +81,8 @@ void SplitMergedChunks(const Trace& trace, WorkGraph& graph) {
     if (graph.tasks.size() != recorded) IndexTasks(trace, graph);
 }
 
-WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range) {
-    WorkGraph graph = BuildRecordedGraph(trace, range, ForRaces::No);
+WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range, Purpose purpose) {
+    WorkGraph graph = BuildRecordedGraph(trace, range, purpose);
     SplitMergedChunks(trace, graph);
     return graph;
 }
@@ -119,6 +120,11 @@ bool IsLaterNode(const Trace& trace, JobIndex index) {
     const bool wasReadyAtOnce =
         !job.submitUnknown && job.submitNs == job.readyNs && job.submitThread == job.readyThread;
     return wasReadyAtOnce && job.parent != kNone && !trace.prerequisites[index].empty();
+}
+
+bool IsSubmittedForRun(const Trace& trace, JobIndex index) {
+    const Job& job = trace.jobs[index];
+    return IsLaterNode(trace, index) || (job.isGraphNode && job.parent != kNone && job.queue == JobQueue::Direct);
 }
 
 }  // namespace chika::trace::detail

@@ -27,6 +27,8 @@ struct Step {
         Unlock,
         Access,
         Follow,
+        HandOver,
+        Await,
         BeginFrame,
         EndFrame
     };
@@ -36,9 +38,10 @@ struct Step {
     int64_t atNs = 0;       // when it ended in the record
     NameIndex name = 0;
     SliceIndex slice = kNone;  // where the work begins
-    uint32_t object = kNone;   // the job, the lock hold, the access, or the task to follow
+    uint32_t object = kNone;   // the job, the lock hold, the access, the task to follow, or the link
     StepIndex next = kNone;
     Then then = Then::Nothing;
+    bool isPump = false;  // a Wait that stands for a job which the thread pumped
 };
 
 // A job, a chunk, or (with no job) all that a thread does outside jobs.
@@ -50,6 +53,9 @@ struct Task {
     bool destroysCaptures = false;  // only for races: it comes after the job's other tasks and its children
 };
 
+// A replay has no threads of the program's own, so it leaves their hand-overs out. Races go only by marked ones.
+enum class Purpose : uint8_t { Timing, Replay, Races };
+
 struct WorkGraph {
     std::vector<Step> steps;
     std::vector<Task> tasks;
@@ -57,7 +63,8 @@ struct WorkGraph {
     IndexLists destructionsOfJob;
     std::vector<bool> cancelledByCall;  // for each job: before it ran, and not for a prerequisite's failure
     std::vector<bool> takesPart;        // for each job; the others count as ended
-    int64_t framePeriodNs = 0;          // if frames are paced
+    Purpose purpose = Purpose::Timing;
+    int64_t framePeriodNs = 0;  // if frames are paced
     int64_t otherBlockedNs = 0;
 
     // What a question changes. Dependencies go by the names of their ends.
@@ -68,15 +75,13 @@ struct WorkGraph {
     NameIndex freeLock = kNone;  // nobody waits for the locks of this name
 };
 
-enum class ForRaces : bool { No, Yes };
-
 // A task for each job and for each slice of a loop, as they ran.
-WorkGraph BuildRecordedGraph(const Trace& trace, TimeRange range, ForRaces forRaces);
+WorkGraph BuildRecordedGraph(const Trace& trace, TimeRange range, Purpose purpose);
 // Chunks that ran as one batch or range would have been shared out if more threads had been idle. This makes them
 // tasks of equal length.
 void SplitMergedChunks(const Trace& trace, WorkGraph& graph);
 // Both of those.
-WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range);
+WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range, Purpose purpose = Purpose::Replay);
 
 // Fills in tasksOfJob, destructionsOfJob and takesPart.
 void IndexTasks(const Trace& trace, WorkGraph& graph);
@@ -90,5 +95,7 @@ bool HeldBack(const Trace& trace, const WorkGraph& graph, JobIndex producer, Job
 
 // A JobGraph's node that is submitted by the scheduler, once the nodes before it have ended.
 bool IsLaterNode(const Trace& trace, JobIndex index);
+// The same, or one of a graph's first nodes that a thread kept for itself and ran after other nodes.
+bool IsSubmittedForRun(const Trace& trace, JobIndex index);
 
 }  // namespace chika::trace::detail

@@ -5,6 +5,7 @@
 #include <chika/trace/races.hpp>
 
 #include "analysis/analyze_range.hpp"
+#include "graph/work_graph.hpp"
 #include "races/conflicts.hpp"
 #include "races/order_graph.hpp"
 #include "sweep.hpp"
@@ -169,6 +170,12 @@ private:
         return job == kNone ? access.timeNs : m_trace.jobs[job].submitNs;
     }
 
+    bool AreNodesOfOneGraph(JobIndex one, JobIndex other) const {
+        if (one == kNone || other == kNone || m_trace.jobs[one].parent != m_trace.jobs[other].parent) return false;
+        const auto isNode = [&](JobIndex job) { return m_trace.jobs[job].isGraphNode || IsLaterNode(m_trace, job); };
+        return isNode(one) || isNode(other);
+    }
+
     void Describe(Race& race) const {
         if (ScheduledNs(m_trace.accesses[race.secondAccess]) < ScheduledNs(m_trace.accesses[race.firstAccess])) {
             std::swap(race.firstAccess, race.secondAccess);
@@ -191,6 +198,13 @@ private:
         race.finding = other + verb(second) + ' ' + Quote(race.resource) + ", which " +
                        (race.first == race.second ? "another " : "") + one + verb(first) +
                        ", with no dependency between them.";
+        // A graph submits its nodes as they become ready, which says nothing of the order that was meant.
+        if (AreNodesOfOneGraph(JobOf(first), JobOf(second))) {
+            race.remedy = "Add a dependency between " + one + " and " + other +
+                          ", in the order in which they were added to the graph, or let both declare " +
+                          Quote(race.resource) + '.';
+            return;
+        }
         race.remedy =
             JobOf(first) == kNone
                 ? "Hold one lock in both, or have " + other + " wait for a JobCounter that " + one + " signals."

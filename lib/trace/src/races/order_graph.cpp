@@ -47,6 +47,7 @@ private:
         NodeIndex position = kNone;  // what its next access comes after
         uint32_t heldLocks = kNone;
         JobIndex awaited = kNone;
+        uint32_t awaitedLink = kNone;
         NodeIndex oldFollowed = kNone;
         bool startsAfterOld = false;
         bool hasEnded = false;
@@ -116,7 +117,8 @@ private:
     }
 
     void OnResume(TaskIndex task) override {
-        PassWait(task, m_tasks[task].awaited);
+        const uint32_t link = std::exchange(m_tasks[task].awaitedLink, kNone);
+        link != kNone ? PassHandOver(task, link) : PassWait(task, m_tasks[task].awaited);
         Queue(task);
     }
 
@@ -164,7 +166,7 @@ private:
     void Do(const Step& step, TaskIndex task) {
         TaskState& state = m_tasks[task];
         if (step.then == Step::Then::Nothing) return;
-        if (step.then == Step::Then::Submit && IsSubmittedForRun(step.object)) return SubmitLaterNode(step);
+        if (step.then == Step::Then::Submit && IsSubmittedForRun(m_trace, step.object)) return SubmitLaterNode(step);
         if (RunsOldWork(m_graph.tasks[task])) {
             FollowOld(state);
         } else if (m_graph.tasks[task].job == kNone) {
@@ -175,8 +177,14 @@ private:
             case Step::Then::Signal: Spawn(step, state); break;
             case Step::Then::Wait:
                 state.awaited = step.object;
+                state.awaitedLink = kNone;
                 // Progress does not block on a job that has ended.
                 if (m_jobs[step.object].hasEnded || !m_graph.takesPart[step.object]) PassWait(task, step.object);
+                break;
+            case Step::Then::HandOver: m_handedOver[step.object] = state.position; break;
+            case Step::Then::Await:
+                state.awaitedLink = step.object;
+                PassHandOver(task, step.object);
                 break;
             case Step::Then::WaitForAll:
                 FollowOld(state);
@@ -205,12 +213,6 @@ private:
         m_locks.NoteAccess(state.position);
     }
 
-    // A thread may keep a graph's first nodes, which have no prerequisites, and go on with them after other nodes.
-    bool IsSubmittedForRun(JobIndex index) const {
-        const Job& job = m_trace.jobs[index];
-        return IsLaterNode(m_trace, index) || (job.isGraphNode && job.parent != kNone && job.queue == JobQueue::Direct);
-    }
-
     // The scheduler does it for the graph's run, in whatever code it happens to be.
     void SubmitLaterNode(const Step& step) {
         const JobIndex run = m_trace.jobs[step.object].parent;
@@ -226,6 +228,11 @@ private:
         if (m_trace.jobs[step.object].kind != JobKind::Counter)
             job.heldLocks = m_locks.Inherit(maker.heldLocks, step.atNs, job.heldLocks);
         if (IsOld(step.object)) m_old = Join({m_old, maker.position});
+    }
+
+    void PassHandOver(TaskIndex task, uint32_t link) {
+        const auto signal = m_handedOver.find(link);
+        if (signal != m_handedOver.end()) m_tasks[task].position = Join({m_tasks[task].position, signal->second});
     }
 
     void PassWait(TaskIndex task, JobIndex job) {
@@ -278,6 +285,7 @@ private:
     std::multimap<TaskIndex, TaskIndex> m_followers;             // of tasks that have yet to end
     NodeIndex m_old = kNone;                                     // after all old work so far
     std::vector<std::pair<TaskIndex, NodeIndex>> m_mainThreads;  // with the position that m_old has of each
+    std::map<uint32_t, NodeIndex> m_handedOver;                  // by link
     TaskIndex m_mainTask = kNone;
     OrderGraph m_order;
     HeldLocks m_locks;
@@ -286,7 +294,7 @@ private:
 }  // namespace
 
 OrderGraph BuildOrderGraph(const Trace& trace, TimeRange range) {
-    const WorkGraph graph = BuildRecordedGraph(trace, range, ForRaces::Yes);
+    const WorkGraph graph = BuildRecordedGraph(trace, range, Purpose::Races);
     return OrderBuilder(trace, graph, range).Build();
 }
 

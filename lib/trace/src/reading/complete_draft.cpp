@@ -151,6 +151,29 @@ void JoinParkedStretches(Draft& draft) {
     }
 }
 
+// The slices of that name become the frames, on the thread that has the most of them.
+void MarkFramesBySlices(Trace& trace, const std::string& name) {
+    std::vector<std::vector<TimeRange>> byThread(trace.threads.size());
+    for (const Slice& slice : trace.slices) {
+        std::vector<TimeRange>& frames = byThread[slice.thread];
+        const bool isNested = !frames.empty() && slice.startNs < frames.back().endNs;
+        if (trace.names[slice.name] == name && !slice.cutStart && !slice.cutEnd && !isNested)
+            frames.push_back({slice.startNs, slice.endNs});
+    }
+    const auto most = std::ranges::max_element(byThread, {}, [](const auto& frames) { return frames.size(); });
+    if (most == byThread.end() || most->empty()) {
+        if (trace.frameMarks.empty()) throw TraceError("no slice or instant is named " + Quote(name));
+        return;
+    }
+    trace.frameThread = static_cast<ThreadIndex>(most - byThread.begin());
+    trace.frameMarks = trace.frameEnds = {};
+    trace.frameNumbers = {};
+    for (const TimeRange frame : *most) {
+        trace.frameMarks.push_back(frame.startNs);
+        trace.frameEnds.push_back(frame.endNs);
+    }
+}
+
 // The file leaves out the submission of a job that was ready at once.
 void FillInSubmissions(Trace& trace) {
     for (Job& job : trace.jobs) {
@@ -179,7 +202,9 @@ Trace CompleteDraft(Draft draft) {
     FillInSubmissions(trace);
     BindFlows(draft);
     ArrangeAnnotations(draft);
+    if (!draft.frameMark.empty()) MarkFramesBySlices(trace, draft.frameMark);
     LinkJobs(trace, std::move(draft.dependencies));
+    LinkThreads(trace);
     return std::move(trace);
 }
 

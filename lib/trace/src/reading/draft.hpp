@@ -57,6 +57,7 @@ struct Draft {
     }
 
     Trace trace;
+    std::string frameMark;  // as in ReadOptions
     std::vector<SliceEdge> sliceEdges;
     std::vector<FlowPoint> flowPoints;
     std::vector<Resumption> resumptions;
@@ -70,6 +71,9 @@ Trace CompleteDraft(Draft draft);
 
 // Sorts what lies beside the slices, and pairs the ends of lock holds and asynchronous spans.
 void ArrangeAnnotations(Draft& draft);
+
+// Fills in the trace's links, from marks and by inference. It is the last step.
+void LinkThreads(Trace& trace);
 
 // Adds a dependency for each link of each flow. After the slices are arranged and know their jobs.
 void BindFlows(Draft& draft);

@@ -224,8 +224,11 @@ uint32_t EventCollector::KeepArguments(const RawEvent& event) {
 }
 
 void EventCollector::TakeInstant(const RawEvent& event, int64_t timeNs) {
-    const std::optional<Item::Kind> kind = KindOf(event, /*isSlice=*/false);
-    if (!kind) return Skip("instants");
+    const bool hasMark = !m_draft.frameMark.empty();
+    const std::optional<Item::Kind> kind =
+        hasMark && event[Field::Name] == m_draft.frameMark ? Item::Kind::Frame : KindOf(event, /*isSlice=*/false);
+    if (!kind || (hasMark && event[Field::Category] == "frame" && event[Field::Name] != m_draft.frameMark))
+        return Skip("instants");
     const ThreadIndex thread = ThreadIn(event);
     // Another engine may mark each frame on its game thread and again on its render thread.
     const bool marksFrame = *kind == Item::Kind::Frame || *kind == Item::Kind::FrameEnd;

@@ -43,7 +43,9 @@ void ReadSummary(JsonCursor& json, Trace& trace) {
 
 class DocumentReader {
 public:
-    explicit DocumentReader(ByteSource& source) : m_source(source) {}
+    DocumentReader(ByteSource& source, const ReadOptions& options) : m_source(source) {
+        m_draft.frameMark = options.frameMark;
+    }
 
     Draft Read() && {
         if (m_json.AtEnd()) throw TraceError("there is nothing in it");
@@ -93,8 +95,8 @@ private:
 
 }  // namespace
 
-Trace ReadJson(ByteSource& source) {
-    Trace trace = CompleteDraft(DocumentReader(source).Read());
+Trace ReadJson(ByteSource& source, const ReadOptions& options) {
+    Trace trace = CompleteDraft(DocumentReader(source, options).Read());
     if (trace.slices.empty() && trace.asyncSpans.empty() && !trace.fromProfiler) {
         std::string message = "it holds no slices (\"X\" or \"B\" events)";
         for (const std::string& warning : trace.warnings) message.append("; ").append(warning);

@@ -5,6 +5,6 @@
 namespace chika::trace::detail {
 
 // Reads a whole document in the Chrome Trace Event format.
-Trace ReadJson(ByteSource& source);
+Trace ReadJson(ByteSource& source, const ReadOptions& options);
 
 }  // namespace chika::trace::detail

@@ -23,6 +23,11 @@ void CheckParsed(const CaptureParser& parser) {
     if (!parser.HasBegun()) throw TraceError("the capture is cut off within its first bytes");
 }
 
+void RefuseFrameMark(const ReadOptions& options) {
+    if (!options.frameMark.empty())
+        throw TraceError("a .chika capture takes its frames from FrameMark(), not from a name");
+}
+
 // A capture that is gzipped, or that comes through a pipe, cannot be read again later. Its bytes are kept in memory.
 bool CanStayInFile(const std::filesystem::path& path, std::istream& file) {
     if (std::error_code unknown; !std::filesystem::is_regular_file(path, unknown)) return false;
@@ -47,6 +52,7 @@ Recording::Recording(const std::filesystem::path& path, const ReadOptions& optio
             Open(*file, options);
             return;
         }
+        detail::RefuseFrameMark(options);
         detail::CaptureParser parser;
         parser.Scan(std::move(file), std::filesystem::file_size(path, unknown), [&](uint64_t position) {
             if (options.progress && !options.progress(position)) throw TraceError(detail::kReadingWasCancelled);
@@ -73,9 +79,10 @@ Recording::Recording(Trace trace) : m_outline(std::make_shared<Trace>(std::move(
 void Recording::Open(std::istream& stream, const ReadOptions& options) {
     detail::ByteSource source(stream, options);
     if (!detail::IsCompactCapture(source.PeekBlock())) {
-        m_outline = std::make_shared<Trace>(detail::ReadJson(source));
+        m_outline = std::make_shared<Trace>(detail::ReadJson(source, options));
         return;
     }
+    detail::RefuseFrameMark(options);
     detail::CaptureParser parser;
     for (std::string_view block = source.NextBlock(); !block.empty() && parser.Error().empty();) {
         parser.Append(block);
@@ -124,6 +131,7 @@ Trace Recording::Decode(TimeRange range, WindowSizes sizes) const {
     // What was open from long before is no reason to show or analyse the time between.
     if (trace.isWindow || m_capture->StartNs() > 0) trace.activity = trace.activity.Within(trace.complete);
     trace.medianFrame = m_medianFrame;
+    trace.frameBudgetNs = m_outline ? m_outline->frameBudgetNs : 0;
     if (trace.frameThread == kNone && !m_marks.empty())
         trace.frameThread = detail::ThreadWithId(trace, m_marks.back().thread);
     return trace;
@@ -156,25 +164,16 @@ Recording::LoadedFrame Recording::LoadFrame(size_t frame) const {
     return loaded;
 }
 
-namespace {
-
-// The recording goes out of use here, and its trace was not made const, so the trace can be moved out.
-Trace TakeWhole(const Recording& recording) {
-    return std::move(const_cast<Trace&>(recording.Outline()));
-}
-
-}  // namespace
-
 Trace ReadTrace(std::istream& stream, const ReadOptions& options) {
-    return TakeWhole(Recording(stream, options, detail::kInOnePiece));
+    return Recording(stream, options, detail::kInOnePiece).TakeWhole();
 }
 
 Trace ReadTrace(const std::filesystem::path& path, const ReadOptions& options) {
-    return TakeWhole(Recording(path, options, detail::kInOnePiece));
+    return Recording(path, options, detail::kInOnePiece).TakeWhole();
 }
 
 Trace TraceOf(const profiler::CaptureSnapshot& snapshot) {
-    return TakeWhole(Recording(profiler::detail::IndexOf(snapshot), detail::kInOnePiece));
+    return Recording(profiler::detail::IndexOf(snapshot), detail::kInOnePiece).TakeWhole();
 }
 
 }  // namespace chika::trace

@@ -16,7 +16,9 @@ enum class AdviceTopic : uint8_t {
     UnevenChunks,
     LockContention,
     NeedlessDependency,
-    Stalled
+    Stalled,
+    LongJobOnWorker,
+    SlowScope
 };
 
 struct Advice {
@@ -31,8 +33,12 @@ struct Advice {
     std::optional<int64_t> gainNs{};
 };
 
-// What costs most comes first. Empty where nothing is wrong, and for another tool's trace.
+// Ranked by the time that each remedy would save in hitches, and then in the median frame. Empty where nothing is
+// wrong, for another tool's trace, and if the capture is disturbed.
 std::vector<Advice> Advise(const Trace& trace, const Analysis& analysis, const SchedulerCosts& costs = {});
+
+// If so much of the range is preemption that the capture says little about the program: a sentence that says so.
+std::string WhyDisturbed(const Trace& trace, const Analysis& analysis);
 
 // What the trace lacks, and so what its analysis cannot tell.
 std::vector<std::string> Limitations(const Trace& trace);

@@ -31,8 +31,8 @@ struct NameDifference {
     int64_t medianOwnNs = 0;
     uint64_t count = 0;
     uint64_t medianCount = 0;
-    // It is on the frame's critical path, or ran on the frame's thread. Other work may have grown only because a
-    // longer frame overlaps more of it.
+    // It is on the chain that held the frame. Other work may have grown only because a longer frame overlaps more of
+    // it.
     bool holdsFrame = false;
 
     int64_t ChangeNs() const { return ownNs - medianOwnNs; }
@@ -44,7 +44,7 @@ enum class HoldReason : uint8_t {
     Preempted,
     ThreadBusy,  // with this job, while another was ready
     Lock,
-    Waiting,  // for a counter's signal, or for a job that never ended
+    Waiting,  // for a counter's signal, for a hand-over that has no signal, or for a job that never ended
     OwnCode,  // a thread's, outside any job or scope
     WakeUp,
     Scheduling,
@@ -71,11 +71,11 @@ struct HeldBy {
 // What really came last, from the frame's start to its end without a gap.
 std::vector<HoldStep> HoldChain(const Trace& trace, TimeRange frame);
 
-// The frames over 1.5 times the median that one thing made slow.
+// The frames that one thing made slow: those over the trace's frameBudgetNs, or else over 1.5 times the median.
 struct Hitch {
     std::string cause;
     std::vector<size_t> frames;  // their places
-    int64_t lostNs = 0;          // over the median, in all
+    int64_t lostNs = 0;          // in all, over the budget or else over the median
     bool byProgram = true;       // not by preemption, a slow wake-up or the scheduler
 };
 
@@ -84,6 +84,23 @@ std::vector<Hitch> Hitches(const Trace& trace);
 
 // What held that frame, in one sentence. It quotes names from the trace.
 std::string FrameSentence(const Trace& trace, size_t frame);
+
+// A job of that name must end within that time of being scheduled, or a scope within that time of its start.
+struct Deadline {
+    std::string name;
+    int64_t limitNs = 0;
+};
+
+struct DeadlineReport {
+    Deadline deadline;
+    uint64_t runs = 0;
+    uint64_t missed = 0;
+    TimeRange worst{};
+    std::string cause{};  // what held the worst run, as a clause
+};
+
+// Looks at the runs that end in that range.
+DeadlineReport CheckDeadline(const Trace& trace, const Deadline& deadline, TimeRange range);
 
 struct FrameAnalysis {
     size_t frame = 0;              // its number

@@ -27,6 +27,14 @@ struct NamedDependency {
     std::string dependent;
 };
 
+// Some cores of one kind. `speed` is relative to those that the trace was recorded on.
+struct CoreGroup {
+    uint32_t count = 1;
+    double speed = 1;
+};
+// It has one thread for each core, and the main thread runs on the first.
+using Machine = std::vector<CoreGroup>;
+
 struct PredictOptions {
     SchedulerCosts costs{};
     std::optional<TimeRange> range{};  // by default that of Analyze
@@ -40,8 +48,11 @@ struct Prediction {
     int64_t busyNs = 0;   // the same without the pauses between frames
     int64_t frameNs = 0;  // the median frame, or 0 if the range holds none
 
-    // A long job that the main thread may pick up while it waits for others stays on the kind of thread that ran it. If
-    // that choice changes the time, this says how, and otherBusyNs is the time with the other choice.
+    int64_t frameP99Ns = 0;
+    uint64_t missedFrames = 0;  // over the trace's frameBudgetNs, if it has one
+
+    // A long job that the main thread picked up while it waited for others is taken to stay there. If a worker would
+    // change the time, this says so, and otherBusyNs is the time with the worker.
     std::string pickUp{};
     int64_t otherBusyNs = 0;
 };
@@ -51,12 +62,30 @@ inline constexpr uint32_t kMaximumPredictedThreads = 65'536;
 // To show beside predictions.
 inline constexpr std::string_view kPredictionCaveat =
     "Each job, and the main thread's code between jobs, is assumed to take the time it took here, without preemption "
-    "and waits for known locks. The model ignores memory bandwidth, caches, other locks, clock speeds, shared cores "
-    "and other programs.";
+    "and waits for known locks. Background threads and the program's own get cores of their own. The model ignores "
+    "memory bandwidth, caches, other locks and other programs.";
 
 // Simulates the recorded jobs on a work-stealing scheduler, once for each thread count, the main thread included.
 // Throws TraceError for a count, a name or a factor that makes no sense.
 std::vector<Prediction> Predict(const Trace& trace, std::span<const uint32_t> threadCounts,
                                 const PredictOptions& options = {});
+
+Prediction Predict(const Trace& trace, const Machine& machine, const PredictOptions& options = {});
+
+// The simulated run as a trace. It has the same names, and its times begin where the range does.
+Trace PredictTimeline(const Trace& trace, uint32_t threads, const PredictOptions& options = {});
+
+// Why a prediction for that range would mislead, in one sentence. Empty if it would not.
+std::string WhyUnpredictable(const Trace& trace, TimeRange range);
+
+struct Opportunity {
+    std::string name;
+    int64_t gainNs = 0;
+    std::optional<SourcePlace> place{};
+};
+
+// What halving each name's time would take off the median frame of the range, or off the range if it has no frames,
+// on the threads that it had. The greatest comes first, and names that would gain next to nothing are left out.
+std::vector<Opportunity> Opportunities(const Trace& trace, const PredictOptions& options = {});
 
 }  // namespace chika::trace

@@ -11,7 +11,9 @@ namespace chika::trace {
 
 struct ReadOptions {
     // Called often with the bytes of the input read so far. Returning false ends the reading with a TraceError.
-    std::function<bool(uint64_t bytesRead)> progress;
+    std::function<bool(uint64_t bytesRead)> progress{};
+    // For another tool's trace: the name of the slices that are its frames, or of the instants that begin them.
+    std::string frameMark{};
 };
 
 // Reads all of a .chika capture, or of Chrome Trace Event JSON from any tool, plain or gzipped. A file that was cut off

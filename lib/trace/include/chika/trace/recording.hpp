@@ -22,6 +22,9 @@ public:
     explicit Recording(profiler::detail::CaptureIndex capture, WindowSizes sizes = {});
     explicit Recording(Trace trace);
 
+    // Gives every trace that is loaded from now on that frameBudgetNs. Call it before other threads use the recording.
+    void SetFrameBudget(int64_t budgetNs) { m_outline->frameBudgetNs = budgetNs; }
+
     bool IsLong() const { return m_outline->isWindow; }
     // What is known of the whole run without decoding it: its length, frames, losses and warnings. That of a long
     // capture has no slices but those of its last moment.
@@ -33,6 +36,9 @@ public:
     std::shared_ptr<const Trace> Load(TimeRange range) const;
     // The window around the frame at that place among Frames(Outline()).
     LoadedFrame LoadFrame(size_t frame) const;
+
+    // Leaves the recording empty. Only for one that is not long.
+    Trace TakeWhole() && { return std::move(*m_outline); }
 
     // For the tools. Null unless it is a .chika capture.
     const profiler::detail::CaptureIndex* Capture() const { return m_capture.get(); }
@@ -47,7 +53,7 @@ private:
     std::vector<profiler::detail::CaptureIndex::Mark> m_marks;
     bool m_isCutOff = false;
     MedianFrame m_medianFrame;
-    std::shared_ptr<const Trace> m_outline;
+    std::shared_ptr<Trace> m_outline;
 };
 
 }  // namespace chika::trace

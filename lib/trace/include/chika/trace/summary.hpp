@@ -39,6 +39,7 @@ struct RunSummary {
     std::vector<uint64_t> frameNumbers;
     std::vector<Hitch> hitches;  // their places are in `frames`
     RaceReport races;            // without its indices of accesses
+    std::vector<DeadlineReport> deadlines;
     std::vector<PlotSummary> plots;
     std::vector<NoteSummary> notes;
 };
@@ -46,6 +47,7 @@ struct RunSummary {
 struct SummaryOptions {
     std::optional<TimeRange> range{};  // by default the DefaultRange
     bool findsCauses = true;           // of hitches, and races
+    std::vector<Deadline> deadlines{};
     // Called after each window. Returning false ends the work with a TraceError.
     std::function<bool(double shareDone)> progress{};
 };

@@ -183,6 +183,17 @@ struct HandOver {
     bool awaits = false;
 };
 
+// One thread waited, by the program's own means, for another to hand something over.
+struct ThreadLink {
+    TimeRange wait;
+    int64_t signalNs = 0;  // not after the wait's end
+    NameIndex name = 0;    // of the mark, or of the scope that was blocked
+    ThreadIndex waiter = 0;
+    ThreadIndex signaller = 0;
+    // There are no marks. The waiter went on just after the other thread had finished something, time after time.
+    bool isInferred = false;
+};
+
 struct Note {
     int64_t timeNs = 0;
     ThreadIndex thread = 0;
@@ -254,6 +265,9 @@ struct Trace {
     ThreadIndex frameThread = kNone;           // the one that marks frames
     std::map<int64_t, uint64_t> frameNumbers;  // by the time of the mark
 
+    // If it is set, the hitches are the frames that take longer than this, and not those far above the median.
+    int64_t frameBudgetNs = 0;
+
     bool isWindow = false;    // it holds only `complete` of a longer capture
     MedianFrame medianFrame;  // only of a window
 
@@ -280,6 +294,7 @@ struct Trace {
     std::vector<AsyncSpan> asyncSpans;
     std::vector<std::vector<Argument>> arguments;
     std::vector<SourcePlace> places;
+    std::vector<ThreadLink> links;  // by waiter, then by the end of the wait
 
     // kNoTime if it has not started.
     int64_t StartNs(const Job& job) const { return job.firstSlice == kNone ? kNoTime : slices[job.firstSlice].startNs; }
@@ -292,6 +307,7 @@ struct Trace {
     // Whose code ran there: the job's name, or else the scope's, or else the thread's.
     const std::string& NameAt(ThreadIndex thread, int64_t timeNs) const;
     const std::string& HolderOf(const LockHold& hold) const;
+    std::span<const ThreadLink> LinksOf(ThreadIndex waiter) const;
     // Where that job or scope was named, or null if the trace does not say.
     const SourcePlace* PlaceOf(const Slice& slice) const;
 };

@@ -1,14 +1,9 @@
-// docs/analysis.md states these rules for users.
-#include <chika/trace/advice.hpp>
-#include <chika/trace/detail/text.hpp>
-#include <chika/trace/unfinished.hpp>
-
-#include "analysis/remedies.hpp"
+// Advice that is about no one name. It is drawn from averages, and so is not simulated.
+#include "advice/adviser.hpp"
 
 #include <cmath>
 
-namespace chika::trace {
-namespace detail {
+namespace chika::trace::detail {
 namespace {
 
 constexpr uint64_t kFewestForAverages = 50;
@@ -24,21 +19,20 @@ double Ratio(Part part, Whole whole) {
     return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-class Adviser {
+class WholeRunRules {
 public:
-    Adviser(const Trace& trace, const Analysis& analysis, const SchedulerCosts& costs)
-        : m_trace(trace), m_analysis(analysis), m_load(analysis.load), m_costs(costs) {}
+    explicit WholeRunRules(Adviser& adviser)
+        : m_adviser(adviser), m_analysis(adviser.analysis), m_load(adviser.analysis.load), m_costs(adviser.costs) {}
 
-    std::vector<Advice> All() && {
-        m_advice = AdviseOnSubjects(m_trace, m_analysis, m_costs);
-        if (std::ranges::count(m_advice, AdviceTopic::JobsTooFine, &Advice::topic) == 0) CheckGrain();
-        if (Threads() >= 1.5) {
-            CheckIdleness();
-            CheckQueues();
-            CheckSteals();
-            CheckSpeedup();
-        }
-        return std::move(m_advice);
+    void Check() {
+        constexpr double kFewestThreads = 1.5;
+        if (!m_adviser.HasFound(AdviceTopic::JobsTooFine)) CheckGrain();
+        if (Threads() < kFewestThreads) return;
+        // A game need not keep every thread busy. The rules about its chains name what it would pay to split.
+        if (!m_adviser.HasFrames()) CheckIdleness();
+        CheckQueues();
+        CheckSteals();
+        if (!m_adviser.HasFrames()) CheckSpeedup();
     }
 
 private:
@@ -128,71 +122,22 @@ private:
     int64_t WorkPerTaskNs() const { return std::llround(Ratio(WorkNs(), m_analysis.tasks)); }
     double Threads() const { return Ratio(m_load.capacityNs, m_load.activeNs); }
     std::string ThreadsText() const { return FormatFixed(Threads(), 0) + " threads"; }
-    std::string Quoted(NameIndex name) const { return Quote(m_trace.names[name]); }
+    std::string Quoted(NameIndex name) const { return m_adviser.Named(name); }
 
     void Add(AdviceTopic topic, std::string finding, std::string evidence, std::string remedy) {
-        m_advice.push_back({topic, std::move(finding), std::move(evidence), std::move(remedy)});
+        m_adviser.AddUnsimulated({topic, std::move(finding), std::move(evidence), std::move(remedy)}, 0);
     }
 
-    const Trace& m_trace;
+    Adviser& m_adviser;
     const Analysis& m_analysis;
     const Load& m_load;
     const SchedulerCosts& m_costs;
-    std::vector<Advice> m_advice;
 };
 
-std::string RemedyForStall(const UnfinishedWork& work) {
-    if (work.stallIsCycle) return "Remove one of those waits, dependencies or locks.";
-    const Unfinished& cause = work.all[work.stallCause];
-    switch (cause.state) {
-        case UnfinishedState::Counter:
-            return "Find the path on which " + Quote(cause.name) + " is not signalled, such as an error's.";
-        case UnfinishedState::ReadyForMainThread: return "Call PumpMainThreadJobs on the main thread, or Wait there.";
-        case UnfinishedState::Running: return "Look at " + Quote(cause.name) + " in a debugger.";
-        default: return "JobSystem::DescribeWaits shows the same chain in the running program.";
-    }
-}
-
-bool HasOrderBetweenJobs(const Trace& trace) {
-    const auto isSpawned = [](const Job& job) { return job.scheduledBy != kNone; };
-    return trace.prerequisites.ItemCount() + trace.children.ItemCount() != 0 ||
-           std::any_of(trace.jobs.begin(), trace.jobs.end(), isSpawned);
-}
-
 }  // namespace
-}  // namespace detail
 
-std::vector<Advice> Advise(const Trace& trace, const Analysis& analysis, const SchedulerCosts& costs) {
-    if (const UnfinishedWork work = FindUnfinished(trace);
-        !work.stall.empty() && analysis.range.endNs > work.stalledSinceNs) {
-        return {{AdviceTopic::Stalled,
-                 "The program has stalled for " + detail::FormatDuration(trace.durationNs - work.stalledSinceNs) + '.',
-                 work.stall, detail::RemedyForStall(work), work.all[work.stallCause].name}};
-    }
-    if (!trace.fromProfiler || analysis.tasks == 0 || analysis.names.empty()) return {};
-    return detail::Adviser(trace, analysis, costs).All();
+void CheckWholeRun(Adviser& adviser) {
+    WholeRunRules(adviser).Check();
 }
 
-std::vector<std::string> Limitations(const Trace& trace) {
-    using namespace detail;
-    std::vector<std::string> notes;
-    if (trace.droppedEvents != 0) {
-        notes.push_back("The capture dropped " + FormatCount(trace.droppedEvents, "event") +
-                        ". It keeps more with a `file`, a larger memoryLimit or no eventsPerThread.");
-    }
-    if (!trace.fromProfiler) {
-        notes.emplace_back(
-            "This trace is from another tool. Its outermost slices are taken as jobs and its flows as dependencies; "
-            "it shows no queues, waits or sleeps, so there is no advice.");
-    }
-    if (trace.jobs.empty()) {
-        notes.emplace_back("The trace has no jobs.");
-    } else if (!HasOrderBetweenJobs(trace)) {
-        notes.emplace_back(
-            "The trace has no dependencies between jobs, so the critical path and predictions take them as "
-            "independent, but for any recorded waits.");
-    }
-    return notes;
-}
-
-}  // namespace chika::trace
+}  // namespace chika::trace::detail

@@ -1,0 +1,100 @@
+#include "advice/adviser.hpp"
+#include "sweep.hpp"
+
+namespace chika::trace::detail {
+namespace {
+
+// The least shares of the run that make a lock a suspect.
+constexpr double kLeastWaitedShare = 0.01;
+constexpr double kLeastBlockedShare = 0.06;
+// Of a name's blocked time, the share in which another job of that name must be running.
+constexpr double kLeastShareBesideOwnName = 0.7;
+
+bool IsShareOf(int64_t part, double share, int64_t whole) {
+    return static_cast<double>(part) >= share * static_cast<double>(whole);
+}
+
+void CheckKnownLocks(Adviser& adviser) {
+    const Trace& trace = adviser.trace;
+    const std::vector<LockTimes>& locks = adviser.analysis.locks;
+    for (const LockTimes& lock : std::span(locks).first(std::min(locks.size(), kMostTried))) {
+        if (!IsShareOf(lock.waitedNs, kLeastWaitedShare, adviser.analysis.busyNs)) continue;
+        Adviser::FrameSet frames;
+        for (const Slice& slice : trace.slices) {
+            if (slice.kind == SliceKind::LockWait && slice.name == lock.name)
+                frames.merge(adviser.FramesDuring({slice.startNs, slice.endNs}));
+        }
+        const Gain gain =
+            adviser.Try(frames, [&](WorkGraph& graph) { FreeLocks(trace, lock.name, adviser.costs.wakeNs, graph); });
+        if (!gain.IsAtLeast(kLeastGain) || !adviser.IsRecurringOrLarge(gain)) continue;
+        adviser.MarkExplained(
+            static_cast<NameIndex>(std::ranges::find(trace.names, lock.holder) - trace.names.begin()));
+        adviser.Add(
+            {AdviceTopic::LockContention, "Jobs queue for the lock " + adviser.Named(lock.name) + '.',
+             "They waited for it " + FormatCount(lock.waits, "time") + ", " + FormatDuration(lock.waitedNs) +
+                 " in all. " + Quote(lock.holder) + " held it longest.",
+             "Give each chunk or thread data of its own, by ThreadIndex or ParallelReduce, and merge afterwards; "
+             "or hold the lock for less.",
+             trace.names[lock.name]},
+            gain);
+    }
+}
+
+// How long the name was blocked, and how much of that while another of that name ran.
+std::pair<int64_t, int64_t> BlockedTimesOf(const Trace& trace, TimeRange range, NameIndex name) {
+    std::vector<std::tuple<int64_t, int, int>> edges;  // a time, and the changes in how many run and are blocked
+    for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
+        Sweep(trace, thread, range, kIgnoreSlice, kIgnoreSlice, [&](TimeRange stretch, SliceIndex index) {
+            if (index == kNone || !IsWork(trace.slices[index]) || trace.slices[index].name != name) return;
+            SplitByCpuState(trace.threads[thread], stretch, [&](TimeRange part, CpuState state) {
+                const int blocked = state == CpuState::Blocked ? 1 : 0;
+                edges.emplace_back(part.startNs, 1 - blocked, blocked);
+                edges.emplace_back(part.endNs, blocked - 1, -blocked);
+            });
+        });
+    }
+    std::ranges::sort(edges);
+    std::pair<int64_t, int64_t> times;
+    int64_t running = 0;
+    int64_t blocked = 0;
+    int64_t lastNs = 0;
+    for (const auto& [timeNs, moreRunning, moreBlocked] : edges) {
+        const int64_t ns = (timeNs - std::exchange(lastNs, timeNs)) * blocked;
+        times = {times.first + ns, times.second + (running > 0 ? ns : 0)};
+        running += moreRunning;
+        blocked += moreBlocked;
+    }
+    return times;
+}
+
+// A job that is blocked only while another of its name runs is likely waiting for a mutex that that one holds.
+void CheckUnknownLocks(Adviser& adviser) {
+    const Analysis& analysis = adviser.analysis;
+    for (const NameTimes& times : analysis.names) {
+        if (!IsShareOf(std::min(times.blockedNs, analysis.otherBlockedNs), kLeastBlockedShare, analysis.busyNs))
+            continue;
+        const auto [blockedNs, besideOwnNameNs] = BlockedTimesOf(adviser.trace, analysis.range, times.name);
+        if (!IsShareOf(blockedNs, kLeastBlockedShare, analysis.busyNs) ||
+            !IsShareOf(besideOwnNameNs, kLeastShareBesideOwnName, blockedNs))
+            continue;
+        const std::string name = adviser.Named(times.name);
+        adviser.AddUnsimulated(
+            {AdviceTopic::LockContention, name + " seems to queue for a lock.",
+             "It was blocked for " + FormatDuration(blockedNs) + " beside " + FormatDuration(times.WorkNs()) +
+                 " of work, nearly always while another " + name + " ran.",
+             "Give each chunk or thread data of its own, or hold the lock for less.", adviser.trace.names[times.name],
+             "The gain cannot be predicted, since the trace does not know the lock: make it a "
+             "chika::profiler::Lockable."},
+            blockedNs / adviser.threads);
+        adviser.MarkExplained(times.name);
+    }
+}
+
+}  // namespace
+
+void CheckLocks(Adviser& adviser) {
+    CheckKnownLocks(adviser);
+    CheckUnknownLocks(adviser);
+}
+
+}  // namespace chika::trace::detail

@@ -1,0 +1,52 @@
+// Long jobs that no frame needs, but that take a thread which the frame does need.
+#include "advice/adviser.hpp"
+
+namespace chika::trace::detail {
+namespace {
+
+void CheckJobsOn(Adviser& adviser, std::span<const JobIndex> jobs, bool isMainThread) {
+    // Work that shares the workers with the frames costs each of them a little, and that is often meant.
+    constexpr double kLeastGainOnWorkers = 0.2;
+    const Trace& trace = adviser.trace;
+    std::map<NameIndex, AffectedJobs> byName;
+    for (const JobIndex job : jobs) byName[adviser.NameOf(job)].Add(job, adviser.TaskTimes(job).maxNs);
+    for (const auto& [name, affected] : Heaviest(std::move(byName))) {
+        if (adviser.IsExplained(name)) continue;
+        Adviser::FrameSet frames;
+        for (const JobIndex job : affected.jobs)
+            frames.merge(
+                adviser.FramesDuring({trace.StartNs(trace.jobs[job]), trace.slices[trace.jobs[job].lastSlice].endNs}));
+        // If it causes hitches, the frames that it merely overlaps say nothing.
+        const auto isHitch = [&](uint32_t place) { return adviser.frames.IsHitch(adviser.frames.all[place]); };
+        if (static_cast<size_t>(std::ranges::count_if(frames, isHitch)) * 2 >= affected.jobs.size())
+            std::erase_if(frames, std::not_fn(isHitch));
+        const Gain gain = adviser.Try(frames, [&, name = name](WorkGraph& graph) {
+            for (auto& [job, placement] : graph.placements) {
+                if (adviser.NameOf(job) == name) placement.first = JobTarget::Background;
+            }
+        });
+        if (!gain.IsAtLeast(isMainThread ? kLeastGain : kLeastGainOnWorkers)) continue;
+        adviser.MarkExplained(name);
+        const std::string longest = FormatDuration(affected.longestNs);
+        const std::string count = FormatCount(gain.frames, "frame");
+        adviser.Add(
+            {isMainThread ? AdviceTopic::LongJobOnMainThread : AdviceTopic::LongJobOnWorker,
+             isMainThread ? "The main thread runs " + adviser.Named(name) + " while it waits for other jobs."
+                          : adviser.Named(name) + " takes a worker that the frame needs.",
+             isMainThread ? "It picked that job up in " + count + ", for up to " + longest +
+                                ", and could not go on until it had ended."
+                          : "It runs for up to " + longest + ", and slowed " + count + " that did not wait for it.",
+             "Schedule it with JobTarget::Background, which runs on an extra thread below the frame.",
+             trace.names[name]},
+            gain);
+    }
+}
+
+}  // namespace
+
+void CheckUnawaitedJobs(Adviser& adviser) {
+    CheckJobsOn(adviser, adviser.Unawaited().onMain, /*isMainThread=*/true);
+    CheckJobsOn(adviser, adviser.Unawaited().onWorkers, /*isMainThread=*/false);
+}
+
+}  // namespace chika::trace::detail
