@@ -18,7 +18,7 @@ void CheckJobsOn(Adviser& adviser, std::span<const JobIndex> jobs, bool isMainTh
                 adviser.FramesDuring({trace.StartNs(trace.jobs[job]), trace.slices[trace.jobs[job].lastSlice].endNs}));
         // If it causes hitches, the frames that it merely overlaps say nothing.
         const auto isHitch = [&](uint32_t place) { return adviser.frames.IsHitch(adviser.frames.all[place]); };
-        if (static_cast<size_t>(std::ranges::count_if(frames, isHitch)) * 2 >= affected.jobs.size())
+        if (static_cast<size_t>(std::ranges::count_if(frames, isHitch)) * 2 >= adviser.FramesOf(affected.jobs).size())
             std::erase_if(frames, std::not_fn(isHitch));
         const Gain gain = adviser.Try(frames, [&, name = name](WorkGraph& graph) {
             for (auto& [job, placement] : graph.placements) {
