@@ -17,7 +17,7 @@ enum class Count : uint8_t {
     LocalPops,
     Steals,
     InjectionPops,
-    Held,     // Created now. One thread's share may be negative
+    Held,     // waiting for prerequisites now. One thread's count may be negative
     Skipped,  // ended without starting
     Rejected,
     Chunks,
@@ -31,7 +31,7 @@ enum class Count : uint8_t {
     kSize,
 };
 
-// One thread's share of the statistics. Having one writer, they need no read-modify-write.
+// One thread's counts for the statistics. Only that thread writes them, so they need no read-modify-write.
 class ThreadCounts {
 public:
     // Pairs with Get: whoever sees a job counted as ended also sees those that it submitted.

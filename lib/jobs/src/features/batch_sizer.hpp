@@ -7,8 +7,8 @@
 
 namespace chika::jobs::detail {
 
-// How many of a loop's chunks to claim with one swap. A swap costs as much as a tiny chunk, but a batch is out of other
-// threads' reach, so it is kept short, and small beside what is left.
+// Chooses how many of a loop's chunks to take with one compare-and-swap, which costs as much as a tiny chunk. Other
+// threads cannot reach a batch, so it is kept short in time, and small beside what is left.
 class BatchSizer {
 public:
     CHIKA_INLINE uint32_t Next(const Runtime& runtime, uint32_t remaining) {
@@ -18,7 +18,8 @@ public:
     }
 
 private:
-    // With fewer, timing the chunks costs all that batches save, and an untimed batch may hold back a heavy chunk.
+    // With fewer chunks left than this, timing the chunks costs all that batches save, and an untimed batch may hold
+    // back a heavy chunk.
     static constexpr uint32_t kLeastRemaining = 64;
     static constexpr uint32_t kLeastBatchesLeft = 16;
     static constexpr uint32_t kLargest = 64;

@@ -32,7 +32,7 @@ bool ChangeOwnCount(Context& context, JobHandle counter, int64_t change) {
     return false;
 }
 
-// Out of range if the count is.
+// A negative count becomes a number that is too large, so that it is refused too.
 int64_t CounterAmount(ItemCount count) {
     return count.IsNegative() ? int64_t{UINT32_MAX} : count.Clamped();
 }

@@ -39,7 +39,8 @@ public:
           m_activation(context.Calls().Top(), &slot, slot.GetTraits()),
           m_mayGiveUp(taking != Taking::InPlace && !context.HasOwnSource()) {}
 
-    // So that idle threads, or this one if a chunk parks, can reach the chunks beyond the next.
+    // Queues an entry for the range, so that idle threads can reach the chunks beyond the next. So can this thread, if
+    // a chunk parks.
     void Invite() {
         if (Remaining() > 1) Push(m_context, m_ownEntry, m_activation.GetTraits());
     }
@@ -64,7 +65,7 @@ public:
         if (timed)
             NoteTime(std::max(Ticks(), m_startedAt) - m_startedAt, m_context.Calls().ParkedTicks() - parkedBefore);
         if (!keptRange) {
-            // The owner's pin stays, for the next owner. Pairs with RunRange.
+            // The owner's reference to the range stays, and passes to the next owner. Pairs with RunRange.
             m_own.Orphan();
             Push(m_context, m_ownEntry, m_activation.GetTraits());
         } else if (m_own.Users().Leave()) {
@@ -95,13 +96,13 @@ private:
             LearnFromRun(m_context, m_slot, ticks, (ticks - std::min(ticks, parkedTicks)) / m_claims);
     }
 
-    // With no slice it would never seem to have run, or to have waited for its prerequisites.
+    // A loop with no slice in the trace would never seem to have run, or to have waited for its prerequisites.
     CHIKA_NOINLINE void NoteEmptyLoop() const {
         if (!m_context.GetHooks().IsCapturing()) return;
         for (const EventKind kind : {EventKind::Start, EventKind::Complete}) Record(kind, m_own.Loop(), m_slot.Name());
     }
 
-    // False if it stopped early to give the range up.
+    // Returns false if it stopped early, so that the range can be orphaned.
     bool RunOwnChunks() {
         for (Span span = m_own.Chunks().Load(); span.Size() != 0;) {
             const bool abandoned = m_slot.Family().AnyFailed();
@@ -208,7 +209,8 @@ private:
         return isUrgent ? !m_context.Thread().Woken().IsEmpty() : HasUrgentWork(m_context);
     }
 
-    // Looks only at the ranges that it knows, so the cost does not grow with the threads. Stealing finds the others.
+    // Refills the thread's empty range with half of another. The thread tries only the ranges that it knows of, so the
+    // cost does not grow with the threads. Stealing finds the others.
     bool Refill(Entry entry) {
         if (entry == 0 || entry == m_ownEntry) return false;
         ChunkRange& other = m_context.GetRuntime().RangeOf(entry);
@@ -252,7 +254,8 @@ bool EnsureStarted(Context& context, Slot& slot, JobHandle loop) {
     return seen.Is(loop.generation, StartState::kClaimed) && !seen.NeverRan();
 }
 
-// A new range of this thread's own, with half of the pinned one; 0 if that is empty.
+// Makes a new range for this thread from the back half of the entry's range, to which the caller holds a reference.
+// Returns 0 if that range is empty.
 Entry SplitIntoNewRange(Context& context, Slot& slot, Entry entry, Taking taking) {
     ChunkRange& victim = context.GetRuntime().RangeOf(entry);
     const RangeArena::Item item = context.TakeRange();
@@ -285,7 +288,7 @@ bool RunRange(Context& context, Entry entry, Taking taking) noexcept {
     // Whoever owns a range has started the loop, and this acquires what it saw.
     const bool orphaned = range.IsOrphaned();
     if (!orphaned || EnsureStarted(context, slot, loop)) {
-        // Pairs with the store of the owner that gave it up.
+        // Pairs with Orphan.
         const bool adopts = orphaned && range.TryAdopt();
         own = adopts ? entry : SplitIntoNewRange(context, slot, entry, taking);
     }

@@ -20,8 +20,8 @@ size_t FrameAlignment(size_t bytes) {
 // Not inlined, or GCC warns of the pointer left in the strand. It is set again before any use.
 CHIKA_NOINLINE void ResumeUntilSuspended(Strand& strand, Driver& driver, Awaited* awaited);
 
-// For jobs that have ended, or for a task that could not suspend and waits as ordinary code would. True if the task
-// has been ended by their failure.
+// Gathers the results of the awaited jobs. They have ended, unless the task could not suspend; then it waits here as
+// ordinary code would. Returns true if their failure has ended the task.
 bool Collect(TaskFrame& frame, Awaited& awaited) {
     if (awaited.scoped != nullptr) awaited.failure = awaited.scoped->WaitForResult().GetFailure();
     for (const JobHandle job : awaited.scoped != nullptr ? Prerequisites() : awaited.jobs) {
@@ -39,7 +39,7 @@ void ResumeUntilSuspended(Strand& strand, Driver& driver, Awaited* awaited) {
     while (driver.next != nullptr) std::exchange(driver.next, nullptr)->handle.resume();
 }
 
-// False if it was refused. Otherwise the frame may already be running elsewhere, or gone.
+// Returns false if the job was refused. Otherwise the frame may already be running elsewhere, or gone.
 bool ScheduleResumption(Strand& strand, TaskFrame& frame, Awaited& awaited, Traits where) {
     const ScopedContext context(*strand.jobs);
     SmallJobFunction function([&strand, &frame, &awaited, where] {

@@ -118,7 +118,8 @@ CHIKA_INLINE bool Guarded(Run run, [[maybe_unused]] OnThrow onThrow) noexcept {
     return true;
 }
 
-// Asks about each job on a stack, from the top down. None of them can end before the one on top does.
+// Whether the predicate holds for any job on a stack. It asks from the top down. None of them can end before the one on
+// top does.
 template <class Predicate>
 bool AnyJobOnStack(const Activation& top, Predicate predicate) {
     for (const Activation* each = &top; each->Below() != nullptr; each = each->Below()) {

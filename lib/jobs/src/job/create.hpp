@@ -30,7 +30,7 @@ CHIKA_INLINE NewJob Open(JobThread& thread, Slot& slot, const CallableOps& ops, 
     return {&slot, {index, slot.Open(ops, label, store.PumpEpoch(), isLoop)}};
 }
 
-// Whether the job needs neither of the two kinds of timing that Complete decides on.
+// Whether the job need not be timed, either to learn its name's cost or as a sample for the statistics.
 CHIKA_INLINE bool TrySkipTiming(JobThread& thread, Label label) {
     return thread.Store().Costs().IsTrusted(label.name) && thread.GetHooks().TrySkipTiming();
 }

@@ -33,7 +33,7 @@ inline float Blend(float typical, float measured) {
 // All times are in ticks. A zeroed record knows nothing.
 class alignas(64) NameCost {
 public:
-    // Whose wait a job of this name was last seen to serve: one of these, or the name of the job that waited.
+    // Who last waited for a job of this name is one of these, or else the name of the job that waited.
     static constexpr uint32_t kNobody = 0;
     static constexpr uint32_t kMainThread = UINT32_MAX;
     static constexpr uint32_t kOtherThread = UINT32_MAX - 1;
@@ -73,7 +73,7 @@ public:
     }
 
     [[nodiscard]] uint32_t Awaiter() const { return m_awaiter.Get(); }
-    // Whether it was by signalling a counter that it served that wait.
+    // Whether the wait was not for the job itself, but for a counter that the job signalled.
     [[nodiscard]] bool SignalsAwaitedCounter() const { return m_signals.Get(); }
     // How many long runs in a row have ended with no wait that needed them.
     [[nodiscard]] uint32_t UnawaitedRuns() const { return m_unawaitedRuns.Get(); }
@@ -169,8 +169,8 @@ private:
     static constexpr uint64_t kLongMicroseconds = 250;
     // About what it costs to hand a job to another core, with the data that it shares with its neighbours.
     static constexpr uint64_t kTinyNanoseconds = 400;
-    // Ranking costs a job two turns at a lock that all threads share. That is 2% of this, and each further thread wants
-    // its own turn, so beyond this many threads the limit is one microsecond for each.
+    // Ranking costs a job two turns at a lock that all threads share. That is 2% of a job of this length. The lock gets
+    // busier with each thread, so with more threads than this number the limit is one microsecond for each thread.
     static constexpr uint64_t kLeastRankedMicroseconds = 15;
 
     platform::ZeroedArray<NameCost> m_costs{kSize};

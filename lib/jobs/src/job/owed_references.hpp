@@ -16,7 +16,7 @@ public:
     [[nodiscard]] Slot* Parent() const { return m_parent; }
     [[nodiscard]] bool MayOwe(const Slot& parent) const { return m_parent == &parent || m_parent == nullptr; }
 
-    // Returns false if the thread owes another parent, or too much already.
+    // Keeps references for later. Returns false if the thread owes another parent, or owes too many already.
     bool TryAdd(Slot& parent, uint32_t references = 1) {
         if (!MayOwe(parent) || m_count >= kMost) return false;
         m_parent = &parent;

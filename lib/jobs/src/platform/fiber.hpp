@@ -13,7 +13,7 @@ public:
     // With each stack comes this much memory for the object that holds its Fiber.
     static constexpr size_t kRecordSize = 256;
 
-    // Gives that memory, or null if the system has none. The stack has a guard below it.
+    // Maps a stack and returns that memory, or null if the system has none. The stack has a guard below it.
     static void* MapStack(size_t bytes);
     static void UnmapStack(void* record, size_t bytes);
 

@@ -119,7 +119,7 @@ struct SavedRegisters {
 };
 #endif
 
-// With the record, which shares the stack's top page.
+// Includes the record, which lies in the stack's top page.
 size_t WritableSize(size_t bytes) {
     const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
     return (bytes + Fiber::kRecordSize + page - 1) / page * page;

@@ -37,9 +37,9 @@ void YieldThread();
 // Empty if the system does not say.
 StackBounds ThreadStackBounds();
 uint32_t AllowedCpuCount();
-// To one of the allowed CPUs, counting round them from 0.
+// Binds the thread to one of the allowed CPUs. `position` counts them from 0, and wraps round.
 void PinThread(uint32_t position);
-// Lets it run on all of a machine whose threads start confined to a part, spreading them by `position`.
+// Some systems start every thread in one group of processors. This moves the thread to the group for `position`.
 void SpreadThread(uint32_t position);
 void NameThread(const char* name);
 // From now on the system runs the thread only on a core that no other thread wants, as far as it can. The thread may

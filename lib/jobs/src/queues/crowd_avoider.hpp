@@ -27,7 +27,7 @@ public:
     }
 
 private:
-    // For each thief, so that the visits to one deque do not grow with their number.
+    // These are multiplied by the number of thieves, so that more thieves do not visit one deque more often.
     static constexpr uint64_t kShortestNanoseconds = 100;
     static constexpr uint64_t kLongestNanoseconds = 500;
 

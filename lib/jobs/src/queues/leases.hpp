@@ -8,8 +8,9 @@
 
 namespace chika::jobs::detail {
 
-// Turns at a few things that outside threads borrow. Take and AwaitHolders are sequentially consistent, so a holder
-// either sees what was stored, in that order too, before AwaitHolders, or is waited for.
+// Lends a few contexts to outside threads, each to one thread at a time. Take and AwaitHolders are sequentially
+// consistent. So if a thread makes a sequentially consistent store and then calls AwaitHolders, each holder of a lease
+// either sees that store or is waited for.
 template <class S, uint32_t kCount>
 class BasicLeases {
 public:

@@ -26,10 +26,11 @@ public:
         for (auto& cell : m_cells) cell.store(nullptr, kRelaxed);
     }
 
-    // Owner only. Where the next offer goes, unless it is kCapacity.
+    // Owner only. Returns the index of the cell for the next offer, or kCapacity if there is no room.
     [[nodiscard]] CHIKA_INLINE uint32_t Top() const { return m_count.load(kRelaxed); }
 
-    // Owner only. Just the first is sequentially consistent, so a thread that sees AnyOpen must not sleep for good.
+    // Owner only. Only the outermost offer is sequentially consistent. A thread that sees AnyOpen may therefore miss a
+    // later one, and must sleep with a time limit.
     CHIKA_INLINE void Offer(uint32_t top, Part& part) {
         CHIKA_ASSERT(top == Top() && top < kCapacity && m_cells[top].load(kRelaxed) == nullptr);
         m_cells[top].store(&part, kRelease);  // pairs with TakeOldest
@@ -47,7 +48,7 @@ public:
         return true;
     }
 
-    // Owner only. False if it has been taken.
+    // Owner only. Returns false if another thread has taken the offer.
     CHIKA_INLINE bool TakeBack(uint32_t top) {
         const bool isStillThere = m_cells[top].exchange(nullptr, kRelaxed) != nullptr;
         m_count.store(top, kRelaxed);

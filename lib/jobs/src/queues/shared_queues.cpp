@@ -45,8 +45,9 @@ void SharedQueues::Announce(uint32_t queue) {
     if (after != before) m_nonEmpty.store(after, kSeqCst);
 }
 
-// Not locked if the queues named are empty. Each try takes the lock's line from its holder, so the more rivals there
-// are, the longer a taker stays away. None is quick to sleep: waking it takes as long as hundreds of turns at the lock.
+// If `ifAnyOf` names some queues and they are all empty, this returns without the lock. Each try takes the lock's cache
+// line from its holder, so the more rivals there are, the longer a thread pauses between tries. It sleeps only after
+// many tries, because waking it takes as long as hundreds of turns at the lock.
 std::unique_lock<Mutex> SharedQueues::Lock(uint32_t ifAnyOf) {
     uint32_t pauses = ifAnyOf != 0 ? m_rivals : 1;
     for (uint32_t tries = 0;; ++tries, pauses = std::min(2 * pauses, 8 * m_rivals)) {

@@ -59,9 +59,9 @@ public:
     void PushRanked(SharedQueue queue, Entry entry, uint64_t rank);
     // Puts back an entry from Pop, so that it comes out next.
     void Unpop(SharedQueue queue, Entry entry);
-    // From all of `queues` as if they were one queue. They must all have the same kind of order.
+    // Takes an entry from `queues` as if they were one queue, or returns 0. They must all have the same kind of order.
     Entry Pop(uint32_t queues);
-    // The oldest.
+    // Takes the oldest entries, and returns how many.
     uint32_t PopBatch(SharedQueue queue, std::span<Entry> out);
 
     [[nodiscard]] uint32_t NonEmpty() const { return m_nonEmpty.load(kSeqCst); }

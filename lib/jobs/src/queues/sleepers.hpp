@@ -27,7 +27,7 @@ public:
         if (AnyAsleep() && m_searching.load(kSeqCst) == 0) WakeOne();
     }
 
-    // The same, for work that only a worker may run.
+    // The same as Notify, for work that only a worker may run.
     void NotifyWorkers() {
         if (AnyAsleep() && m_searching.load(kSeqCst) == 0) WakeWorker();
     }
@@ -61,8 +61,8 @@ public:
         if (before == 1 && AnyAsleep() && hasWork()) WakeOne();
     }
 
-    // Announces, looks again with `hasWork`, and calls `block`, which returns whether `signal` was posted.
-    // A worker comes back as a searcher.
+    // Announces that the thread is asleep, looks for work once more with `hasWork`, and then calls `block`. That must
+    // return whether `signal` was posted. A worker comes back as a searcher.
     template <class HasWork, class Block>
     void Sleep(uint32_t thread, typename S::Signal& signal, bool isSearcher, HasWork hasWork, Block block) {
         m_signals[thread] = &signal;
@@ -74,7 +74,7 @@ public:
         if (!ClearBit(thread)) signal.Wait();
     }
 
-    // With those that have been woken and do not run yet. A hint.
+    // A hint. It includes the workers that have been woken and are not running yet.
     [[nodiscard]] uint32_t Searchers() const { return m_searching.load(kRelaxed); }
     [[nodiscard]] bool AnyAsleep() const { return m_asleep.load(kSeqCst) != 0; }
     [[nodiscard]] bool IsAsleep(uint32_t thread) const {

@@ -7,7 +7,7 @@
 
 namespace chika::jobs::detail {
 
-// Says when a thief may visit again. Each visit takes cache lines that the victim is writing, and a job's lines follow
+// Says when a thief may steal again. Each steal takes cache lines that the victim is writing, and a job's lines follow
 // it, so a few tiny jobs cost more to move than to run. After such batches the thief stays away ever longer: the victim
 // then works from its own cache, or gets far enough ahead for a full batch, which does pay.
 class StealPacer {
@@ -30,7 +30,7 @@ public:
         m_probeStart = 0;
     }
 
-    // The thread has run out of work. Gives the time before which it should not steal.
+    // Call this when the thread has run out of work. Returns the time before which it should not steal.
     uint64_t EndBatch(uint64_t jobsDone) {
         if (m_stolenAt == 0) return m_nextVisit;
         const uint64_t now = Ticks();

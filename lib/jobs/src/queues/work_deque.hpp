@@ -84,8 +84,9 @@ public:
         return true;
     }
 
-    // Takes the older half, or as much of it as fits. 0 only if the deque was empty, or if it gave up, which it does
-    // only when given `gaveUp`: thieves that all keep trying make each other's swaps fail, and starve the owner.
+    // Takes the older half, or as much of it as fits. Returns 0 only if the deque was empty or the thief gave up. It
+    // gives up under contention only if `gaveUp` is not null. Thieves that all keep trying make each other's
+    // compare-and-swap fail, and starve the owner.
     uint32_t Steal(std::span<uint64_t> out, bool* gaveUp = nullptr) {
         uint64_t anchor = m_anchor.load(kAcquire);  // pairs with Push, PushBatch and Pop
         for (uint32_t failures = 0;;) {
@@ -93,7 +94,8 @@ public:
             if (count == 0) return 0;
             const uint16_t head = Head(anchor);
             for (uint32_t i = 0; i < count; ++i) out[i] = m_cells[(head + i) & m_mask].load(kRelaxed);
-            // A busy owner moves the anchor faster than a batch can be copied, so the copy is kept while it holds.
+            // A busy owner changes the anchor faster than a batch can be copied. So after a failure the copy is used
+            // again, as long as the owner cannot have touched those entries.
             for (const uint64_t copiedAt = anchor; KeptOldest(count, copiedAt, anchor);) {
                 const uint64_t next = (anchor & ~uint64_t{0xFFFF}) | static_cast<uint16_t>(head + count);
                 // The release pairs with the owner's reads of the head: it may now rewrite those cells.

@@ -10,7 +10,7 @@ namespace chika::jobs::detail {
 // Makes a job system's fibers on demand, keeps those that no thread needs, and frees those that stay unused.
 class FiberPool {
 public:
-    // The few that one thread keeps to itself.
+    // The few unused fibers that one thread keeps to itself.
     class Cache {
         friend class FiberPool;
 

@@ -31,7 +31,8 @@ private:
     Stack* m_newerMade = nullptr;
 };
 
-// For the scheduler's own frames between the check for room and the job, and the system's above the first one.
+// Room for the scheduler's own calls between the check for room and the job, and for what the operating system puts at
+// the top of a stack.
 constexpr size_t kSchedulerFrames = size_t{16} << 10;
 
 // The stack pointers at which a job may start with its full allowance.
@@ -52,7 +53,7 @@ private:
 // Which stack a thread is on. There is one of these for the thread, however many job systems it serves.
 class ThreadStacks {
 public:
-    // On the thread that is to use it from now on, while that is on its own stack.
+    // Call this on the thread that is to use this object from now on, while that thread is on its own stack.
     void Settle() {
         CHIKA_ASSERT(IsOnOwn());
         m_ownBounds = platform::ThreadStackBounds();
@@ -78,8 +79,8 @@ public:
         platform::Fiber::Switch(std::exchange(m_current, &to)->m_fiber, to.m_fiber);
     }
 
-    // Around a call from the program's own code that may switch. The floating-point modes at the outermost are the
-    // thread's own, with which a job on a fiber starts.
+    // These two go around a call from the program's own code that may switch stacks. The outermost such call saves the
+    // thread's floating-point modes, and a job on a fiber starts with those.
     void BeginCall() {
         if (IsOnOwn() && m_callsOnOwn++ == 0) m_ownModes = platform::FloatModes::Read();
     }

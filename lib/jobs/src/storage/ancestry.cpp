@@ -5,7 +5,7 @@
 namespace chika::jobs::detail {
 namespace {
 
-// Walking this far is cheaper than touching the notes.
+// Up to this many ancestors, walking is cheaper than reading and writing the cached answers.
 constexpr uint32_t kShortLine = 16;
 
 constinit thread_local uint64_t t_ancestrySteps = 0;
@@ -44,7 +44,7 @@ bool Ancestry::IsAskedToStop(const Slot& slot) {
     return asked;
 }
 
-// Leaves the depth of every ancestor noted too.
+// Returns how many ancestors the job has. It also caches the depth of each of them.
 uint32_t Ancestry::DepthOf(const Slot& slot) {
     uint32_t depth = 0;
     const Slot* known = &slot;

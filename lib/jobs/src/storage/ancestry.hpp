@@ -6,17 +6,17 @@
 
 namespace chika::jobs::detail {
 
-// Questions about a running job's parents. In a long line of them the answers are noted, so that asking at every level
-// does not cost the square of its length. Each note holds the generation that it is about.
+// Answers questions about a running job's ancestors. In a long chain of parents the answers are cached, so that asking
+// at every level does not take quadratic time. Each cached answer holds the generation of the job that it is about.
 class Ancestry {
 public:
     explicit Ancestry(SlotPool& slots) : m_slots(slots), m_notes(slots) {}
 
-    // After a job's start word has been marked. Pairs with IsAskedToStop.
+    // Call this after a job's start word has been marked as asked to stop. Pairs with IsAskedToStop.
     void NoteStopRequest() { m_stopRequests.fetch_add(1, kRelease); }
-    // Whether the job or an ancestor is.
+    // Whether the job or one of its ancestors has been asked to stop.
     bool IsAskedToStop(const Slot& slot);
-    // `other` may be released meanwhile.
+    // Whether `other` is the slot's job or one of its ancestors. It is safe to release `other` during the call.
     bool IsSelfOrAncestor(JobHandle other, const Slot& slot);
 
     // The steps from a child to its parent that the calling thread has taken, for tests of the cost.

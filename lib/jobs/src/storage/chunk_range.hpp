@@ -45,7 +45,7 @@ public:
     [[nodiscard]] ChunkSpan& Chunks() { return m_chunks; }
     [[nodiscard]] Entry Loop() const { return m_loop.load(kAcquire); }
     [[nodiscard]] Runner GetRunner() const { return m_runner.load(kRelaxed); }
-    // Only for a user.
+    // The caller must hold a reference to the range.
     [[nodiscard]] Shape GetShape() const { return {m_count, m_grain, m_shuffleKey}; }
 
     // An orphaned range has no owner, and the first thread to take it becomes the owner. These pair with each other.

@@ -18,23 +18,23 @@ struct Span {
 };
 
 // The chunks that a range has left. Only its owner moves the front, and others only lower the end, so each chunk is
-// taken once. The word orders nothing else: a range's pins do that.
+// taken once. The word orders nothing else: the range's reference count does that.
 template <class S>
 class BasicChunkSpan {
 public:
     [[nodiscard]] Span Load() const { return Span::From(m_word.load(kRelaxed)); }
 
-    // These three are for the owner. Refill needs it empty.
+    // Only the owner may call the next three. Refill needs the span to be empty.
     void Refill(Span span) { m_word.store(span.Bits(), kRelaxed); }
     // On failure `seen` is refreshed.
     bool TryTakeFront(Span& seen, uint32_t count) {
         CHIKA_ASSERT(count != 0 && count <= seen.Size());
         return Replace(seen, {seen.next + count, seen.end});
     }
-    // Undoes the taking of the last `count`.
+    // Returns the last `count` chunks that the owner took.
     void PutBack(uint32_t count) { m_word.fetch_sub(count, kRelaxed); }
 
-    // Takes the back half, and says how many chunks it left.
+    // Takes the back half. Sets `left` to the number of chunks that stay.
     Span SplitOff(uint32_t& left) {
         for (Span seen = Load();;) {
             left = seen.Size() / 2;

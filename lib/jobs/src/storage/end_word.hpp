@@ -97,7 +97,7 @@ public:
         return false;
     }
 
-    // False if the job is no longer unfinished.
+    // Sets the flag that makes the closing thread look for waiters. Returns false if the job has ended.
     bool AdmitWaiters(uint32_t generation, EndState& seen) {
         for (seen = Load(); seen.IsUnfinished(generation);) {
             if (seen.HasWaiters() || Replace(seen, seen.WithWaiters())) return true;
@@ -105,7 +105,7 @@ public:
         return false;
     }
 
-    // Makes the job end through its family word. False if it is too late.
+    // Makes the job end through its family count. Returns false if the job is already sealed or has ended.
     bool AdmitChildren(uint32_t generation) {
         for (EndState seen = Load(); seen.IsUnfinished(generation) && !seen.IsSealed();) {
             if (seen.HasChildren() || Replace(seen, seen.WithChildren())) return true;
@@ -113,7 +113,7 @@ public:
         return false;
     }
 
-    // For the job's owner: from now on it takes no child. False if it has taken one.
+    // For the thread that has claimed the job: refuses all children from now on. Returns false if it already has one.
     bool Seal() {
         for (EndState seen = Load(); !seen.HasChildren();) {
             if (Replace(seen, seen.Sealed())) return true;
@@ -134,7 +134,7 @@ public:
         return seen;
     }
 
-    // True if the caller is to recycle the slot.
+    // Frees the slot of a job that has ended. If it returns true, the caller must recycle the slot.
     bool Release(uint32_t generation, EndState& seen) {
         // Guessing the usual state saves fetching the line twice, once to read and once to write.
         seen = EndState::Ended(generation, WaitResult::Completed);

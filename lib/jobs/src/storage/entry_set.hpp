@@ -33,7 +33,7 @@ public:
     }
 
 private:
-    // The one that holds it, or the empty one where it would go.
+    // Returns the cell that holds the entry, or the empty cell where it would go.
     [[nodiscard]] Entry& CellFor(Entry entry) const {
         for (size_t index = ((entry ^ entry >> 29) * 0x9E3779B97F4A7C15) >> 32;; ++index) {
             Entry& cell = m_cells[index & (m_cells.size() - 1)];

@@ -14,7 +14,7 @@ struct KeptFailure {
     bool taken = false;  // by a parent or a dependent, so that detaching the job reports nothing
 };
 
-// Why each failed job did. Only jobs that fail or are cancelled come here, so one lock serves.
+// Stores the reason for each job that has failed. Jobs that complete never come here, so one lock is enough.
 class Failures {
 public:
     explicit Failures(SlotPool& slots) : m_slots(slots), m_cells(slots) {}
@@ -22,13 +22,13 @@ public:
         if (m_keptCount != 0) m_slots.ForEachUsed([&](Slot& slot) { Remove(slot); });
     }
 
-    // For a job that cannot end meanwhile. The first failure stays.
+    // Stores a failure, unless the job already has one. The caller must keep the job from ending meanwhile.
     void Offer(Slot& slot, const Failure& failure) {
         const std::lock_guard lock(m_mutex);
         OfferLocked(slot, failure);
     }
 
-    // For a dependent, which may be cancelled and released at any moment.
+    // The same for a dependent, which another thread may cancel and release at any moment.
     void OfferIfCreated(Slot& slot, uint32_t generation, const Failure& failure) {
         const std::lock_guard lock(m_mutex);
         if (slot.Start().Load().Is(generation, StartState::kCreated)) OfferLocked(slot, failure);
@@ -44,7 +44,8 @@ public:
         return kept.failure;
     }
 
-    // Calls `close`, which publishes the failure and says whether it is taken, before anyone can remove it.
+    // Calls `close` under the lock, so that nobody can remove the failure meanwhile. `close` must close the job, and
+    // return whether a parent or a dependent takes the failure on.
     template <class Close>
     void Publish(Slot& slot, Close close) {
         const std::lock_guard lock(m_mutex);

@@ -22,7 +22,8 @@ bool FreeSlots::GrowTo(uint32_t size) {
 
 bool FreeSlots::Refill(Cache& cache) {
     uint32_t batch = 0;
-    // The second look makes a refusal true at one instant: unused slots never come back.
+    // A batch may be freed while the last unused slots are taken. Looking again makes sure that this fails only if, at
+    // one instant, there was neither.
     if (!Pop(m_full, batch)) {
         if (RefillFromUnused(cache)) return true;
         if (!Pop(m_full, batch)) return false;

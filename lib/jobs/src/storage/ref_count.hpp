@@ -9,12 +9,12 @@
 
 namespace chika::jobs::detail {
 
-// A reference count that a stale handle cannot revive, with the outcomes of those who have left:
-// generation:32, count:30, outcomes:2.
+// A reference count that a stale handle cannot revive, with the outcomes that its holders have reported: generation:32,
+// count:30, outcomes:2.
 template <class S>
 class BasicRefCount {
 public:
-    // Begins a new generation with one share. Pairs with TryJoin and IsHeld.
+    // Begins a new generation with one reference. Pairs with TryJoin and IsHeld.
     void Reset(uint32_t generation) { m_word.store(uint64_t{generation} << 32 | kOne, kRelease); }
 
     bool TryJoin(uint32_t generation, uint32_t count = 1) {
@@ -23,7 +23,7 @@ public:
         }
         return false;
     }
-    // For one who holds a share already.
+    // Adds references. The caller must hold one already.
     void Join(uint32_t count = 1) {
         [[maybe_unused]] const auto before = static_cast<uint32_t>(m_word.fetch_add(count * kOne, kRelaxed));
         CHIKA_ASSERT(before >= kOne);
@@ -32,8 +32,8 @@ public:
     void Report(WaitResult outcome) {
         if (outcome != WaitResult::Completed) m_word.fetch_or(OutcomeBits(outcome), kRelaxed);
     }
-    // The last to leave gets the worst outcome reported, and sees what all the others wrote. Pairs with itself, and
-    // with IsVacant.
+    // Gives references back. Whoever gives back the last one gets the worst outcome that was reported, and sees what
+    // all the other holders wrote. Pairs with itself, and with IsVacant.
     std::optional<WaitResult> Leave(uint32_t count = 1) {
         const auto before = static_cast<uint32_t>(m_word.fetch_sub(count * kOne, kAcqRel));
         CHIKA_ASSERT(count != 0 && before / kOne >= count);

@@ -88,8 +88,9 @@ public:
         return replaced;
     }
 
-    // Counts `count` prerequisites off. False if others remain or the job is gone. True, with nothing written yet, if
-    // these are the last: the caller then moves the job on from `seen`, and only a cancellation can beat it to that.
+    // Subtracts `count` prerequisites, and returns false if others remain or the job is gone. If these are the last, it
+    // writes nothing and returns true. The caller must then move the job on from the state `seen`. Only a cancellation
+    // can get there first.
     bool CountOff(uint32_t generation, uint32_t count, WaitResult outcome, StartState& seen) {
         for (seen = Load(); seen.Is(generation, StartState::kCreated);) {
             CHIKA_ASSERT(seen.Number() >= count);

@@ -23,12 +23,12 @@ void AdoptAndStop(RuntimeHolder& holder) {
 }
 
 void StopOnAnotherThread(RuntimeHolder& holder) {
-    HostThread* host = HostThread::BeginVisit();
+    HostThread* host = HostThread::RetainOwn();
     if (host == nullptr) {
         AdoptAndStop(holder);
         return;
     }
-    host->EndVisit();
+    host->Release();
     platform::Thread adopter;
     if (!adopter.Start([](void* address) { AdoptAndStop(*static_cast<RuntimeHolder*>(address)); }, &holder)) {
         platform::Abort("no thread could be started to shut a job system down");

@@ -1,4 +1,5 @@
-// The public calls. Those on a job's path check the binding themselves; an unbound thread visits and calls again.
+// The public calls. Those on a job's hot path check for themselves whether the thread is bound to a context. If it is
+// not, they bind it with a ScopedContext and call themselves again.
 #include <chika/jobs/job_system.hpp>
 #include <chika/jobs/parallel_reduce.hpp>
 
@@ -29,20 +30,20 @@ namespace {
 
 template <class Call>
 CHIKA_NOINLINE JobHandle SubmitFromOutside(detail::RuntimeHolder& holder, detail::Label label, Call call) {
-    const ScopedContext visit(holder);
-    return visit ? call() : holder.Refuse(label);
+    const ScopedContext context(holder);
+    return context ? call() : holder.Refuse(label);
 }
 
 template <class Call>
 CHIKA_NOINLINE bool FreeFromOutside(detail::RuntimeHolder& holder, Call call) {
-    const ScopedContext visit(holder);
-    return visit && call();
+    const ScopedContext context(holder);
+    return context && call();
 }
 
 CHIKA_INLINE void RecycleEnded(Context& context, Slot& slot, EndState state, bool reportFailure) {
-    // A resumption is detached from the start, so it never comes here.
+    // The job that resumes a task is detached from the start, so it never comes here.
     if (state.Result() == WaitResult::Failed) [[unlikely]] {
-        // The handler comes after the job.
+        // This makes a trace show the failure handler as coming after the job.
         if (reportFailure) context.GetHooks().OnEndSeen(context.GetRuntime().Slots().HandleOf(slot));
         detail::RecycleFailed(context, slot, reportFailure);
     } else {
@@ -258,8 +259,8 @@ JobState JobSystem::TryGetState(JobHandle handle) const noexcept {
 
 JobHandle JobSystem::CurrentJob() const {
     if (!Access::HolderOf(*this).IsBound()) [[unlikely]] {
-        const ScopedContext visit(Access::HolderOf(*this));
-        return visit ? CurrentJob() : JobHandle{};
+        const ScopedContext context(Access::HolderOf(*this));
+        return context ? CurrentJob() : JobHandle{};
     }
     const Context& context = *t_thread.BoundContext();
     return context.Calls().Top().Job() != nullptr ? context.GetRuntime().Slots().HandleOf(*context.Calls().Top().Job())

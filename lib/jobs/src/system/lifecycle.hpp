@@ -8,7 +8,7 @@
 namespace chika::jobs::detail {
 
 bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tuning = {});
-// Gives why it cannot, or null.
+// Returns why the system cannot be stopped from here, or null if it has been.
 const char* Stop(RuntimeHolder& holder, JobShutdownPolicy policy);
 
 // The automatic worker count for that many allowed CPUs and that quota, which is 0 if there is none.

@@ -126,10 +126,10 @@ void ParkOutsideWait(HostThread& thread, Waiter& waiter) {
 Waiter::Home HomeOfWait(Context* context, bool mayServe) {
     if (context == nullptr && t_thread.OutsideIsolation().id != 0)
         return {.isolationId = t_thread.OutsideIsolation().id};
-    HostThread* thread = context != nullptr ? &context->Thread() : mayServe ? HostThread::BeginVisit() : nullptr;
+    HostThread* thread = context != nullptr ? &context->Thread() : mayServe ? HostThread::RetainOwn() : nullptr;
     if (thread == nullptr) return {};
     if (context == nullptr && thread->Find(nullptr, MayBeServed) == nullptr) {
-        thread->EndVisit();
+        thread->Release();
         return {};
     }
     if (thread->Stacks().IsOnOwn()) return thread->HomeOfCurrentStack(Waiter::Rank::OwnStack);
@@ -226,7 +226,7 @@ BlockedCall::BlockedCall(Context* context, uint64_t runtimeId, bool mayServe)
                context != nullptr ? &context->Calls().Top() : nullptr) {}
 
 BlockedCall::~BlockedCall() {
-    if (m_context == nullptr && m_waiter.GetHome().thread != nullptr) m_waiter.GetHome().thread->EndVisit();
+    if (m_context == nullptr && m_waiter.GetHome().thread != nullptr) m_waiter.GetHome().thread->Release();
 }
 
 void BlockedCall::Block() noexcept {

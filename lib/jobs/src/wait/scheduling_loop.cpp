@@ -35,7 +35,7 @@ Entry TakeMainThreadEntry(Context& context) {
     return 0;
 }
 
-// Null if it was a queued job's turn.
+// Returns the woken stack to resume next. If it is a queued job's turn instead, this runs that job and returns null.
 Stack* TakeWokenStack(Context& context) {
     using Rank = Waiter::Rank;
     WokenList& woken = context.Thread().Woken();
@@ -58,7 +58,7 @@ Stack* TakeWokenStack(Context& context) {
     return nullptr;
 }
 
-// False if the search gave up.
+// Returns false if the search found nothing.
 bool SearchAndRun(Context& context, Patience patience) {
     const Found found = Search(context, patience);
     // The token is kept from one Low job to the next, or each would wake another worker for nothing.
@@ -120,7 +120,8 @@ void EndOverdueWaits(Context& context) {
     }
 }
 
-// Anything but running the next job from the deque. Null if the loop is to go on.
+// Does whatever the loop must do when it cannot just run the next nearby job. Returns a stack to switch to, or null if
+// the loop is to go on.
 CHIKA_NOINLINE Stack* TakeSlowTurn(Context& context) {
     HostThread& thread = context.Thread();
     if (context.Owed().Parent() != nullptr) {

@@ -14,7 +14,8 @@ namespace {
 
 // How long to watch a running job before parking. Being woken costs several cache misses more than watching does.
 constexpr uint64_t kWatchNanoseconds = 2000;
-// An isolated wait can give up only if its job runs on another stack. Those nested deeper than this save the stack.
+// An isolated wait can give up only if its job runs on another stack. That takes a fiber, so a wait that is nested
+// deeper than this runs its job in place, and cannot give up.
 constexpr uint32_t kMostIsolationsWithStacks = 64;
 
 // For a job that is no longer unfinished.

@@ -32,7 +32,7 @@ public:
     Entry Take(Context& context, bool hasParkedJob);
     // For a thread that counts as idle, as it turns to a parked job.
     void StopIdling(Context& context);
-    // After either of those.
+    // Call this after Take or StopIdling, so that another thread comes for the jobs that are left.
     Call CallForRest();
 
     // A thread that was to start has done so, or could not. After a failure no more are started.

@@ -18,7 +18,7 @@ public:
     [[nodiscard]] bool IsDue() const { return m_jobsLeft == 0; }
     // A steal is as good as a fair turn.
     void Restart() { m_jobsLeft = kJobsBetween; }
-    // Gives the turn's number.
+    // Begins a fair turn, and returns its number.
     uint32_t Begin() {
         Restart();
         return m_turns++;
@@ -29,8 +29,8 @@ public:
 
     enum class Choice { MostUrgent, WokenStack, QueuedJob };
 
-    // For while a stack is woken. Stacks that keep waking each other would starve queued jobs, and a High job that
-    // keeps coming back would starve the stacks.
+    // Chooses what goes next while the thread has a woken stack. Stacks that keep waking each other would starve queued
+    // jobs, and a High job that keeps coming back would starve the stacks.
     Choice ChooseWhileWoken() {
         const uint32_t turn = ++m_choices % 32;
         return turn == 0 ? Choice::QueuedJob : turn == 16 ? Choice::WokenStack : Choice::MostUrgent;

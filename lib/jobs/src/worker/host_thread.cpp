@@ -18,9 +18,9 @@ constinit HostThread* g_unusedHosts = nullptr;
 struct HostThread::EndMarker {
     ~EndMarker() {
         t_thread.NoteEnding();
-        if (HostThread* host = BeginVisit()) {
+        if (HostThread* host = RetainOwn()) {
             host->m_hasEnded = true;
-            host->EndVisit();
+            host->Release();
         }
     }
 };
@@ -65,7 +65,7 @@ void HostThread::Unlink(Context& context) {
     *link = context.m_nextOfThread;
     context.m_thread = nullptr;
     if (--m_contextCount != 0) return;
-    CHIKA_ASSERT(m_visits == 0 && m_sources.Newest() == nullptr && m_woken.IsEmpty());
+    CHIKA_ASSERT(m_references == 0 && m_sources.Newest() == nullptr && m_woken.IsEmpty());
     m_token = 0;
     const std::lock_guard lock(g_unusedHostsMutex);
     m_nextUnused = std::exchange(g_unusedHosts, this);
@@ -95,8 +95,8 @@ bool HostThread::TryAdopt(Context& context) {
     {
         const std::lock_guard lock(old.m_mutex);
         if (!old.IsShared()) {
-            if (old.m_visits == 0) old.BecomeThisThreads();
-            return old.m_visits == 0;
+            if (old.m_references == 0) old.BecomeThisThreads();
+            return old.m_references == 0;
         }
         if (context.IsRetained()) return false;
         old.Unlink(context);
@@ -105,17 +105,17 @@ bool HostThread::TryAdopt(Context& context) {
     return true;
 }
 
-HostThread* HostThread::BeginVisit() {
+HostThread* HostThread::RetainOwn() {
     HostThread* host = LockOwn();
     if (host == nullptr) return nullptr;
-    ++host->m_visits;
+    ++host->m_references;
     host->m_mutex.unlock();
     return host;
 }
 
-void HostThread::EndVisit() {
+void HostThread::Release() {
     const std::lock_guard lock(m_mutex);
-    --m_visits;
+    --m_references;
 }
 
 void HostThread::BeforeFork() {

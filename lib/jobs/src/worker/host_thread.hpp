@@ -22,9 +22,9 @@ public:
     // system. Returns false if the old thread may be using the context just now.
     [[nodiscard]] static bool TryAdopt(Context& context);
 
-    // Returns the calling thread's HostThread, or null if it belongs to no job system. It stays valid until EndVisit.
-    static HostThread* BeginVisit();
-    void EndVisit();
+    // Returns the calling thread's HostThread, or null if it belongs to no job system. It stays valid until Release.
+    static HostThread* RetainOwn();
+    void Release();
 
     static void BeforeFork();
     static void AfterFork(bool isChild);
@@ -108,7 +108,7 @@ private:
     Mutex m_mutex;  // guards the next four, and the retaining of a context that no call has named
     Context* m_contexts = nullptr;
     uint64_t m_token = 0;
-    uint32_t m_visits = 0;
+    uint32_t m_references = 0;
     HostThread* m_nextUnused = nullptr;
 
     alignas(kFalseSharingRange) WokenList m_woken;

@@ -17,11 +17,11 @@ constexpr uint64_t kOversubscribedSpinNanoseconds = 1000;
 // In the middle of a frame, a running job is likely to make more work ready soon, and a thread that had fallen asleep
 // would join in 50 us late. So there a search may last this many times as long.
 constexpr uint32_t kMostSearchesInFrame = 6;
-// While it holds back from long jobs, or a blocking call may have offered a part without seeing it fall asleep.
+// The longest sleep of a thread that holds back from long jobs, or that may have missed an offer of a blocking call.
 constexpr uint32_t kNapMicroseconds = 2000;
-// While there are unused fibers, whose memory is to be given back.
+// The longest sleep while there are unused fibers, whose memory is to be given back.
 constexpr uint32_t kTrimNapMicroseconds = 250'000;
-// Each thread that finds work wakes this many, if it sees as much more, so the pool wakes as a tree.
+// A thread that finds work wakes up to this many others, if it sees work for them. So the pool wakes as a tree.
 constexpr size_t kMostWakeUpsEach = 3;
 
 // Returns true if the signal was posted.
@@ -81,7 +81,8 @@ private:
         m_context.SetIdle(false);
     }
 
-    // No more than there are jobs that no searcher is on its way to. Having slept, it can afford to count them all.
+    // Returns how many threads to wake: one for each job that no searcher is on its way to. A thread that has slept can
+    // afford to count the jobs in every deque.
     uint32_t HelpersWanted() {
         const bool countsLow = m_context.LowToken() && m_runtime.GetLowTokens().AnyFree();
         size_t jobs = 0;
@@ -100,7 +101,7 @@ private:
                                 (countsLow ? uint32_t{kLowQueue} : 0);
         if (m_found.taking != Taking::Stolen) jobs += m_runtime.Queues().Size(queues);
         size_t more = jobs - std::min<size_t>(jobs, m_runtime.GetSleepers().Searchers() - (m_isCounted ? 1 : 0));
-        // The others' ranges and offered parts hide any amount of work, so no searcher is set against these.
+        // A range or an offer may hold any amount of work, so the searchers are not subtracted from these.
         if (IsRange(m_found.entry)) more += std::max(m_runtime.RangeOf(m_found.entry).Chunks().Load().Size(), 1U) - 1;
         if (m_victim != nullptr) more += m_victim->Offers().Size();
         return static_cast<uint32_t>(std::min(more, kMostWakeUpsEach));
@@ -121,7 +122,7 @@ private:
         }
     }
 
-    // True if the search is over.
+    // Looks for work once. Returns true if the search is over.
     bool Look() {
         if (IsWanted()) return true;
         const uint32_t queues = m_runtime.Queues().NonEmpty();
@@ -132,7 +133,7 @@ private:
                Take(TakeLateEntry(m_context, &m_victim), Taking::Late);
     }
 
-    // The same, and also where looking is too slow to be repeated while spinning.
+    // The same, but it also makes the search for needed jobs, which is too slow to repeat while spinning.
     bool LookEverywhere() { return Look() || Take(FindNeededLateEntry(m_context), Taking::Late); }
 
     bool Take(Entry entry, Taking taking) {
@@ -167,7 +168,7 @@ private:
         return Take(FindNeededLateEntry(m_context), Taking::Late);
     }
 
-    // False if it only napped, or a stack of its own was woken.
+    // Returns false if the sleep ended by its time limit, or because one of the thread's own stacks was woken.
     bool Sleep() {
         FiberPool& fibers = m_runtime.Fibers();
         const auto mayTrim = [&] { return IsWorker() && fibers.HasUnused(); };

@@ -17,8 +17,8 @@ struct Patience {
     static Patience OneLook() { return {false, false}; }
 };
 
-// For a thread with nothing nearby: steals, spins for a bounded time, then sleeps. It also gives up, with no entry,
-// when one of its stacks is woken or a shutdown needs it.
+// Finds work for a thread whose own queues are empty. It tries to steal, spins for a bounded time, and then sleeps. It
+// also gives up, with no entry, when one of its stacks is woken or a shutdown needs it.
 Found Search(Context& context, Patience patience);
 
 // Sleeps for that long at most, or without limit for 0, and not at all once one of the thread's stacks has been woken.

@@ -160,7 +160,7 @@ inline bool OthersAreAtWork(const Context& context) {
     return std::ranges::any_of(context.GetRuntime().ContextsInUse(), isAtWork);
 }
 
-// Whether the main thread is waiting for work that some other thread than this one is busy with, as far as can be seen.
+// Whether a frame seems to be under way: the main thread is in a call, and some thread other than this one is at work.
 inline bool IsInFrame(const Context& context) {
     return !context.GetRuntime().Main().IsAway() && OthersAreAtWork(context);
 }

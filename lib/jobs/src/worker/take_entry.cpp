@@ -144,7 +144,7 @@ Context* FindLowJobs(Context& context) {
     const bool hasOwn = !context.Deques().Low().IsEmpty() || (runtime.Queues().NonEmpty() & kLowQueue) != 0;
     if (hasOwn && !context.GetThief().CountLowJob()) return &context;
     const auto victims = runtime.ContextsInUse();
-    // One that gave up its token too soon would wake another worker for nothing.
+    // A worker with a token looks everywhere. If it returned the token too soon, that would wake another for nothing.
     const size_t mostVisits = hasOwn || context.LowToken() ? SIZE_MAX : kVictimsPerLook;
     for (size_t visits = std::min(victims.size(), mostVisits); visits > 0; --visits) {
         Context& other = context.GetThief().NextVictim(victims, kLowQueue);
@@ -160,7 +160,8 @@ Entry TakeLowEntryFrom(Context& context, Context& owner) {
     // Low jobs are taken last, so first finish checking the other workers' deques.
     if (runtime.ContextsInUse().size() > kVictimsPerLook && AnyWorkIsVisible(context)) return 0;
     const bool hasOwn = !context.Deques().Low().IsEmpty();
-    // No more than spares the owner a visit from every worker for every job, so that they start roughly in order.
+    // The batch is small, so that Low jobs start roughly in order. It is just large enough that not every worker has to
+    // come to the owner for every job.
     std::array<Entry, kStealBatch> room;
     const auto batch = std::span(room).first(hasOwn ? 1 : std::clamp(runtime.WorkerCount() / 2, 1U, kStealBatch));
     uint32_t count = 0;

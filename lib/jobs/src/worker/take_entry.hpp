@@ -13,7 +13,7 @@ CHIKA_INLINE void PrefetchJob(const Runtime& runtime, Entry entry) {
 }
 
 Entry TakeHighPriorityEntry(Context& context);
-// Also the main thread's own Normal jobs.
+// The same, but on the main thread it also takes main-thread jobs of Normal priority.
 Entry TakeHighEntry(Context& context);
 Entry TakeNeglectedEntry(Context& context);
 Entry TakeSharedEntry(Context& context);
@@ -21,14 +21,15 @@ Entry TakeSharedEntry(Context& context);
 // Visits a bounded number of other deques. What it steals beyond the entry returned goes in its own.
 Entry StealEntry(Context& context, const Context** victim = nullptr);
 
-// For a worker: the context to which it should go for a Low job, or null. Its own stands for the queue too.
+// For a worker: the context to which it should go for a Low job, or null. If that is the worker's own context, the job
+// may also be in the shared queue.
 Context* FindLowJobs(Context& context);
 Entry TakeLowEntryFrom(Context& context, Context& owner);
 
 // Looks at every source but those of Low jobs, and takes nothing.
 bool AnyWorkIsVisible(const Context& context);
 
-// High jobs, its own deques, then the shared queues.
+// Takes a High job, or else one from the thread's own deques, or else one from the shared queues. It does not steal.
 CHIKA_INLINE Entry TakeNearbyEntry(Context& context) {
     const uint32_t queues = context.GetRuntime().Queues().NonEmpty();
     Entry entry = 0;

@@ -6,7 +6,7 @@
 namespace chika::jobs::detail {
 namespace {
 
-// That of the most urgent job on the stack. A thread's own code counts as Normal.
+// Returns the urgency of the most urgent job on the stack. A thread's own code counts as Normal.
 JobPriority UrgencyOfWaiter(const Context& context) {
     JobPriority urgency = JobPriority::Low;
     const Activation* each = &context.Calls().Top();

@@ -16,7 +16,8 @@ bool IsPlanted(Fault fault);
 struct Settings {
     Costs costs{};
     uint32_t cpus = 1024;  // only what the library is told
-    // If not 0, threads stall at atomic operations, and futexes and weak swaps fail for no reason, as drawn from it.
+    // If not 0, threads stall at atomic operations, and futexes and a weak compare-and-swap fail for no reason, as
+    // drawn from it.
     uint64_t seed = 0;
     Fault fault = Fault::None;
 };

@@ -54,10 +54,10 @@ public:
           m_program(program),
           m_model(program),
           m_handles(program.nodes.size()),
-          m_visits(program.nodes.size()),
+          m_references(program.nodes.size()),
           m_published(jobs, 1) {
-        for (size_t id = 0; id < m_visits.size(); ++id) {
-            m_visits[id].resize(program.nodes[id].kind == Node::Kind::Loop ? program.nodes[id].chunks : 1);
+        for (size_t id = 0; id < m_references.size(); ++id) {
+            m_references[id].resize(program.nodes[id].kind == Node::Kind::Loop ? program.nodes[id].chunks : 1);
         }
     }
 
@@ -70,7 +70,7 @@ public:
         m_published.Signal();
         OutsideThread outside([&] {
             for (auto& [id, counter] : counters) {
-                ++m_visits[id][0];
+                ++m_references[id][0];
                 counter.Signal();
             }
             Await(m_program.top.back());
@@ -78,7 +78,7 @@ public:
         for (const uint32_t id : m_program.top) Await(id);
         outside.Join();
         for (const uint32_t id : m_program.top) Check(m_jobs.Release(m_handles[id]), id, "could not be released");
-        for (uint32_t id = 0; id < m_visits.size(); ++id) CheckVisits(id);
+        for (uint32_t id = 0; id < m_references.size(); ++id) CheckVisits(id);
         return m_difference;
     }
 
@@ -93,7 +93,7 @@ private:
         const Node& node = m_program.nodes[id];
         const int expected = m_model.Runs(id) ? 1 : 0;
         const bool mayStopEarly = node.kind == Node::Kind::Loop && node.throws;
-        for (const int visits : m_visits[id]) {
+        for (const int visits : m_references[id]) {
             Check(visits == expected || (mayStopEarly && visits == 0), id, "was lost, repeated or not yet over");
         }
     }
@@ -147,7 +147,7 @@ private:
             Await(spawn, m_program.nodes[spawn].isolated);
             Check(m_jobs.Release(m_handles[spawn]), spawn, "could not be released");
         }
-        ++m_visits[id][chunk];
+        ++m_references[id][chunk];
         if (node.throws && chunk == node.chunks / 2) throw id;
     }
 
@@ -171,7 +171,7 @@ private:
     const Program& m_program;
     Model m_model;
     std::vector<JobHandle> m_handles;
-    std::vector<std::vector<int>> m_visits;
+    std::vector<std::vector<int>> m_references;
     JobCounter m_published;  // every top node's handle is there
     std::mutex m_mutex;
     std::string m_difference;

@@ -65,7 +65,7 @@ struct JobSystemCreateInfo {
     std::function<void(std::string_view jobName, std::string_view reason)> onUnhandledReason{};
     // The first refusal for a full pool, with the commonest name among unreleased jobs. By default, a line on stderr.
     std::function<void(std::string_view commonestName, uint32_t count)> onPoolFull{};
-    // A stack is about to be made beyond maxStacks. By default, a line on stderr the first time.
+    // A stack has been made beyond maxStacks. By default, a line on stderr the first time.
     std::function<void()> onStackLimit{};
 
     // For all of the system's heap memory. If it is empty, the default one. It must outlive every result and fence.

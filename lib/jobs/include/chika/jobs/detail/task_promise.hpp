@@ -30,10 +30,10 @@ struct TaskFrame {
     static void* operator new(size_t bytes) noexcept;
     static void operator delete(void* frame, size_t bytes) noexcept;
 
-    // With those that it is awaiting, innermost first, so that a long chain takes no stack.
+    // Destroys this frame and those that it is awaiting. The innermost goes first, so a long chain takes no stack.
     void Destroy() noexcept;
-    // Makes `next` the next to run. If it cannot be awaited, that ends this task, or if it `catches` is false with
-    // `error` set.
+    // Makes `next` the next to run. If `next` cannot be awaited, this task ends with that failure. But if the task
+    // `catches` exceptions, this instead sets `error` and returns false.
     bool Call(TaskFrame* next, bool wasRefused, bool catches, Failure& error) noexcept;
     // The task is over, with `failure` if that is set. Hands over to whoever awaits it and can take the outcome.
     void End() noexcept;
