@@ -18,7 +18,7 @@ function(chika_install_library name export)
     install(TARGETS chika_${name} EXPORT ${export} COMPONENT libraries)
     install(DIRECTORY lib/${name}/include/ TYPE INCLUDE COMPONENT libraries)
     if(UNIX)
-        set_property(TARGET chika_${name} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+        set_property(TARGET chika_${name} APPEND PROPERTY INSTALL_RPATH ${CHIKA_OWN_FOLDER})
     endif()
 
     list(TRANSFORM arg_REQUIRES APPEND " = ${PROJECT_VERSION}")

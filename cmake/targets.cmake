@@ -1,12 +1,26 @@
 set(CHIKA_TEST_TIMEOUT 180 CACHE STRING "Seconds after which a test counts as hung")
 mark_as_advanced(CHIKA_TEST_TIMEOUT)
 
+# How an installed library or program names its own folder, to find the libraries near it.
+if(APPLE)
+    set(CHIKA_OWN_FOLDER @loader_path)
+else()
+    set(CHIKA_OWN_FOLDER $ORIGIN)
+endif()
+
 # The four kinds of target. Every flag here is private, so a user's build inherits none.
 
 function(chika_configure target)
     target_compile_features(${target} PUBLIC cxx_std_20)
     set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
-    if(CHIKA_WERROR)
+    if(MSVC)
+        # The sources are UTF-8, and use the standard C library.
+        target_compile_options(${target} PRIVATE /utf-8 $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)
+        target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
+    endif()
+    if(CHIKA_WERROR AND MSVC)
+        target_compile_options(${target} PRIVATE /W3 /WX)
+    elseif(CHIKA_WERROR)
         target_compile_options(${target} PRIVATE -Wall -Wextra -Werror)
     endif()
     if(CHIKA_SANITIZE)
@@ -101,7 +115,8 @@ function(chika_test target)
     if(NOT arg_OPTIMIZED AND NOT MSVC)
         target_compile_options(${target} PRIVATE -O0)
     endif()
-    target_link_libraries(${target} PRIVATE ${arg_LINK} GTest::gmock GTest::gtest_main)
+    # As DLLs, gmock and gtest_main each hold a copy of GoogleTest. A program that linked both would find no tests.
+    target_link_libraries(${target} PRIVATE ${arg_LINK} GTest::gmock_main)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES TIMEOUT ${CHIKA_TEST_TIMEOUT} LABELS ${target})

@@ -15,7 +15,7 @@ jobs:
     timeout-minutes: 30
     steps:
       # HEAD is the pull request merged into its base, so HEAD^1 is the base.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 2
           persist-credentials: false
@@ -28,7 +28,7 @@ jobs:
           scripts/check-against 'HEAD^1' --threads 1,2 --markdown - --junit check.xml --out check.json
           >>"$GITHUB_STEP_SUMMARY"
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: performance

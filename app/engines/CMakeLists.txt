@@ -28,7 +28,8 @@ if(MINGW)
     set(CMAKE_FIND_LIBRARY_SUFFIXES .a)  # so that the program needs no DLL of the compiler's
 endif()
 find_package(OpenMP QUIET COMPONENTS CXX)
-if(OpenMP_CXX_FOUND)
+# The engine needs task dependencies and taskloop, which Microsoft's OpenMP 2.0 lacks.
+if(OpenMP_CXX_FOUND AND OpenMP_CXX_LIB_NAMES AND NOT MSVC)
     chika_peer(openmp OpenMP::OpenMP_CXX)
     list(GET OpenMP_CXX_LIB_NAMES 0 runtime)
     set_source_files_properties(openmp.cpp PROPERTIES COMPILE_DEFINITIONS

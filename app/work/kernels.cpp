@@ -34,7 +34,7 @@ void Compute(uint64_t iterations) {
 }
 
 // Threads start far apart, so that none reads what another has just brought into a shared cache.
-[[gnu::noinline]] void ReadMemory(uint64_t lines) {
+WORK_NOINLINE void ReadMemory(uint64_t lines) {
     static std::atomic<uint64_t> readers = 0;
     thread_local uint64_t cursor = readers++ * kGoldenStep >> 44;
     const MemoryLine* memory = Memory().data();
@@ -61,7 +61,7 @@ uint64_t AmountFor(Kernel kernel, double timeNs, const Calibration& calibration)
     return std::llround(timeNs);
 }
 
-[[gnu::noinline]] void RunKernel(Kernel kernel, uint64_t amount) {
+WORK_NOINLINE void RunKernel(Kernel kernel, uint64_t amount) {
     switch (kernel) {
         case Kernel::Compute: Compute(amount); break;
         case Kernel::Memory: ReadMemory(amount); break;

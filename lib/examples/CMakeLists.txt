@@ -1,4 +1,6 @@
 add_custom_target(examples)
+# Before version 20, libc++ has std::jthread only as an experiment.
+add_compile_definitions(_LIBCPP_ENABLE_EXPERIMENTAL)
 
 # chika_example(NAME SOURCES file... [LINK target...] [LAUNCHER word...] [ARGUMENTS word...]): a folder with a main.cpp,
 # run as a test.

@@ -18,7 +18,7 @@ set(features
     invoke_pair.cpp isolation_scope.cpp job_counter.cpp job_graph.cpp
     job_mutex.cpp loop.cpp run_in_place.cpp taken_part.cpp task.cpp)
 if(WIN32)
-    set(platform_sources fiber_windows.cpp windows.cpp)
+    set(platform_sources fiber_windows.cpp futex_windows.cpp windows.cpp)
 elseif(APPLE)
     set(platform_sources fiber_posix.cpp)
     list(APPEND platform futex_portable.cpp macos.cpp posix.cpp)
@@ -37,14 +37,26 @@ endforeach()
 list(TRANSFORM platform_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/platform/)
 # These change or bring in macros that the rest must not see.
 set_source_files_properties(${platform_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# This asks the compiler, since on macOS CMAKE_SYSTEM_PROCESSOR names the host's processor and not the target's.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" CHIKA_TARGETS_X86_64)
+
+# Link-time optimisation loses the symbols that assembly defines.
+set(switch_options -fno-lto)
+# The switch keeps no shadow stack, so its object file must not be marked as fit for one: Intel's CET, or Arm's GCS.
+if(NOT APPLE AND CHIKA_TARGETS_X86_64)
+    list(APPEND switch_options -fcf-protection=none)
+elseif(NOT APPLE)
+    list(APPEND switch_options -mbranch-protection=bti+pac-ret)
+endif()
 if(NOT WIN32)
-    # Link-time optimisation loses symbols that assembly defines, and the switch keeps no shadow stack.
-    set_property(SOURCE ${platform_sources} PROPERTY COMPILE_OPTIONS -fno-lto -fcf-protection=none)
+    set_property(SOURCE ${platform_sources} PROPERTY COMPILE_OPTIONS ${switch_options})
 endif()
 
 chika_library(jobs ${sources} ${platform_sources})
 target_link_libraries(chika_jobs PUBLIC chika::profiler PRIVATE Threads::Threads $<$<PLATFORM_ID:Windows>:synchronization>)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC)
+if(CHIKA_TARGETS_X86_64 AND NOT MSVC)
     # PREFETCHW, which every x86-64 processor either has or ignores.
     target_compile_options(chika_jobs PRIVATE -mprfchw)
 endif()

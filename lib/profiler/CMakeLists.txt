@@ -10,6 +10,7 @@ chika_library(profiler
     src/compact/records.cpp
     src/event_block.cpp
     src/names.cpp
+    src/number_text.cpp
     src/platform/clock.cpp
     src/platform/process.cpp
     src/recorded_threads.cpp

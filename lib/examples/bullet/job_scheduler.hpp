@@ -29,7 +29,9 @@ public:
     explicit JobScheduler(chika::jobs::JobSystem& jobs) : btITaskScheduler("ChikaJobs"), m_jobs(jobs) {}
 
     [[nodiscard]] int getMaxNumThreads() const override { return getNumThreads(); }
-    [[nodiscard]] int getNumThreads() const override { return static_cast<int>(m_jobs.GetWorkerCount()) + 1; }
+    // Bullet sizes its arrays by this, and indexes them with numbers that it gives to threads as they first appear. The
+    // workers of a restarted system get new numbers, and so does an attached thread, so any of them may occur.
+    [[nodiscard]] int getNumThreads() const override { return BT_MAX_THREAD_COUNT; }
     void setNumThreads(int /*count*/) override {}  // the threads are the engine's
 
     void parallelFor(int begin, int end, int grain, const btIParallelForBody& body) override {

@@ -38,6 +38,17 @@ void Run(const Tracing& tracing) {
         std::printf("%zu bodies agree after %d steps\n", serial.size(), kStepCount);
     }
     Expect(jobs.GetStatistics().submittedJobs != 0, "Bullet used the job system");
+
+    btSetTaskScheduler(&scheduler);
+    for (int restart = 0; restart < 3; ++restart) {
+        jobs.Shutdown();
+        Start(jobs);
+        int number = 0;
+        const auto ask = [&] { number = static_cast<int>(btGetCurrentThreadIndex()); };
+        chika::jobs::ScopedJob(jobs, jobs.Schedule("Number", ask, chika::jobs::JobTarget::WorkerOnly)).Wait();
+        Expect(number < scheduler.getNumThreads(), "a new worker's number fits Bullet's arrays");
+    }
+    btSetTaskScheduler(nullptr);
 }
 
 // The schedulers take turns at stepping one world, so that they have the same memory and nearly the same contacts.
@@ -45,9 +56,10 @@ void Compare(int rounds) {
     chika::jobs::JobSystem jobs;
     Start(jobs);
     JobScheduler ours(jobs);
-    TbbScheduler tbb(ours.getNumThreads());
+    const int threads = static_cast<int>(jobs.GetWorkerCount()) + 1;
+    TbbScheduler tbb(threads);
     const std::unique_ptr<btITaskScheduler> own(btCreateDefaultTaskScheduler());
-    own->setNumThreads(ours.getNumThreads());
+    own->setNumThreads(threads);
     for (const Layout layout : {Layout::Pyramid, Layout::Towers}) {
         const auto serial = Simulate(*btGetSequentialTaskScheduler(), layout);
         btSetTaskScheduler(&ours);

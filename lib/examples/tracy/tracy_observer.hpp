@@ -19,6 +19,7 @@ public:
     void OnResume(const chika::jobs::ObservedJob& job) override { Open(job, "resumes"); }
 
 private:
+#ifdef TRACY_ENABLE
     static std::vector<TracyCZoneCtx>& OpenZones() {
         thread_local std::vector<TracyCZoneCtx> zones;
         return zones;
@@ -37,6 +38,11 @@ private:
         TracyCZoneEnd(OpenZones().back());
         OpenZones().pop_back();
     }
+#else
+    // Tracy is compiled out unless TRACY_ENABLE is defined, and then lacks the functions above.
+    static void Open(const chika::jobs::ObservedJob& /*job*/, std::string_view /*note*/) {}
+    static void Close(std::string_view /*note*/) {}
+#endif
 };
 
 }  // namespace example

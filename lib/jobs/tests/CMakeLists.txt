@@ -13,10 +13,12 @@ endfunction()
 set(behaviours
     attached background blocking_calls c_interface capacity cost declared_graph dependencies destruction failures fence
     float_modes graph handles hangs isolation long_jobs main_thread memory mutex observer parallel_for priorities ranking
-    schedule several_systems shuffle shutdown stacks statistics task threads timed usage waiting waking)
+    schedule several_systems shuffle shutdown stacks statistics std_function task threads timed usage waiting waking)
 if(WIN32)
     set(this_thread this_thread_windows.cpp)
     set_source_files_properties(${this_thread} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+elseif(APPLE)
+    set(this_thread this_thread_macos.cpp)
 else()
     set(this_thread this_thread_linux.cpp)
     list(APPEND behaviours quota)
@@ -41,6 +43,21 @@ if(LINUX AND NOT CMAKE_CROSSCOMPILING)
     target_compile_definitions(jobs_host_tests PRIVATE CHIKA_GAME_MODULE="$<TARGET_FILE:jobs_game_module>")
     add_dependencies(jobs_host_tests jobs_game_module)
     set_property(TARGET jobs_host_tests PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,chika_jobs,chika_profiler)
+endif()
+
+# The linker puts this program's clock and timers in place of the real ones, which it can do only in a static library.
+if(LINUX AND CHIKA_FUTEX STREQUAL linux AND NOT BUILD_SHARED_LIBS AND NOT CMAKE_CROSSCOMPILING)
+    chika_jobs_test(jobs_clock_tests clock_test.cpp worker_counts.cpp)
+    target_link_options(jobs_clock_tests PRIVATE LINKER:--wrap=_ZN5chika8profiler6detail5TicksEv,--wrap=syscall)
+endif()
+
+if(WIN32)
+    add_library(jobs_engine_dll MODULE engine_dll_windows.cpp)
+    chika_configure(jobs_engine_dll)
+    target_link_libraries(jobs_engine_dll PRIVATE chika::jobs)
+    chika_test(jobs_dll_tests SOURCES dll_windows_test.cpp)
+    set_target_properties(jobs_engine_dll PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_dependencies(jobs_dll_tests jobs_engine_dll)
 endif()
 
 # The same file builds without a mistake, so that mistake is the only reason that it can fail.
@@ -71,7 +88,7 @@ else()
     message(STATUS "RapidCheck was not found, so the random programs are left out")
 endif()
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
+if(LINUX AND NOT CMAKE_CROSSCOMPILING)
     add_subdirectory(stress)
     if(NOT CHIKA_SANITIZE AND CHIKA_EXCEPTIONS)
         add_subdirectory(model)

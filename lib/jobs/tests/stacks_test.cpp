@@ -146,6 +146,46 @@ TEST_F(JobsTest, AWorkerRunsJobsOnItsOwnStackUnlessOneIsParkedThere) {
     EXPECT_EQ(stackOfNextJob(), own.high);
 }
 
+size_t FreeStack() {
+    return platform::StackPointer() - reinterpret_cast<uintptr_t>(CurrentStack().low);
+}
+
+// Uses up the stack until no more than `bytes` of it are left.
+void CallWithStackOf(size_t bytes, const std::function<void()>& function) {
+    volatile char filling[32 << 10];
+    filling[0] = 0;
+    FreeStack() > bytes ? CallWithStackOf(bytes, function) : function();
+    filling[1] = filling[0];
+}
+
+// Microsoft's linker gives the main thread 1 MB.
+void WaitOnAMainStackOf1MB(void* /*nothing*/) {
+    CallWithStackOf(1'000'000, [] {
+        JobSystem jobs;
+        ASSERT_TRUE(jobs.Initialize({.workerCount = 0}));
+        ScopedJob(jobs, jobs.Schedule("Looks", [] { EXPECT_GT(FreeStack(), 450'000U); })).Wait();
+        EXPECT_EQ(Fibonacci(jobs, 10), 55);
+        EXPECT_EQ(jobs.GetStatistics().parkedWaits, 0U);
+    });
+}
+
+TEST(DefaultStackSize, LetsJobsRunInPlaceOnAMainStackOf1MB) {
+    platform::Thread thread;
+    ASSERT_TRUE(thread.Start(WaitOnAMainStackOf1MB, nullptr, 2 << 20));
+    thread.Join();
+}
+
+TEST(DefaultStackSize, Is1MiBOnALargeMainStack) {
+    const auto check = [](void* /*nothing*/) {
+        JobSystem jobs;
+        ASSERT_TRUE(jobs.Initialize({.workerCount = 0}));
+        EXPECT_EQ(detail::ScopedContext(jobs)->Store().Settings().stackSize, 1U << 20);
+    };
+    platform::Thread thread;
+    ASSERT_TRUE(thread.Start(check, nullptr, 4 << 20));
+    thread.Join();
+}
+
 TEST_P(Jobs, CurrentStackHoldsTheCallerEverywhere) {
     EXPECT_TRUE(IsOnCurrentStack());
     OnAnotherThread([] { EXPECT_TRUE(IsOnCurrentStack()); });

@@ -17,6 +17,7 @@ TEST_F(JobsTest, TheAutomaticCountLeavesACpuForTheMainThread) {
     EXPECT_EQ(jobs.GetWorkerCount(), std::max(AvailableCpuCount() - 1, 1U));
 }
 
+#ifndef __APPLE__
 std::vector<std::vector<uint32_t>> CpusOfWorkers(uint32_t workers, bool pin) {
     std::vector<std::vector<uint32_t>> cpus(workers);
     JobSystem jobs;
@@ -48,6 +49,7 @@ TEST(Pinning, IsOffByDefaultAndGivesEachWorkerACpuOfTheAllowedSet) {
     });
 #endif
 }
+#endif
 
 TEST(Pinning, CountsRoundEveryProcessorGroup) {
     const uint64_t groups[] = {~uint64_t{0}, 0, 0b1010};

@@ -79,6 +79,8 @@ void AppendOrDrop(const PackedEvent& event) noexcept {
 // Out of line, so that Record saves no registers.
 #ifdef __GNUC__
 [[gnu::noinline]]
+#elif defined(_MSC_VER)
+__declspec(noinline)
 #endif
 void PrepareAndAppend(uint64_t ticks, uint64_t job, uint32_t name, uint64_t value, EventKind kind) noexcept {
     ThisThread& thread = t_thread;

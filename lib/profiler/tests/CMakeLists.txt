@@ -4,8 +4,8 @@ if(NOT CHIKA_PROFILER)
 endif()
 
 chika_test(chika_profiler_tests
-    SOURCES annotations_test.cpp capture_test.cpp compact_test.cpp names_test.cpp trace_file_test.cpp
-        trace_format_test.cpp
+    SOURCES annotations_test.cpp capture_test.cpp compact_test.cpp names_test.cpp number_text_test.cpp
+        trace_file_test.cpp trace_format_test.cpp
     LINK chika::profiler)
 if(NOT CHIKA_EXCEPTIONS)
     chika_without_exceptions(chika_profiler_tests)

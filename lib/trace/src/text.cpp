@@ -1,6 +1,7 @@
 #include <chika/trace/detail/text.hpp>
 
-#include <charconv>
+#include <chika/profiler/detail/number_text.hpp>
+
 #include <cmath>
 
 namespace chika::trace::detail {
@@ -33,8 +34,7 @@ std::string Quote(std::string_view name) {
 }
 
 std::string FormatFixed(double value, int decimals) {
-    char text[400];
-    return {text, std::to_chars(text, std::end(text), value, std::chars_format::fixed, decimals).ptr};
+    return profiler::detail::FixedText(value, decimals);
 }
 
 }  // namespace chika::trace::detail

@@ -54,6 +54,7 @@ typedef struct ChikaOptions {
 #define CHIKA_DEFAULT_OPTIONS \
     {sizeof(ChikaOptions), NULL, 0, {0, 0}, CHIKA_ANY_WORKER, CHIKA_INHERIT_PRIORITY, CHIKA_CANCEL, false, NULL}
 #define CHIKA_AUTO_WORKER_COUNT UINT32_MAX
+#define CHIKA_AUTO_STACK_SIZE SIZE_MAX
 /* In place of a grain, as kAutoGrain. A grain of 0 means 1, as in C++. */
 #define CHIKA_AUTO_GRAIN UINT32_MAX
 #define CHIKA_NO_THREAD_INDEX UINT32_MAX

@@ -44,9 +44,9 @@ void StallWatch::Watch() {
     const uint64_t looks = std::max<uint64_t>(4, timeout / 1'000'000);
     Stillness stillness(looks);
     for (uint64_t lastProgress = 0;;) {
-        const uint64_t napEnd = Ticks() + runtime.TicksIn(timeout / looks * 1000);
-        for (uint64_t now = Ticks(); now < napEnd; now = Ticks()) {
-            const auto left = static_cast<uint32_t>((napEnd - now) / runtime.TicksPerMicrosecond() + 1);
+        Countdown nap(runtime.TicksIn(timeout / looks * 1000));
+        while (const uint64_t ticksLeft = nap.TicksLeft()) {
+            const auto left = static_cast<uint32_t>(ticksLeft / runtime.TicksPerMicrosecond() + 1);
             if (m_stop.WaitOrInterrupt(left)) return;
         }
         const uint64_t progress = runtime.Progress();

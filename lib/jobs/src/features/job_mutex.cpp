@@ -83,7 +83,7 @@ private:
         if (context != nullptr && !context->Calls().HasJobs()) outer.emplace(*context);
         const uint64_t start = context != nullptr && context->Calls().Top().GetTraits().Weight() != 0 ? Ticks() : 0;
         call.Block();
-        if (start != 0) context->Calls().Top().AddWaitedTicks(Ticks() - start);
+        if (start != 0) context->Calls().Top().AddWaitedTicks(std::max(Ticks(), start) - start);
     }
 
     RuntimeHolder& m_holder;

@@ -39,7 +39,7 @@ WaitResult CallObserved(JobThread& thread, Slot& slot, Traits traits, uint32_t q
     Activation activation(thread.Calls().Top(), &slot, traits);
     const WaitResult outcome = Call(thread, activation);
     now = hooks.OnReturn(slot);
-    hooks.AddExecutionTime(traits, now - start, activation.WaitedTicks());
+    hooks.AddExecutionTime(traits, std::max(now, start) - start, activation.WaitedTicks());
     return outcome;
 }
 

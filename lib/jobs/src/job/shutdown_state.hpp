@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/steady_clock.hpp"
 #include "platform/sync.hpp"
 
 #include <cstdint>
@@ -33,7 +34,8 @@ public:
     void NoteProcessExit() { m_isProcessExiting = true; }
     [[nodiscard]] bool IsProcessExiting() const { return m_isProcessExiting; }
     // Returns for how many ticks `progress` has stayed the same while no worker was busy.
-    uint64_t MeasureStandstill(uint64_t progress, bool isAnyWorkerBusy, uint64_t now) {
+    uint64_t MeasureStandstill(uint64_t progress, bool isAnyWorkerBusy) {
+        const uint64_t now = m_clock.Now();
         if (std::exchange(m_progress, progress) != progress || isAnyWorkerBusy) m_progressAt = now;
         return now - m_progressAt;
     }
@@ -45,6 +47,7 @@ private:
     Atomic<uint32_t> m_failureReports{0};
     uint32_t m_recountsDone = 0;
     bool m_isProcessExiting = false;
+    SteadyClock m_clock;
     uint64_t m_progress = 0;
     uint64_t m_progressAt = 0;
 };

@@ -26,8 +26,19 @@ void chika_enter_stack();
     ".pushsection .text\n.p2align 4\n.globl " #name "\n.hidden " #name "\n.type " #name ", %function\n" #name \
     ":\n.cfi_startproc\n"
 #define CHIKA_END(name) ".cfi_endproc\n.size " #name ", .-" #name "\n.popsection\n"
+#endif
 
-// Weak, so that this works whether or not the library itself was built with the program's sanitizer.
+// On Linux the sanitizers' functions are looked for when the program starts, so the library need not have been built
+// with the program's sanitizer. Apple's linker wants every function to exist, even a weak one.
+#ifndef __APPLE__
+#define CHIKA_TELLS_ASAN
+#define CHIKA_TELLS_TSAN
+#elif __has_feature(address_sanitizer)
+#define CHIKA_TELLS_ASAN
+#elif __has_feature(thread_sanitizer)
+#define CHIKA_TELLS_TSAN
+#endif
+
 extern "C" {
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void** fakeStack, const void* bottom, size_t size);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fakeStack, const void** oldBottom, size_t* oldSize);
@@ -38,8 +49,6 @@ extern "C" {
 [[gnu::weak]] void __tsan_destroy_fiber(void* fiber);
 [[gnu::weak]] void __tsan_switch_to_fiber(void* fiber, unsigned flags);
 }
-#define CHIKA_TELLS_SANITIZERS
-#endif
 
 // clang-format off
 #ifdef __x86_64__
@@ -148,7 +157,7 @@ void* Fiber::MapStack(size_t bytes) {
 
 void Fiber::UnmapStack(void* record, size_t bytes) {
     char* bottom = BottomOf(record, bytes);
-#ifdef CHIKA_TELLS_SANITIZERS
+#ifdef CHIKA_TELLS_ASAN
     if (__asan_unpoison_memory_region != nullptr) __asan_unpoison_memory_region(bottom, WritableSize(bytes));
 #endif
     munmap(bottom - kGuardSize, WritableSize(bytes) + kGuardSize);
@@ -164,20 +173,20 @@ bool Fiber::Start(void* record, size_t bytes, void (*entry)(void*)) {
     // Two words are left above it, which unwinders read as the end of the stack.
     m_handle = static_cast<char*>(record) - 16 - sizeof first;
     *static_cast<SavedRegisters*>(m_handle) = first;
-#ifdef CHIKA_TELLS_SANITIZERS
+#ifdef CHIKA_TELLS_TSAN
     if (__tsan_create_fiber != nullptr) m_tsanFiber = __tsan_create_fiber(0);
 #endif
     return true;
 }
 
 void Fiber::Stop() {
-#ifdef CHIKA_TELLS_SANITIZERS
+#ifdef CHIKA_TELLS_TSAN
     if (__tsan_destroy_fiber != nullptr) __tsan_destroy_fiber(m_tsanFiber);
 #endif
 }
 
 void Fiber::ShowToLeakChecker([[maybe_unused]] StackBounds stack) {
-#ifdef CHIKA_TELLS_SANITIZERS
+#ifdef CHIKA_TELLS_ASAN
     if (__lsan_register_root_region == nullptr) return;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     __lsan_register_root_region(reinterpret_cast<const void*>(stack.low), stack.high - stack.low);
@@ -192,7 +201,8 @@ void Fiber::Enter(void* self) {
 }
 
 void Fiber::Arrive() {
-#ifdef CHIKA_TELLS_SANITIZERS
+    m_exceptions.Arrive();
+#ifdef CHIKA_TELLS_ASAN
     if (__sanitizer_finish_switch_fiber == nullptr) return;
     const void* bottom = nullptr;
     size_t size = 0;
@@ -202,15 +212,17 @@ void Fiber::Arrive() {
 }
 
 void Fiber::Switch(Fiber& from, Fiber& to) noexcept {
-    from.m_exceptions.SwapFor(to.m_exceptions);
+    from.m_exceptions.Leave(to.m_exceptions);
     void* const target = to.m_handle;
-#ifdef CHIKA_TELLS_SANITIZERS
+#ifdef CHIKA_TELLS_ASAN
     if (__sanitizer_start_switch_fiber != nullptr) {
         to.m_previous = &from;
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         const auto* bottom = reinterpret_cast<const void*>(to.m_bounds.low);
         __sanitizer_start_switch_fiber(&from.m_fakeStack, bottom, to.m_bounds.high - to.m_bounds.low);
     }
+#endif
+#ifdef CHIKA_TELLS_TSAN
     if (__tsan_switch_to_fiber != nullptr) {
         from.m_tsanFiber = __tsan_get_current_fiber();
         __tsan_switch_to_fiber(to.m_tsanFiber, 0);

@@ -37,6 +37,7 @@ void Fiber::ShowToLeakChecker(StackBounds /*stack*/) {}
 
 void Fiber::Enter(void* self) {
     Fiber& fiber = *static_cast<Fiber*>(self);
+    fiber.m_exceptions.Arrive();
     fiber.m_bounds = ThreadStackBounds();
     fiber.m_entry(fiber.m_record);
     std::abort();
@@ -46,10 +47,15 @@ void Fiber::Switch(Fiber& from, Fiber& to) noexcept {
     const bool converts = from.m_entry == nullptr && IsThreadAFiber() == FALSE;
     if (from.m_entry == nullptr) from.m_handle = converts ? ConvertThreadToFiber(nullptr) : GetCurrentFiber();
     if (from.m_handle == nullptr) std::abort();
-    from.m_exceptions.SwapFor(to.m_exceptions);
+    from.m_exceptions.Leave(to.m_exceptions);
     // Not left to FIBER_FLAG_FLOAT_SWITCH, which the program's own fiber may lack.
     const FloatModes modes = FloatModes::Read();
+    // Windows saves the registers outside the stack, where a garbage collector that scans parked stacks would miss
+    // them.
+    CONTEXT registers;
+    RtlCaptureContext(&registers);
     SwitchToFiber(to.m_handle);
+    from.m_exceptions.Arrive();
     modes.Install();
     // The program's own thread is left as it was found.
     if (converts) ConvertFiberToThread();

@@ -32,6 +32,14 @@ struct StackBounds {
     uintptr_t high = 0;
 };
 
+// On macOS, yielding drops the thread to the lowest priority for a while. That suits a thread which waits for a lock's
+// holder, but not one that others rely on to notice new work.
+#ifdef __APPLE__
+constexpr bool kIsYieldHarmless = false;
+#else
+constexpr bool kIsYieldHarmless = true;
+#endif
+
 // These are about the calling thread.
 void YieldThread();
 // Empty if the system does not say.

@@ -1,4 +1,4 @@
-#include "platform/futex.hpp"
+#include "platform/modules.hpp"
 #include "platform/pages.hpp"
 #include "platform/processor_groups.hpp"
 #include "platform/threads.hpp"
@@ -70,12 +70,21 @@ bool StartDetachedThread(void* (*run)(void*), void* argument) {
     return handle != nullptr && CloseHandle(handle) != FALSE;
 }
 
-void SleepWhileEqual(void* word, uint32_t value, uint32_t limitMicroseconds) {
-    WaitOnAddress(word, &value, sizeof value, limitMicroseconds != 0 ? (limitMicroseconds + 999) / 1000 : INFINITE);
+ModuleReference::ModuleReference(const void* address) {
+    HMODULE found = nullptr;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, static_cast<LPCWSTR>(address), &found);
+    m_module = found;
 }
 
-void WakeAddress(void* word) {
-    WakeByAddressSingle(word);
+ModuleReference::~ModuleReference() {
+    if (m_module != nullptr) FreeLibrary(static_cast<HMODULE>(m_module));
+}
+
+bool HaveOtherThreadsBeenKilled() {
+    // Microsoft documents this function, but declares it in no header.
+    using Ask = BOOLEAN(NTAPI*)();
+    const auto address = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlDllShutdownInProgress");
+    return address != nullptr && std::bit_cast<Ask>(address)() != FALSE;
 }
 
 void* MapZeroedPages(size_t bytes) {

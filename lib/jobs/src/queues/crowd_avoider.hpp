@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/clock.hpp"
+#include "platform/steady_clock.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -15,12 +15,12 @@ public:
         : m_shortest(ticksPerMicrosecond * thieves * kShortestNanoseconds / 1000),
           m_longest(ticksPerMicrosecond * thieves * kLongestNanoseconds / 1000) {}
 
-    [[nodiscard]] bool Avoids(const void* deque) const { return deque == m_deque && Ticks() < m_until; }
+    [[nodiscard]] bool Avoids(const void* deque) { return deque == m_deque && m_clock.Now() < m_until; }
 
     void NoteCollision(const void* deque) {
         m_absence = std::clamp(deque == m_deque ? 2 * m_absence : 0, m_shortest, m_longest);
         m_deque = deque;
-        m_until = Ticks() + m_absence;
+        m_until = m_clock.Now() + m_absence;
     }
     void NoteSteal(const void* deque) {
         if (deque == m_deque) m_absence /= 2;
@@ -31,6 +31,7 @@ private:
     static constexpr uint64_t kShortestNanoseconds = 100;
     static constexpr uint64_t kLongestNanoseconds = 500;
 
+    SteadyClock m_clock;
     uint64_t m_shortest;
     uint64_t m_longest;
     const void* m_deque = nullptr;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/clock.hpp"
+#include "platform/steady_clock.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -16,7 +16,7 @@ public:
 
     // `jobsDone` is the thread's running count.
     void BeginBatch(uint64_t jobsDone, bool isFullBatch) {
-        m_stolenAt = Ticks();
+        m_stolenAt = m_clock.Now();
         m_doneBefore = jobsDone;
         m_isFullBatch = isFullBatch;
         m_firstJobWasTiny = false;
@@ -30,10 +30,10 @@ public:
         m_probeStart = 0;
     }
 
-    // Call this when the thread has run out of work. Returns the time before which it should not steal.
-    uint64_t EndBatch(uint64_t jobsDone) {
-        if (m_stolenAt == 0) return m_nextVisit;
-        const uint64_t now = Ticks();
+    // Call this when the thread has run out of work.
+    void EndBatch(uint64_t jobsDone) {
+        if (m_stolenAt == 0) return;
+        const uint64_t now = m_clock.Now();
         if (m_firstJobWasTiny && now - m_stolenAt < (jobsDone - m_doneBefore) * TicksIn(kTinyJobNanoseconds)) {
             m_absence = std::clamp(2 * m_absence, TicksIn(kIntervalNanoseconds), TicksIn(kLongestAbsenceNanoseconds));
             m_nextVisit = now + m_absence;
@@ -43,8 +43,9 @@ public:
                           TicksIn(m_isFullBatch || m_firstJobWasTiny ? kIntervalNanoseconds : kIntervalNanoseconds / 2);
         }
         m_stolenAt = 0;
-        return m_nextVisit;
     }
+    // Whether it is too soon after the last batch to steal again.
+    bool MustStayAway() { return m_clock.Now() < m_nextVisit; }
 
     // There was nothing to steal, so the next work may be of another kind.
     void Forget() { m_absence = 0; }
@@ -57,6 +58,7 @@ private:
 
     [[nodiscard]] uint64_t TicksIn(uint64_t nanoseconds) const { return nanoseconds * m_microsecond / 1000; }
 
+    SteadyClock m_clock;
     uint64_t m_microsecond;
     uint64_t m_stolenAt = 0;
     uint64_t m_doneBefore = 0;

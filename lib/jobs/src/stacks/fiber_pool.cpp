@@ -86,7 +86,7 @@ void FiberPool::Unlink(const Stack& stack) {
 bool FiberPool::Trim(uint64_t now) {
     m_trimmedAt.store(now, kRelaxed);
     std::unique_lock lock(m_mutex);
-    if (now > m_periodStart + m_idleTicks) {
+    if (TicksApart(now, m_periodStart) > m_idleTicks) {
         m_periodStart = now;
         m_due = std::exchange(m_fewestUnused, m_unusedCount.load(kRelaxed));
     }

@@ -42,7 +42,7 @@ public:
     bool Trim(uint64_t now);
     // The same for a thread that has better things to do. It does nothing if Trim has been called just now.
     void TrimNowAndThen(uint64_t now) {
-        if (now > m_trimmedAt.load(kRelaxed) + m_idleTicks / 128) Trim(now);
+        if (TicksApart(now, m_trimmedAt.load(kRelaxed)) > m_idleTicks / 128) Trim(now);
     }
 
     // Each is true only the first time, so that the user hears of it once.
@@ -52,6 +52,8 @@ public:
     void ShowToLeakChecker();
 
 private:
+    // The counter of ticks may have been reset between the two readings.
+    static uint64_t TicksApart(uint64_t a, uint64_t b) { return a > b ? a - b : b - a; }
     static Stack* PopFrom(Stack*& list);
     static void PushOn(Stack*& list, Stack& stack);
     Stack* PopUnused();

@@ -64,7 +64,7 @@ bool IsInAnyJob(HostThread& thread) {
 
 void StopForDestructor(RuntimeHolder& holder) {
     System* runtime = holder.Running();
-    if (runtime == nullptr) return;
+    if (runtime == nullptr || AbandonIfThreadsAreKilled(holder)) return;
     Context* context = holder.BindMember();
     Context& main = runtime->Main();
     const bool isMain = context == &main;

@@ -57,17 +57,17 @@ void WaitInIsolation(detail::RuntimeHolder& holder, JobHandle job, JobResult<>* 
     detail::WaitUnbound(holder, job, result);
 }
 
-uint64_t DeadlineAfter(std::chrono::nanoseconds time) {
+uint64_t TimeoutInTicks(std::chrono::nanoseconds time) {
     // Rounded up, so that no wait ends early, and cut to what the ticks can count.
     const double ticks =
         std::ceil(static_cast<double>(std::max<int64_t>(time.count(), 0)) / detail::NanosecondsPerTick());
-    return detail::Ticks() + static_cast<uint64_t>(std::min(ticks, 4e18));
+    return static_cast<uint64_t>(std::min(ticks, 4e18));
 }
 
-size_t PumpOnMainThread(detail::RuntimeHolder& holder, size_t maximumJobs, uint64_t deadline) {
+size_t PumpOnMainThread(detail::RuntimeHolder& holder, size_t maximumJobs, uint64_t timeout) {
     Context* context = holder.BindMember();
     return context != nullptr && context->GetRole() == detail::Role::Main
-               ? detail::PumpJobs(*context, maximumJobs, deadline)
+               ? detail::PumpJobs(*context, maximumJobs, timeout)
                : 0;
 }
 
@@ -189,7 +189,7 @@ WaitResult JobSystem::TryWaitFor(JobHandle handle, std::chrono::nanoseconds time
     JobResult<> result;
     // To ask with a timeout is to poll, as far as the job's name is concerned.
     static_cast<void>(TryGetState(handle));
-    detail::WaitUnbound(Access::HolderOf(*this), handle, &result, DeadlineAfter(timeout));
+    detail::WaitUnbound(Access::HolderOf(*this), handle, &result, TimeoutInTicks(timeout));
     return result;
 }
 
@@ -278,11 +278,11 @@ bool JobSystem::IsCancellationRequested() const {
 }
 
 size_t JobSystem::PumpMainThreadJobs(size_t maximumJobs) {
-    return PumpOnMainThread(Access::HolderOf(*this), maximumJobs, detail::kNoDeadline);
+    return PumpOnMainThread(Access::HolderOf(*this), maximumJobs, detail::kNoTimeout);
 }
 
 size_t JobSystem::PumpMainThreadJobsFor(std::chrono::nanoseconds budget) {
-    return PumpOnMainThread(Access::HolderOf(*this), SIZE_MAX, DeadlineAfter(budget));
+    return PumpOnMainThread(Access::HolderOf(*this), SIZE_MAX, TimeoutInTicks(budget));
 }
 
 bool JobSystem::IsInitialized() const {

@@ -19,6 +19,14 @@ uint32_t UsableCpus(uint32_t allowedCpus, uint32_t quota) {
     return std::max(quota == 0 ? allowedCpus : std::min(allowedCpus, quota), 1U);
 }
 
+// A job runs in place only on a stack that has stackSize free. Microsoft's linker gives the main thread 1 MB in all, so
+// with the usual size that thread would have to switch to a fiber in every Wait.
+size_t AutomaticStackSize() {
+    constexpr size_t kUsual = size_t{1} << 20;
+    constexpr size_t kLeast = size_t{256} << 10;
+    return std::clamp<size_t>((platform::StackPointer() - t_thread.CurrentStack().low) / 2, kLeast, kUsual);
+}
+
 bool IsInRange(const char* name, uint64_t value, uint64_t least, uint64_t most) {
     if (value >= least && value <= most) return true;
     ReportInitializeFailure(std::string(name) + " is " + std::to_string(value) + ", and must be from " +
@@ -47,6 +55,7 @@ bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tu
         const uint32_t keptFree = std::max(settings.workerCount / 4, 1U);
         settings.maxLowPriorityWorkers = std::max(settings.workerCount, keptFree + 1) - keptFree;
     }
+    if (settings.stackSize == kAutoStackSize) settings.stackSize = AutomaticStackSize();
     if (settings.allocator.allocate == nullptr) settings.allocator = GetDefaultAllocator();
     if (!holder.Reserve()) {
         ReportInitializeFailure("the job system is already running");
@@ -55,7 +64,7 @@ bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tu
     if (AreInRange(settings)) {
         const JobAllocator allocator = settings.allocator;
         const uint32_t generation = tuning.firstGeneration.value_or(holder.FirstGeneration());
-        auto* runtime = New<System>(allocator, std::move(settings), tuning, generation);
+        auto* runtime = New<System>(allocator, std::move(settings), tuning, generation, &holder);
         const char* error = runtime != nullptr ? runtime->Start() : kNoMemoryMessage;
         if (error == nullptr) {
             OfferStatisticsToProfiler(*runtime);
@@ -70,7 +79,16 @@ bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tu
     return false;
 }
 
+bool AbandonIfThreadsAreKilled(const RuntimeHolder& holder) {
+    const System* runtime = holder.Running();
+    if (runtime == nullptr || !platform::HaveOtherThreadsBeenKilled()) return false;
+    if (!AllCountedJobsHaveEnded([&](Count count) { return runtime->Sum(count); }, [] { return true; }))
+        platform::PrintLine("the process has ended with unfinished jobs in a DLL: call Shutdown before main returns");
+    return true;
+}
+
 const char* Stop(RuntimeHolder& holder, JobShutdownPolicy policy) {
+    if (AbandonIfThreadsAreKilled(holder)) return nullptr;
     Context* context = holder.BindMember();
     if (context == nullptr) {
         return ScopedContext(holder) ? "Shutdown must be called on the thread that called Initialize" : nullptr;

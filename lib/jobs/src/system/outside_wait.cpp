@@ -19,11 +19,11 @@ void IfIsolatedIn(RuntimeHolder& holder, Visit visit) {
         visit(context->GetRuntime());
 }
 
-void WaitAsMember(Context& context, JobHandle job, JobResult<>* result, uint64_t deadline) {
-    deadline == kNoDeadline ? WaitFor(context, job, result) : WaitUntil(context, job, deadline, *result);
+void WaitAsMember(Context& context, JobHandle job, JobResult<>* result, uint64_t timeout) {
+    timeout == kNoTimeout ? WaitFor(context, job, result) : WaitWithTimeout(context, job, timeout, *result);
 }
 
-void WaitAsAttached(Context& context, JobHandle job, JobResult<>* result, uint64_t deadline) {
+void WaitAsAttached(Context& context, JobHandle job, JobResult<>* result, uint64_t timeout) {
     const bool holdsLock = t_thread.OutsideIsolation().runtimeId == context.GetRuntime().Id();
     const Isolation isolation(context, holdsLock);
     // From here on the helpers can see for themselves whether this thread is waiting.
@@ -34,13 +34,14 @@ void WaitAsAttached(Context& context, JobHandle job, JobResult<>* result, uint64
         }
     } const inactive{holdsLock ? &context.GetRuntime() : nullptr};
     if (holdsLock) context.GetRuntime().AddActiveIsolatedOutsiders(-1);
-    WaitAsMember(context, job, result, deadline);
+    WaitAsMember(context, job, result, timeout);
 }
 
 // Returns false if the time ran out first.
-bool SleepUntil(RuntimeHolder& holder, Waiter& waiter, uint64_t deadline) {
-    for (uint64_t now = Ticks(); now < deadline; now = Ticks()) {
-        const double microseconds = static_cast<double>(deadline - now) * NanosecondsPerTick() / 1000;
+bool SleepWithTimeout(RuntimeHolder& holder, Waiter& waiter, uint64_t timeout) {
+    Countdown time(timeout);
+    while (const uint64_t ticksLeft = time.TicksLeft()) {
+        const double microseconds = static_cast<double>(ticksLeft) * NanosecondsPerTick() / 1000;
         if (waiter.Done().WaitOrInterrupt(static_cast<uint32_t>(std::min(microseconds + 1, 1e9)))) return true;
     }
     if (const ScopedContext context(holder);
@@ -54,11 +55,11 @@ bool SleepUntil(RuntimeHolder& holder, Waiter& waiter, uint64_t deadline) {
 
 }  // namespace
 
-void WaitUnbound(RuntimeHolder& holder, JobHandle job, JobResult<>* result, uint64_t deadline) {
-    if (Context* member = holder.BindMember()) return WaitAsMember(*member, job, result, deadline);
-    const bool isTimed = deadline != kNoDeadline;
+void WaitUnbound(RuntimeHolder& holder, JobHandle job, JobResult<>* result, uint64_t timeout) {
+    if (Context* member = holder.BindMember()) return WaitAsMember(*member, job, result, timeout);
+    const bool isTimed = timeout != kNoTimeout;
     if (holder.IsBound() && !isTimed) return WaitFor(*t_thread.BoundContext(), job, result);
-    if (const AttachedCall attached(holder); attached) return WaitAsAttached(*attached, job, result, deadline);
+    if (const AttachedCall attached(holder); attached) return WaitAsAttached(*attached, job, result, timeout);
 
     BlockedCall call(nullptr, holder.RuntimeId(), !isTimed);
     if (isTimed) call.GetWaiter().MakeTimed();
@@ -78,7 +79,7 @@ void WaitUnbound(RuntimeHolder& holder, JobHandle job, JobResult<>* result, uint
     Record(EventKind::WaitBegin, Pack(job));
     IfIsolatedIn(holder, [](Runtime& runtime) { runtime.AddActiveIsolatedOutsiders(-1); });
     if (!isTimed) call.Block();
-    if (isTimed && !SleepUntil(holder, call.GetWaiter(), deadline))
+    if (isTimed && !SleepWithTimeout(holder, call.GetWaiter(), timeout))
         call.GetWaiter().SetResult({WaitResult::TimedOut, {}});
     IfIsolatedIn(holder, [](Runtime& runtime) { runtime.AddActiveIsolatedOutsiders(1); });
     Record(EventKind::WaitEnd, Pack(job));

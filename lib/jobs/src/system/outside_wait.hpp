@@ -7,7 +7,7 @@ namespace chika::jobs::detail {
 
 // A Wait by a thread that is not bound to the holder. It may turn out to be a member all the same. See wait/wait.hpp
 // for `result`.
-void WaitUnbound(RuntimeHolder& holder, JobHandle job, JobResult<>* result, uint64_t deadline = kNoDeadline);
+void WaitUnbound(RuntimeHolder& holder, JobHandle job, JobResult<>* result, uint64_t timeout = kNoTimeout);
 
 // The isolation of a thread that is no member of the system. The thread sleeps in its waits, so this only tells the
 // threads that help with its work to take care.

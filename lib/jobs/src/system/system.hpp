@@ -3,6 +3,7 @@
 #include <chika/jobs/job_system.hpp>
 
 #include "diagnostics/stall_watch.hpp"
+#include "platform/modules.hpp"
 #include "worker/runtime.hpp"
 
 namespace chika::jobs::detail {
@@ -10,7 +11,8 @@ namespace chika::jobs::detail {
 // A runtime together with the threads that it owns.
 class System final : public Runtime {
 public:
-    System(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t firstGeneration);
+    // `owner` is the address of the user's JobSystem.
+    System(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t firstGeneration, const void* owner);
 
     // Makes the calling thread the main one, and starts the workers. Returns why it failed, or null.
     const char* Start();
@@ -35,6 +37,9 @@ private:
     const char* StartThreads();
     void CountStarted();
 
+    // The modules that hold the user's JobSystem and the library's code.
+    platform::ModuleReference m_ownersModule;
+    platform::ModuleReference m_librarysModule;
     Buffer<platform::Thread> m_threads;
     Atomic<uint32_t> m_workersStarting{0};
     Atomic<bool> m_hasWorkerFailed{false};

@@ -28,8 +28,7 @@ void CancelCountersIfStill(Context& context) {
     constexpr uint64_t kPatienceNanoseconds = 1'000'000'000;
     Runtime& runtime = context.GetRuntime();
     const bool isIdle = std::ranges::all_of(runtime.Workers(), &Context::IsIdle);
-    if (runtime.Shutdown().MeasureStandstill(runtime.Progress(), !isIdle, Ticks()) <
-        runtime.TicksIn(kPatienceNanoseconds))
+    if (runtime.Shutdown().MeasureStandstill(runtime.Progress(), !isIdle) < runtime.TicksIn(kPatienceNanoseconds))
         return;
     CancelUnstarted(context, [](const Slot& slot) { return slot.GetTraits().Kind() == JobKind::Counter; });
 }

@@ -10,13 +10,13 @@ namespace {
 class Pump final : public WorkSource {
 public:
     // With a valid `until`, the pump takes only main-thread jobs, and stops when that job has ended.
-    Pump(Context& context, size_t limit, uint64_t deadline, JobHandle until)
+    Pump(Context& context, size_t limit, uint64_t timeout, JobHandle until)
         : WorkSource(context.Thread().NextSourceId()),
           m_context(context),
           m_runtime(context.GetRuntime()),
           m_caller(context.Thread().Stacks().Current()),
           m_limit(limit),
-          m_deadline(deadline),
+          m_time(timeout != kNoTimeout ? std::optional(Countdown(timeout)) : std::nullopt),
           m_until(until),
           m_epoch(m_runtime.BeginPump()),
           m_deferred(context.DeferredByPump()) {}
@@ -31,7 +31,7 @@ public:
     }
 
     Stack* TakeTurn(Context& /*context*/) override {
-        if (m_ran >= m_limit || (m_deadline != kNoDeadline && Ticks() >= m_deadline)) return &m_caller;
+        if (m_ran >= m_limit || (m_time && m_time->TicksLeft() == 0)) return &m_caller;
         if (Stack* woken = TakeWokenStack()) return woken;
         const Entry entry = TakeEntry();
         if (entry == 0) return WhenNothingIsReady();
@@ -114,7 +114,7 @@ private:
     Runtime& m_runtime;
     Stack& m_caller;
     const size_t m_limit;
-    const uint64_t m_deadline;
+    std::optional<Countdown> m_time;
     const JobHandle m_until;
     const uint32_t m_epoch;
     EntryRing& m_deferred;
@@ -124,23 +124,23 @@ private:
 };
 
 // Inside an isolated wait a pump does nothing, since it would run unrelated jobs.
-size_t RunPump(Context& context, size_t limit, uint64_t deadline, JobHandle until) {
-    return context.Thread().Sources().Newest() != nullptr ? 0 : Pump(context, limit, deadline, until).Run();
+size_t RunPump(Context& context, size_t limit, uint64_t timeout, JobHandle until) {
+    return context.Thread().Sources().Newest() != nullptr ? 0 : Pump(context, limit, timeout, until).Run();
 }
 
 }  // namespace
 
-size_t PumpJobs(Context& context, size_t maximumJobs, uint64_t deadline) noexcept {
+size_t PumpJobs(Context& context, size_t maximumJobs, uint64_t timeout) noexcept {
     if (context.GetRole() == Role::Main) TrimFibers(context.GetRuntime());
     if (context.HasOwnSource()) context.Sources().Newest()->Requeue();
     if (context.GetRole() == Role::Main && context.GetRuntime().WorkerCount() != 0 && !HasMainThreadWork(context) &&
         !context.GetDeadlines().IsAnyDue() && !context.Thread().IsShared())
         return 0;
-    return RunPump(context, maximumJobs, deadline, {});
+    return RunPump(context, maximumJobs, timeout, {});
 }
 
 void PumpBeforeWaiting(Context& context, JobHandle awaited) noexcept {
-    if (awaited.IsValid()) RunPump(context, SIZE_MAX, kNoDeadline, awaited);
+    if (awaited.IsValid()) RunPump(context, SIZE_MAX, kNoTimeout, awaited);
 }
 
 }  // namespace chika::jobs::detail

@@ -72,8 +72,8 @@ void WatchBriefly(Context& context, const Slot& slot, JobHandle job) {
     const auto isWorthWatching = [&](EndState end) {
         return end.IsUnfinished(job.generation) && (isLoop || !end.HasChildren());
     };
-    const uint64_t deadline = Ticks() + context.GetRuntime().TicksIn(kWatchNanoseconds);
-    while (isWorthWatching(slot.End().Load()) && Ticks() < deadline) platform::Pause();
+    Countdown watch(context.GetRuntime().TicksIn(kWatchNanoseconds));
+    while (isWorthWatching(slot.End().Load()) && watch.TicksLeft() != 0) platform::Pause();
 }
 
 // The next fiber runs `handoff` first, unless it is 0. `own` is the isolation that this is the wait of, if any.
@@ -122,7 +122,7 @@ public:
     ~WaitTimer() {
         if (m_start == 0) return;
         if (m_end == 0) m_end = Ticks();
-        m_waiting.AddWaitedTicks(m_end - m_start);
+        m_waiting.AddWaitedTicks(std::max(m_end, m_start) - m_start);
         if (m_hooks.IsCapturing()) RecordAt<EventKind::WaitEnd>(m_end, m_job);
     }
 
@@ -246,18 +246,18 @@ CHIKA_NOINLINE void FinishAndWait(Context& context, Slot& slot, JobHandle job, W
     if (!FinishInPlace(context, slot, slot.GetTraits(), outcome)) HelpOrPark(context, slot, job, result);
 }
 
-void WaitUntil(Context& context, JobHandle job, uint64_t deadline, JobResult<>& result) {
+void WaitWithTimeout(Context& context, JobHandle job, uint64_t timeout, JobResult<>& result) {
     Slot* slot = context.Store().Slots().Find(job);
     if (slot == nullptr || !slot->End().Load().IsUnfinished(job.generation)) return WaitFor(context, job, &result);
     if (Failure cycle = FindCycleOnThread(context, job)) return Deliver({WaitResult::WouldDeadlock, cycle}, &result);
-    if (Ticks() >= deadline) return Deliver({WaitResult::TimedOut, {}}, &result);
+    if (timeout == 0) return Deliver({WaitResult::TimedOut, {}}, &result);
     const WaitTimer timer(context, job);
     std::optional<OuterCall> outer;
     if (!context.Calls().HasJobs()) outer.emplace(context);
     BlockedCall call(&context, context.GetRuntime().Id());
     call.GetWaiter().MakeTimed();
     if (!Enlist(context.Store(), *slot, job, call.GetWaiter(), &result)) return;
-    const Deadlines::Deadline limit(context.GetDeadlines(), call.GetWaiter(), deadline);
+    const Deadlines::Deadline limit(context.GetDeadlines(), call.GetWaiter(), timeout);
     call.Block();
     result = call.GetWaiter().TakeResult();
 }

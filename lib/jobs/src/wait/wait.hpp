@@ -18,8 +18,8 @@ bool Enlist(JobStore& store, Slot& slot, JobHandle job, Waiter& waiter, JobResul
 // A wait in which the thread runs only what the job needs.
 void WaitIsolated(Context& context, JobHandle job, JobResult<>* result);
 
-// A wait that gives up at `deadline`, which is in ticks. The result is then TimedOut.
-void WaitUntil(Context& context, JobHandle job, uint64_t deadline, JobResult<>& result);
+// A wait that gives up after `timeout` ticks. The result is then TimedOut.
+void WaitWithTimeout(Context& context, JobHandle job, uint64_t timeout, JobResult<>& result);
 
 // For any job but the fork-join case below.
 void WaitForAnyJob(Context& context, Slot& slot, JobHandle job, JobResult<>* result);

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "platform/clock.hpp"
+#include "platform/steady_clock.hpp"
 #include "worker/waiter.hpp"
+
+#include <algorithm>
 
 namespace chika::jobs::detail {
 
@@ -11,9 +13,10 @@ public:
     // It is in the list from its construction until it is destroyed or taken.
     class Deadline {
     public:
-        Deadline(Deadlines& list, Waiter& waiter, uint64_t ticks) : m_list(list), m_waiter(waiter), m_ticks(ticks) {
+        Deadline(Deadlines& list, Waiter& waiter, uint64_t timeout)
+            : m_list(list), m_waiter(waiter), m_ticks(list.m_clock.Now() + timeout) {
             Deadline** link = &list.m_first;
-            while (*link != nullptr && (*link)->m_ticks < ticks) link = &(*link)->m_next;
+            while (*link != nullptr && (*link)->m_ticks < m_ticks) link = &(*link)->m_next;
             m_next = std::exchange(*link, this);
         }
         Deadline(const Deadline&) = delete;
@@ -34,13 +37,16 @@ public:
     };
 
     [[nodiscard]] bool IsEmpty() const { return m_first == nullptr; }
-    [[nodiscard]] CHIKA_INLINE bool IsAnyDue() const { return !IsEmpty() && Ticks() >= m_first->m_ticks; }
+    [[nodiscard]] CHIKA_INLINE bool IsAnyDue() const { return !IsEmpty() && m_clock.Now() >= m_first->m_ticks; }
     // These two are for a list that is not empty.
-    [[nodiscard]] uint64_t Earliest() const { return m_first->m_ticks; }
+    [[nodiscard]] uint64_t TicksUntilEarliest() const {
+        return m_first->m_ticks - std::min(m_first->m_ticks, m_clock.Now());
+    }
     Waiter& TakeEarliest() { return std::exchange(m_first, m_first->m_next)->m_waiter; }
 
 private:
     Deadline* m_first = nullptr;
+    mutable SteadyClock m_clock;
 };
 
 }  // namespace chika::jobs::detail

@@ -12,7 +12,8 @@ namespace {
 constexpr uint64_t kShortestPollNanoseconds = 50;
 constexpr uint64_t kLongestPollNanoseconds = 400;
 // After this a searcher yields between looks, in case the thread with the work needs its core.
-constexpr uint64_t kSpinNanoseconds = 20'000;
+// Where it may not yield, it goes to sleep instead, and so it spins for longer first.
+constexpr uint64_t kSpinNanoseconds = platform::kIsYieldHarmless ? 20'000 : 100'000;
 constexpr uint64_t kOversubscribedSpinNanoseconds = 1000;
 // In the middle of a frame, a running job is likely to make more work ready soon, and a thread that had fallen asleep
 // would join in 50 us late. So there a search may last this many times as long.
@@ -27,7 +28,7 @@ constexpr size_t kMostWakeUpsEach = 3;
 // Returns true if the signal was posted.
 bool SleepOnSignal(Context& context, Signal& signal, uint32_t limitMicroseconds) {
     if (const Deadlines& deadlines = context.GetDeadlines(); !deadlines.IsEmpty()) {
-        const uint64_t ticksLeft = deadlines.Earliest() - std::min(deadlines.Earliest(), Ticks());
+        const uint64_t ticksLeft = deadlines.TicksUntilEarliest();
         const auto left = static_cast<uint32_t>(
             std::min<uint64_t>(ticksLeft / context.Store().TicksPerMicrosecond() + 1, UINT32_MAX));
         limitMicroseconds = limitMicroseconds == 0 ? left : std::min(limitMicroseconds, left);
@@ -45,7 +46,7 @@ public:
         : m_context(context), m_runtime(context.GetRuntime()), m_thread(context.Thread()), m_patience(patience) {}
 
     Found Run() {
-        StayAwayUntil(m_context.GetThief().Pacer().EndBatch(m_context.Counts().Get(Count::Completed)));
+        PaceStealing();
         if ((m_context.IsIdle() && m_patience.sleeps) || (!LookEverywhere() && m_patience.sleeps)) Idle();
         m_context.GetThief().GrantWakeUps(m_found.entry != 0 && m_runtime.GetSleepers().AnyAsleep() ? HelpersWanted()
                                                                                                     : 0);
@@ -107,12 +108,15 @@ private:
         return static_cast<uint32_t>(std::min(more, kMostWakeUpsEach));
     }
 
-    void PauseUntil(uint64_t deadline) const {
-        while (Ticks() < deadline && !HasUrgentWork(m_context)) platform::Pause();
+    void PauseUntil(uint64_t deadline) {
+        while (m_clock.Now() < deadline && !HasUrgentWork(m_context)) platform::Pause();
     }
 
-    void StayAwayUntil(uint64_t deadline) const {
-        while (Ticks() < deadline && !HasUrgentWork(m_context) &&
+    // Waits until the thread may steal again, unless it gets work that it need not steal.
+    void PaceStealing() const {
+        StealPacer& pacer = m_context.GetThief().Pacer();
+        pacer.EndBatch(m_context.Counts().Get(Count::Completed));
+        while (pacer.MustStayAway() && !HasUrgentWork(m_context) &&
                (m_runtime.Queues().NonEmpty() & m_context.NormalQueues()) == 0) {
             if (m_runtime.IsOversubscribed()) {
                 YieldOrPause(m_runtime);
@@ -142,13 +146,13 @@ private:
     }
 
     bool Spin() {
-        const uint64_t start = Ticks();
+        const uint64_t start = m_clock.Now();
         const uint64_t yieldAt =
             start + m_runtime.TicksIn(m_runtime.IsOversubscribed() ? kOversubscribedSpinNanoseconds : kSpinNanoseconds);
         const uint64_t searchTicks = m_runtime.TicksPerMicrosecond() * m_runtime.GetTuning().searchMicroseconds;
         uint64_t sleepAt = start + searchTicks;
         uint64_t poll = kShortestPollNanoseconds;
-        for (uint64_t now = start, searches = 1;; now = Ticks()) {
+        for (uint64_t now = start, searches = 1;; now = m_clock.Now()) {
             if (now >= sleepAt) {
                 if (Take(FindNeededLateEntry(m_context), Taking::Late)) return true;
                 if (searches++ == kMostSearchesInFrame || m_runtime.IsOversubscribed() || !IsInFrame(m_context))
@@ -158,8 +162,8 @@ private:
             if (now < yieldAt) {
                 PauseUntil(now + m_runtime.TicksIn(poll));
                 poll = std::min(poll + poll / 8, kLongestPollNanoseconds);
-            } else if (m_runtime.Background().IsAnyThreadBusy()) {
-                break;  // that thread would keep a core that was yielded, but gives it up at once for a wake-up
+            } else if (!MayYield(m_runtime)) {
+                break;  // a thread that sleeps gets a core back as soon as it is woken
             } else {
                 platform::YieldThread();
             }
@@ -206,6 +210,7 @@ private:
     bool m_hasSlept = false;
     const Context* m_victim = nullptr;
     Found m_found;
+    SteadyClock m_clock;
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ bool WorkerMustHoldBack(Context& context) {
     if (isAnyFree && !context.GetDeadlines().IsEmpty()) return true;
     // If nothing else is running or about to, only this work can end the parked waits.
     if (!OthersAreAtWork(context) && (runtime.Queues().NonEmpty() & kMainQueues) == 0) return false;
-    return context.ParkedJobsTimer().TicksSpent(Ticks()) <
+    return context.ParkedJobsTimer().TicksSpent() <
            runtime.TicksIn(isAnyFree ? kLastResortNanoseconds : kPatienceWithNoFreeWorkerNanoseconds);
 }
 
@@ -49,13 +49,13 @@ bool WorkerMustHoldBack(Context& context) {
 bool LowJobsMustWaitForFrame(Context& context) {
     const Runtime& runtime = context.GetRuntime();
     if (context.LowToken() || !runtime.Costs().AreLowJobsLong() || !IsInFrame(context)) return false;
-    return context.LowJobsTimer().TicksSpent(Ticks()) < runtime.TicksIn(kLongestFrameNanoseconds);
+    return context.LowJobsTimer().TicksSpent() < runtime.TicksIn(kLongestFrameNanoseconds);
 }
 
 bool IsMainThreadsLastResort(Context& context) {
     const Runtime& runtime = context.GetRuntime();
     if (!context.GetDeadlines().IsEmpty() ||
-        context.ParkedJobsTimer().TicksSpent(Ticks()) < runtime.TicksIn(kLastResortNanoseconds))
+        context.ParkedJobsTimer().TicksSpent() < runtime.TicksIn(kLastResortNanoseconds))
         return false;
     NeedSearch search(context, {.threadIndex = 0});
     return CountIdleFreeWorkers(context) == 0 && AnyCounterIsOpen(runtime, &search);

@@ -165,10 +165,15 @@ inline bool IsInFrame(const Context& context) {
     return !context.GetRuntime().Main().IsAway() && OthersAreAtWork(context);
 }
 
-// Yields the core to a thread that may have work for this one. It never yields to a background thread, which would keep
-// the core for a whole time slice.
+// Whether a thread that yields its core can expect to get it back soon. A background thread would keep the core for a
+// whole time slice.
+inline bool MayYield(const Runtime& runtime) {
+    return platform::kIsYieldHarmless && !runtime.Background().IsAnyThreadBusy();
+}
+
+// Yields the core, if that is safe, to a thread that may have work for this one.
 inline void YieldOrPause(const Runtime& runtime) {
-    runtime.Background().IsAnyThreadBusy() ? platform::Pause() : platform::YieldThread();
+    MayYield(runtime) ? platform::YieldThread() : platform::Pause();
 }
 
 // For the main thread, as it enters the system. The workers do this before they sleep, but they may be asleep already.

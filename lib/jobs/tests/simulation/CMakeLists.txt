@@ -19,7 +19,7 @@ add_library(jobs_simulated_workloads OBJECT
 add_executable(jobs_simulation
     instrumentation.cpp machine.cpp main.cpp ${library}/src/platform/assert.cpp ${library}/src/platform/fiber_posix.cpp)
 set_source_files_properties(${platform_sources} PROPERTIES
-    SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-fno-lto;-fcf-protection=none")
+    SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${switch_options}")
 foreach(target jobs_simulated_library jobs_simulated_workloads jobs_simulation)
     chika_configure(${target})
     # The first two hide headers of the library.

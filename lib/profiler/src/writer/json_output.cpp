@@ -1,5 +1,6 @@
 #include "writer/json_output.hpp"
 
+#include <chika/profiler/detail/number_text.hpp>
 #include <chika/profiler/detail/utf8.hpp>
 
 #include <cmath>
@@ -20,8 +21,7 @@ std::string QuoteJson(std::string_view text) {
 }
 
 std::string JsonNumber(double value) {
-    char text[32];
-    return std::isfinite(value) ? std::string(text, std::to_chars(text, std::end(text), value).ptr) : "null";
+    return std::isfinite(value) ? ShortestText(value) : "null";
 }
 
 JsonOutput& JsonOutput::operator<<(Microseconds time) {

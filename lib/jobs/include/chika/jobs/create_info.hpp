@@ -16,6 +16,8 @@ namespace chika::jobs {
 // One less than the CPUs that affinity and the cgroup quota allow, and at least 1.
 constexpr uint32_t kAutoWorkerCount = UINT32_MAX;
 
+// 1 MiB, or half of what the main thread's stack has free if that is less, but at least 256 KiB.
+constexpr size_t kAutoStackSize = SIZE_MAX;
 // The ThreadIndex of a thread that runs none of the system's jobs.
 constexpr uint32_t kNoThreadIndex = UINT32_MAX;
 
@@ -37,7 +39,7 @@ struct JobSystemCreateInfo {
     uint32_t jobCapacity = 65536;
 
     // Every job starts with at least this many bytes of stack free.
-    size_t stackSize = size_t{1} << 20;
+    size_t stackSize = kAutoStackSize;
     // Each job that is parked in a Wait holds a stack. Beyond this many, threads slow their intake of new jobs.
     uint32_t maxStacks = 16384;
     // How many workers may start Low jobs at once, at least 1. By default a quarter of the workers are kept free, and

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <memory>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -68,6 +69,32 @@ struct CHIKA_PER_MODULE OpsFor {
     static constexpr CallableOps kOps{Invoke, Relocate, std::is_trivially_destructible_v<F> ? nullptr : Destroy};
 };
 
+template <class F>
+class Boxed {
+public:
+    explicit Boxed(F function) : m_function(std::make_unique<F>(std::move(function))) {}
+
+    template <class... Arguments>
+    decltype(auto) operator()(Arguments&&... arguments) const {
+        return (*m_function)(std::forward<Arguments>(arguments)...);
+    }
+
+private:
+    std::unique_ptr<F> m_function;
+};
+
+// How a callable is stored. A std::function fits in a slot with most standard libraries, but takes 64 bytes with
+// Microsoft's. There it is moved to the heap, so that the same code compiles everywhere.
+template <class F>
+struct Storage {
+    using Type = F;
+};
+template <class Signature>
+struct Storage<std::function<Signature>> {
+    using Function = std::function<Signature>;
+    using Type = std::conditional_t<sizeof(Function) <= kCallableSize, Function, Boxed<Function>>;
+};
+
 struct Access;
 struct ChunkCallableTag {};
 
@@ -80,13 +107,13 @@ public:
 
     SmallJobFunction() noexcept = default;
 
-    template <class F, class Stored = std::decay_t<F>>
-        requires(!std::is_same_v<Stored, SmallJobFunction> && std::is_invocable_v<Stored&>)
+    template <class F, class Stored = typename detail::Storage<std::decay_t<F>>::Type>
+        requires(!std::is_same_v<Stored, SmallJobFunction> && std::is_invocable_v<std::decay_t<F>&>)
     SmallJobFunction(F&& callable) : m_ops(&detail::OpsFor<Stored, false>::kOps) {
         ::new (static_cast<void*>(m_storage)) Stored(std::forward<F>(callable));
     }
 
-    template <class F, class Stored = std::decay_t<F>>
+    template <class F, class Stored = typename detail::Storage<std::decay_t<F>>::Type>
     SmallJobFunction(detail::ChunkCallableTag /*tag*/, F&& callable) : m_ops(&detail::OpsFor<Stored, true>::kOps) {
         ::new (static_cast<void*>(m_storage)) Stored(std::forward<F>(callable));
     }

@@ -124,6 +124,14 @@ struct FrameAwaiter : std::suspend_never {
     [[nodiscard]] TaskFrame& await_resume() const { return frame; }
 };
 
+// Suspends a new task, and notes its handle. coroutine_handle::from_promise could give the handle too, but with Clang
+// and Microsoft's library its result is wrong for a promise that is aligned to more than 16 bytes.
+struct StartAwaiter : std::suspend_always {
+    TaskFrame& frame;
+
+    void await_suspend(std::coroutine_handle<> handle) const noexcept { frame.handle = handle; }
+};
+
 struct EndAwaiter : std::suspend_always {
     TaskFrame& frame;
 
@@ -153,12 +161,9 @@ template <class T>
 struct PromiseBase : TaskFrame {
     std::optional<ValueOf<T>> value;
 
-    Task<T> get_return_object() {
-        handle = std::coroutine_handle<Promise<T>>::from_promise(static_cast<Promise<T>&>(*this));
-        return Task<T>(this);
-    }
+    Task<T> get_return_object() { return Task<T>(this); }
     static Task<T> get_return_object_on_allocation_failure() { return Task<T>(nullptr); }
-    std::suspend_always initial_suspend() noexcept { return {}; }
+    StartAwaiter initial_suspend() noexcept { return {{}, *this}; }
     EndAwaiter final_suspend() noexcept { return {{}, *this}; }
     void unhandled_exception() noexcept { failure = Failure(std::current_exception()); }
 
