@@ -5,22 +5,31 @@
 
 #include <bit>
 #include <cstdlib>
+#include <initializer_list>
+#include <thread>
 
 namespace chika::jobs::test {
 namespace {
 
 constexpr const wchar_t* kEngine = L"jobs_engine_dll.dll";
 
-bool CallEngine(const char* function) {
-    const auto address = GetProcAddress(GetModuleHandleW(kEngine), function);
-    return address != nullptr && std::bit_cast<bool (*)()>(address)();
+// The calls are made on a thread that then ends, because MinGW keeps a DLL loaded for as long as a thread has
+// thread_local objects in it. Returns true if every function does.
+bool CallEngine(std::initializer_list<const char*> functions) {
+    bool succeeded = true;
+    std::thread([&] {
+        for (const char* function : functions) {
+            const auto address = GetProcAddress(GetModuleHandleW(kEngine), function);
+            succeeded = succeeded && address != nullptr && std::bit_cast<bool (*)()>(address)();
+        }
+    }).join();
+    return succeeded;
 }
 
 TEST(SystemInADll, IsUnloadedAfterShutdownAndCanBeLoadedAgain) {
     for (int round = 0; round < 2; ++round) {
         const HMODULE engine = LoadLibraryW(kEngine);
-        ASSERT_TRUE(CallEngine("StartEngine"));
-        ASSERT_TRUE(CallEngine("StopEngine"));
+        ASSERT_TRUE(CallEngine({"StartEngine", "StopEngine"}));
         EXPECT_TRUE(FreeLibrary(engine));
         EXPECT_EQ(GetModuleHandleW(kEngine), nullptr);
     }
@@ -28,7 +37,7 @@ TEST(SystemInADll, IsUnloadedAfterShutdownAndCanBeLoadedAgain) {
 
 void FreeWhileRunningAndExit() {
     const HMODULE engine = LoadLibraryW(kEngine);
-    const bool isRunning = CallEngine("StartEngine");
+    const bool isRunning = CallEngine({"StartEngine"});
     FreeLibrary(engine);
     std::exit(isRunning && GetModuleHandleW(kEngine) != nullptr ? 7 : 1);
 }
@@ -39,7 +48,7 @@ TEST(SystemInADllDeathTest, StaysLoadedWhileItRunsAndLetsTheProcessEnd) {
 
 void ExitDuringAJob() {
     LoadLibraryW(kEngine);
-    std::exit(CallEngine("StartEngine") && CallEngine("StartEndlessJob") ? 7 : 1);
+    std::exit(CallEngine({"StartEngine", "StartEndlessJob"}) ? 7 : 1);
 }
 
 TEST(SystemInADllDeathTest, SaysSoIfTheProcessEndsBeforeItsJobs) {

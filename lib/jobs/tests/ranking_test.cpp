@@ -18,7 +18,7 @@ protected:
     auto Link(int chain, int link) {
         return [this, chain, link] {
             if (link == 0) order += static_cast<char>('a' + chain);
-            std::this_thread::sleep_for(std::chrono::microseconds(link == kLinks - 1 && chain == longest ? 5000 : 30));
+            WorkFor(std::chrono::microseconds(link == kLinks - 1 && chain == longest ? 5000 : 30));
         };
     }
     static std::string NameOf(int chain, int link) { return "Link " + std::to_string(10 * chain + link); }

@@ -39,7 +39,9 @@ TEST_F(JobsTest, WithNoHandlerMaxStacksIsNamedOnce) {
     Start(0, {.maxStacks = 2});
     testing::internal::CaptureStderr();
     ParkTogether(jobs, 6);
-    EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::MatchesRegex("[^\n]*maxStacks[^\n]*\n"));
+    const std::string printed = testing::internal::GetCapturedStderr();
+    EXPECT_THAT(printed, testing::HasSubstr("maxStacks"));
+    EXPECT_EQ(std::ranges::count(printed, '\n'), 1);
 }
 
 // The jobs wait for an outside thread, which lets them go only once a fiber has been refused.

@@ -66,9 +66,19 @@ void OnAnotherThread(F function) {
 
 inline void Nothing() {}
 
+// Keeps its thread for about that long. On Windows a short sleep lasts a whole tick of the timer, or with MinGW no
+// time.
+inline void WorkFor(std::chrono::microseconds time) {
+#ifdef _WIN32
+    SpinUntil([end = std::chrono::steady_clock::now() + time] { return std::chrono::steady_clock::now() >= end; });
+#else
+    std::this_thread::sleep_for(time);
+#endif
+}
+
 // Keeps its thread for long enough to count as a long job.
 inline void LongWork() {
-    std::this_thread::sleep_for(std::chrono::microseconds(400));
+    WorkFor(std::chrono::microseconds(400));
 }
 
 // An attached thread that runs whatever is sent to it.
