@@ -51,6 +51,21 @@ TEST_P(Jobs, DrainWaitsForSignals) {
     EXPECT_TRUE(ran);
 }
 
+TEST_P(Jobs, ShutdownRunsWhatAnOutsideThreadsDestructorWaitsFor) {
+    bool hasRun = false;
+    const JobHandle pinned = jobs.Schedule("Pinned", [&] { hasRun = true; }, {.target = JobTarget::MainThread});
+    Latch isDestroying;
+    std::shared_ptr<void> waits(nullptr, [&](void* /*none*/) {
+        isDestroying.CountDown();
+        jobs.Wait(pinned);
+    });
+    const JobHandle held = jobs.ScheduleAfter({&pinned, 1}, "Held", [waits = std::move(waits)] {});
+    const std::jthread outside([&] { jobs.Cancel(held); });
+    isDestroying.Wait();
+    jobs.Shutdown();
+    EXPECT_TRUE(hasRun);
+}
+
 TEST_P(AtEachCount, DrainRunsWhatAFailureHandlerSchedules) {
     for (int cycle = 0; cycle < Scaled(100, 10); ++cycle) {
         bool recovered = false;

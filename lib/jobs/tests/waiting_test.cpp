@@ -156,5 +156,32 @@ TEST_P(Jobs, ACounterOfZeroIsDoneAndADroppedOneCancels) {
     EXPECT_EQ(Result(orphan), "cancelled");
 }
 
+// The thread that ends the last child holds the parent open until it has taken its next job.
+TEST_P(Jobs, AParentsDestructorMayWaitForTheJobThatItsThreadTakesNext) {
+    constexpr std::string_view kCases[] = {"job", "dependent of that job", "loop", "dependent of the child"};
+    // A dependent is run directly only once its name is known to be tiny.
+    for (size_t round = 0; round < 20 * std::size(kCases); ++round) {
+        const std::string_view next = kCases[round % std::size(kCases)];
+        SCOPED_TRACE(next);
+        std::atomic<int> runs = 0;
+        JobHandle awaited;
+        std::shared_ptr<void> waits(nullptr, [&](void* /*none*/) { ScopedJob(jobs, awaited).Wait(); });
+        const auto run = [&] { ++runs; };
+        const auto parent = [&] {
+            if (next == "loop") awaited = ParallelFor(jobs, 1, 1, "Next", [&](ParallelForRange /*all*/) { ++runs; });
+            if (next.ends_with("job")) awaited = jobs.Schedule("Next", run);
+            const JobHandle child = jobs.ScheduleChild(jobs.CurrentJob(), "Child", Nothing);
+            if (next.starts_with("dependent")) {
+                const JobHandle before = next.ends_with("job") ? awaited : child;
+                awaited = jobs.ScheduleAfter({&before, 1}, "Dependent", run);
+                if (before != child) jobs.Detach(before);
+            }
+            jobs.Detach(child);
+        };
+        Finish(jobs.Schedule("Parent", [&parent, waits = std::move(waits)] { parent(); }));
+        EXPECT_EQ(runs, next == "dependent of that job" ? 2 : 1);
+    }
+}
+
 }  // namespace
 }  // namespace chika::jobs::test

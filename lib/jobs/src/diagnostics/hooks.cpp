@@ -122,8 +122,9 @@ void Hooks::RecordEnd(const Slot& slot, WaitResult outcome, const Failure& failu
 void Hooks::OnEndSeen(JobHandle job) const {
     if (!IsCapturing()) return;
     const uint64_t now = Ticks();
-    RecordAt<EventKind::WaitBegin>(now, IdOf(job));
-    RecordAt<EventKind::WaitEnd>(now, IdOf(job));
+    const uint64_t id = IdOf(job);
+    RecordAt<EventKind::WaitBegin>(now, id);
+    RecordAt<EventKind::WaitEnd>(now, id);
 }
 
 void Hooks::Destruction::RecordDeferred(uint64_t ticks) noexcept {

@@ -76,7 +76,8 @@ private:
     NameCost& m_cost;
     const float m_ticksPerMicrosecond;
     const float m_even;
-    const float m_most;  // half a thread's share, which bounds the harm of a wrong guess
+    // Half a thread's share, or a sixteenth of the loop if that is more. It bounds the harm of a wrong guess.
+    const float m_most;
     float m_itemTicks;
     uint64_t m_chunkStart;
     float m_ticks = 0;

@@ -122,7 +122,7 @@ private:
         }
     }
 
-    // This must be the first step after closing, because it also waits for a thread that is walking the job's edges.
+    // Call this before following any edge, because it also waits for a thread that is walking the job's edges.
     CHIKA_INLINE static WaiterLink* TakeWaiters(Slot& slot, EndState seen) {
         return seen.HasWaiters() ? WaiterList::Locked(slot.Waiters()).Take(seen.Generation()) : nullptr;
     }

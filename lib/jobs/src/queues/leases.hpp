@@ -38,10 +38,15 @@ public:
         turn.store(held + 1, kRelease);
     }
 
-    void AwaitHolders() const {
+    // Calls `meanwhile` again and again for as long as it has to wait.
+    template <class Meanwhile = void (*)()>
+    void AwaitHolders(Meanwhile meanwhile = [] {}) const {
         for (const Lease& lease : m_leases) {
             const uint32_t turn = lease.turn.load(kSeqCst);
-            while (turn % 2 == 1 && lease.turn.load(kAcquire) == turn) S::YieldThread();
+            while (turn % 2 == 1 && lease.turn.load(kAcquire) == turn) {
+                meanwhile();
+                S::YieldThread();
+            }
         }
     }
 

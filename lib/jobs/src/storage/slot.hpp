@@ -35,7 +35,7 @@ public:
     // Each of these four guards its own rules.
     [[nodiscard]] StartWord& Start() const { return m_start; }
     [[nodiscard]] EndWord& End() const { return m_end; }
-    // It has one reference for the job's own callable, and one for each child and each range of a loop.
+    // It has one reference for each child, and one for the job's callable. A loop has one for each range instead.
     [[nodiscard]] RefCount& Family() const { return m_family; }
     [[nodiscard]] WaiterList& Waiters() const { return m_waiters; }
 

@@ -5,6 +5,7 @@
 #include "wait/draining.hpp"
 #include "wait/outer_call.hpp"
 #include "wait/parking.hpp"
+#include "wait/pump.hpp"
 
 #include <algorithm>
 #include <string>
@@ -96,7 +97,8 @@ const char* Stop(RuntimeHolder& holder, JobShutdownPolicy policy) {
     if (IsInsideSystem(*context)) return "Shutdown cannot be called from a job, since it waits for all jobs";
     System& runtime = *holder.Running();
     runtime.Shutdown().Enter(policy == JobShutdownPolicy::Drain ? Phase::Draining : Phase::Cancelling);
-    holder.AwaitOutsideCalls();
+    // An outside call may be running a destructor that waits for a job which only this thread can run.
+    holder.AwaitOutsideCalls([&] { PumpJobs(*context, SIZE_MAX); });
     // A worker that fell asleep before it could see the new phase has asked for no recount.
     runtime.WakeAllWorkers();
     {

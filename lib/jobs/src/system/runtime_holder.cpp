@@ -49,7 +49,7 @@ void RuntimeHolder::AdoptAsMainThread(System& system) {
 
 void RuntimeHolder::Close() {
     m_open.store(nullptr, kSeqCst);
-    AwaitOutsideCalls();
+    m_leases.AwaitHolders();
     m_runtimeId = kClosed;
     m_mainToken = 0;
     StopListening();

@@ -37,7 +37,10 @@ public:
     void OpenToMembers(System& system);
     void AdoptAsMainThread(System& system);
     // Returns once each outside thread that now holds a lease has given it back.
-    void AwaitOutsideCalls() const { m_leases.AwaitHolders(); }
+    template <class Meanwhile>
+    void AwaitOutsideCalls(Meanwhile meanwhile) const {
+        m_leases.AwaitHolders(meanwhile);
+    }
     // After this, no call reaches the runtime through this holder.
     void Close();
     // For a runtime whose threads have stopped.

@@ -77,8 +77,8 @@ void SwitchToLoop(HostThread& thread, Context& server, Context* caller) {
 // something on it are sure to exist still. `waiter` is null if the loop will hand back without being woken.
 void Park(Context& user, Context& server, Waiter* waiter) {
     HostThread& thread = user.Thread();
-    // First let go of everything that other threads might need. Repaying cannot end the parent here, because a job on
-    // this stack is that parent or one of its children.
+    // First let go of everything that other threads might need. Usually a job on this stack is the parent that is owed,
+    // or one of its children. Only in a destructor's wait can repaying end that parent.
     RepayParent(user);
     user.Calls().PublishPrivateWork();
     QueueOfferedParts(user);

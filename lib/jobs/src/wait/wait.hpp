@@ -27,7 +27,7 @@ void WaitForAnyJob(Context& context, Slot& slot, JobHandle job, JobResult<>* res
 void FinishAndWait(Context& context, Slot& slot, JobHandle job, WaitResult outcome, JobResult<>* result);
 
 // The start of every Wait. It handles fork-join's case itself, for little more than the cost of a call: an untimed job
-// with default options that is still in this thread's deque.
+// with default options and no parent or destructor, which an untimed job awaits while it is in this thread's deque.
 CHIKA_INLINE void WaitFor(Context& context, JobHandle job, JobResult<>* result) {
     const JobStore& store = context.Store();
     if (!store.Slots().Contains(job)) [[unlikely]] {

@@ -21,7 +21,12 @@ public:
         m_successorState = seen;
     }
 
+    // The thread has taken this entry from a queue, so no other thread can find its job.
+    void Hold(Entry entry) { m_held = entry; }
+    [[nodiscard]] bool IsHolding() const { return m_held != 0; }
+
     void PublishReady() {
+        if (m_held != 0) PutBack(m_context, std::exchange(m_held, 0));
         if (m_successor != nullptr) Queue(*std::exchange(m_successor, nullptr), m_successorState);
     }
 
@@ -37,7 +42,8 @@ public:
     CHIKA_INLINE Slot* ClaimSuccessor() {
         if (m_successor == nullptr) return nullptr;
         if (HasUrgentWork(m_context) || m_context.Turns().IsDue() || HasWorkSource(m_context) ||
-            MayBeHelpingIsolation(m_context) || m_context.GetShuffler().IsOn()) {
+            MayBeHelpingIsolation(m_context) || m_context.GetShuffler().IsOn() ||
+            m_context.Owed().Parent() != nullptr) {
             PublishReady();
             return nullptr;
         }
@@ -61,13 +67,15 @@ private:
         if (!slot.Start().Replace(seen, StartState::Queued(job.generation, QueueFor(m_context, traits)))) return;
         m_context.Counts().Subtract(Count::Held);
         if (now != 0) m_context.GetHooks().OnEnqueue(job, traits, now);
-        // A waiter that promotes the job either sees it queued, or has left its note by now. If the job has been run
-        // meanwhile these may be another job's traits, but then the entry is stale anyway.
+        // A waiter that promotes the job either sees it queued, or has left its note by now. An ordinary job is never
+        // promoted, so only the traits of other jobs are read again. If the job has been run meanwhile these may be
+        // another job's traits, but then the entry is stale anyway.
         Push(m_context, entry, traits.IsOrdinary() ? traits : slot.GetTraits());
     }
 
     Context& m_context;
     bool m_fromLoop;
+    Entry m_held = 0;
     Slot* m_successor = nullptr;  // it is ready, but its start word still says Created
     StartState m_successorState{0};
 };
@@ -98,6 +106,18 @@ void CountOffPrerequisites(Context& context, JobHandle job, uint32_t count, Wait
 
 void LeaveFamily(Context& context, Slot& slot, uint32_t references) noexcept {
     Finish(context, false, [&](auto& finisher) { finisher.Leave(slot, references); });
+}
+
+bool RepayParentHolding(Context& context, Entry entry) noexcept {
+    Slot& parent = *context.Owed().Parent();
+    const uint32_t references = context.Owed().TakeAll();
+    if (references == 0) return true;
+    Dispatcher dispatcher(context, false);
+    dispatcher.Hold(entry);
+    Finisher finisher(context, dispatcher);
+    finisher.Leave(parent, references);
+    finisher.EndSkipped();
+    return dispatcher.IsHolding();
 }
 
 bool FailUnstarted(Context& context, JobHandle job, const Failure& failure) noexcept {

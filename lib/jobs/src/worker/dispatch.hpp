@@ -58,6 +58,11 @@ inline void RepayParent(Context& context) {
     }
 }
 
+// The same, for a thread that owes a parent and has taken `entry` from a queue. Repaying may end the parent, whose
+// destructor may wait for that very job. So the entry is put back before any such code runs, and then this returns
+// false.
+bool RepayParentHolding(Context& context, Entry entry) noexcept;
+
 // Fails a job that is still waiting for its prerequisites. Returns false for any other job.
 bool FailUnstarted(Context& context, JobHandle job, const Failure& failure) noexcept;
 

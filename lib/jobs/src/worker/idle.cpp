@@ -77,6 +77,7 @@ private:
         m_isCounted = IsWorker() && m_runtime.GetSleepers().AnyAsleep();
         if (m_isCounted) m_runtime.GetSleepers().StartSearching();
         for (bool over = m_patience.spins && Spin(); !over;) {
+            // A thread that was woken for work spins again before it sleeps. Any other looks only once.
             over = Sleep() ? LookEverywhere() || Spin() : LookEverywhere() || m_patience.napMicroseconds != 0;
         }
         m_context.SetIdle(false);
@@ -172,7 +173,8 @@ private:
         return Take(FindNeededLateEntry(m_context), Taking::Late);
     }
 
-    // Returns false if the sleep ended by its time limit, or because one of the thread's own stacks was woken.
+    // Returns true if there may be new work, whether or not the thread had to sleep for it. It returns false after a
+    // time limit, after trimming the fibers, or when one of the thread's own stacks was woken.
     bool Sleep() {
         FiberPool& fibers = m_runtime.Fibers();
         const auto mayTrim = [&] { return IsWorker() && fibers.HasUnused(); };

@@ -6,17 +6,18 @@
 namespace chika::jobs::detail {
 namespace {
 
-CHIKA_INLINE void RepayUnlessSibling(Context& context, const Slot& slot, Traits traits) {
-    if (context.Owed().Parent() == nullptr) return;
-    if (traits.HasParent() && &context.Store().Slots()[slot.ParentIndex()] == context.Owed().Parent()) return;
-    RepayParent(context);
+// Returns false if the entry has been put back.
+CHIKA_INLINE bool RepayUnlessSibling(Context& context, const Slot& slot, Entry entry) {
+    const Slot* owed = context.Owed().Parent();
+    if (owed == nullptr) return true;
+    if (slot.GetTraits().HasParent() && &context.Store().Slots()[slot.ParentIndex()] == owed) return true;
+    return RepayParentHolding(context, entry);
 }
 
 // Returns the dependent to run next, already claimed, or null. With `kProbed` it times the job for the StealPacer.
 template <bool kProbed>
 CHIKA_INLINE Slot* RunInLoop(Context& context, Slot& slot, uint32_t queue) {
     const Traits traits = slot.GetTraits();
-    RepayUnlessSibling(context, slot, traits);
     if (kProbed) context.GetThief().Pacer().BeginProbe();
     const WaitResult outcome = CallClaimed(context, slot, traits, queue);
     if (kProbed) context.GetThief().Pacer().EndProbe();
@@ -51,7 +52,8 @@ WaitResult CallTimed(Context& context, Slot& slot, Traits traits, uint32_t queue
 
 bool RunEntry(Context& context, Entry entry, Taking taking) noexcept {
     if (IsRange(entry)) {
-        if (taking != Taking::InPlace) RepayParent(context);
+        if (taking != Taking::InPlace && context.Owed().Parent() != nullptr && !RepayParentHolding(context, entry))
+            return false;
         ChunkRange& range = context.Store().RangeOf(entry);
         platform::PrefetchForWrite(&range);
         if (MustBeJudged(context, taking) && LeaveIfTooLong(context, entry)) return false;
@@ -64,13 +66,15 @@ bool RunEntry(Context& context, Entry entry, Taking taking) noexcept {
     if (slot.GetTraits().IsMeasured() && MustBeJudged(context, taking) && LeaveIfTooLong(context, entry)) [[unlikely]] {
         return false;
     }
+    const bool isInLoop = taking == Taking::FromQueue || taking == Taking::Stolen;
+    if (isInLoop && !RepayUnlessSibling(context, slot, entry)) return false;
     if (!slot.Start().Replace(seen, StartState::Started(job.generation, context.Index()))) return false;
     CountClaim(context, seen.Number());
     uint32_t queue = seen.Number();
     Slot* next = &slot;
     if (taking == Taking::Stolen) {
         next = RunProbed(context, slot, std::exchange(queue, kFromNoQueue));
-    } else if (taking != Taking::FromQueue) {
+    } else if (!isInLoop) {
         const Traits traits = slot.GetTraits();
         FinishInPlace(context, slot, traits, CallClaimed(context, slot, traits, queue));
         return true;

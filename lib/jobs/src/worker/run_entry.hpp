@@ -20,9 +20,9 @@ CHIKA_INLINE WaitResult CallClaimed(Context& context, Slot& slot, Traits traits,
     return Call(context, activation);
 }
 
-// Claims what the entry names, runs it and ends it. Returns false if there was nothing to claim, or if the job was too
-// long for this thread. For the scheduling loop, it then goes on with a dependent that the job has made ready, and with
-// that one's dependent, and so on.
+// Claims what the entry names, runs it and ends it. Returns false if there was nothing to claim, or the entry had to be
+// queued again. For the scheduling loop it goes on with a dependent that the job has made ready, and with that one's
+// dependent, and so on.
 bool RunEntry(Context& context, Entry entry, Taking taking) noexcept;
 
 }  // namespace chika::jobs::detail

@@ -57,6 +57,7 @@ public:
     [[nodiscard]] HostThread* AttachedHost(uint32_t number) const {
         return number <= kMaximumAttachedThreads ? m_attached[number - 1].host.load(kAcquire) : nullptr;
     }
+    // Pairs with AttachedHost.
     void SetAttachedHost(uint32_t number, HostThread* host) { m_attached[number - 1].host.store(host, kRelease); }
 
     [[nodiscard]] BackgroundQueue& Background() const { return m_background; }

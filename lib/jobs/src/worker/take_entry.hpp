@@ -26,7 +26,7 @@ Entry StealEntry(Context& context, const Context** victim = nullptr);
 Context* FindLowJobs(Context& context);
 Entry TakeLowEntryFrom(Context& context, Context& owner);
 
-// Looks at every source but those of Low jobs, and takes nothing.
+// Looks at every source but those of Low jobs and of long jobs left to free workers, and takes nothing.
 bool AnyWorkIsVisible(const Context& context);
 
 // Takes a High job, or else one from the thread's own deques, or else one from the shared queues. It does not steal.

@@ -26,7 +26,8 @@ constexpr uint32_t kMaximumAttachedThreads = 16;
 //         }
 //     }
 //
-// Make and destroy it on that thread, outside any job. It may outlive Shutdown, but not the JobSystem.
+// Make and destroy it on that thread, outside any job. It may outlive Shutdown, but not the JobSystem. Like any object,
+// it must outlive each call that is given a pointer to it.
 class AttachedThread {
 public:
     AttachedThread(JobSystem& jobs, std::string_view name);

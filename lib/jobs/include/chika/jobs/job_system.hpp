@@ -76,8 +76,8 @@ public:
     // False where Shutdown throws.
     [[nodiscard]] bool TryShutdown(JobShutdownPolicy policy = JobShutdownPolicy::Drain) noexcept;
 
-    // Each of these refuses, with an invalid handle, if the pool is full, the system is shutting down, or a
-    // prerequisite or the parent is stale. The caller must Release or Detach any other handle.
+    // Each of these refuses, with an invalid handle, if the pool is full, the system is shutting down, a
+    // prerequisite is stale, or the parent has ended. The caller must Release or Detach any other handle.
     [[nodiscard]] JobHandle Schedule(JobDesc desc) { return Submit(desc.function, LabelOf(desc)); }
     template <class F>
     [[nodiscard]] CHIKA_INLINE JobHandle Schedule(JobName name, F&& callable, JobOptions options) {
@@ -140,8 +140,8 @@ public:
     }
 
     // Returns when the job has completed; rethrows its exception, or throws JobCancelledError. Meanwhile a worker or
-    // the main thread runs other jobs, but no long one that the wait does not need. An attached thread runs only what
-    // the wait needs, and any other thread sleeps. It does not release the job.
+    // the main thread runs other jobs, but avoids long ones that it does not expect to wait for. An attached thread
+    // runs only what the wait needs, and any other thread sleeps. It does not release the job.
     void Wait(JobHandle handle);
     // The same, but the caller may hold a lock that other jobs take. This thread runs only what the job needs, and so
     // does any other thread on which some of that work is parked. See also IsolationScope.

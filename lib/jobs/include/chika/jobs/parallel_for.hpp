@@ -44,8 +44,8 @@ constexpr uint32_t ChunkCount(ItemCount count, ItemCount grain) {
 }
 
 // Schedules one job that calls `callable(ParallelForRange)` for each chunk, from several threads at once, and returns
-// without waiting. Chunk i is [i * grain, min(count, (i + 1) * grain)) at every worker count. If a chunk fails, no
-// more start, and the loop fails once those running have ended.
+// without waiting. Chunk i is [i * grain, min(count, (i + 1) * grain)) at every worker count. If a chunk fails, the
+// other threads finish only the chunks that they have taken already, which is up to 64 each, and then the loop fails.
 //
 // A negative count is none. One of 2^32 or more throws JobUsageError, or without exceptions is refused.
 template <class F>
