@@ -4,6 +4,7 @@
 #include <chika/profiler/detail/signal_block.hpp>
 
 #include "platform/process.hpp"
+#include "recording_state.hpp"
 #include "writer/output_file.hpp"
 
 #include <cerrno>
@@ -11,8 +12,9 @@
 namespace chika::profiler::detail {
 namespace {
 
-// A crash loses at most this much.
+// A crash loses at most these two together.
 constexpr std::chrono::milliseconds kWriteEvery(50);
+constexpr std::chrono::milliseconds kLongestWaitForPause(50);
 
 }  // namespace
 
@@ -44,13 +46,26 @@ void CaptureFile::Complete() {
     m_file.close();
 }
 
+// Encoding takes a core for a millisecond or so. If the program marks the pauses between its frames, it is done in one.
+bool CaptureFile::AwaitTurn() {
+    constexpr std::chrono::milliseconds kLookEvery(1);
+    const auto isCompleting = [this] { return m_isCompleting; };
+    const auto frameEnds = [] { return g_frameEnds.load(std::memory_order_relaxed); };
+    std::unique_lock lock(m_mutex);
+    const uint32_t endsBefore = frameEnds();
+    m_wake.wait_for(lock, kWriteEvery, isCompleting);
+    const uint32_t ends = frameEnds();
+    for (auto left = kLongestWaitForPause; ends != endsBefore && frameEnds() == ends && left.count() > 0;
+         left -= kLookEvery) {
+        if (m_wake.wait_for(lock, kLookEvery, isCompleting)) break;
+    }
+    return m_isCompleting;
+}
+
 void CaptureFile::Run() {
     BecomeBatchThread();
     for (bool isLast = false; !isLast && m_error.empty();) {
-        {
-            std::unique_lock lock(m_mutex);
-            isLast = m_wake.wait_for(lock, kWriteEvery, [this] { return m_isCompleting; });
-        }
+        isLast = AwaitTurn();
         const bool fits = FitsInMemory([&] {
             if (const std::optional<CaptureSnapshot> recorded = ReadOn(m_cursor)) m_encoder.EncodeAll(*recorded);
             if (isLast) m_encoder.End();

@@ -27,6 +27,8 @@ public:
 
 private:
     void Run();
+    // Returns true if the capture has stopped.
+    bool AwaitTurn();
     void Write(std::string_view bytes);
 
     const std::filesystem::path m_path;

@@ -14,6 +14,7 @@ namespace chika::profiler {
 namespace detail {
 
 constinit RecordingState g_recording;
+constinit std::atomic<uint32_t> g_frameEnds{0};
 
 namespace {
 
@@ -228,7 +229,9 @@ void FrameMark(uint64_t number) noexcept {
 }
 
 void FrameEndMark() noexcept {
-    if (IsCapturing()) detail::Record(detail::EventKind::FrameEnd);
+    if (!IsCapturing()) return;
+    detail::Record(detail::EventKind::FrameEnd);
+    detail::g_frameEnds.fetch_add(1, std::memory_order_relaxed);
 }
 
 void SetThreadName(std::string_view name) {

@@ -12,5 +12,7 @@ struct alignas(64) RecordingState {
 };
 
 extern RecordingState g_recording;
+// How often FrameEndMark has been called during captures.
+extern std::atomic<uint32_t> g_frameEnds;
 
 }  // namespace chika::profiler::detail
