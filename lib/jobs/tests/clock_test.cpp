@@ -25,7 +25,10 @@ long __real_syscall(long number, ...);
 
 uint64_t __wrap__ZN5chika8profiler6detail5TicksEv() {
     static constinit thread_local int t_readings = 0;
-    if (g_goesBack && t_readings < 600 && ++t_readings % 3 == 0) g_ticksAhead -= uint64_t{1} << 42;
+    if (g_goesBack && t_readings < 600) {
+        ++t_readings;
+        if (t_readings % 3 == 0) g_ticksAhead -= uint64_t{1} << 42;
+    }
     return __real__ZN5chika8profiler6detail5TicksEv() + g_ticksAhead;
 }
 

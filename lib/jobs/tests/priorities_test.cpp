@@ -152,5 +152,27 @@ TEST_F(JobsTest, AHighJobGetsInBetweenALoopsChunks) {
     EXPECT_EQ(order, "cHcc");
 }
 
+// The worker is stuck in chunk 0. The main thread splits off chunks 2 and 3, and then comes back for chunk 1.
+TEST_F(JobsTest, AHighJobGoesBeforeChunksThatAThreadTakesOverFromAnother) {
+    Start(1);
+    Latch gate;
+    std::atomic<bool> isStuck = false;
+    std::string order;
+    const JobHandle loop = ParallelFor(jobs, 4, 1, "Loop", [&](ParallelForRange range) {
+        if (range.begin == 0) {
+            isStuck = true;
+            return gate.Wait();
+        }
+        order += std::to_string(range.begin);
+        if (range.begin == 3)
+            jobs.Detach(jobs.Schedule("Urgent", [&] { order += 'H'; }, {.priority = JobPriority::High}));
+        if (range.begin == 1) gate.CountDown();
+    });
+    SpinUntil([&] { return isStuck.load(); });
+    Finish(loop);
+    jobs.Shutdown();
+    EXPECT_EQ(order, "23H1");
+}
+
 }  // namespace
 }  // namespace chika::jobs::test

@@ -57,8 +57,10 @@ public:
         const ChunkRange::Shape shape = m_own.GetShape();
         if (shape.grain == 0)
             m_autoGrain.emplace(m_context.GetRuntime(), m_context.Store().Costs()[m_slot.Name()], shape.count);
-        bool keptRange = RunOwnChunks();
-        while (keptRange && (Refill(victim) || Refill(m_slot.NewestRange()))) keptRange = RunOwnChunks();
+        // The scheduling loop has just looked for urgent work, but a wait has not.
+        bool keptRange = (m_mayGiveUp || GiveWayToUrgentWork()) && RunOwnChunks();
+        while (keptRange && (Refill(victim) || Refill(m_slot.NewestRange())))
+            keptRange = GiveWayToUrgentWork() && RunOwnChunks();
         m_autoGrain.reset();
 
         m_context.Hints().SetLoop(outerLoop);
@@ -125,12 +127,17 @@ private:
                 RunBatch<false>({span.next, span.next + count});
             }
             if (m_autoGrain) m_autoGrain->NoteChunk(count);
-            if (m_mayGiveUp) {
-                if (ShouldGiveUp() && Remaining() != 0) return false;
-            } else if (HasUrgentWork(m_context) && Remaining() != 0) [[unlikely]] {
-                YieldToUrgentWork(m_context, m_activation.GetTraits());
-            }
+            if (!GiveWayToUrgentWork()) return false;
             span = m_own.Chunks().Load();
+        }
+        return true;
+    }
+
+    // For before the next chunk. Returns false if the thread must orphan the range and go back to the scheduling loop.
+    CHIKA_INLINE bool GiveWayToUrgentWork() {
+        if (m_mayGiveUp) return !ShouldGiveUp() || Remaining() == 0;
+        if (HasUrgentWork(m_context) && Remaining() != 0) [[unlikely]] {
+            YieldToUrgentWork(m_context, m_activation.GetTraits());
         }
         return true;
     }

@@ -65,7 +65,7 @@ bool Start(RuntimeHolder& holder, JobSystemCreateInfo settings, const Tuning& tu
     if (AreInRange(settings)) {
         const JobAllocator allocator = settings.allocator;
         const uint32_t generation = tuning.firstGeneration.value_or(holder.FirstGeneration());
-        auto* runtime = New<System>(allocator, std::move(settings), tuning, generation, &holder);
+        auto* runtime = New<System>(allocator, settings, tuning, generation, &holder);
         const char* error = runtime != nullptr ? runtime->Start() : kNoMemoryMessage;
         if (error == nullptr) {
             OfferStatisticsToProfiler(*runtime);

@@ -30,8 +30,8 @@ void NameThread(const char* kind, size_t number) {
 
 }  // namespace
 
-System::System(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t firstGeneration, const void* owner)
-    : Runtime(std::move(settings), tuning, firstGeneration, RunFiber),
+System::System(const JobSystemCreateInfo& settings, const Tuning& tuning, uint32_t firstGeneration, const void* owner)
+    : Runtime(settings, tuning, firstGeneration, RunFiber),
       m_ownersModule(owner),
       m_librarysModule(kNoMemoryMessage),  // as any address in the library
       m_threads(Settings().allocator),

@@ -12,7 +12,7 @@ namespace chika::jobs::detail {
 class System final : public Runtime {
 public:
     // `owner` is the address of the user's JobSystem.
-    System(JobSystemCreateInfo settings, const Tuning& tuning, uint32_t firstGeneration, const void* owner);
+    System(const JobSystemCreateInfo& settings, const Tuning& tuning, uint32_t firstGeneration, const void* owner);
 
     // Makes the calling thread the main one, and starts the workers. Returns why it failed, or null.
     const char* Start();
