@@ -11,6 +11,10 @@ chika_program(chikajobs-viewer main.cpp)
 target_link_libraries(chikajobs-viewer PRIVATE viewer_window CLI11::CLI11)
 target_compile_definitions(chikajobs-viewer PRIVATE CHIKA_VERSION="${PROJECT_VERSION}")
 
+if(TARGET chikajobs-bench)
+    add_dependencies(chikajobs-viewer chikajobs-bench) # it runs the scenarios
+endif()
+
 if(CHIKA_INSTALL)
     file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     set_target_properties(chikajobs-viewer PROPERTIES
@@ -29,24 +33,31 @@ if(CHIKA_BUILD_TESTS)
             benchmark/made_up_run.cpp
             tests/drawing_test.cpp
             tests/game_test.cpp
+            tests/graph_test.cpp
+            tests/lanes_test.cpp
+            tests/long_capture_test.cpp
             tests/names_test.cpp
             tests/pointer_test.cpp
+            tests/scenario_test.cpp
             tests/scheduler_state_test.cpp
             tests/view_test.cpp
+            tests/what_if_test.cpp
             tests/workspace_test.cpp
         LINK viewer_draw)
     target_compile_definitions(viewer_tests PRIVATE CHIKA_VIEWER_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/tests/samples")
 
     find_program(CHIKA_XVFB_RUN xvfb-run)
     find_program(CHIKA_XDOTOOL xdotool)
-    foreach(test IN ITEMS Window:window_test CommandLine:command_line_test Live:live_test)
+    foreach(test IN ITEMS Window:window_test Workbench:workbench_test Keyboard:keyboard_test Scenario:scenario_test
+        LongCapture:long_capture_test CommandLine:command_line_test Live:live_test)
         string(REPLACE ":" ";" test ${test})
         list(POP_FRONT test name script)
-        add_test(NAME Viewer.${name} COMMAND ${CHIKA_XVFB_RUN} -a -s "-screen 0 1280x720x24"
+        add_test(NAME Viewer.${name} COMMAND ${CHIKA_XVFB_RUN} -a -s "-screen 0 1280x720x24 -noreset"
             ${CMAKE_CURRENT_SOURCE_DIR}/tests/${script}.sh $<TARGET_FILE:chikajobs-viewer> $<TARGET_FILE:example_game>)
         set_tests_properties(Viewer.${name} PROPERTIES TIMEOUT 180 LABELS viewer_tests RESOURCE_LOCK xvfb)
         if(NOT CHIKA_XVFB_RUN OR NOT CHIKA_XDOTOOL OR CMAKE_CROSSCOMPILING
-            OR (name STREQUAL Live AND NOT CHIKA_PROFILER))
+            OR (name MATCHES "Live|LongCapture|Scenario" AND NOT CHIKA_PROFILER)
+            OR (name STREQUAL Scenario AND NOT CHIKA_BUILD_BENCH))
             set_tests_properties(Viewer.${name} PROPERTIES DISABLED ON)
         endif()
     endforeach()

@@ -2,8 +2,10 @@
 #include <chika/trace/frames.hpp>
 
 #include "model/text.hpp"
+#include "state/platform.hpp"
 #include "support/duration.hpp"
 #include "support/files.hpp"
+#include "support/platform/interrupt.hpp"
 #include "support/text.hpp"
 #include "window/application.hpp"
 
@@ -20,6 +22,9 @@ struct Arguments {
     std::optional<std::string> at;
     std::optional<std::string> frame;
     std::optional<std::string> size;
+    std::optional<std::string> frameBudget;
+    std::optional<std::string> tab;
+    std::optional<uint64_t> windowEvents;
     bool printState = false;
 };
 
@@ -33,12 +38,35 @@ WindowSize ParseSize(std::string_view text) {
     return {pixels(0, 640), pixels(1, 400)};
 }
 
+Tab ParseTab(std::string_view text) {
+    constexpr std::string_view kNames[] = {"summary", "playhead", "names", "compare", "graph", "what-if", "scenario"};
+    const auto name = std::ranges::find_if(kNames, [&](std::string_view each) { return bench::SameWord(each, text); });
+    if (name != std::end(kNames)) return static_cast<Tab>(name - std::begin(kNames));
+    throw std::runtime_error("there is no tab " + bench::Quoted(text) + bench::Suggest(text, kNames));
+}
+
+WorkspaceOptions OptionsFrom(const Arguments& arguments) {
+    constexpr double kLongestBudgetNs = 3600e9;
+    WorkspaceOptions options;
+    if (arguments.frameBudget) {
+        const double budgetNs = bench::ParseDuration(*arguments.frameBudget);
+        if (budgetNs < 1 || budgetNs > kLongestBudgetNs) throw std::runtime_error("--frame-budget takes from 1ns to an hour");
+        options.frameBudgetNs = std::llround(budgetNs);
+    }
+    if (const auto events = arguments.windowEvents) options.windowSizes = {*events, *events / 4, *events};
+    // Screenshots are taken by scripts, whose files the user would not want to find in the list.
+    if (const std::filesystem::path folder = UserStateFolder(); !folder.empty() && !arguments.screenshot) {
+        options.recentFiles = folder / "chikajobs" / "recent-files";
+    }
+    return options;
+}
+
 void ShowRequestedPlace(Workspace& workspace, const std::optional<std::string>& frame, std::optional<double> atNs) {
     View& view = workspace.view;
     if (const std::shared_ptr<const LongCapture> whole = view.sides[0].run->whole) {
         const Trace& outline = whole->recording.Outline();
         if (atNs) view.wantedNs = static_cast<int64_t>(std::min(*atNs, static_cast<double>(outline.durationNs)));
-        // The window with the slowest frame is the one that has been loaded.
+        // The window with the slowest frame is already loaded.
         if (frame && *frame != "worst") view.GoToFrameOfCapture(ChooseFrame(outline, *frame));
         if (view.wantedNs) workspace.Settle();
     }
@@ -67,12 +95,17 @@ void Show(const Arguments& arguments) {
     const std::optional<WindowSize> size = arguments.size ? std::optional(ParseSize(*arguments.size)) : std::nullopt;
     if (arguments.screenshot) bench::CheckWritable(*arguments.screenshot);
 
-    Workspace workspace;
+    const std::optional<Tab> tab = arguments.tab ? std::optional(ParseTab(*arguments.tab)) : std::nullopt;
+
+    Workspace workspace(OptionsFrom(arguments));
     Application application(workspace, size, arguments.screenshot ? Visibility::Hidden : Visibility::Shown);
     if (arguments.connect) workspace.Connect(*arguments.connect);
-    if (!arguments.trace.empty()) workspace.Open(0, PathFromUtf8(arguments.trace));
+    if (!arguments.trace.empty()) workspace.Open(0, ResolveShippedName(PathFromUtf8(arguments.trace)));
     if (!arguments.otherTrace.empty()) workspace.Open(1, PathFromUtf8(arguments.otherTrace));
-    const auto showPlace = [&] { ShowRequestedPlace(workspace, arguments.frame, atNs); };
+    const auto showPlace = [&] {
+        ShowRequestedPlace(workspace, arguments.frame, atNs);
+        if (tab) workspace.view.ShowTab(*tab);
+    };
     if (!arguments.screenshot) return application.RunUntilClosed(showPlace, arguments.printState);
 
     FollowUntilHitch(workspace);
@@ -89,21 +122,28 @@ int ParseAndShow(int argc, char** argv) {
                      "chikajobs-viewer");
     program.allow_windows_style_options(false);  // a path may begin with a slash
     program.set_version_flag("--version", "chikajobs-viewer " CHIKA_VERSION);
-    CLI::Option* trace = program.add_option("TRACE", arguments.trace, "A .chika capture or a Chrome trace");
-    program.add_option("OTHER_TRACE", arguments.otherTrace, "A second one, to compare with");
+    CLI::Option* trace = program.add_option("TRACE", arguments.trace, "A .chika capture, a Chrome trace, or a scenario to run");
+    program.add_option("OTHER_TRACE", arguments.otherTrace, "A second trace, to compare with");
     program.add_option("--connect", arguments.connect, "Follow a running program's LiveServer")
         ->type_name("HOST:PORT")
         ->excludes(trace);
     program.add_option("--screenshot", arguments.screenshot, "Draw into this PNG file and exit")->type_name("FILE");
     program.add_option("--at", arguments.at, "Put the playhead there, as in 1.5ms")->type_name("TIME")->needs(trace);
     program.add_option("--frame", arguments.frame, "Zoom to that frame")->type_name("N|worst")->needs(trace);
-    program.add_option("--size", arguments.size, "Of the window or the picture")->type_name("WIDTHxHEIGHT");
-    // For the tests, and so not listed.
+    program.add_option("--frame-budget", arguments.frameBudget, "Count the frames over this as the hitches, as in 16.7ms")
+        ->type_name("TIME");
+    program.add_option("--tab", arguments.tab, "Start in summary, playhead, names, compare, graph, what-if or scenario")
+        ->type_name("NAME")
+        ->needs(trace);
+    program.add_option("--size", arguments.size, "The size of the window or the picture")->type_name("WIDTHxHEIGHT");
+    // These are only for the tests, so --help does not list them.
+    program.add_option("--internal-window-events", arguments.windowEvents)->check(CLI::PositiveNumber)->group("");
     program.add_flag("--internal-print-state", arguments.printState)->group("");
     program.footer(
         "In the window, ? lists the keys.\n\nExample:\n"
         "  chikajobs-bench run game-frame --trace game.json\n"
-        "  chikajobs-viewer game.json --frame worst");
+        "  chikajobs-viewer game.json --frame worst\n"
+        "  chikajobs-viewer game-frame");
     try {
         program.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -118,6 +158,7 @@ int ParseAndShow(int argc, char** argv) {
 }  // namespace chika::viewer
 
 int main(int argc, char** argv) {
+    chika::bench::CleanUpOnInterrupt();
     try {
         return chika::viewer::ParseAndShow(argc, argv);
     } catch (const std::exception& error) {

@@ -24,11 +24,11 @@ public:
           m_row(layout.RowRect(lane, depth)),
           m_style(style),
           m_layer(layer) {
-        m_style.labelled = style.labelled && depth < lane.fullRows;
+        m_style.labelled = style.labelled && depth < lane.fullRows && m_row.Height() >= layout.em * 0.9F;
     }
 
     void Draw(const Row& row) {
-        if (m_row.bottom < m_layout.plot.top || m_row.top > m_layout.plot.bottom) return;
+        if (m_row.Height() <= 0 || m_row.top > m_layout.plot.bottom) return;
         const auto finestNs = static_cast<int64_t>(m_layout.nsPerPixel * m_style.finestPixels);
         Cluster pending;
         row.tree.Walk(m_layout.ShownOf(m_sideIndex), finestNs, [&](const Cluster& cluster) {
@@ -80,7 +80,7 @@ private:
             m_layer.boxes.push_back({rect, colour});
         }
         if (m_style.underlined)
-            m_layer.Outline(rect, colours::kCriticalPath, std::min(std::round(em / 8), rect.Width()));
+            m_layer.Outline(rect, colours::kCriticalPath, std::min({std::round(em / 8), rect.Width(), rect.Height()}));
         if (m_style.labelled && cluster.count == 1 && rect.Width() >= em * 1.8F) AddLabel(cluster, rect);
     }
 
@@ -118,11 +118,16 @@ private:
 
 void AddMark(const Layout& layout, const Band& lane, const Mark& mark, bool alone, Layer& layer) {
     const float x = layout.X(lane.side, mark.startNs);
-    const float tip = lane.top + layout.markHeight;
-    const float size = layout.markHeight - (mark.kind == Mark::Stolen ? 3.0F : 1.0F);
+    const float tip = lane.top + lane.markHeight;
+    const float size = lane.markHeight - (mark.kind == Mark::Stolen ? 3.0F : 1.0F);
     constexpr Colour kByKind[] = {colours::kSteal, colours::kNote, colours::kCancelled, colours::kFailed,
                                   colours::kRace};
     const Colour colour = kByKind[mark.kind];
+    if (lane.markHeight == 0) {
+        // A low lane has no room above it, so only the serious marks are drawn, across the lane.
+        if (mark.kind >= Mark::Cancelled) layer.boxes.push_back({{x - 1, lane.top, x + 2, lane.bottom}, colour});
+        return;
+    }
     if (mark.kind == Mark::Raced) layer.boxes.push_back({{x - 1, tip, x + 1, lane.bottom - 2}, colour});
     if (mark.kind == Mark::Stolen && !alone) {
         const float right = std::max(layout.X(lane.side, mark.endNs), x + 2);
@@ -133,7 +138,7 @@ void AddMark(const Layout& layout, const Band& lane, const Mark& mark, bool alon
 }
 
 void DrawMarks(const Run& run, const Layout& layout, const Band& lane, Layer& layer) {
-    const auto finestNs = static_cast<int64_t>(layout.nsPerPixel * layout.markHeight);
+    const auto finestNs = static_cast<int64_t>(layout.nsPerPixel * (lane.markHeight > 0 ? lane.markHeight : layout.em));
     std::optional<Mark> pending;
     const auto flush = [&] {
         if (pending) AddMark(layout, lane, *pending, pending->count == 1, layer);
@@ -164,7 +169,9 @@ void DrawLane(const View& view, const Layout& layout, const Band& lane, Timeline
     };
     // What is dimmed needs less detail, which pays for drawing the highlights over it.
     constexpr RowStyle kDimmed{.opacity = 0.28F, .finestPixels = kFinestPixels * 3};
-    draw(side.run->rows, path != nullptr || matches != nullptr ? kDimmed : RowStyle{}, picture.slices);
+    // Many more lanes are in view when they are low. Less detail in each keeps the cost of a picture the same.
+    const RowStyle plain{.finestPixels = kFinestPixels * std::clamp(layout.em / lane.rowHeight, 1.0F, 3.0F)};
+    draw(side.run->rows, path != nullptr || matches != nullptr ? kDimmed : plain, picture.slices);
     if (matches != nullptr) draw(matches->rows, {}, picture.highlights);
     // While a search lights its matches, the path keeps only its outline.
     if (path != nullptr) {

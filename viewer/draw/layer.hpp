@@ -1,4 +1,4 @@
-// Shapes in pixels, with no word on who paints them.
+// Lists of shapes in pixels. They do not depend on ImGui, so tests can read what would be drawn.
 #pragma once
 
 #include <cstdint>
@@ -67,7 +67,7 @@ struct Layer {
     Layer(Layer&&) = default;
     Layer& operator=(Layer&&) = default;
 
-    // For a label whose text is not a run's own.
+    // A label only points to its text. This keeps a text alive that does not belong to a run.
     std::string_view Keep(std::string text) { return texts.emplace_front(std::move(text)); }
 
     void Outline(Rect rect, Colour colour, float thickness) {

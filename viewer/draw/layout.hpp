@@ -12,11 +12,17 @@ struct Band {
     Kind kind = Lane;
     size_t side = 0;
     ThreadIndex thread = kNone;  // or which of the tracks or plots
-    // Where room is short, rows too fine for this zoom are thin, and only the first few of those are drawn.
+    // When there is little room, rows whose slices are too short to see at this zoom are drawn thin, and only the first
+    // few thin rows are drawn at all. A hidden lane has no rows and no height.
     uint32_t fullRows = 0;
     uint32_t thinRows = 0;
     float top = 0;
     float bottom = 0;
+    float markHeight = 0;  // the room for marks above the rows
+    float rowHeight = 0;
+    bool isShrunk = false;  // only its top row is drawn, so that all lanes fit
+    bool isNamed = true;    // false for some of the lanes that are lower than a line of text
+    bool isPinned = false;  // it stays where it is while the others scroll
 };
 
 // Where everything on the timeline goes.
@@ -30,10 +36,13 @@ struct Layout {
     TimeRange TimesBetween(size_t side, float left, float right) const;
     TimeRange ShownOf(size_t side) const { return TimesBetween(side, plot.left, plot.right); }
 
-    bool IsVisible(const Band& band) const { return band.bottom > plot.top && band.top < plot.bottom; }
+    bool IsVisible(const Band& band) const {
+        return band.bottom > std::max(band.top, band.isPinned ? plot.top : scrollTop) && band.top < plot.bottom;
+    }
     const Band* LaneOf(size_t side, ThreadIndex thread) const;
     const Band* BandAt(float y) const;
-    // Across the plot. A row that is not drawn is where the lane's last one is.
+    // The rectangle spans the whole plot. A row that is not drawn gets the rectangle of the lane's last row. The part
+    // that has scrolled under the pinned bands is cut off.
     Rect RowRect(const Band& lane, uint32_t depth) const;
     Rect SliceRect(size_t side, const Slice& slice) const;
     float MaximumScroll() const { return std::max(contentHeight - plot.Height(), 0.0F); }
@@ -47,9 +56,8 @@ struct Layout {
     Interval shown;
     double nsPerPixel;
     std::array<int64_t, 2> offsetsNs;
-    float markHeight;
     float thinHeight = 0;
-    float rowHeight = 0;
+    float scrollTop = 0;  // where the pinned bands end and the scrolling ones appear
     float contentHeight = 0;
     float scrollY = 0;
     std::vector<Band> bands;
@@ -60,7 +68,7 @@ struct Layout {
 float NaturalHeight(const View& view, float em);
 float GutterWidth(const View& view, float em);
 
-// Keeps the view's scroll position within the lanes, and meets its request to show the selection.
+// Keeps the view's scroll position within the lanes, and scrolls to the selection if the view has asked for that.
 void SettleScroll(View& view, const Layout& layout);
 
 }  // namespace chika::viewer

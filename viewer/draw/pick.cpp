@@ -5,7 +5,7 @@
 namespace chika::viewer {
 namespace {
 
-// Of the things that touch the range and are `wanted`, merged.
+// Merges all nodes that touch the range and are `wanted` into one.
 template <class Tree, class Wanted>
 std::optional<typename Tree::Node> Gather(const Tree& tree, TimeRange range, Wanted wanted) {
     using Node = typename Tree::Node;
@@ -23,7 +23,7 @@ std::optional<typename Tree::Node> Gather(const Tree& tree, TimeRange range, Wan
     return all;
 }
 
-// A slice that is wide enough to aim at wins only where it is; the others get a few pixels' grace.
+// A wide slice is picked only if the pointer is on it. A narrow one is hard to hit, so it may be two pixels away.
 std::optional<Cluster> PickInRow(const Row& row, const Layout& layout, size_t side, float x) {
     const int64_t timeNs = layout.TimesBetween(side, x, x).startNs;
     const TimeRange near = layout.TimesBetween(side, x - 2, x + 2);
@@ -36,8 +36,8 @@ std::optional<Cluster> PickInRow(const Row& row, const Layout& layout, size_t si
 
 void PickInLane(const Run& run, const Layout& layout, Point point, Picked& picked) {
     const Band& lane = *picked.band;
-    if (point.y < lane.top + layout.markHeight) {
-        const float reach = layout.markHeight;
+    if (point.y < lane.top + lane.markHeight) {
+        const float reach = lane.markHeight;
         picked.marks = Gather(run.marks[lane.thread], layout.TimesBetween(lane.side, point.x - reach, point.x + reach),
                               [](const Mark&) { return true; });
         return;

@@ -5,12 +5,28 @@
 namespace chika::viewer {
 namespace {
 
+// A click opens a lane that shows only its top row, and otherwise undoes that or folds the lane.
+LaneMode ModeAfterClick(LaneMode mode, const Band& lane) {
+    if (lane.isShrunk) return LaneMode::Expanded;
+    return mode == LaneMode::Automatic ? LaneMode::Folded : LaneMode::Automatic;
+}
+
+void RightClick(View& view, const Layout& layout, Point at) {
+    const Picked picked = Pick(view, layout, at);
+    if (picked.band == nullptr || !picked.inGutter || picked.band->kind != Band::Lane) return;
+    view.sides[picked.band->side].laneModes[picked.band->thread] = LaneMode::Hidden;
+}
+
 void Click(View& view, const Layout& layout, Point at) {
+    // The corner beside the ruler says how many lanes are hidden.
+    if (at.x < layout.plot.left && at.y < layout.plot.top) return view.ShowHiddenLanes();
     const Picked picked = Pick(view, layout, at);
     if (picked.band == nullptr) return view.Deselect();
     const size_t side = picked.band->side;
     if (picked.inGutter) {
-        if (picked.band->kind == Band::Lane) view.sides[side].folded[picked.band->thread].flip();
+        if (picked.band->kind != Band::Lane) return;
+        LaneMode& mode = view.sides[side].laneModes[picked.band->thread];
+        mode = ModeAfterClick(mode, *picked.band);
     } else if (picked.slices) {
         view.SelectSlice(side, picked.slices->slice);
     } else if (picked.spans && picked.spans->slice != kNone) {
@@ -20,7 +36,7 @@ void Click(View& view, const Layout& layout, Point at) {
     } else if (picked.marks && picked.marks->job != kNone) {
         view.SelectJob(side, picked.marks->job);
     } else if (picked.frame && *picked.frame < view.sides[0].run->frames.size()) {
-        view.ChooseFrame(*picked.frame);
+        if (!view.sides[side].run->isSimulated) view.ChooseFrame(*picked.frame);
     } else {
         view.Deselect();
     }
@@ -70,7 +86,7 @@ void TimelinePointer::Move(View& view, const Layout& layout, Point at) {
         view.playback.Pause();
         view.Seek(nowNs);
     } else if (m_drag == Drag::Scroll && layout.MaximumScroll() > 0) {
-        view.scrollY += by.y * layout.MaximumScroll() / (layout.plot.Height() - layout.ScrollThumb().Height());
+        view.scrollY += by.y * layout.MaximumScroll() / (layout.plot.bottom - layout.scrollTop - layout.ScrollThumb().Height());
     } else if (m_drag == Drag::Pan) {
         view.axis.Pan(-by.x / layout.plot.Width());
         view.axis.Arrive();
@@ -86,7 +102,11 @@ void TimelinePointer::Update(View& view, const Layout& layout, const PointerInpu
     const bool down = input.left || input.rightOrMiddle;
     if (!std::exchange(m_wasDown, down) && down && input.hovers) Press(view, layout, input);
     if (m_drag != Drag::None) Move(view, layout, input.at);
-    if (!down && std::exchange(m_drag, Drag::None) == Drag::Undecided) Click(view, layout, m_pressedAt);
+    if (down) return;
+    const Drag ended = std::exchange(m_drag, Drag::None);
+    const bool stayed = std::hypot(input.at.x - m_pressedAt.x, input.at.y - m_pressedAt.y) < layout.em / 8;
+    if (ended == Drag::Undecided) Click(view, layout, m_pressedAt);
+    if (ended == Drag::Pan && stayed) RightClick(view, layout, m_pressedAt);
 }
 
 }  // namespace chika::viewer

@@ -14,7 +14,7 @@ struct PointerInput {
     Point wheel{};
 };
 
-// Turns the pointer's doings over the timeline into changes of the view.
+// Turns clicks, drags and the wheel over the timeline into changes of the view.
 class TimelinePointer {
 public:
     void Update(View& view, const Layout& layout, const PointerInput& input);

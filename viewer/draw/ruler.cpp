@@ -65,7 +65,8 @@ void DrawRuler(const View& view, const Layout& layout, TimelinePicture& picture)
         const float left = std::floor(layout.X(0, range->startNs));
         const float right = std::floor(layout.X(0, range->endNs));
         picture.backdrop.boxes.push_back({{left, plot.top, right, plot.bottom}, Faded(colours::kAccent, 0.07F)});
-        cursors.boxes.push_back({{left, plot.top - 3, right, plot.top}, colours::kAccent});
+        cursors.boxes.push_back(
+            {{std::max(left, plot.left), plot.top - 3, std::max(right, plot.left), plot.top}, colours::kAccent});
         for (const float x : {left, right}) {
             picture.overlay.boxes.push_back({{x, plot.top, x + 1, plot.bottom}, Faded(colours::kAccent, 0.7F)});
         }

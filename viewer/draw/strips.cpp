@@ -6,11 +6,31 @@
 namespace chika::viewer {
 namespace {
 
+// A simulation covers only the chosen range, so its frames do not belong in the strip.
+size_t RecordedSides(const View& view) {
+    return view.ShowsSimulation() ? 1 : view.SideCount();
+}
+
+// The height of a frame time in a strip. The slowest frame reaches the top, unless the budget is greater.
+struct FrameScale {
+    Rect rect;
+    float slowestNs;
+    float budgetNs;
+
+    float TopFor(float ns) const {
+        return std::floor(rect.bottom - std::max(ns / std::max({slowestNs, budgetNs, 1.0F}) * (rect.Height() - 2), 1.0F));
+    }
+    void DrawBudget(Layer& layer) const {
+        if (budgetNs == 0) return;
+        layer.boxes.push_back({{rect.left, TopFor(budgetNs), rect.right, TopFor(budgetNs) + 1}, colours::kBudget});
+    }
+};
+
 // Frames are spread over slots of at least two pixels.
 struct FrameSlots {
     FrameSlots(const View& view, Rect rect, float em) {
         size_t frames = 1;
-        for (size_t side = 0; side < view.SideCount(); ++side) {
+        for (size_t side = 0; side < RecordedSides(view); ++side) {
             frames = std::max(frames, view.sides[side].run->frames.size());
         }
         const auto mostSlots = static_cast<size_t>(std::max(rect.Width() / 2, 1.0F));
@@ -38,19 +58,20 @@ Layer DrawCaptureStrip(const Run& run, Rect rect) {
     Layer layer;
     layer.clip = rect;
     layer.boxes.push_back({rect, colours::kCanvas});
+    const FrameScale scale{rect, capture.frameTimes.Peak(), static_cast<float>(run.trace.frameBudgetNs)};
     for (int offset = 0; offset < static_cast<int>(rect.Width()); offset += kBarWidth) {
         const float left = rect.left + static_cast<float>(offset);
         const TimeRange times{TimeOfPixel(capture, rect, left), TimeOfPixel(capture, rect, left + kBarWidth)};
         const bool isLoaded = times.Within(run.trace.complete).DurationNs() > 0;
-        if (isLoaded) layer.boxes.push_back({{left, rect.top, left + kBarWidth, rect.bottom}, colours::kQuietText});
+        if (isLoaded) layer.boxes.push_back({{left, rect.top, left + kBarWidth, rect.bottom}, colours::kRule});
         if (capture.frames.empty()) continue;
         const float ns = capture.frameTimes.PeakIn({static_cast<int64_t>(capture.FrameNear(times.startNs)),
                                                     static_cast<int64_t>(capture.FrameNear(times.endNs))});
-        const float top = rect.bottom - std::max(ns / capture.frameTimes.Peak() * (rect.Height() - 2), 1.0F);
-        const Colour colour = ns > static_cast<float>(run.medianFrameNs) * 1.5F ? colours::kPlayhead : colours::kAccent;
+        const Colour colour = ns > static_cast<float>(run.slowFrameNs) ? colours::kPlayhead : colours::kAccent;
         layer.boxes.push_back(
-            {{left, std::floor(top), left + kBarWidth, rect.bottom}, Faded(colour, isLoaded ? 1.0F : 0.55F)});
+            {{left, scale.TopFor(ns), left + kBarWidth, rect.bottom}, Faded(colour, isLoaded ? 1.0F : 0.55F)});
     }
+    scale.DrawBudget(layer);
     return layer;
 }
 
@@ -69,12 +90,10 @@ Layer DrawFrameStrip(const View& view, Rect rect, float em) {
     layer.boxes.push_back({rect, colours::kCanvas});
     const FrameSlots slots(view, rect, em);
     const Run& first = *view.sides[0].run;
-    const float slowestNs = std::max(first.frameTimes.Peak(), view.sides[view.SideCount() - 1].run->frameTimes.Peak());
-    const auto topFor = [&](float ns) {
-        return std::floor(rect.bottom - std::max(ns / slowestNs * (rect.Height() - 2), 1.0F));
-    };
-    const auto medianNs = static_cast<float>(first.medianFrameNs);
-    for (size_t side = 0; side < view.SideCount(); ++side) {
+    const size_t sides = RecordedSides(view);
+    const FrameScale scale{rect, std::max(first.frameTimes.Peak(), view.sides[sides - 1].run->frameTimes.Peak()),
+                           static_cast<float>(first.trace.frameBudgetNs)};
+    for (size_t side = 0; side < sides; ++side) {
         for (size_t slot = 0; slot < slots.count; ++slot) {
             const auto firstFrame = static_cast<int64_t>(slot * slots.framesEach);
             const int64_t lastFrame = firstFrame + static_cast<int64_t>(slots.framesEach) - 1;
@@ -82,10 +101,10 @@ Layer DrawFrameStrip(const View& view, Rect rect, float em) {
             if (ns == 0) continue;
             const float left = std::floor(rect.left + slots.width * static_cast<float>(slot));
             const float right = std::floor(rect.left + slots.width * static_cast<float>(slot + 1));
-            const Rect bar{left, topFor(ns), right - (slots.width >= 4 ? std::ceil(slots.width / 12) : 0.0F),
+            const Rect bar{left, scale.TopFor(ns), right - (slots.width >= 4 ? std::ceil(slots.width / 12) : 0.0F),
                            rect.bottom};
             const bool chosen = view.Frame() && *view.Frame() / slots.framesEach == slot;
-            const Colour usual = ns > medianNs * 1.5F && view.SideCount() == 1 ? colours::kPlayhead : colours::kAccent;
+            const Colour usual = ns > static_cast<float>(first.slowFrameNs) && sides == 1 ? colours::kPlayhead : colours::kAccent;
             if (side == 1) {
                 layer.boxes.push_back({{bar.left, bar.top, bar.right, bar.top + 2}, colours::kSides[1]});
             } else {
@@ -94,6 +113,7 @@ Layer DrawFrameStrip(const View& view, Rect rect, float em) {
             }
         }
     }
+    scale.DrawBudget(layer);
     return layer;
 }
 

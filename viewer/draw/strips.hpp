@@ -11,7 +11,8 @@ Layer DrawCaptureStrip(const Run& run, Rect rect);
 // The start of the slowest frame at or beside that pixel, or just the time there if there are no frames.
 int64_t CaptureTimeAt(const LongCapture& capture, Rect rect, float x);
 
-// A bar for each frame of the first run, and a tick for the second's. Where bars share a pixel, the tallest is drawn.
+// Draws a bar for each frame of the first run, a tick for each frame of the second, and a line for the budget. Where
+// bars share a pixel, the tallest is drawn.
 Layer DrawFrameStrip(const View& view, Rect rect, float em);
 // The slowest frame at or beside that pixel.
 std::optional<size_t> FrameAt(const View& view, Rect rect, float em, float x);

@@ -32,7 +32,7 @@ void DrawFramesBand(const View& view, const Layout& layout, const Band& band, Ti
         const float left = std::floor(std::max(layout.X(band.side, frame->startNs), layout.plot.left - 2));
         const float right = std::floor(std::min(layout.X(band.side, frame->endNs), layout.plot.right + 2));
         const Rect rect{left, band.top + 2, std::max(right - 1, left + 2), band.bottom - 2};
-        picture.slices.boxes.push_back({rect, view.Frame() == number ? Faded(colours::kAccent, 0.4F) : colours::kRule});
+        picture.slices.boxes.push_back({rect, view.FrameOf(band.side) == number ? Faded(colours::kAccent, 0.4F) : colours::kRule});
         if (rect.Width() >= layout.em * 0.5F) {
             picture.backdrop.boxes.push_back({{left, band.top, left + 1, lanesBottom}, colours::kRule});
         }
@@ -75,6 +75,11 @@ void DrawLaneName(const View& view, const Layout& layout, const Band& lane, Laye
     const Side& side = view.sides[lane.side];
     const Rect row = layout.RowRect(lane, 0);
     Rect rect = GutterRect(layout, row.top, row.bottom);
+    if (!lane.isNamed) return;
+    if (lane.rowHeight < layout.em) {
+        rect.left += layout.em * 0.9F;
+        return layer.labels.push_back({rect, side.run->threadLabels[lane.thread], colours::kQuietText});
+    }
     if (side.run->rows[lane.thread].size() > 1) {
         const float size = layout.em * 0.28F;
         const Point at{rect.left + size, rect.MiddleY()};
@@ -82,7 +87,7 @@ void DrawLaneName(const View& view, const Layout& layout, const Band& lane, Laye
             {at.x - size, at.y - size / 2}, {at.x + size, at.y - size / 2}, {at.x, at.y + size}, colours::kQuietText};
         const Layer::Triangle shut{
             {at.x - size / 2, at.y - size}, {at.x + size, at.y}, {at.x - size / 2, at.y + size}, colours::kQuietText};
-        layer.triangles.push_back(side.folded[lane.thread] ? shut : open);
+        layer.triangles.push_back(lane.isShrunk || side.laneModes[lane.thread] == LaneMode::Folded ? shut : open);
     }
     rect.left += layout.em * 0.9F;
     const size_t queued = side.run->state.QueueOf(lane.thread).CountAt(view.playback.NowNs() - side.offsetNs);
@@ -101,10 +106,57 @@ void OutlineSelection(const View& view, const Layout& layout, Layer& layer) {
     const Selection& selection = view.Selected();
     if (selection.slice == kNone) return;
     Rect rect = layout.SliceRect(selection.side, view.sides[selection.side].run->trace.slices[selection.slice]);
+    if (rect.Height() <= 0) return;
     const float thickness = std::round(layout.em / 8);
     rect = {std::floor(rect.left) - 1, rect.top - 1, std::max(std::floor(rect.right), rect.left + 2) + 1,
             rect.bottom + 1};
     layer.Outline(rect, colours::kWhite, thickness);
+}
+
+void DrawBand(const View& view, const Layout& layout, const Band& band, TimelinePicture& picture) {
+    if (!band.isShrunk || band.markHeight > 0) {
+        picture.gutter.boxes.push_back(
+            {{layout.area.left, band.bottom - 1, layout.plot.right, band.bottom}, Faded(colours::kRule, 0.6F)});
+    }
+    switch (band.kind) {
+        case Band::Title: DrawTitleBand(view, layout, band, picture.gutter); break;
+        case Band::Frames: DrawFramesBand(view, layout, band, picture); break;
+        case Band::QueueDepth:
+        case Band::ActiveThreads: DrawGaugeBand(view, layout, band, picture); break;
+        case Band::Lane:
+            DrawLaneName(view, layout, band, picture.gutter);
+            DrawLane(view, layout, band, picture);
+            DrawTimesOffCpu(view, layout, band, picture.highlights);
+            break;
+        case Band::Track: DrawTrack(view, layout, band, picture); break;
+        case Band::Plot: DrawPlot(view, layout, band, picture); break;
+        case Band::HeldBy: DrawHoldChain(view, layout, band, picture); break;
+    }
+}
+
+// Cuts off whatever lies above `y`. A text or a triangle cannot be cut, so it is left out.
+void CutAbove(Layer& layer, float y, float em) {
+    for (Layer::Box& box : layer.boxes) box.rect.top = std::max(box.rect.top, y);
+    std::erase_if(layer.boxes, [](const Layer::Box& box) { return box.rect.Height() <= 0; });
+    std::erase_if(layer.labels, [&](const Layer::Label& label) { return label.rect.MiddleY() - em * 0.4F < y; });
+    std::erase_if(layer.triangles, [&](const Layer::Triangle& each) { return std::min(each.a.y, each.b.y) < y; });
+}
+
+// The bands that scroll are drawn first, so that what has slid under the pinned ones can be cut off.
+void DrawBands(const View& view, const Layout& layout, TimelinePicture& picture) {
+    for (const bool pinned : {false, true}) {
+        for (const Band& band : layout.bands) {
+            // The chain also draws a line through the lanes, so it is needed even when its band is out of sight.
+            const bool isNeeded = layout.IsVisible(band) || band.kind == Band::HeldBy;
+            if (band.isPinned == pinned && isNeeded) DrawBand(view, layout, band, picture);
+        }
+        if (pinned || layout.scrollY == 0) continue;
+        for (Layer* layer : {&picture.slices, &picture.highlights, &picture.gutter}) {
+            CutAbove(*layer, layout.scrollTop, layout.em);
+        }
+        picture.gutter.boxes.push_back(
+            {{layout.area.left, layout.scrollTop, layout.plot.right, layout.scrollTop + 1}, colours::kQuietText});
+    }
 }
 
 }  // namespace
@@ -136,29 +188,15 @@ TimelinePicture DrawTimeline(const View& view, const Layout& layout) {
     picture.backdrop.clip = picture.slices.clip = picture.highlights.clip = picture.overlay.clip = plot;
     picture.gutter.clip = {layout.area.left, plot.top, plot.right, plot.bottom};
     picture.ruler.clip = layout.ruler;
-    picture.cursors.clip = {plot.left, layout.ruler.top, plot.right, plot.bottom};
+    picture.cursors.clip = {layout.area.left, layout.ruler.top, plot.right, plot.bottom};
 
     picture.backdrop.boxes.push_back({plot, colours::kCanvas});
     DrawRuler(view, layout, picture);
-    for (const Band& band : layout.bands) {
-        if (band.kind == Band::HeldBy) DrawHoldChain(view, layout, band, picture);
-        if (!layout.IsVisible(band)) continue;
-        picture.gutter.boxes.push_back(
-            {{layout.area.left, band.bottom - 1, plot.right, band.bottom}, Faded(colours::kRule, 0.6F)});
-        switch (band.kind) {
-            case Band::Title: DrawTitleBand(view, layout, band, picture.gutter); break;
-            case Band::Frames: DrawFramesBand(view, layout, band, picture); break;
-            case Band::QueueDepth:
-            case Band::ActiveThreads: DrawGaugeBand(view, layout, band, picture); break;
-            case Band::Lane:
-                DrawLaneName(view, layout, band, picture.gutter);
-                DrawLane(view, layout, band, picture);
-                DrawTimesOffCpu(view, layout, band, picture.highlights);
-                break;
-            case Band::Track: DrawTrack(view, layout, band, picture); break;
-            case Band::Plot: DrawPlot(view, layout, band, picture); break;
-            case Band::HeldBy: break;
-        }
+    DrawBands(view, layout, picture);
+    if (const size_t hidden = view.HiddenLaneCount(); hidden > 0) {
+        picture.cursors.labels.push_back({GutterRect(layout, layout.ruler.top, layout.ruler.bottom),
+                                          picture.cursors.Keep("Show " + FormatCount(hidden) + " hidden"),
+                                          colours::kLink});
     }
     if (view.playback.IsEngaged()) {
         const Rect future{std::floor(layout.X(view.playback.PositionNs())), plot.top, plot.right, plot.bottom};

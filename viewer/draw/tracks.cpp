@@ -62,24 +62,49 @@ void DrawPlot(const View& view, const Layout& layout, const Band& band, Timeline
     const Side& side = view.sides[band.side];
     const Plot& plot = side.run->plots[band.thread];
     const double startNs = layout.shown.startNs - static_cast<double>(layout.offsetsNs[band.side]);
-    DrawGauge(plot.heights.Columns(startNs, layout.nsPerPixel, static_cast<size_t>(layout.plot.Width())), 1,
-              {layout.plot.left, band.top + 3, layout.plot.right, band.bottom - 1}, NameColour(side, plot.name),
-              picture.slices);
+    const ValueRange values = plot.ValuesIn(side.run->trace, layout.ShownOf(band.side));
+    std::vector<Gauge::Column> columns =
+        plot.levels.Columns(startNs, layout.nsPerPixel, static_cast<size_t>(layout.plot.Width()));
+    // The axis runs from the least value in view to the greatest. The least keeps some height, so that it can be seen.
+    constexpr float kLeastHeight = 0.15F;
+    const float low = plot.LevelOf(values.least);
+    const float span = plot.LevelOf(values.most) - low;
+    for (Gauge::Column& column : columns) {
+        if (column.peak == 0) continue;
+        for (float* level : {&column.peak, &column.mean}) {
+            *level = span > 0 ? std::lerp(kLeastHeight, 1.0F, std::clamp((*level - low) / span, 0.0F, 1.0F)) : 0.5F;
+        }
+    }
+    const Colour colour = NameColour(side, plot.name);
+    DrawGauge(columns, 1, {layout.plot.left, band.top + 3, layout.plot.right, band.bottom - 1}, colour, picture.slices);
+
+    Layer& gutter = picture.gutter;
     const Rect rect = GutterRect(layout, band.top, band.bottom);
-    const std::string_view most = picture.gutter.Keep(FormatValue(plot.most));
-    picture.gutter.labels.push_back({{rect.left, rect.top, rect.right - WidthOfFigures(most, layout.em), rect.bottom},
-                                     side.run->labels[plot.name],
-                                     colours::kQuietText});
-    picture.gutter.labels.push_back({rect, most, NameColour(side, plot.name), Align::Right});
+    const std::string least = FormatValue(values.least);
+    const std::string most = FormatValue(values.most);
+    float width = 0;
+    const auto addFigure = [&](std::string text, float top, float bottom) {
+        width = std::max(width, WidthOfFigures(text, layout.em));
+        gutter.labels.push_back({{rect.left, top, rect.right, bottom}, gutter.Keep(std::move(text)), colour, Align::Right});
+    };
+    if (least != most && rect.Height() >= layout.em * 1.9F) {
+        addFigure(most, rect.top, rect.MiddleY());
+        addFigure(least, rect.MiddleY(), rect.bottom);
+    } else {
+        addFigure(least == most ? most : least + ".." + most, rect.top, rect.bottom);
+    }
+    gutter.labels.push_back(
+        {{rect.left, rect.top, rect.right - width, rect.bottom}, side.run->labels[plot.name], colours::kQuietText});
 }
 
-// As a line under the lane, since where it lay between two events is not known.
+// This is drawn as a line under the lane, because only its length is measured and not its exact place.
 void DrawTimesOffCpu(const View& view, const Layout& layout, const Band& lane, Layer& layer) {
     const SpanRow& spans = view.sides[lane.side].run->offCpu[lane.thread];
+    const float top = lane.bottom - (lane.markHeight > 0 ? 4.0F : 2.0F);
     spans.Walk(layout.ShownOf(lane.side), static_cast<int64_t>(layout.nsPerPixel * 2), [&](const Span& span) {
         if (static_cast<double>(span.longestNs) < layout.nsPerPixel / 2) return true;
         const bool blocked = static_cast<CpuState>(span.name) == CpuState::Blocked;
-        layer.boxes.push_back({RectOf(layout, lane.side, span.startNs, span.endNs, lane.bottom - 4, lane.bottom - 1),
+        layer.boxes.push_back({RectOf(layout, lane.side, span.startNs, span.endNs, top, lane.bottom - 1),
                                blocked ? colours::kBlocked : colours::kPreempted});
         return true;
     });
@@ -109,11 +134,15 @@ void DrawHoldChain(const View& view, const Layout& layout, const Band& band, Tim
             RectOf(layout, band.side, step.range.startNs, step.range.endNs, band.top + 2, band.bottom - 2);
         DrawStepInBand(side, layout, step, rect, picture.slices);
         const Band* lane = layout.LaneOf(band.side, step.thread);
-        if (lane == nullptr || view.showsCriticalPath) continue;
+        if (lane == nullptr || lane->fullRows == 0 || view.showsCriticalPath) continue;
         const float y =
             layout.RowRect(*lane, step.slice == kNone ? 0 : trace.slices[step.slice].depth).bottom - thickness + 1;
         const float fromY = std::exchange(lastY, y).value_or(y);
-        picture.overlay.boxes.push_back({{rect.left, y, rect.right, y + thickness}, colours::kWhite});
+        if (layout.IsVisible(*lane)) {
+            // In a low lane the line is thin, so that it does not cover the jobs.
+            const float top = lane->markHeight > 0 ? y : y + thickness - 1;
+            picture.overlay.boxes.push_back({{rect.left, top, rect.right, y + thickness}, colours::kWhite});
+        }
         picture.overlay.boxes.push_back(
             {{rect.left, std::min(fromY, y), rect.left + 1, std::max(fromY, y) + thickness}, colours::kWhite});
     }

@@ -5,13 +5,6 @@
 namespace chika::viewer {
 namespace {
 
-FrameAnalysis FiguresOf(const Extent& extent) {
-    if (extent.frame) return AnalyzeFrame(extent.run->trace, *extent.frame);
-    FrameAnalysis figures;
-    figures.analysis = Analyze(extent.run->trace, extent.range);
-    return figures;
-}
-
 std::vector<SliceIndex> SlicesOn(std::span<const PathStep> path) {
     std::vector<SliceIndex> slices;
     for (const PathStep& step : path) {
@@ -27,17 +20,46 @@ std::span<const TimeRange> Extent::Frames() const {
     return {first, std::ranges::upper_bound(first, run->frames.end(), range.endNs, {}, &TimeRange::endNs)};
 }
 
+std::vector<SliceIndex> Extent::Slices() const {
+    const Trace& trace = run->trace;
+    std::vector<SliceIndex> slices;
+    for (const Thread& thread : trace.threads) {
+        for (const std::vector<SliceIndex>& row : thread.rows) {
+            auto index = std::ranges::partition_point(row, [&](SliceIndex each) {
+                return trace.slices[each].startNs < range.startNs && trace.slices[each].endNs <= range.startNs;
+            });
+            for (; index != row.end() && trace.slices[*index].startNs < range.endNs; ++index) slices.push_back(*index);
+        }
+    }
+    return slices;
+}
+
+int64_t Extent::MedianFrameNs() const {
+    std::vector<int64_t> framesNs;
+    for (const TimeRange each : Frames()) framesNs.push_back(each.DurationNs());
+    return PercentilesOf(std::move(framesNs)).p50Ns;
+}
+
+bool Extent::HasStalled() const {
+    return !run->unfinished.stall.empty() && range.endNs > run->unfinished.stalledSinceNs;
+}
+
+FrameAnalysis FiguresOf(const Extent& extent) {
+    if (extent.frame) return AnalyzeFrame(extent.run->trace, *extent.frame);
+    FrameAnalysis figures;
+    figures.analysis = Analyze(extent.run->trace, extent.range);
+    return figures;
+}
+
 Findings::Findings(const Extent& extent)
     : ofFrame(extent.frame.has_value()),
       figures(FiguresOf(extent)),
       advice(Advise(extent.run->trace, figures.analysis)),
       path(*extent.run, SlicesOn(figures.analysis.criticalPath)),
-      frames(extent.Frames().size()) {
+      frames(extent.Frames().size()),
+      medianFrameNs(extent.MedianFrameNs()) {
     const Run& run = *extent.run;
     if (ofFrame) chain = HoldChain(run.trace, extent.range);
-    std::vector<int64_t> framesNs;
-    for (const TimeRange frame : extent.Frames()) framesNs.push_back(frame.DurationNs());
-    medianFrameNs = PercentilesOf(std::move(framesNs)).p50Ns;
     if (!advice.empty() && advice[0].topic == AdviceTopic::Stalled) {
         headline = LabelFor(std::exchange(advice[0].evidence, {}));
     } else if (frames > 0) {
@@ -69,7 +91,7 @@ std::vector<ComparedFigure> CompareRuns(const Findings& first, const Findings& o
 }
 
 std::vector<SpeedupPoint> PredictSpeedups(const Extent& extent) {
-    if (!extent.run->unfinished.stall.empty() && extent.range.endNs > extent.run->unfinished.stalledSinceNs) return {};
+    if (extent.HasStalled()) return {};
     constexpr uint32_t kThreadCounts[] = {1, 2, 4, 8, 16, 32, 64};
     const std::vector<Prediction> predictions = Predict(extent.run->trace, kThreadCounts, {.range = extent.range});
     std::vector<SpeedupPoint> points;

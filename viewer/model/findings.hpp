@@ -15,16 +15,26 @@ struct Extent {
     TimeRange range;
     std::optional<size_t> frame;  // if the range is one
 
-    // The whole frames in it, by which two runs are compared.
+    // The frames that lie wholly inside the range.
     std::span<const TimeRange> Frames() const;
+    // The median of those frames, or 0 if there are none.
+    int64_t MedianFrameNs() const;
+    // The slices that overlap the range, in no particular order.
+    std::vector<SliceIndex> Slices() const;
+    // Whether the range reaches into a hang, where a prediction would mean nothing.
+    bool HasStalled() const;
     bool operator==(const Extent&) const = default;
 };
 
+// Unless the extent is a frame, only `analysis` is filled in.
+FrameAnalysis FiguresOf(const Extent& extent);
+
+// What the Summary tab says about an extent.
 struct Findings {
     explicit Findings(const Extent& extent);
 
     bool ofFrame;
-    FrameAnalysis figures;  // only `analysis`, unless it is of a frame
+    FrameAnalysis figures;
     std::vector<Advice> advice;
     Highlight path;
     std::string headline;         // the stall, or what held this frame or the slowest in the range
@@ -39,7 +49,7 @@ struct ComparedFigure {
     int64_t otherNs;
 };
 
-// For each frame, if both have frames.
+// If both runs have frames, the figures are those of one average frame.
 std::vector<ComparedFigure> CompareRuns(const Findings& first, const Findings& other);
 
 struct SpeedupPoint {

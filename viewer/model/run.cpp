@@ -21,7 +21,7 @@ void AddTexts(Run& run) {
         }
         return label;
     };
-    run.title = fit(ToUtf8(run.path.filename()));
+    run.title = fit(run.title.empty() ? ToUtf8(run.path.filename()) : run.title);
     run.loss = LossSentence(run.whole ? run.whole->recording.Outline() : run.trace);
     for (const SourcePlace& place : run.trace.places) fit(place.file);
     for (const std::string& name : run.trace.names) run.labels.push_back(fit(name));
@@ -29,10 +29,7 @@ void AddTexts(Run& run) {
     for (const std::string& warning : run.trace.warnings) run.notes.push_back(fit(warning));
     for (const std::string& limitation : Limitations(run.trace)) run.notes.push_back(fit(limitation));
     for (const std::string& character : characters) run.characters += character;
-
-    run.namesInOrder.resize(run.labels.size());
-    std::iota(run.namesInOrder.begin(), run.namesInOrder.end(), 0);
-    std::ranges::sort(run.namesInOrder, [&](NameIndex a, NameIndex b) { return run.labels[a] < run.labels[b]; });
+    run.neighbourhoods = FindNeighbours(run.trace);
 }
 
 void AddLanes(Run& run) {
@@ -96,6 +93,8 @@ void AddFrames(Run& run) {
     run.frameTimes = Gauge::Listing({lengthsNs.begin(), lengthsNs.end()});
     run.medianFrameNs =
         run.whole ? run.trace.medianFrame.range.DurationNs() : PercentilesOf(std::move(lengthsNs)).p50Ns;
+    run.slowFrameNs = run.trace.frameBudgetNs > 0 ? run.trace.frameBudgetNs : run.medianFrameNs * 3 / 2;
+    for (const TimeRange frame : run.frames) run.slowFrames += frame.DurationNs() > run.slowFrameNs ? 1 : 0;
     run.worstFrame = ChooseFrame(run.trace, "worst");
     run.worstFrameSentence = FrameSentence(run.trace, run.worstFrame);
     run.hitches = Hitches(run.trace);
@@ -128,8 +127,14 @@ size_t LongCapture::FrameNear(int64_t timeNs) const {
     return std::min(static_cast<size_t>(frame - frames.begin()), frames.size() - 1);
 }
 
-Run::Run(std::shared_ptr<const Trace> recorded, std::filesystem::path file, std::shared_ptr<const LongCapture> partOf)
-    : keptTrace(std::move(recorded)), trace(*keptTrace), path(std::move(file)), whole(std::move(partOf)), state(trace) {
+Run::Run(std::shared_ptr<const Trace> recorded, RunOrigin origin)
+    : keptTrace(std::move(recorded)),
+      trace(*keptTrace),
+      path(std::move(origin.path)),
+      whole(std::move(origin.whole)),
+      isSimulated(origin.isSimulated),
+      title(std::move(origin.title)),
+      state(trace) {
     AddTexts(*this);
     AddAnnotations(*this);
     AddLanes(*this);

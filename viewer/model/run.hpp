@@ -6,13 +6,14 @@
 
 #include <filesystem>
 
+#include "model/hues.hpp"
 #include "model/scheduler_state.hpp"
 #include "model/slice_rows.hpp"
 #include "model/tracks.hpp"
 
 namespace chika::viewer {
 
-// Moments on one thread, and the gravest of them.
+// A moment on one thread, such as a steal or a failure. Marks that share a pixel are merged into the most serious one.
 struct Mark {
     enum Kind : uint8_t { Stolen, Noted, Cancelled, Failed, Raced };
 
@@ -39,7 +40,8 @@ struct Failure {
 struct LongCapture {
     explicit LongCapture(Recording opened);
 
-    // The place of the frame that holds that time, or else of the next one, or else of the last. There must be frames.
+    // Returns the index of the frame that holds that time. In a pause it is the next frame, and after the end it is the
+    // last one. The capture must have frames.
     size_t FrameNear(int64_t timeNs) const;
 
     Recording recording;
@@ -49,34 +51,44 @@ struct LongCapture {
     size_t worstFrame = 0;
 };
 
-// A trace with all that makes it quick to draw. It never changes, so jobs may read it while the main thread draws.
+// Where a run came from.
+struct RunOrigin {
+    std::filesystem::path path{};
+    std::shared_ptr<const LongCapture> whole{};  // set if the trace is one window of it
+    std::string title{};                         // by default the name of the file
+    bool isSimulated = false;
+};
+
+// A trace, with the indexes that make it quick to draw. It never changes, so jobs may read it while the main thread
+// draws.
 struct Run {
     explicit Run(Trace recorded, std::filesystem::path file = {})
-        : Run(std::make_shared<const Trace>(std::move(recorded)), std::move(file), nullptr) {}
-    Run(std::shared_ptr<const Trace> recorded, std::filesystem::path file, std::shared_ptr<const LongCapture> partOf);
+        : Run(std::make_shared<const Trace>(std::move(recorded)), RunOrigin{std::move(file)}) {}
+    Run(std::shared_ptr<const Trace> recorded, RunOrigin origin);
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
 
     std::string_view LabelOf(JobIndex job) const { return labels[trace.jobs[job].name]; }
     std::span<const Failure> FailuresIn(TimeRange range) const;
-    // The main thread, the workers by number, and then the others.
+    // Gives the order of the lanes: the main thread, the workers by number, and then the other threads.
     bool LaneIsAbove(ThreadIndex first, ThreadIndex second) const;
 
     std::shared_ptr<const Trace> keptTrace;
     const Trace& trace;
     std::filesystem::path path;
     std::shared_ptr<const LongCapture> whole;  // null unless the trace is one window of it
+    bool isSimulated;
 
-    // Fit to be drawn: one line each, without control characters.
+    // These texts are ready to be drawn: each is one line, without control characters.
     std::string title;
     std::string loss;                 // empty unless events were lost, or the file is cut off
     std::vector<std::string> labels;  // for each name
     std::vector<std::string> threadLabels;
     size_t longestLaneLabel = 0;     // in bytes
     std::vector<std::string> notes;  // what was skipped, and what the trace cannot tell
-    std::string characters;          // each one beyond ASCII in any of those, for the font
+    std::string characters;          // the non-ASCII characters in those texts, which the font must have
 
-    std::vector<NameIndex> namesInOrder;  // by label
+    std::vector<Neighbourhood> neighbourhoods;
     std::vector<ThreadIndex> lanes;       // the threads worth showing, the main one first
     std::vector<SliceState> states;
     SliceRows rows;
@@ -86,11 +98,13 @@ struct Run {
     std::vector<uint64_t> frameNumbers;
     Gauge frameTimes;
     int64_t medianFrameNs = 0;
+    int64_t slowFrameNs = 0;  // a longer frame is a hitch
+    size_t slowFrames = 0;    // how many of `frames` are longer
     size_t worstFrame = 0;
     std::vector<Track> tracks;
     std::vector<Plot> plots;
     std::vector<SpanRow> offCpu;  // for each thread
-    // Their texts are not yet fit to be drawn.
+    // The texts in these must go through LabelFor before they are drawn.
     std::vector<Hitch> hitches;
     RaceReport races;
     UnfinishedWork unfinished;

@@ -9,7 +9,8 @@ enum class SliceState : uint8_t { Completed, Unfinished, Scope, Summary, Wait, L
 
 std::vector<SliceState> StatesOfSlices(const Trace& trace);
 
-// Neighbours in one row, and the one among them that stands for all.
+// Neighbouring slices of one row that are drawn as one. `slice` is the one that represents them: a failed or cancelled
+// slice if there is one, and otherwise the longest.
 struct Cluster {
     int64_t startNs = 0;
     int64_t endNs = 0;
@@ -41,8 +42,10 @@ struct RowSlices {
 
     size_t size() const { return indices.size(); }
     Cluster operator[](size_t place) const {
-        // Rows are read in order, and their slices lie too far apart for the processor to foresee.
+#ifdef __GNUC__
+        // A row is read in order, but its slices lie too far apart for the processor to prefetch them by itself.
         if (place + 8 < indices.size()) __builtin_prefetch(&slices[indices[place + 8]]);
+#endif
         const SliceIndex index = indices[place];
         const Slice& slice = slices[index];
         const auto lengthNs = static_cast<float>(slice.DurationNs());

@@ -58,14 +58,29 @@ std::vector<Track> TracksOf(const Trace& trace, std::vector<std::string>& notes)
     return tracks;
 }
 
+float Plot::LevelOf(double value) const {
+    // The values are halved first, so that no difference overflows.
+    const double height = values.most / 2 - values.least / 2;
+    return height > 0 ? 1 + static_cast<float>((value / 2 - values.least / 2) / height) : 1;
+}
+
+ValueRange Plot::ValuesIn(const Trace& trace, TimeRange range) const {
+    constexpr ptrdiff_t kMostScanned = 4000;
+    const std::vector<PlotPoint>& points = trace.plots.at(name);
+    auto first = std::ranges::upper_bound(points, range.startNs, {}, &PlotPoint::timeNs);
+    if (first != points.begin()) --first;  // its value still holds when the range starts
+    const auto end = std::ranges::upper_bound(first, points.end(), range.endNs, {}, &PlotPoint::timeNs);
+    if (first == end || end - first > kMostScanned) return values;
+    const auto [least, most] = std::ranges::minmax_element(first, end, {}, &PlotPoint::value);
+    return {least->value, most->value};
+}
+
 std::vector<Plot> PlotsOf(const Trace& trace, std::vector<std::string>& notes) {
     std::vector<Plot> plots;
     for (const auto& [name, points] : trace.plots) {
         if (plots.size() == kMostTracksOfAKind) break;
         const auto [least, most] = std::ranges::minmax(points, {}, &PlotPoint::value);
-        // Halves, so that no difference overflows.
-        const double floor = std::min(least.value, 0.0) / 2;
-        const double height = most.value / 2 - floor;
+        Plot plot{name, {least.value, most.value}, {}};
         std::vector<int64_t> times;
         std::vector<float> levels;
         for (const auto& [timeNs, value] : points) {
@@ -73,10 +88,11 @@ std::vector<Plot> PlotsOf(const Trace& trace, std::vector<std::string>& notes) {
                 times.push_back(timeNs);
                 levels.emplace_back();
             }
-            levels.back() = height > 0 ? static_cast<float>((value / 2 - floor) / height) : 0;
+            levels.back() = plot.LevelOf(value);
         }
         times.push_back(std::max(trace.durationNs, times.back() + 1));
-        plots.push_back({name, least.value, most.value, Gauge::Stepping(std::move(times), std::move(levels))});
+        plot.levels = Gauge::Stepping(std::move(times), std::move(levels));
+        plots.push_back(std::move(plot));
     }
     NoteLeftOut(trace.plots.size() - plots.size(), "more plot", notes);
     return plots;

@@ -28,11 +28,20 @@ struct Track {
     SpanRow spans;
 };
 
-struct Plot {
-    NameIndex name = 0;
+struct ValueRange {
     double least = 0;
     double most = 0;
-    Gauge heights;  // from 0 to 1
+};
+
+struct Plot {
+    NameIndex name = 0;
+    ValueRange values;
+    // The level is 1 for the least value and 2 for the greatest. That leaves 0 for the time before the first point.
+    Gauge levels;
+
+    float LevelOf(double value) const;
+    // The values that the plot has during that time. With thousands of points there, it is `values`, which is quicker.
+    ValueRange ValuesIn(const Trace& trace, TimeRange range) const;
 };
 
 inline constexpr size_t kMostTracksOfAKind = 12;
@@ -40,7 +49,7 @@ inline constexpr size_t kMostTracksOfAKind = 12;
 // The locks that were held longest, then rows of asynchronous spans. Adds to `notes` what did not fit.
 std::vector<Track> TracksOf(const Trace& trace, std::vector<std::string>& notes);
 std::vector<Plot> PlotsOf(const Trace& trace, std::vector<std::string>& notes);
-// Its spans' names are CpuStates.
+// Returns the times when the thread was blocked or preempted. The `name` of each span holds a CpuState.
 SpanRow TimesOffCpu(const Thread& thread);
 
 }  // namespace chika::viewer

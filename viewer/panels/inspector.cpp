@@ -53,14 +53,14 @@ int64_t OwnNs(const Trace& trace, const Slice& slice, SliceIndex index) {
     const auto first = std::ranges::upper_bound(below, index);
     const auto end = std::partition_point(first, below.end(),
                                           [&](SliceIndex each) { return trace.slices[each].enclosing == index; });
-    // Past this many, adding them up in every frame would show.
+    // This runs for every picture, so adding up more slices than this would slow the viewer down.
     if (end - first > 2000) return kNoTime;
     int64_t ownNs = slice.DurationNs();
     for (auto inner = first; inner != end; ++inner) ownNs -= trace.slices[*inner].DurationNs();
     return ownNs;
 }
 
-// Calls `visit` for the first few of those items, which are by time, that lie within the slice.
+// Calls `visit` for the first few items that lie within the slice. The items must be sorted by time.
 template <class Item, class Visit>
 void ForFirstWithin(const std::vector<Item>& items, const Slice& slice, Visit visit) {
     constexpr int kMostShown = 8;
@@ -111,7 +111,7 @@ void AddAnnotationFacts(const Facts& facts, const Run& run, const Slice& slice) 
 void AddSliceFacts(const Facts& facts, const Run& run, SliceIndex index) {
     const Slice& slice = run.trace.slices[index];
     const std::string where = FormatTime(slice.startNs) + " on " + run.threadLabels[slice.thread];
-    if (slice.neverRan) return facts.Add("Ended unrun", where);
+    if (slice.neverRan) return facts.Add("Never ran", "it ended at " + where);
     std::string length = FormatDuration(slice.DurationNs());
     if (slice.cutStart || slice.cutEnd) length = "at least " + length;
     const int64_t ownNs = OwnNs(run.trace, slice, index);
@@ -193,6 +193,19 @@ void AddJobFacts(const Facts& facts, View& view, const Selection& selection) {
     AddSchedulingFacts(facts, view, selection.side, selection.job);
 }
 
+void ShowSource(const View& view) {
+    if (!view.source || view.source->lines.empty() || view.source->place != view.SelectedSourceLine()) return;
+    const SourceExcerpt& source = *view.source;
+    ImGui::Spacing();
+    for (size_t index = 0; index < source.lines.size(); ++index) {
+        const size_t number = source.firstLine + index;
+        const bool isTheLine = number == source.place.line;
+        Text(std::to_string(number), isTheLine ? colours::kAccent : colours::kSummary);
+        ImGui::SameLine(Em() * 3.2F);
+        FittedText(source.lines[index], isTheLine ? colours::kWhite : colours::kQuietText);
+    }
+}
+
 void ShowRelatives(View& view, size_t side, const char* title, Colour colour, std::span<const JobIndex> jobs) {
     if (jobs.empty()) return;
     ImGui::PushID(title);
@@ -220,14 +233,14 @@ void ShowRelatives(View& view, size_t side, const char* title, Colour colour, st
 }  // namespace
 
 void ShowInspector(View& view) {
-    // A copy, since a link may change it midway.
+    // This is a copy, because a click on a link changes the selection while the panel is being drawn.
     const Selection selection = view.Selected();
     if (selection.IsEmpty()) return ShowLegend(view);
     const Side& side = view.sides[selection.side];
     const Run& run = *side.run;
     const Slice* slice = selection.slice == kNone ? nullptr : &run.trace.slices[selection.slice];
     if (view.SideCount() == 2) {
-        Text(kSideLetters[selection.side], colours::kSides[selection.side]);
+        Text(run.isSimulated ? "Simulated" : kSideLetters[selection.side], colours::kSides[selection.side]);
         ImGui::SameLine();
     }
     if (slice != nullptr) Swatch(SliceColour(side, view.colouring, slice->name, run.states[selection.slice]));
@@ -244,6 +257,7 @@ void ShowInspector(View& view) {
             }
         }
     }
+    ShowSource(view);
     if (selection.job == kNone) return;
     ShowRelatives(view, selection.side, "Prerequisites", colours::kPrerequisite,
                   run.trace.prerequisites[selection.job]);

@@ -21,6 +21,11 @@ constexpr Binding kBindings[] = {
     {"=", Command::Faster},        {"L", Command::ToggleLoop},      {"C", Command::ToggleCriticalPath},
     {"R", Command::ToggleArrows},  {"T", Command::ToggleColouring}, {"1", Command::ShowSummary},
     {"2", Command::ShowPlayhead},  {"3", Command::ShowNames},       {"4", Command::ShowComparison},
+    {"5", Command::ShowGraph}, {"6", Command::ShowWhatIf}, {"7", Command::ShowScenario},
+    {"Z", Command::ToggleShrinking}, {"H", Command::HideSelectedLane}, {"U", Command::ShowHiddenLanes},
+    {"Ctrl+E", Command::SaveGraph}, {",", Command::FewerThreads}, {".", Command::MoreThreads},
+    {"X", Command::SpeedUpName}, {"B", Command::DropDependency}, {"E", Command::NextEngine},
+    {"Ctrl+W", Command::CloseAll},
     {"F5", Command::Reload},       {"P", Command::FollowOrPause},   {"Ctrl+S", Command::SaveLiveRun},
 };
 
@@ -55,11 +60,15 @@ void ShowKeyList() {
     ImGui::TableNextColumn();
     ShowKeyGroup("Move", {{"Wheel, W, S", "Zoom about the pointer"},
                           {"Right drag, A, D", "Pan; so does a middle drag"},
-                          {"Shift+Wheel, Up, Down", "Scroll the lanes"},
                           {"F, double click", "Fit the selection"},
                           {"Home", "Show all"},
                           {"PgUp, PgDn", "Previous and next frame"},
                           {"G", "Go to the slowest frame"}});
+    ShowKeyGroup("Lanes", {{"Shift+Wheel, Up, Down", "Scroll"},
+                           {"Z", "Shrink them to fit, or not"},
+                           {"Click on a name", "Expand or fold"},
+                           {"Right click on it, H", "Hide"},
+                           {"U", "Show the hidden ones"}});
     ShowKeyGroup("Playback", {{"Space", "Play or pause"},
                               {"Drag on the ruler", "Scrub"},
                               {"Left, Right", "Step by one event"},
@@ -75,11 +84,17 @@ void ShowKeyList() {
                              {"C", "Critical path"},
                              {"R", "Arrows for all jobs in view"},
                              {"T", "Colour by state or by name"},
-                             {"1, 2, 3, 4", "The tabs below"},
+                             {"1 to 7", "The tabs below"},
                              {"Esc", "Clear, one thing at a time"}});
-    ShowKeyGroup("Window", {{"Ctrl+O", "Open"},
-                            {"Ctrl+Shift+O", "Compare with"},
-                            {"F5", "Reload"},
+    ShowKeyGroup("Try a change", {{"Comma, full stop", "Fewer or more threads"},
+                                  {"X", "Speed up the selected job's name"},
+                                  {"B", "Drop its last dependency"},
+                                  {"E, V", "A scenario's engine, its values"}});
+    ShowKeyGroup("Window", {{"F10", "The menus"},
+                            {"Ctrl+O, Ctrl+Shift+O", "Open, compare with"},
+                            {"Ctrl+K, Ctrl+W", "Connect to a program, close all"},
+                            {"F5", "Reload, or run the scenario"},
+                            {"Ctrl+E", "Save the graph as DOT"},
                             {"Ctrl and +, -, 0", "Size of the text"},
                             {"Ctrl+Q", "Quit"}});
     ImGui::EndTable();

@@ -6,7 +6,7 @@ namespace chika::viewer {
 
 // Keys go by name: "F", "[", "Home", "Shift+Enter".
 std::optional<Command> CommandOfKey(std::string_view key);
-// The first that gives the command, or "".
+// Returns the first key that gives the command, or "" if none does.
 const char* KeyOfCommand(Command command);
 
 void ShowKeyList();

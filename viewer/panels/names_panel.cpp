@@ -4,6 +4,7 @@
 #include "model/text.hpp"
 #include "panels/tips.hpp"
 #include "panels/widgets.hpp"
+#include "panels/words.hpp"
 
 namespace chika::viewer {
 namespace {
@@ -22,12 +23,6 @@ constexpr TableColumn kDifferenceColumns[] = {{"Name", NameColumn::Name},       
                                               {"Runs B", NameColumn::OtherCount}, {"Own A", NameColumn::FirstOwn},
                                               {"Own B", NameColumn::OtherOwn},    {"B - A", NameColumn::Change, true},
                                               {"Change", NameColumn::Ratio}};
-
-// Under a twentieth is within the noise of most machines.
-Colour ChangeColour(int64_t before, int64_t after) {
-    if (std::abs(after - before) <= before / 20) return colours::kQuietText;
-    return after > before ? colours::kPlayhead : colours::kCompleted;
-}
 
 std::string CellText(const NameRow& row, NameColumn column) {
     const NameTimes& first = row.times[0];
@@ -76,7 +71,7 @@ void ShowNameRow(View& view, const NameRow& row, std::span<const TableColumn> co
 
 void ShowHeadlines(const View& view) {
     if (!view.sides[0].findings || !view.sides[1].findings) return Text("Analysing...", colours::kQuietText);
-    if (!ImGui::BeginTable("headlines", 4)) return;
+    if (!ImGui::BeginTable("headlines", 4, ImGuiTableFlags_NoPadInnerX)) return;
     ImGui::TableSetupColumn("what", ImGuiTableColumnFlags_WidthFixed);
     for (const auto& [name, before, after] : CompareRuns(*view.sides[0].findings, *view.sides[1].findings)) {
         ImGui::TableNextColumn();
@@ -152,7 +147,7 @@ void NamesPanel::DrawTable(View& view) {
 
 void NamesPanel::Draw(View& view) {
     if (!view.names) return Text("Analysing...", colours::kQuietText);
-    const float sideWidth = std::min(ImGui::GetContentRegionAvail().x * 0.3F, Em() * 24);
+    const float sideWidth = std::min(ImGui::GetContentRegionAvail().x * 0.35F, Em() * 24);
     ImGui::BeginChild("table", {-sideWidth - Em() / 2, 0});
     DrawTable(view);
     ImGui::EndChild();

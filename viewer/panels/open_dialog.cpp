@@ -14,11 +14,18 @@ void OpenDialog::Show(const View& view, size_t side) {
     List(m_folder.empty() ? "." : m_folder);
 }
 
+void OpenDialog::Press(std::string_view key) {
+    if (key == "Esc") m_open = false;
+    if (key == "Enter") m_choosesRow = m_wantsFocus = true;
+    m_cursor.Press(key, m_entries.size());
+}
+
 void OpenDialog::List(const std::filesystem::path& folder) {
     namespace fs = std::filesystem;
     std::error_code error;
     m_folder = fs::weakly_canonical(fs::absolute(folder, error), error);
     m_entries.clear();
+    m_cursor.Reset();
     m_typed.clear();
     m_wantsFocus = true;
     m_texts = ToUtf8(m_folder);
@@ -45,7 +52,7 @@ void OpenDialog::Choose(Workspace& workspace, const std::filesystem::path& path)
 }
 
 void OpenDialog::Draw(Workspace& workspace) {
-    const char* title = m_side == 0 ? "Open a trace###open" : "Compare with a trace###open";
+    const char* title = m_side == 0 ? "Open a trace or a scenario###open" : "Compare with a trace###open";
     if (m_open && !ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
@@ -57,23 +64,27 @@ void OpenDialog::Draw(Workspace& workspace) {
     ImGui::BeginChild("entries", {0, -ImGui::GetFrameHeightWithSpacing()});
     ForVisibleRows(m_entries.size(), [&](size_t index) {
         const Entry& entry = m_entries[index];
-        const ImVec2 start = ImGui::GetCursorPos();
-        // The second click of a double one would land on whatever the next folder has there.
-        if (ImGui::Selectable("##entry") && ImGui::GetIO().MouseClickedLastCount[0] == 1) chosen = entry.path;
-        ImGui::SetCursorPos(start);
+        if (ClickableRow(m_cursor.Row() == index)) chosen = entry.path;
         FittedText(entry.label, entry.isFile ? colours::kText : colours::kLink);
     });
+    if (m_cursor.TakeMove()) {
+        ImGui::SetScrollY(static_cast<float>(*m_cursor.Row()) * ImGui::GetTextLineHeightWithSpacing() -
+                          ImGui::GetWindowHeight() / 2);
+    }
     if (!m_problem.empty()) WrappedText(m_problem, colours::kFailed);
     ImGui::EndChild();
 
-    if (std::exchange(m_wantsFocus, false)) ImGui::SetKeyboardFocusHere();
+    // Enter makes the field give up the keyboard, so it can take the keyboard again only in the next frame.
+    const bool choosesRow = std::exchange(m_choosesRow, false);
+    if (!choosesRow && std::exchange(m_wantsFocus, false)) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(-Em() * 9);
-    bool entered = ImGui::InputTextWithHint("##path", "Or type a path", &m_typed, ImGuiInputTextFlags_EnterReturnsTrue);
+    bool entered = ImGui::InputTextWithHint("##path", "Type a path, or choose with Up and Down", &m_typed, ImGuiInputTextFlags_EnterReturnsTrue);
     ImGui::SameLine();
     entered |= ImGui::Button("Open");
     ImGui::SameLine();
     if (ImGui::Button("Cancel")) m_open = false;
     if (entered && !m_typed.empty()) chosen = m_folder / PathFromUtf8(m_typed);
+    if ((entered || choosesRow) && m_typed.empty() && m_cursor.Row()) chosen = m_entries[*m_cursor.Row()].path;
     if (chosen) Choose(workspace, *chosen);
     if (!m_open) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();

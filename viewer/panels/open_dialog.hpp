@@ -1,17 +1,18 @@
 #pragma once
 
+#include "panels/widgets.hpp"
 #include "state/workspace.hpp"
 
 namespace chika::viewer {
 
-// Chooses a trace by its typed path or from a list of a folder.
+// Chooses a trace or a scenario, either from the list of a folder or by its typed path.
 class OpenDialog {
 public:
     void Show(const View& view, size_t side);
-    void Close() { m_open = false; }
+    void Press(std::string_view key);
     bool IsOpen() const { return m_open; }
     void Draw(Workspace& workspace);
-    // What it shows of paths, for the font.
+    // The paths that it shows, whose characters the font must have.
     const std::string& Texts() const { return m_texts; }
 
 private:
@@ -31,6 +32,8 @@ private:
     size_t m_side = 0;
     std::filesystem::path m_folder;
     std::vector<Entry> m_entries;
+    ListCursor m_cursor;
+    bool m_choosesRow = false;
     std::string m_typed;
     std::string m_problem;
     std::string m_texts;

@@ -8,5 +8,6 @@ namespace chika::viewer {
 void ShowInspector(View& view);
 void ShowPlayheadPanel(View& view);
 void ShowSummaryPanel(View& view);
+void ShowWhatIfPanel(View& view);
 
 }  // namespace chika::viewer

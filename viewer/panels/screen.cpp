@@ -13,7 +13,8 @@ constexpr ImGuiWindowFlags kFixedPane = ImGuiWindowFlags_NoTitleBar | ImGuiWindo
                                         ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus |
                                         ImGuiWindowFlags_NoFocusOnAppearing;
 constexpr ImGuiWindowFlags kUnscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
-// ImGui gives a field the keyboard two frames after it is asked to, and says so in the third. Leaving is as slow.
+// ImGui gives a field the keyboard two frames after it is asked to, and reports that in the third. Taking the keyboard
+// away takes as long.
 constexpr int kFramesToFocus = 4;
 
 void BeginPane(const char* id, Rect rect, ImGuiWindowFlags flags, bool padded = true) {
@@ -30,7 +31,7 @@ void BeginNotice(const char* id, float top, float width, Colour background) {
     ImGui::PushStyleColor(ImGuiCol_WindowBg, background);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {Em(), Em() * 0.7F});
     ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, Em() / 3);
-    ImGui::Begin(id, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
+    ImGui::Begin(id, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
     ImGui::PopStyleVar(2);
     ImGui::PopStyleColor();
 }
@@ -45,8 +46,12 @@ void ShowNotices(Workspace& workspace, float top) {
     }
     if (const auto progress = workspace.LoadingProgress()) {
         BeginNotice("progress", top, Em() * 28, colours::kRaised);
-        FittedText((progress->share < 1 ? "Reading " : "Indexing ") + progress->title);
-        ImGui::ProgressBar(progress->share, {-1, Em() / 2}, "");
+        FittedText(progress->text);
+        if (progress->share) {
+            ImGui::ProgressBar(*progress->share, {-1, Em() / 2}, "");
+        } else if (ImGui::Button("Cancel (Esc)")) {
+            workspace.CancelScenario();
+        }
         ImGui::End();
     }
 }
@@ -55,7 +60,7 @@ void ShowTabButton(View& view, const char* title, Tab tab) {
     const bool chosen = view.tab == tab;
     ImGui::PushStyleColor(ImGuiCol_Button, chosen ? colours::kRaised : 0);
     ImGui::PushStyleColor(ImGuiCol_Text, chosen ? colours::kText : colours::kQuietText);
-    if (ImGui::Button(title)) view.tab = tab;
+    if (ImGui::Button(title)) view.ShowTab(tab);
     ImGui::PopStyleColor(2);
     if (chosen) {
         const ImVec2 corner = ImGui::GetItemRectMax();
@@ -67,13 +72,25 @@ void ShowTabButton(View& view, const char* title, Tab tab) {
 }  // namespace
 
 bool Screen::TakesText() const {
-    return m_openDialog.IsOpen() || ImGui::GetIO().WantTextInput;
+    return m_openDialog.IsOpen() || m_connectDialog.IsOpen() || ImGui::GetIO().WantTextInput;
+}
+
+bool Screen::ShowsList() const {
+    return m_openDialog.IsOpen() || HasOpenMenu() || m_workspace.view.SideCount() == 0;
 }
 
 std::string Screen::Texts() const {
+    const View& view = m_workspace.view;
     const auto progress = m_workspace.LoadingProgress();
-    return m_workspace.error + m_workspace.notice + m_workspace.view.search + (progress ? progress->title : "") +
-           (m_openDialog.IsOpen() ? m_openDialog.Texts() : "");
+    std::string texts = m_workspace.error + m_workspace.notice + view.search + (progress ? progress->text : "") +
+                        (m_openDialog.IsOpen() ? m_openDialog.Texts() : "") + m_start.Texts();
+    if (view.source) {
+        for (const std::string& line : view.source->lines) texts += line;
+    }
+    if (const auto& scenario = m_workspace.scenario) {
+        texts += scenario->file.description + DescribeCase(scenario->file, scenario->settings, 1);
+    }
+    return texts;
 }
 
 void Screen::Press(std::string_view key, double amount) {
@@ -83,47 +100,83 @@ void Screen::Press(std::string_view key, double amount) {
     } else if (key == "Ctrl++" || key == "Ctrl+-" || key == "Ctrl+0") {
         m_textScale = key == "Ctrl+0" ? 1 : std::clamp(m_textScale + (key == "Ctrl++" ? 0.125F : -0.125F), 0.75F, 3.0F);
     } else if (m_openDialog.IsOpen()) {
-        if (key == "Esc") m_openDialog.Close();
-    } else if (key == "Ctrl+O" || key == "Ctrl+Shift+O") {
+        m_openDialog.Press(key);
+        // Entering a folder takes the keyboard from the field and then gives it back.
+        if (key == "Enter") m_focusFrames = kFramesToFocus + 1;
+    } else if (m_connectDialog.IsOpen()) {
+        if (key == "Esc") m_connectDialog.Close();
+    } else if (!TakesText() && m_toolbar.menus.Press(key, m_workspace)) {
         m_listsKeys = false;
-        m_openDialog.Show(m_workspace.view, key == "Ctrl+O" ? 0 : 1);
+    } else if (key == "Ctrl+O" || key == "Ctrl+Shift+O" || key == "Ctrl+K") {
+        m_listsKeys = false;
+        key == "Ctrl+K" ? m_connectDialog.Show() : m_openDialog.Show(m_workspace.view, key == "Ctrl+O" ? 0 : 1);
         m_focusFrames = kFramesToFocus;
     } else if (TakesText() && key != "F5") {
+        PressInField(key);
+    } else {
+        PressShortcut(key, amount);
+    }
+}
+
+void Screen::PressInField(std::string_view key) {
+    if (m_workspace.view.tab != Tab::Scenario || !m_scenario.IsEditing()) {
         if (key == "Esc") m_workspace.view.search.clear();
-    } else if (key == "?" || key == "F1" || (key == "Esc" && m_listsKeys)) {
+    } else if (key == "Enter") {
+        m_runsScenario = true;
+    } else if (key == "Tab") {
+        m_focusFrames = kFramesToFocus;
+    }
+}
+
+void Screen::PressShortcut(std::string_view key, double amount) {
+    View& view = m_workspace.view;
+    if (view.SideCount() == 0 && m_start.Press(key)) return;
+    const bool hasParameters = m_workspace.scenario && !m_workspace.scenario->file.parameters.empty();
+    if (key == "?" || key == "F1" || (key == "Esc" && m_listsKeys)) {
         m_listsKeys = !m_listsKeys;
-    } else if ((key == "/" || key == "Ctrl+F") && m_workspace.view.SideCount() > 0) {
+    } else if ((key == "/" || key == "Ctrl+F") && view.SideCount() > 0) {
         m_listsKeys = false;
         m_toolbar.FocusSearch();
+        m_focusFrames = kFramesToFocus;
+    } else if (key == "V" && hasParameters && view.SideCount() > 0) {
+        view.ShowTab(Tab::Scenario);
+        m_scenario.FocusValues();
         m_focusFrames = kFramesToFocus;
     } else if (const std::optional<Command> command = CommandOfKey(key)) {
         Perform(m_workspace, *command, amount);
     }
 }
 
-void Screen::DrawTabs() {
+void Screen::DrawTabButtons() {
     View& view = m_workspace.view;
     ShowTabButton(view, "Summary", Tab::Summary);
     ShowTabButton(view, "At the playhead", Tab::Playhead);
     ShowTabButton(view, "By name", Tab::Names);
     ShowTabButton(view, "Compare", Tab::Compare);
-    ImGui::SameLine(0, Em() * 1.5F);
-    if (view.tab == Tab::Playhead) {
-        Text(FormatTime(view.playback.NowNs()), colours::kPlayhead);
-    } else {
-        const bool onlyFirst = view.tab == Tab::Names && view.SideCount() == 2;
-        const bool byFrame = view.tab == Tab::Compare && !view.Frame() && ComparesByFrame(view.GetExtents());
-        Text((onlyFirst ? "of A, for "
-              : byFrame ? "for each frame, over "
-                        : "for ") +
-                 ExtentWords(view),
-             view.Range() ? colours::kAccent : colours::kQuietText);
-    }
+    ShowTabButton(view, "Graph", Tab::Graph);
+    ShowTabButton(view, "What if", Tab::WhatIf);
+    if (m_workspace.scenario || view.tab == Tab::Scenario) ShowTabButton(view, "Scenario", Tab::Scenario);
+    ImGui::SameLine(0, Em());
     if (view.Range()) {
-        ImGui::SameLine();
         if (ImGui::Button("Whole run")) view.SetRange(std::nullopt);
+        ImGui::SameLine();
     }
-    ImGui::BeginChild(static_cast<ImGuiID>(view.tab) + 1);
+    if (view.tab == Tab::Playhead) return Text(FormatTime(view.playback.NowNs()), colours::kPlayhead);
+    if (view.tab == Tab::Scenario || view.tab == Tab::Graph) return Text("");
+    const bool onlyFirst = view.tab == Tab::Names && view.SideCount() == 2;
+    const bool byFrame = view.tab == Tab::Compare && !view.Frame() && ComparesByFrame(view.GetExtents());
+    const bool showsSimulated = view.ShowsSimulation() && (view.tab == Tab::Compare || view.tab == Tab::Summary);
+    Text(std::string(showsSimulated ? "B is simulated, " : "") + (onlyFirst ? "of A, for " : byFrame ? "for each frame of " : "for ") + ExtentWords(view),
+         view.Range() ? colours::kAccent : colours::kQuietText);
+}
+
+void Screen::DrawTabs() {
+    View& view = m_workspace.view;
+    DrawTabButtons();
+    ImGui::BeginChild(static_cast<ImGuiID>(view.tab) + 1, {0, 0}, {}, view.tab == Tab::Graph ? kUnscrolled : 0);
+    if (view.tab == Tab::Graph) m_graph.Draw(m_workspace);
+    if (view.tab == Tab::WhatIf) ShowWhatIfPanel(view);
+    if (view.tab == Tab::Scenario) m_scenario.Draw(m_workspace);
     if (view.tab == Tab::Summary) ShowSummaryPanel(view);
     if (view.tab == Tab::Playhead) ShowPlayheadPanel(view);
     if (view.tab == Tab::Names) m_names.Draw(view);
@@ -139,7 +192,9 @@ void Screen::DrawTabs() {
 void Screen::DrawPanels(Rect area) {
     View& view = m_workspace.view;
     const float thickness = std::round(Em() / 3);
-    const float most = std::max(area.Height() - std::max(Em() * 15.5F, area.Height() * 0.3F), area.Height() * 0.6F);
+    // A graph needs height, so its tab gets more of the window.
+    const float roomForTabs = std::max(Em() * 15.5F, area.Height() * 0.3F);
+    const float most = view.tab == Tab::Graph ? area.Height() * 0.45F : std::max(area.Height() - roomForTabs, area.Height() * 0.6F);
     const float natural = std::clamp(TimelinePanel::WantedHeight(view), area.Height() * 0.4F, most);
     const float wanted = m_timelineShare ? *m_timelineShare * area.Height() : natural;
     const float divider = std::floor(area.top + std::max(std::min(wanted, area.Height() - thickness), Em() * 7));
@@ -166,22 +221,10 @@ void Screen::DrawPanels(Rect area) {
     ImGui::End();
 }
 
-void Screen::DrawWelcome() {
-    ImGui::SetCursorPosY(ImGui::GetWindowHeight() * 0.36F);
-    if (m_workspace.view.follows)
-        return FittedText("Waiting for the program's first jobs...", colours::kText, Align::Centre);
-    FittedText("Drop a trace here, or two to compare them.", colours::kText, Align::Centre);
-    ImGui::Spacing();
-    FittedText("To record one:  chikajobs-bench run game-frame --trace game.json", colours::kQuietText, Align::Centre);
-    ImGui::NewLine();
-    ImGui::SetCursorPosX((ImGui::GetWindowWidth() - Em() * 10) / 2);
-    if (ImGui::Button("Open a trace...", {Em() * 10, Em() * 2})) Press("Ctrl+O");
-}
-
 void Screen::DrawKeyList() {
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
-    ImGui::SetNextWindowSize({std::min(Em() * 57, screen.x * 0.96F), std::min(Em() * 27, screen.y * 0.96F)});
+    ImGui::SetNextWindowSize({std::min(Em() * 57, screen.x * 0.96F), std::min(Em() * 35, screen.y * 0.96F)});
     ImGui::PushStyleColor(ImGuiCol_WindowBg, colours::kRaised);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {Em(), Em() * 0.7F});
     ImGui::Begin("Keys", &m_listsKeys,
@@ -195,18 +238,26 @@ void Screen::DrawKeyList() {
 void Screen::Draw() {
     m_focusFrames = std::max(m_focusFrames - 1, 0);
     const ImVec2 size = ImGui::GetIO().DisplaySize;
-    const bool empty = m_workspace.view.SideCount() == 0;
+    const bool wasEmpty = m_workspace.view.SideCount() == 0;
     const float top = ImGui::GetFrameHeight() * 2 + ImGui::GetStyle().WindowPadding.y * 2;
-    BeginPane("top", {0, 0, size.x, empty ? size.y : top}, kUnscrolled | ImGuiWindowFlags_MenuBar);
-    const std::string_view key = m_toolbar.Draw(m_workspace);
-    if (empty) DrawWelcome();
+    BeginPane("top", {0, 0, size.x, wasEmpty ? size.y : top}, kUnscrolled | ImGuiWindowFlags_MenuBar);
+    const std::string_view menuKey = m_toolbar.Draw(m_workspace);
+    const std::string_view startKey = wasEmpty ? m_start.Draw(m_workspace) : "";
     ImGui::End();
-    if (!key.empty()) Press(key);
+    for (const std::string_view key : {menuKey, startKey}) {
+        if (!key.empty()) Press(key);
+    }
 
-    if (!empty) DrawPanels({0, top, size.x, size.y});
+    // A menu may just have closed the runs.
+    if (m_workspace.view.SideCount() > 0) {
+        m_start.Forget();
+        DrawPanels({0, top, size.x, size.y});
+    }
+    if (std::exchange(m_runsScenario, false)) m_workspace.RunScenario();
     ShowNotices(m_workspace, top + Em() / 2);
     if (m_listsKeys) DrawKeyList();
     m_openDialog.Draw(m_workspace);
+    m_connectDialog.Draw(m_workspace);
 }
 
 }  // namespace chika::viewer

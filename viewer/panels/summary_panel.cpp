@@ -7,14 +7,24 @@
 namespace chika::viewer {
 namespace {
 
+// The figures flow like words, so that none is cut off however small the window is.
 void ShowFigures(const View& view) {
-    const Facts facts("figures", static_cast<int>(view.SideCount()));
+    bool isFirst = true;
     const auto add = [&](std::string_view name, auto figure) {
-        if (!facts.Row(name)) return;
+        std::vector<std::string> texts;
+        float width = ImGui::CalcTextSize(name.data(), name.data() + name.size()).x;
         for (size_t side = 0; side < view.SideCount(); ++side) {
-            ImGui::TableSetColumnIndex(static_cast<int>(side) + 1);
-            const Colour colour = view.SideCount() == 2 ? colours::kSides[side] : colours::kText;
-            FittedText(figure(view.sides[side].findings->figures.analysis), colour, Align::Right);
+            texts.push_back(figure(view.sides[side].findings->figures.analysis));
+            width += ImGui::CalcTextSize(texts.back().c_str()).x + Em() / 2;
+        }
+        if (!std::exchange(isFirst, false)) {
+            ImGui::SameLine(0, Em() * 1.2F);
+            if (width > ImGui::GetContentRegionAvail().x) ImGui::NewLine();
+        }
+        Text(name, colours::kQuietText);
+        for (size_t side = 0; side < texts.size(); ++side) {
+            ImGui::SameLine(0, Em() * 0.4F);
+            Text(texts[side], texts.size() == 2 ? colours::kSides[side] : colours::kText);
         }
     };
     add("Time", [](const Analysis& each) { return FormatDuration(each.busyNs); });
@@ -99,14 +109,14 @@ void ShowFrameFindings(const Run& run, const FrameAnalysis& frame) {
     }
 }
 
-// Calls `choose` with the place of a frame whose number is clicked.
+// When the number of a frame is clicked, this calls `choose` with the frame's index.
 template <class Choose>
 void ListHitches(const std::vector<Hitch>& hitches, std::span<const uint64_t> numbers, Choose choose) {
     for (const Hitch& hitch : FirstFew(hitches)) {
-        Text(LabelFor(hitch.cause));
+        FittedText(LabelFor(hitch.cause));
         for (const size_t frame : hitch.frames) {
             ImGui::SameLine();
-            if (ImGui::GetContentRegionAvail().x < Em() * 5) {
+            if (ImGui::GetContentRegionAvail().x < Em() * 4) {
                 Text("...", colours::kQuietText);
                 break;
             }
@@ -179,18 +189,34 @@ void ShowFailures(View& view, size_t side, TimeRange range) {
     }
 }
 
+// The first column says what happened.
 void ShowFindings(View& view, size_t side) {
     const Run& run = *view.sides[side].run;
     const Findings& findings = *view.sides[side].findings;
-    if (view.SideCount() == 2) Heading(std::string(kSideLetters[side]) + "   " + run.title, colours::kSides[side]);
-    if (run.whole && side == 0) ShowWholeCapture(view);
-    ShowFailures(view, side, findings.figures.analysis.range);
-    ShowRaces(view, side);
     const bool stalled = !run.unfinished.stall.empty();
     if (stalled) ShowUnfinished(view, side);
-    if (run.trace.fromProfiler && (!findings.advice.empty() || !findings.ofFrame)) Heading("Advice");
-    if (run.trace.fromProfiler && findings.advice.empty() && !findings.ofFrame)
-        Text("No rule has any.", colours::kQuietText);
+    if (findings.ofFrame) {
+        ShowFrameFindings(run, findings.figures);
+    } else if (!run.isSimulated) {
+        ShowHitches(view, side);
+    }
+    ShowFailures(view, side, findings.figures.analysis.range);
+    if (run.whole && side == 0) ShowWholeCapture(view);
+    if (!stalled && !findings.ofFrame) ShowUnfinished(view, side);
+    ShowThreadUse(run, findings.figures.analysis);
+}
+
+// The second column says what to do about it.
+void ShowAdvice(View& view, size_t side) {
+    const Run& run = *view.sides[side].run;
+    const Findings& findings = *view.sides[side].findings;
+    ShowRaces(view, side);
+    Heading("Advice");
+    if (findings.advice.empty()) {
+        WrappedText(run.trace.fromProfiler ? "No advice: nothing in this range stands out."
+                                           : "There is no advice for a trace from another tool.",
+                    colours::kQuietText);
+    }
     for (const Advice& advice : findings.advice) {
         WrappedText(advice.finding, colours::kQueued);
         if (!advice.evidence.empty()) WrappedText(advice.evidence, colours::kQuietText);
@@ -198,9 +224,6 @@ void ShowFindings(View& view, size_t side) {
         if (!advice.gain.empty()) WrappedText(advice.gain, colours::kCompleted);
         ImGui::Spacing();
     }
-    findings.ofFrame ? ShowFrameFindings(run, findings.figures) : ShowHitches(view, side);
-    if (!stalled && !findings.ofFrame) ShowUnfinished(view, side);
-    ShowThreadUse(run, findings.figures.analysis);
     if (run.trace.statistics.empty() || !ImGui::TreeNode("The scheduler's statistics")) return;
     {
         const Facts facts("statistics");
@@ -212,16 +235,16 @@ void ShowFindings(View& view, size_t side) {
 }
 
 void ShowSpeedups(const View& view) {
-    Heading("Predicted speedup by threads");
+    Heading("Simulated speedup by threads");
     const auto& points = view.sides[0].speedups;
     if (!points || points->empty())
-        return Text(points ? "There is no work here, or it has stalled." : "Simulating...", colours::kQuietText);
+        return WrappedText(points ? "Nothing can be predicted for this range." : "Simulating...", colours::kQuietText);
     const auto byChance =
         std::ranges::find_if(*points, [](const SpeedupPoint& point) { return !point.pickUp.empty(); });
-    if (byChance != points->end()) WrappedText(byChance->pickUp, colours::kQueued);
-    const float height = std::clamp(ImGui::GetContentRegionAvail().y - Em() * 0.5F, Em() * 6, Em() * 16);
+    const float height = std::clamp(ImGui::GetContentRegionAvail().y - Em() * 0.5F, Em() * 5, Em() * 16);
     Paint(DrawSpeedups(view, Reserve("speedups", height), Em()));
     Hint(kPredictionCaveat);
+    if (byChance != points->end()) WrappedText(byChance->pickUp, colours::kQueued);
 }
 
 }  // namespace
@@ -229,30 +252,33 @@ void ShowSpeedups(const View& view) {
 void ShowSummaryPanel(View& view) {
     if (view.follows) {
         WrappedText(LabelFor(view.sides[0].run->worstFrameSentence), colours::kWhite);
-        Text("P pauses, and then the rest is analysed.", colours::kQuietText);
+        Text("Press P to pause, and the rest is analysed.", colours::kQuietText);
         return ShowHitches(view, 0);
     }
     for (size_t side = 0; side < view.SideCount(); ++side) {
         if (!view.sides[side].findings) return Text("Analysing...", colours::kQuietText);
     }
     for (size_t side = 0; side < view.SideCount(); ++side) {
-        const std::string& headline = view.sides[side].findings->headline;
+        std::string headline = view.sides[side].findings->headline;
+        if (view.sides[side].run->isSimulated && !headline.empty()) headline.insert(0, "Simulated: ");
         if (!headline.empty()) WrappedText(headline, view.SideCount() == 2 ? colours::kSides[side] : colours::kWhite);
     }
-    const float figuresWidth = Em() * (8 + 5 * static_cast<float>(view.SideCount()));
-    const float chartWidth = std::max((ImGui::GetContentRegionAvail().x - figuresWidth) * 0.36F, 1.0F);
-    ImGui::BeginChild("figures", {figuresWidth, 0});
     ShowFigures(view);
-    ImGui::EndChild();
-    ImGui::SameLine(0, Em());
-    ImGui::BeginChild("findings", {-chartWidth - Em(), 0});
-    for (size_t side = 0; side < view.SideCount(); ++side) {
-        ImGui::PushID(static_cast<int>(side));
-        ShowFindings(view, side);
-        ImGui::PopID();
-    }
-    ImGui::EndChild();
-    ImGui::SameLine(0, Em());
+    const float width = std::max(ImGui::GetContentRegionAvail().x - Em() * 2, 10.0F);
+    const auto showColumn = [&](const char* id, float share, auto show) {
+        ImGui::BeginChild(id, {width * share, 0});
+        for (size_t side = 0; side < view.SideCount(); ++side) {
+            ImGui::PushID(static_cast<int>(side));
+            const std::string& title = view.sides[side].run->title;
+            if (view.SideCount() == 2) Heading(std::string(kSideLetters[side]) + "   " + title, colours::kSides[side]);
+            show(view, side);
+            ImGui::PopID();
+        }
+        ImGui::EndChild();
+        ImGui::SameLine(0, Em());
+    };
+    showColumn("findings", 0.32F, ShowFindings);
+    showColumn("advice", 0.41F, ShowAdvice);
     ImGui::BeginChild("speedups");
     ShowSpeedups(view);
     ImGui::EndChild();

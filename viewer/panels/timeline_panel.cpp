@@ -12,7 +12,7 @@ namespace {
 constexpr float kFrameStripEms = 2.3F;
 constexpr float kOverviewEms = 1.4F;
 
-// Writes in the gutter, and returns the rest.
+// Writes the captions in the gutter, and returns the rectangle that is left for the strip.
 Rect ReserveStrip(const View& view, const char* id, float ems, std::initializer_list<std::string_view> captions) {
     Rect rect = Reserve(id, Em() * ems);
     Layer gutter;
@@ -41,9 +41,11 @@ void ShowCaptureStrip(View& view) {
 
 void ShowFrameStrip(View& view) {
     const Run& run = *view.sides[0].run;
-    const Rect rect = ReserveStrip(view, "frames", kFrameStripEms,
-                                   {FormatCount(run.frames.size(), "frame"),
-                                    "slowest " + FormatDuration(run.frames[run.worstFrame].DurationNs())});
+    const std::string caption =
+        run.trace.frameBudgetNs > 0
+            ? FormatCount(run.slowFrames) + " over " + FormatDuration(run.trace.frameBudgetNs)
+            : "slowest " + FormatDuration(run.frames[run.worstFrame].DurationNs());
+    const Rect rect = ReserveStrip(view, "frames", kFrameStripEms, {FormatCount(run.frames.size(), "frame"), caption});
     if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
         const float x = ImGui::GetMousePos().x;
         const std::optional<size_t> frame = x < rect.left ? run.worstFrame : FrameAt(view, rect, Em(), x);
@@ -101,6 +103,7 @@ void TimelinePanel::Draw(View& view) {
         const Run& run = *view.sides[side].run;
         if (!run.loss.empty()) FittedText(" " + run.title + ": " + run.loss, colours::kFailed);
     }
+    const float captureStripY = ImGui::GetCursorScreenPos().y + Em();
     if (view.sides[0].run->whole) ShowCaptureStrip(view);
     if (!view.sides[0].run->frames.empty()) ShowFrameStrip(view);
     ShowOverview(view);
@@ -121,9 +124,16 @@ void TimelinePanel::Draw(View& view) {
         if (layout.ruler.Contains(input.at)) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
         ShowTimelineTip(view, Pick(view, layout, input.at));
     }
-    const auto lane = std::ranges::find(layout.bands, Band::Lane, &Band::kind);
-    m_drawn = {layout.plot, lane == layout.bands.end() ? 0 : layout.RowRect(*lane, 0).MiddleY(),
-               picture.slices.labels.size(), picture.overlay.lines.size()};
+    m_drawn = {.plot = layout.plot,
+               .labels = picture.slices.labels.size(),
+               .lines = picture.overlay.lines.size(),
+               .captureStripY = captureStripY};
+    for (const Band& band : layout.bands) {
+        if (band.kind != Band::Lane || !layout.IsVisible(band)) continue;
+        m_drawn.lastRowY = layout.RowRect(band, 0).MiddleY();
+        if (m_drawn.lanesInView++ == 0) m_drawn.firstRowY = m_drawn.lastRowY;
+        if (band.isShrunk) ++m_drawn.shrunkLanes;
+    }
 }
 
 }  // namespace chika::viewer

@@ -13,6 +13,10 @@ public:
         float firstRowY = 0;  // of the first lane
         size_t labels = 0;
         size_t lines = 0;
+        size_t lanesInView = 0;
+        size_t shrunkLanes = 0;
+        float lastRowY = 0;       // of the last lane that is in view
+        float captureStripY = 0;  // only for a long capture
     };
 
     static float WantedHeight(const View& view);

@@ -32,11 +32,12 @@ void ShowSliceTip(const View& view, size_t sideIndex, const Cluster& cluster) {
     Swatch(SliceColour(side, view.colouring, slice.name, cluster.state));
     Text(SliceTitle(*side.run, slice));
     if (!slice.neverRan) TipLine("Duration", FormatDuration(slice.DurationNs()));
-    TipLine(slice.neverRan ? "Ended unrun" : "Start", FormatTime(slice.startNs));
+    TipLine(slice.neverRan ? "Never ran" : "Start", FormatTime(slice.startNs));
+    TipLine("Thread", side.run->threadLabels[slice.thread] + (side.run->isSimulated ? " (simulated)" : ""));
     if (slice.chunk != kNone) TipLine("Chunk", std::to_string(slice.chunk));
     if (slice.kind == SliceKind::Job) DescribeJobBriefly(*side.run, slice.job);
     if (cluster.count > 1) {
-        Text("and " + FormatCount(cluster.count - 1) + " more here; zoom in to part them", colours::kQuietText);
+        Text("and " + FormatCount(cluster.count - 1) + " more here; zoom in to see them", colours::kQuietText);
     }
 }
 
@@ -59,21 +60,21 @@ void ShowBandNameTip(const Run& run, const Band& band) {
     if (band.kind == Band::Title || band.kind == Band::Frames) return;
     const Tip tip;
     if (band.kind == Band::HeldBy)
-        return Text("What came last, from the frame's start to its end. The white line follows it.");
+        return Text("What the end of the frame was waiting for at each moment. A white line follows it through the lanes.");
     if (band.kind == Band::Track) {
         const NameIndex lock = run.tracks[band.thread].lock;
         return Text(lock == kNone ? "Spans that belong to no thread" : "Who holds the lock " + run.labels[lock]);
     }
     if (band.kind == Band::Plot) {
         const Plot& plot = run.plots[band.thread];
-        return Text(run.labels[plot.name] + ", from " + FormatValue(plot.least) + " to " + FormatValue(plot.most));
+        return Text(run.labels[plot.name] + ", from " + FormatValue(plot.values.least) + " to " + FormatValue(plot.values.most) + " in the whole run. The axis fits the values in view.");
     }
     if (band.kind == Band::Lane) {
         const Thread& thread = run.trace.threads[band.thread];
         Text(run.threadLabels[band.thread]);
-        Text(FormatCount(thread.endSlice - thread.firstSlice, "slice") + " in " +
-                 FormatCount(thread.rows.size(), "row") + (thread.rows.size() > 1 ? "; click to fold or unfold" : ""),
+        Text(FormatCount(thread.endSlice - thread.firstSlice, "slice") + " in " + FormatCount(thread.rows.size(), "row"),
              colours::kQuietText);
+        Text("Click to expand or fold the lane. Right-click to hide it.", colours::kQuietText);
         return;
     }
     Text(band.kind == Band::QueueDepth ? "Jobs that are ready and have not started"
@@ -106,13 +107,27 @@ void ShowJobTip(const View& view, size_t side, JobIndex index) {
     DescribeJobBriefly(run, index);
 }
 
+void ShowGraphNodeTip(const FrameGraph& graph, uint32_t index) {
+    const FrameGraph::Node& node = graph.nodes[index];
+    const Tip tip;
+    Text(graph.extent.run->LabelOf(node.job));
+    TipLine("Time", FormatDuration(node.timeNs) + (node.chunks > 0 ? " in " + FormatCount(node.chunks, "chunk") : ""));
+    if (node.chunks > 1) TipLine("Longest", FormatDuration(node.longestNs));
+    TipLine("Slack", node.isCritical ? "none: it is on the critical path" : FormatDuration(node.slackNs),
+            node.isCritical ? colours::kCriticalPath : colours::kText);
+    DescribeJobBriefly(*graph.extent.run, node.job);
+}
+
 void ShowFrameTip(const View& view, size_t side, size_t frame) {
     const Tip tip;
+    if (const Run& run = *view.sides[side].run; run.isSimulated) {
+        return Text("A simulated frame of " + FormatDuration(run.frames[frame].DurationNs()));
+    }
     Text("Frame " + std::to_string(view.sides[side].run->frameNumbers[frame]) +
          (frame == view.sides[side].run->worstFrame ? ", the slowest" : ""));
     for (size_t index = 0; index < view.SideCount(); ++index) {
         const Run& run = *view.sides[index].run;
-        if (frame >= run.frames.size()) continue;
+        if (frame >= run.frames.size() || run.isSimulated) continue;
         const int64_t lengthNs = run.frames[frame].DurationNs();
         TipLine(view.SideCount() == 2 ? kSideLetters[index] : "Duration",
                 FormatDuration(lengthNs) + "  (median " + FormatDuration(run.medianFrameNs) + ")");

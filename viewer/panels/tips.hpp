@@ -4,7 +4,7 @@
 
 namespace chika::viewer {
 
-// A tooltip for as long as it lives, in which long text wraps.
+// Whatever is drawn while this object lives goes into a tooltip, where long text wraps.
 class Tip {
 public:
     Tip();
@@ -14,6 +14,7 @@ public:
 };
 
 void ShowJobTip(const View& view, size_t side, JobIndex index);
+void ShowGraphNodeTip(const FrameGraph& graph, uint32_t index);
 void ShowFrameTip(const View& view, size_t side, size_t frame);
 void ShowTimelineTip(const View& view, const Picked& picked);
 

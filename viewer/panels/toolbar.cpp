@@ -3,54 +3,13 @@
 #include <imgui_stdlib.h>
 
 #include "model/text.hpp"
-#include "panels/keys.hpp"
 #include "panels/widgets.hpp"
 
 namespace chika::viewer {
 namespace {
 
-std::string_view ShowMenus(Workspace& workspace) {
-    const View& view = workspace.view;
-    const bool open = view.SideCount() > 0;
-    std::string_view chosenKey;
-    const auto keyItem = [&](const char* title, const char* key, bool enabled = true) {
-        if (ImGui::MenuItem(title, key, false, enabled)) chosenKey = key;
-    };
-    const auto item = [&](const char* title, Command command, bool enabled, bool checked = false) {
-        if (ImGui::MenuItem(title, KeyOfCommand(command), checked, enabled)) Perform(workspace, command);
-    };
-    if (ImGui::BeginMenu("File")) {
-        keyItem("Open...", "Ctrl+O");
-        keyItem("Compare with...", "Ctrl+Shift+O", open);
-        item("Close the comparison", Command::CloseComparison, view.SideCount() == 2);
-        item("Save the live capture", Command::SaveLiveRun, open && workspace.IsLive());
-        item("Reload", Command::Reload, open);
-        ImGui::Separator();
-        keyItem("Quit", "Ctrl+Q");
-        ImGui::EndMenu();
-    }
-    if (ImGui::BeginMenu("View")) {
-        item("Show all", Command::ShowAll, open);
-        item("Fit the selection", Command::FitSelection, view.SelectedRange() || view.Range());
-        item("Go to the slowest frame", Command::WorstFrame, open && !view.sides[0].run->frames.empty());
-        ImGui::Separator();
-        item("Critical path", Command::ToggleCriticalPath, open, view.showsCriticalPath);
-        item("Arrows for all jobs", Command::ToggleArrows, open, view.showsAllArrows);
-        item("Colour by state", Command::ToggleColouring, open, view.colouring == Colouring::ByState);
-        ImGui::Separator();
-        keyItem("Larger text", "Ctrl++");
-        keyItem("Smaller text", "Ctrl+-");
-        ImGui::EndMenu();
-    }
-    if (ImGui::BeginMenu("Help")) {
-        keyItem("Keys", "?");
-        ImGui::EndMenu();
-    }
-    return chosenKey;
-}
-
 void ShowFileLine(const View& view) {
-    if (view.SideCount() != 1) return;
+    if (view.SideCount() == 0 || (view.SideCount() == 2 && !view.ShowsSimulation())) return;
     const Run& run = *view.sides[0].run;
     const Counters counters = run.state.CountersAt(INT64_MAX);
     ImGui::Dummy({Em(), 0});
@@ -74,10 +33,9 @@ void ShowLiveControls(Workspace& workspace) {
         workspace.FollowOrPause();
     if (ImGui::SmallButton("Save")) workspace.SaveLiveRun();
     if (connected) ImGui::Checkbox("Pause on a hitch", &workspace.pausesOnHitch);
-    Text(workspace.notice, colours::kQuietText);
 }
 
-// Drawn, since not every font has the symbols.
+// The signs are drawn as shapes, because not every font has them.
 void PaintTransportSign(Command command, bool playing) {
     const ImVec2 low = ImGui::GetItemRectMin();
     const ImVec2 high = ImGui::GetItemRectMax();
@@ -150,7 +108,7 @@ void ShowHighlightChoices(Workspace& workspace) {
     ImGui::SameLine(0, Em());
     bool byState = view.colouring == Colouring::ByState;
     if (ImGui::Checkbox("Colour by state", &byState)) Perform(workspace, Command::ToggleColouring);
-    Hint("Otherwise by name (T)");
+    Hint("Colours jobs by how they ended, and not by their names (T)");
 }
 
 }  // namespace
@@ -180,14 +138,15 @@ void Toolbar::DrawSearch(Workspace& workspace) {
 std::string_view Toolbar::Draw(Workspace& workspace) {
     std::string_view key;
     if (ImGui::BeginMenuBar()) {
-        key = ShowMenus(workspace);
+        key = menus.Draw(workspace);
         ShowFileLine(workspace.view);
         if (workspace.IsLive()) ShowLiveControls(workspace);
+        Text(workspace.notice, colours::kCompleted);
         ImGui::EndMenuBar();
     }
     if (workspace.view.SideCount() == 0) return key;
     ShowTransport(workspace);
-    // The View menu has them too.
+    // A narrow window leaves these out, since the View menu has them too.
     if (ImGui::GetWindowWidth() > Em() * 74) ShowHighlightChoices(workspace);
     ImGui::SameLine();
     DrawSearch(workspace);

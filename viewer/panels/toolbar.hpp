@@ -1,6 +1,6 @@
 #pragma once
 
-#include "state/commands.hpp"
+#include "panels/menus.hpp"
 
 namespace chika::viewer {
 
@@ -10,6 +10,8 @@ public:
     // Performs the commands that are chosen. For anything else, returns the key that does the same.
     std::string_view Draw(Workspace& workspace);
     void FocusSearch() { m_focusesSearch = true; }
+
+    Menus menus;
 
 private:
     void DrawSearch(Workspace& workspace);

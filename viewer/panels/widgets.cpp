@@ -1,5 +1,6 @@
 #include "panels/widgets.hpp"
 
+#include "model/text.hpp"
 #include "panels/tips.hpp"
 
 namespace chika::viewer {
@@ -129,6 +130,40 @@ void Swatch(Colour colour) {
     PaintSwatch(NextLine(Em()), colour);
     ImGui::Dummy({Em(), Em()});
     ImGui::SameLine(0, 0);
+}
+
+bool ClickableRow(bool highlighted) {
+    const ImVec2 start = ImGui::GetCursorPos();
+    // Without this check, the second click of a double click would undo the first, or land in another list.
+    const bool clicked = ImGui::Selectable("##row", highlighted) && ImGui::GetIO().MouseClickedLastCount[0] == 1;
+    ImGui::SetCursorPos(start);
+    return clicked;
+}
+
+void NameAndFigure(std::string_view name, std::string_view figure, Colour figureColour) {
+    const Rect line = NextLine(ImGui::GetContentRegionAvail().x);
+    const float nameRight = line.right - Measure(figure, FLT_MAX).second - Em() / 2;
+    PaintLabel(*ImGui::GetWindowDrawList(), {{line.left, line.top, nameRight, line.bottom}, name, colours::kText});
+    PaintLabel(*ImGui::GetWindowDrawList(), {line, figure, figureColour, Align::Right});
+    ImGui::Dummy({line.Width(), Em()});
+}
+
+void ThreadStepper(uint32_t& threads, uint32_t shown) {
+    if (ImGui::Button("-", {Em() * 1.8F, 0})) threads = StepThreadCount(shown, Direction::Back);
+    Hint("Fewer threads (the comma key)");
+    ImGui::SameLine(0, 2);
+    if (ImGui::Button("+", {Em() * 1.8F, 0})) threads = StepThreadCount(shown, Direction::Forward);
+    Hint("More threads (the full stop key)");
+    ImGui::SameLine();
+    Text(FormatCount(shown, "thread"));
+}
+
+bool ListCursor::Press(std::string_view key, size_t rows) {
+    if (key != "Up" && key != "Down") return false;
+    if (rows == 0) return true;
+    m_row = key == "Down" ? (m_row.value_or(rows - 1) + 1) % rows : (m_row.value_or(0) + rows - 1) % rows;
+    m_hasMoved = true;
+    return true;
 }
 
 float JobLinkWidth(const View& view, size_t side, JobIndex job) {

@@ -28,6 +28,11 @@ std::string_view QueueWords(JobQueue queue) {
     return kWords[static_cast<size_t>(queue)];
 }
 
+Colour ChangeColour(int64_t before, int64_t after) {
+    if (std::abs(after - before) <= before / 20) return colours::kQuietText;
+    return after > before ? colours::kPlayhead : colours::kCompleted;
+}
+
 std::string SliceTitle(const Run& run, const Slice& slice) {
     if (slice.kind == SliceKind::Sleep) return "asleep";
     if (slice.kind == SliceKind::LockWait) return "wait for the lock " + run.labels[slice.name];

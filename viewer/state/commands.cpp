@@ -3,7 +3,7 @@
 namespace chika::viewer {
 namespace {
 
-// From the chosen frame, or else from the middle of the view.
+// Steps from the chosen frame. If none is chosen, it chooses the frame in the middle of the view.
 void StepToFrame(View& view, Direction direction) {
     const std::vector<TimeRange>& frames = view.sides[0].run->frames;
     if (frames.empty()) return;
@@ -25,6 +25,7 @@ void StepToFrame(View& view, Direction direction) {
 void DismissOne(View& view) {
     if (!view.search.empty()) return view.search.clear();
     if (!view.Selected().IsEmpty()) return view.Deselect();
+    if (view.whatIf) return view.EndWhatIf();
     if (view.Range()) return view.SetRange(std::nullopt);
     view.playback.Stop();
 }
@@ -35,10 +36,69 @@ void FitSelection(View& view) {
     view.scrollToSelection = true;
 }
 
+void HideSelectedLane(View& view) {
+    const Selection selection = view.Selected();
+    if (selection.slice == kNone) return;
+    Side& side = view.sides[selection.side];
+    side.laneModes[side.run->trace.slices[selection.slice].thread] = LaneMode::Hidden;
+    view.Deselect();
+}
+
+void StepThreads(Workspace& workspace, Direction direction) {
+    View& view = workspace.view;
+    if (view.tab == Tab::Scenario && workspace.scenario) {
+        workspace.scenario->settings.threads = StepThreadCount(workspace.scenario->NextThreadCount(), direction);
+        return;
+    }
+    view.ShowTab(Tab::WhatIf);
+    view.whatIf->threads = StepThreadCount(view.whatIf->threads, direction);
+}
+
+// Doubles the speed of the selected job's name. With no job selected, it takes the name with the greatest gain.
+void SpeedUpName(View& view) {
+    constexpr double kGreatestFactor = 64;
+    view.ShowTab(Tab::WhatIf);
+    const Selection& selection = view.Selected();
+    std::string name;
+    if (selection.job != kNone) {
+        const Trace& trace = view.sides[selection.side].run->trace;
+        name = trace.names[trace.jobs[selection.job].name];
+    } else if (view.choices && !view.choices->names.empty()) {
+        name = view.choices->names[0].name;
+    } else {
+        return;
+    }
+    double& factor = view.whatIf->speedups.try_emplace(name, 1).first->second;
+    factor = std::min(factor * 2, kGreatestFactor);
+}
+
+// Drops the dependency of the selected job on the prerequisite that ended last, or puts it back.
+void DropDependency(View& view) {
+    const Selection& selection = view.Selected();
+    if (selection.job == kNone) return;
+    const Trace& trace = view.sides[selection.side].run->trace;
+    if (trace.prerequisites[selection.job].empty()) return;
+    const JobIndex last = std::ranges::max(trace.prerequisites[selection.job], {},
+                                           [&](JobIndex each) { return trace.jobs[each].finishNs; });
+    const NamePair names{trace.names[trace.jobs[last].name], trace.names[trace.jobs[selection.job].name]};
+    view.ShowTab(Tab::WhatIf);
+    if (view.whatIf->without.erase(names) == 0) view.whatIf->without.insert(names);
+}
+
+void NextEngine(Workspace& workspace) {
+    if (!workspace.scenario) return;
+    workspace.view.ShowTab(Tab::Scenario);
+    size_t& engine = workspace.scenario->settings.engine;
+    engine = (engine + 1) % std::size(kEngines);
+}
+
 }  // namespace
 
 void Perform(Workspace& workspace, Command command, double amount) {
     if (command == Command::Dismiss && !workspace.error.empty()) return workspace.error.clear();
+    if (command == Command::Dismiss && workspace.IsRunningScenario()) return workspace.CancelScenario();
+    if (command == Command::Reload) return workspace.Reload();
+    if (command == Command::CloseAll) return workspace.CloseAll();
     View& view = workspace.view;
     if (view.SideCount() == 0) return;
     Playback& playback = view.playback;
@@ -75,13 +135,26 @@ void Perform(Workspace& workspace, Command command, double amount) {
         case Command::ToggleColouring:
             view.colouring = view.colouring == Colouring::ByName ? Colouring::ByState : Colouring::ByName;
             return;
-        case Command::ShowSummary: view.tab = Tab::Summary; return;
-        case Command::ShowPlayhead: view.tab = Tab::Playhead; return;
-        case Command::ShowNames: view.tab = Tab::Names; return;
-        case Command::ShowComparison: view.tab = Tab::Compare; return;
+        case Command::ShowSummary: return view.ShowTab(Tab::Summary);
+        case Command::ShowPlayhead: return view.ShowTab(Tab::Playhead);
+        case Command::ShowNames: return view.ShowTab(Tab::Names);
+        case Command::ShowComparison: return view.ShowTab(Tab::Compare);
+        case Command::ShowGraph: return view.ShowTab(Tab::Graph);
+        case Command::ShowWhatIf: return view.ShowTab(Tab::WhatIf);
+        case Command::ShowScenario: return view.ShowTab(Tab::Scenario);
+        case Command::ToggleShrinking: view.shrinksLanes = !view.shrinksLanes; return;
+        case Command::HideSelectedLane: return HideSelectedLane(view);
+        case Command::ShowHiddenLanes: return view.ShowHiddenLanes();
+        case Command::SaveGraph: return workspace.SaveGraph();
+        case Command::FewerThreads: return StepThreads(workspace, Direction::Back);
+        case Command::MoreThreads: return StepThreads(workspace, Direction::Forward);
+        case Command::SpeedUpName: return SpeedUpName(view);
+        case Command::DropDependency: return DropDependency(view);
+        case Command::NextEngine: return NextEngine(workspace);
         case Command::FollowOrPause: return workspace.FollowOrPause();
         case Command::SaveLiveRun: return workspace.SaveLiveRun();
-        case Command::Reload: return workspace.Reload();
+        case Command::Reload:
+        case Command::CloseAll: return;  // done above, since they need no run
         case Command::CloseComparison: return workspace.CloseComparison();
     }
 }

@@ -21,7 +21,7 @@ enum class Command : uint8_t {
     Dependent,
     PreviousMatch,
     NextMatch,
-    Dismiss,  // the error, or else the search, the selection, the range or the playback
+    Dismiss,  // clears one thing: the error, a running scenario, the search, the selection, and so on
     PlayOrPause,
     Stop,
     PreviousEvent,
@@ -36,9 +36,23 @@ enum class Command : uint8_t {
     ShowPlayhead,
     ShowNames,
     ShowComparison,
+    ShowGraph,
+    ShowWhatIf,
+    ShowScenario,
+    ToggleShrinking,
+    HideSelectedLane,
+    ShowHiddenLanes,
+    SaveGraph,
+    // These two change the scenario's next run while its tab is shown, and otherwise the simulation.
+    FewerThreads,
+    MoreThreads,
+    SpeedUpName,
+    DropDependency,
+    NextEngine,
     FollowOrPause,
     SaveLiveRun,
     Reload,
+    CloseAll,
     CloseComparison,
 };
 

@@ -1,5 +1,7 @@
 #include "state/view.hpp"
 
+#include "model/text.hpp"
+
 namespace chika::viewer {
 namespace {
 
@@ -25,21 +27,36 @@ JobIndex JobAfter(const Trace& trace, JobIndex index) {
 
 }  // namespace
 
+// Drops everything that points into the run that was on that side.
+void View::Place(size_t side, std::shared_ptr<const Run> run) {
+    Side placed;
+    if (run) {
+        const Side& old = sides[side];
+        const bool sameThreads = old.run && old.run->path == run->path && old.run->threadLabels == run->threadLabels;
+        placed.laneModes = sameThreads ? old.laneModes : std::vector<LaneMode>(run->trace.threads.size());
+        placed.hues = m_hues.HuesFor(run->labels, run->neighbourhoods);
+    }
+    placed.run = std::move(run);
+    sides[side] = std::move(placed);
+    names = nullptr;
+    histogram = nullptr;
+    if (side == 0) graph = nullptr;
+    if (m_selection.side == side) Deselect();
+}
+
 void View::SetRun(size_t side, std::shared_ptr<const Run> run) {
-    const bool again = run && sides[side].run && run->path == sides[side].run->path && !run->whole;
+    const bool showedAll = axis.Target() == axis.Whole();
+    simulation = nullptr;
+    ShowSimulation();
+    const bool sameFile = run && sides[side].run && run->path == sides[side].run->path;
+    const bool again = sameFile && !run->whole;
+    if (side == 1 || !sameFile) EndWhatIf();
     if (side == 0 && sides[0].run && sides[0].run->whole != run->whole) {
         wantsWholeSummary = false;
         wholeSummary = nullptr;
     }
-    std::vector<bool> folded = again ? std::move(sides[side].folded) : std::vector<bool>{};
-    folded.resize(run ? run->trace.threads.size() : 0);
-    sides[side] = {};
-    sides[side].run = std::move(run);
-    sides[side].folded = std::move(folded);
-    names = nullptr;
-    histogram = nullptr;
-    if (m_selection.side == side) Deselect();
-    AssignHues();
+    if (side == 0 && !sameFile && !sides[1].run) m_hues = {};
+    Place(side, std::move(run));
 
     const TimeAxis place = axis;
     const std::optional<size_t> frame = m_frame;
@@ -48,8 +65,12 @@ void View::SetRun(size_t side, std::shared_ptr<const Run> run) {
     if (again) {
         if (!frame) SetRange(range);
         if (frame && *frame < sides[0].run->frames.size()) ChooseFrame(*frame);
+        // The frame may have moved. Then the view goes with it, and otherwise it stays as it was.
+        if (frame && m_range != range) return axis.Arrive();
         axis = place;
         axis.SetBounds(Bounds());
+        if (showedAll) axis.ShowAll();
+        axis.Arrive();
         return;
     }
     scrollY = 0;
@@ -62,31 +83,70 @@ void View::SetRun(size_t side, std::shared_ptr<const Run> run) {
         playback.Stop();
     }
     if (side == 1 && sides[1].run) tab = Tab::Compare;
-    if (tab == Tab::Compare && !sides[1].run) tab = Tab::Summary;
+    if ((tab == Tab::Compare && !sides[1].run) || (tab == Tab::Scenario && side == 0)) tab = Tab::Summary;
 }
 
-// In the order of the alphabet, so that a run's colours do not depend on which job came first.
-void View::AssignHues() {
-    const Run& first = *sides[0].run;
-    uint32_t next = 0;
-    sides[0].hues.resize(first.labels.size());
-    for (const NameIndex name : first.namesInOrder) sides[0].hues[name] = next++;
-    if (!sides[1].run) return;
-    const Run& second = *sides[1].run;
-    sides[1].hues.resize(second.labels.size());
-    auto same = first.namesInOrder.begin();
-    for (const NameIndex name : second.namesInOrder) {
-        while (same != first.namesInOrder.end() && first.labels[*same] < second.labels[name]) ++same;
-        const bool shared = same != first.namesInOrder.end() && first.labels[*same] == second.labels[name];
-        sides[1].hues[name] = shared ? sides[0].hues[*same] : next++;
+void View::ReplaceAndCompare(std::shared_ptr<const Run> run) {
+    EndWhatIf();
+    Place(1, sides[0].run);
+    SetRun(0, std::move(run));
+}
+
+void View::ShowTab(Tab chosen) {
+    tab = chosen;
+    if (tab == Tab::WhatIf && !whatIf) whatIf = WhatIf{ThreadsThatRunJobs(sides[0].run->trace)};
+}
+
+void View::EndWhatIf() {
+    whatIf.reset();
+    simulation = nullptr;
+    ShowSimulation();
+    if (tab == Tab::WhatIf) tab = Tab::Summary;
+}
+
+void View::ShowSimulation() {
+    const std::shared_ptr<const Run> wanted = whatIf && simulation ? simulation->run : nullptr;
+    if (wanted ? wanted == sides[1].run : !ShowsSimulation()) return;
+    const Interval before = axis.Target();
+    const bool showedAll = before == axis.Whole();
+    if (!ShowsSimulation()) m_setAside = sides[1].run;
+    Place(1, wanted ? wanted : std::exchange(m_setAside, nullptr));
+    AlignSides();
+    if (showedAll) {
+        axis.ShowAll();
+    } else if (wanted && m_range && before.Contains(Interval::Of(*m_range).startNs) &&
+               before.Contains(Interval::Of(*m_range).endNs)) {
+        // All of the range was in view, so all of its simulation should be.
+        const int64_t endNs = wanted->frames.empty() ? wanted->trace.activity.endNs : wanted->frames.back().endNs;
+        if (static_cast<double>(endNs) > before.endNs) axis.Fit({m_range->startNs, endNs});
     }
+    axis.Arrive();
+}
+
+size_t View::HiddenLaneCount() const {
+    size_t count = 0;
+    for (const Side& side : sides) count += std::ranges::count(side.laneModes, LaneMode::Hidden);
+    return count;
+}
+
+void View::ShowHiddenLanes() {
+    for (Side& side : sides) std::ranges::replace(side.laneModes, LaneMode::Hidden, LaneMode::Automatic);
+}
+
+std::optional<size_t> View::FrameOf(size_t side) const {
+    if (!m_frame || !sides[side].run) return std::nullopt;
+    const Run& run = *sides[side].run;
+    // A simulation of the chosen frame holds only that frame.
+    if (run.isSimulated) return run.frames.size() == 1 ? std::optional<size_t>(0) : std::nullopt;
+    return *m_frame < run.frames.size() ? m_frame : std::nullopt;
 }
 
 void View::AlignSides() {
-    if (sides[1].run) {
+    // A simulation starts where its range does, so it is lined up already.
+    if (sides[1].run && !ShowsSimulation()) {
         const Run& first = *sides[0].run;
         const Run& second = *sides[1].run;
-        sides[1].offsetNs = m_frame && *m_frame < second.frames.size()
+        sides[1].offsetNs = FrameOf(1)
                                 ? first.frames[*m_frame].startNs - second.frames[*m_frame].startNs
                                 : first.trace.activity.startNs - second.trace.activity.startNs;
     }
@@ -114,7 +174,7 @@ void View::ChooseFrame(size_t frame) {
     AlignSides();
     m_range = sides[0].run->frames[frame];
     TimeRange both = *m_range;
-    if (sides[1].run && frame < sides[1].run->frames.size()) {
+    if (FrameOf(1) && !ShowsSimulation()) {
         both.endNs = std::max(both.endNs, sides[1].run->frames[frame].endNs + sides[1].offsetNs);
     }
     playback.SetBounds(both);
@@ -126,12 +186,12 @@ Extents View::GetExtents() const {
     Extents extents;
     for (size_t index = 0; index < SideCount(); ++index) {
         const Side& side = sides[index];
-        if (m_frame && *m_frame < side.run->frames.size()) {
-            extents[index] = {side.run, side.run->frames[*m_frame], m_frame};
+        if (const std::optional<size_t> frame = FrameOf(index)) {
+            extents[index] = {side.run, side.run->frames[*frame], frame};
         } else {
             const Trace& trace = side.run->trace;
             const TimeRange range =
-                m_range ? Shifted(*m_range, -side.offsetNs).Within(trace.activity) : DefaultRange(trace);
+                m_range && !side.run->isSimulated ? Shifted(*m_range, -side.offsetNs).Within(trace.activity) : DefaultRange(trace);
             extents[index] = {side.run, range, std::nullopt};
         }
     }
@@ -156,6 +216,13 @@ void View::SelectJob(size_t side, JobIndex job) {
     Select({side, sides[side].run->trace.jobs[job].firstSlice, job});
 }
 
+SourceLine View::SelectedSourceLine() const {
+    if (m_selection.slice == kNone) return {};
+    const Run& run = *sides[m_selection.side].run;
+    const SourcePlace* place = run.trace.PlaceOf(run.trace.slices[m_selection.slice]);
+    return place == nullptr ? SourceLine{} : SourceLine{PathFromUtf8(place->file), run.path.parent_path(), place->line};
+}
+
 std::optional<TimeRange> View::SelectedRange() const {
     if (m_selection.slice == kNone) return std::nullopt;
     const Side& side = sides[m_selection.side];
@@ -170,7 +237,8 @@ void View::RevealSelection() {
     if (m_selection.slice == kNone) return;
     Side& side = sides[m_selection.side];
     const Slice& slice = side.run->trace.slices[m_selection.slice];
-    if (slice.depth > 0) side.folded[slice.thread] = false;
+    LaneMode& mode = side.laneModes[slice.thread];
+    if (mode == LaneMode::Hidden || (mode == LaneMode::Folded && slice.depth > 0)) mode = LaneMode::Automatic;
     axis.Reveal(Shifted({slice.startNs, slice.endNs}, side.offsetNs));
     scrollToSelection = true;
 }

@@ -1,7 +1,6 @@
 #include "state/workspace.hpp"
 
-#include <chika/profiler/detail/write_capture.hpp>
-
+#include <fstream>
 #include <thread>
 
 #include "model/text.hpp"
@@ -9,7 +8,7 @@
 namespace chika::viewer {
 namespace {
 
-// Keeps `result` in step with `inputs` for as long as it is `needed`.
+// Computes `result` again in the background whenever `inputs` change. If it is not `needed` then, it is dropped.
 template <class Derivation, class Inputs, class Result, class Compute>
 void Derive(Derivation& derivation, bool needed, const Inputs& inputs, std::shared_ptr<const Result>& result,
             Compute compute) {
@@ -24,27 +23,30 @@ void Derive(Derivation& derivation, bool needed, const Inputs& inputs, std::shar
     });
 }
 
-// A window loads in about a second.
-constexpr WindowSizes kWindowSizes{.events = 1'000'000, .whole = 4'000'000};
-
-// The window with the frame near that time, and that frame's place in it. There is no frame if the capture has none.
-std::pair<std::shared_ptr<const Run>, std::optional<size_t>> LoadWindow(const std::shared_ptr<const LongCapture>& whole,
-                                                                        int64_t timeNs,
-                                                                        const std::filesystem::path& path) {
-    const Recording& recording = whole->recording;
-    if (!whole->frames.empty()) {
-        auto [trace, frame] = recording.LoadFrame(whole->FrameNear(timeNs));
-        return {std::make_shared<const Run>(std::move(trace), path, whole), frame};
+// Loads the window that holds the frame near that time. Returns it with that frame's index in the window, or with no
+// index if the capture has no frames.
+std::pair<std::shared_ptr<const Run>, std::optional<size_t>> LoadWindow(RunOrigin origin, int64_t timeNs) {
+    const LongCapture& whole = *origin.whole;
+    const Recording& recording = whole.recording;
+    if (!whole.frames.empty()) {
+        auto [trace, frame] = recording.LoadFrame(whole.FrameNear(timeNs));
+        return {std::make_shared<const Run>(std::move(trace), std::move(origin)), frame};
     }
     const std::vector<TimeRange> windows = recording.Windows(recording.Outline().complete);
     const auto window = std::ranges::upper_bound(windows.begin(), windows.end() - 1, timeNs, {}, &TimeRange::endNs);
-    return {std::make_shared<const Run>(recording.Load(*window), path, whole), std::nullopt};
+    return {std::make_shared<const Run>(recording.Load(*window), std::move(origin)), std::nullopt};
+}
+
+// The graph of a whole run would repeat itself for every frame, so the slowest frame stands for it.
+Extent ExtentToGraph(const View& view, const Extent& chosen) {
+    if (!chosen.run || view.Range() || chosen.run->frames.empty()) return chosen;
+    return {chosen.run, chosen.run->frames[chosen.run->worstFrame], chosen.run->worstFrame};
 }
 
 }  // namespace
 
-Workspace::Workspace() {
-    // Enough that a search need not queue behind two loads or analyses, however few the cores.
+Workspace::Workspace(WorkspaceOptions options) : m_options(std::move(options)) {
+    // With this many workers, a search does not queue behind two loads or analyses, however few cores there are.
     constexpr uint32_t kWorkers = 4;
     if (!m_jobs.Initialize({.workerCount = kWorkers, .jobCapacity = 256})) {
         throw std::runtime_error("the job system could not start");
@@ -54,7 +56,10 @@ Workspace::Workspace() {
 Workspace::~Workspace() {
     Abandon(0);
     Abandon(1);
-    while (m_saver.IsBusy()) m_jobs.PumpMainThreadJobs();
+    while (m_bench.StopCancelledRun() || m_saver.IsBusy()) {
+        m_jobs.PumpMainThreadJobs();
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
     for (BackgroundTask& task : m_tasks) task.Request({});
     m_jobs.Shutdown(jobs::JobShutdownPolicy::CancelPending);
 }
@@ -69,6 +74,7 @@ void Workspace::Abandon(size_t side) {
     m_sides[side].loader.Request({});
     if (side == 1) m_earlySecond = nullptr;
     if (side != 0) return;
+    m_bench.Cancel();
     m_live = {};
     view.follows = false;
     if (m_summaryLoad) m_summaryLoad->abandoned = true;
@@ -77,30 +83,46 @@ void Workspace::Abandon(size_t side) {
     view.wantsWholeSummary = false;
 }
 
+std::shared_ptr<const Run> Workspace::FirstRunOf(Recording recording, RunOrigin origin) const {
+    recording.SetFrameBudget(m_options.frameBudgetNs);
+    if (recording.IsLong()) {
+        const auto whole = origin.whole = std::make_shared<const LongCapture>(std::move(recording));
+        return LoadWindow(std::move(origin), whole->frames.empty() ? 0 : whole->frames[whole->worstFrame].startNs).first;
+    }
+    if (recording.Outline().slices.empty() && recording.Outline().asyncSpans.empty()) {
+        throw TraceError(ToUtf8(origin.path) + ": the trace holds no jobs or other slices to show");
+    }
+    return std::make_shared<const Run>(recording.Load({}), std::move(origin));
+}
+
 void Workspace::Open(size_t side, const std::filesystem::path& path) {
     Abandon(side);
     error.clear();
+    notice.clear();
     const auto load = m_sides[side].load = std::make_shared<Load>();
     load->title = LabelFor(ToUtf8(path.filename()));
     m_sides[side].loader.Request([this, side, path, load]() -> BackgroundTask::Publish {
+        if (const std::optional<ScenarioFile> file = ReadScenario(path)) {
+            if (side != 0) throw TraceError(ToUtf8(path) + " is a scenario, and only a trace can be compared with");
+            return [this, file] {
+                m_recent.Add(file->path);
+                scenario = ScenarioSession{*file};
+                RunScenario();
+            };
+        }
         std::error_code unknown;  // a pipe has no size, and Recording reports a missing file
         const auto size = static_cast<float>(std::filesystem::file_size(path, unknown));
         const auto progress = [&](uint64_t bytesRead) {
             load->share = std::min(static_cast<float>(bytesRead) / (size + 1), 0.99F);
             return !load->abandoned;
         };
-        Recording recording(path, {progress}, kWindowSizes);
+        Recording recording(path, {progress}, m_options.windowSizes);
         load->share = 1;
-        std::shared_ptr<const Run> run;
-        if (recording.IsLong()) {
-            const auto whole = std::make_shared<const LongCapture>(std::move(recording));
-            run = LoadWindow(whole, whole->frames.empty() ? 0 : whole->frames[whole->worstFrame].startNs, path).first;
-        } else if (recording.Outline().slices.empty() && recording.Outline().asyncSpans.empty()) {
-            throw TraceError(ToUtf8(path) + ": the trace holds no jobs or other slices to show");
-        } else {
-            run = std::make_shared<const Run>(recording.Load({}), path, nullptr);
-        }
-        return [this, side, run] { Publish(side, run); };
+        return [this, side, run = FirstRunOf(std::move(recording), {path})] {
+            m_recent.Add(run->path);
+            if (side == 0) scenario.reset();
+            Publish(side, run);
+        };
     });
 }
 
@@ -109,8 +131,10 @@ void Workspace::RequestWindow() {
     const int64_t timeNs = *std::exchange(view.wantedNs, std::nullopt);
     const std::shared_ptr<const Run> shown = view.sides[0].run;
     if (!shown || !shown->whole) return;
-    m_sides[0].loader.Request([this, timeNs, whole = shown->whole, path = shown->path]() -> BackgroundTask::Publish {
-        return [this, loaded = LoadWindow(whole, timeNs, path)] {
+    m_sides[0].load = nullptr;
+    const RunOrigin origin{shown->path, shown->whole};
+    m_sides[0].loader.Request([this, timeNs, origin]() -> BackgroundTask::Publish {
+        return [this, loaded = LoadWindow(origin, timeNs)] {
             view.SetRun(0, loaded.first);
             if (loaded.second) view.ChooseFrame(*loaded.second);
             view.axis.Arrive();
@@ -137,90 +161,47 @@ void Workspace::OpenAll(std::span<const std::filesystem::path> paths) {
     for (size_t side = 0; side < std::min(paths.size(), m_sides.size()); ++side) Open(side, paths[side]);
 }
 
-void Workspace::Connect(const std::string& address) {
-    Abandon(0);
-    error.clear();
-    m_live = {std::make_shared<LiveFeed>(address), address};
-    view.follows = true;
-}
-
-void Workspace::FollowOrPause() {
-    if (!IsLive()) return;
-    view.follows = !view.follows;
-    notice.clear();
-    m_sides[0].loader.Request({});
-    m_live.searchedUntilNs = m_live.feed->GetStatus().durationNs;
-    m_live.requestedUntilNs = 0;
-}
-
-void Workspace::RequestLiveRun() {
-    constexpr auto kRefreshEvery = std::chrono::milliseconds(300);
-    const auto now = std::chrono::steady_clock::now();
-    if (!view.follows || m_sides[0].loader.IsBusy() || now < m_live.nextRequest) return;
-    const LiveFeed::Status status = m_live.feed->GetStatus();
-    if (std::exchange(m_live.requestedUntilNs, status.durationNs) == status.durationNs) {
-        view.follows = !status.isOver;
-        if (!status.error.empty()) error = LabelFor(status.error);
-        return;
-    }
-    m_live.nextRequest = now + kRefreshEvery;
-    m_sides[0].loader.Request([this, feed = m_live.feed, address = m_live.address]() -> BackgroundTask::Publish {
-        auto recording = std::make_shared<const Recording>(feed->Copy(), WindowSizes{.whole = UINT64_MAX});
-        if (recording->Outline().slices.empty()) return [] {};
-        return
-            [this, recording, run = std::make_shared<const Run>(recording->Load({}), PathFromUtf8(address), nullptr)] {
-                m_live.shown = recording;
-                view.SetRun(0, run);
-                ShowNewestOrHitch();
-                Refresh();
-            };
-    });
-}
-
-void Workspace::ShowNewestOrHitch() {
-    constexpr size_t kFramesShown = 10;  // and the fewest that give a median
-    const Run& run = *view.sides[0].run;
-    const TimeRange all = run.trace.activity;
-    const bool hasFrames = run.frames.size() >= kFramesShown;
-    view.SetRange(std::nullopt);
-    view.axis.Fit({hasFrames ? run.frames[run.frames.size() - kFramesShown].startNs
-                             : std::max(all.startNs, all.endNs - 500'000'000),
-                   all.endNs});
-    view.axis.Arrive();
-    if (!hasFrames) return;
-
-    const int64_t newFromNs = std::exchange(m_live.searchedUntilNs, run.frames.back().endNs);
-    std::vector<size_t> slow;
-    for (const Hitch& hitch : run.hitches) {
-        if (!hitch.byProgram || !pausesOnHitch) continue;
-        std::ranges::copy_if(hitch.frames, std::back_inserter(slow),
-                             [&](size_t frame) { return run.frames[frame].startNs >= newFromNs; });
-    }
-    if (slow.empty()) return;
-    view.follows = false;
-    view.ChooseFrame(std::ranges::max(slow, {}, [&](size_t frame) { return run.frames[frame].DurationNs(); }));
-}
-
-void Workspace::SaveLiveRun() {
-    if (!m_live.shown || m_saver.IsBusy()) return;
-    m_saver.Request([this, recording = m_live.shown]() -> BackgroundTask::Publish {
+void Workspace::Save(std::string stem, std::string extension, std::function<void(const std::filesystem::path&)> write) {
+    if (m_saver.IsBusy()) return;
+    m_saver.Request([this, stem = std::move(stem), extension = std::move(extension),
+                     write = std::move(write)]() -> BackgroundTask::Publish {
         std::filesystem::path path;
         for (int number = 1; path.empty() || std::filesystem::exists(path); ++number) {
-            path = std::filesystem::absolute("capture-" + std::to_string(number) + ".chika");
+            path = std::filesystem::absolute(std::string(stem).append("-" + std::to_string(number)).append(extension));
         }
-        if (const auto result = profiler::detail::WriteCapture({*recording->Capture()}, path); !result)
-            throw std::runtime_error(result.error);
+        write(path);
         return [this, path] { notice = LabelFor("Saved " + ToUtf8(path)); };
     });
 }
 
+void Workspace::SaveGraph() {
+    if (!view.graph || view.graph->nodes.empty()) return;
+    Save("graph", ".dot", [graph = view.graph](const std::filesystem::path& path) {
+        std::ofstream file(path, std::ios::binary);
+        if (!(file << graph->ToDot()).flush()) throw std::runtime_error(ToUtf8(path) + " cannot be written");
+    });
+}
+
 void Workspace::Reload() {
-    for (size_t side = IsLive() ? 1 : 0; side < view.SideCount(); ++side) Open(side, view.sides[side].run->path);
+    if (scenario) return RunScenario();
+    for (size_t side = IsLive() ? 1 : 0; side < view.SideCount(); ++side) {
+        if (!view.sides[side].run->isSimulated) Open(side, view.sides[side].run->path);
+    }
 }
 
 void Workspace::CloseComparison() {
     Abandon(1);
+    if (view.whatIf) return view.EndWhatIf();
     if (view.SideCount() == 2) Publish(1, nullptr);
+}
+
+void Workspace::CloseAll() {
+    Abandon(0);
+    Abandon(1);
+    scenario.reset();
+    notice.clear();
+    view = {};
+    Refresh();
 }
 
 void Workspace::Publish(size_t side, std::shared_ptr<const Run> run) {
@@ -229,11 +210,12 @@ void Workspace::Publish(size_t side, std::shared_ptr<const Run> run) {
         return;
     }
     view.SetRun(side, std::move(run));
-    // At once, or a result about the run before could be published later in this same pump.
+    // This drops the pending results about the previous run, which this same pump might otherwise publish.
     Refresh();
 }
 
 void Workspace::Refresh() {
+    view.ShowSimulation();
     const Extents extents = view.GetExtents();
     for (size_t index = 0; index < m_sides.size(); ++index) {
         Side& side = view.sides[index];
@@ -245,8 +227,20 @@ void Workspace::Refresh() {
                [](const auto& inputs) { return Search(*inputs.first, inputs.second); });
         Derive(jobs.findings, analysed, extents[index], side.findings,
                [](const Extent& extent) { return Findings(extent); });
-        Derive(jobs.speedups, summarised, extents[index], side.speedups, PredictSpeedups);
+        Derive(jobs.speedups, summarised && !side.run->isSimulated, extents[index], side.speedups, PredictSpeedups);
     }
+    const SourceLine place = view.SelectedSourceLine();
+    Derive(m_source, !place.file.empty(), place, view.source, ReadSourceAround);
+    RefreshTabs(extents);
+}
+
+void Workspace::RefreshTabs(const Extents& extents) {
+    const bool isStill = view.SideCount() > 0 && !view.follows;
+    Derive(m_graph, isStill && view.tab == Tab::Graph, ExtentToGraph(view, extents[0]), view.graph,
+           [](const Extent& extent) { return FrameGraph(extent); });
+    Derive(m_simulation, isStill && view.whatIf, std::pair(extents[0], view.whatIf), view.simulation,
+           [](const auto& inputs) { return Simulate(inputs.first, *inputs.second); });
+    Derive(m_choices, isStill && view.tab == Tab::WhatIf, extents[0], view.choices, ChoicesIn);
     const bool tabulated = view.SideCount() > 0 && (view.tab == Tab::Names || view.tab == Tab::Compare);
     Derive(m_names, tabulated, extents, view.names, TabulateNames);
     if (view.chosenName.empty() && view.names && !view.names->empty()) view.chosenName = view.names->front().label;
@@ -255,7 +249,10 @@ void Workspace::Refresh() {
 }
 
 void Workspace::Update() {
+    // The user may have changed the runs since the last update, and results about the old ones must not be published.
+    Refresh();
     m_jobs.PumpMainThreadJobs();
+    m_bench.StopCancelledRun();
     RequestLiveRun();
     RequestWindow();
     RequestWholeSummary();
@@ -278,9 +275,14 @@ bool Workspace::IsBusy() const {
 
 std::optional<Workspace::Progress> Workspace::LoadingProgress() const {
     for (const SideJobs& side : m_sides) {
-        if (side.load && side.loader.IsBusy()) return Progress{side.load->title, side.load->share};
+        if (!side.load || !side.loader.IsBusy()) continue;
+        if (side.load->runsScenario) return Progress{"Running " + side.load->title, std::nullopt};
+        const float share = side.load->share;
+        return Progress{(share < 1 ? "Reading " : "Indexing ") + side.load->title, share};
     }
-    if (m_summaryLoad && m_summarizer.IsBusy()) return Progress{m_summaryLoad->title, m_summaryLoad->share};
+    if (m_summaryLoad && m_summarizer.IsBusy()) {
+        return Progress{"Analysing " + m_summaryLoad->title, m_summaryLoad->share.load()};
+    }
     return std::nullopt;
 }
 

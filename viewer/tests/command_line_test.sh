@@ -6,6 +6,7 @@ level=$(cd "$(dirname "$0")/samples" && pwd)/level.json
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+export XDG_STATE_HOME=$scratch
 
 fail() {
     echo "FAILED: $*"
@@ -28,6 +29,11 @@ refuses() {
 "$viewer" "$level" --screenshot worst.png --size 800x500 --frame worst
 ! cmp -s plain.png worst.png || fail "--frame changed nothing"
 
+"$viewer" "$level" --screenshot budget.png --size 800x500 --frame-budget 0.5ms
+! cmp -s plain.png budget.png || fail "--frame-budget changed nothing"
+
+refuses "did you mean 'graph'" "$viewer" "$level" --tab grahp --screenshot refused.png
+refuses 'takes from 1ns' "$viewer" "$level" --frame-budget 0 --screenshot refused.png
 refuses 'there is no display' env -u DISPLAY -u WAYLAND_DISPLAY XDG_RUNTIME_DIR="$scratch" "$viewer" "$level"
 refuses 'missing.json' "$viewer" "$level" missing.json --screenshot refused.png
 refuses 'needs a unit' "$viewer" "$level" --at 3 --screenshot refused.png

@@ -6,19 +6,6 @@
 namespace chika::viewer {
 namespace {
 
-std::vector<std::string_view> TextsOf(const Layer& layer) {
-    std::vector<std::string_view> texts;
-    std::ranges::transform(layer.labels, std::back_inserter(texts), &Layer::Label::text);
-    return texts;
-}
-
-// Of the box painted last there, or 0.
-Colour ColourAt(const Layer& layer, Point point) {
-    Colour colour = 0;
-    for (const Layer::Box& box : layer.boxes) colour = box.rect.Contains(point) ? box.colour : colour;
-    return colour;
-}
-
 Rect RectOfJob(const View& view, const Layout& layout, JobIndex job) {
     const Trace& trace = view.sides[0].run->trace;
     return layout.SliceRect(0, trace.slices[trace.jobs[job].firstSlice]);
@@ -146,6 +133,45 @@ TEST(ViewerDrawing, OneSlowFrameAmongThousandsIsSeenAndCanBeClicked) {
     EXPECT_NE(ColourAt(strip, {765, 5}), colours::kCanvas);
     EXPECT_EQ(ColourAt(strip, {760, 5}), colours::kCanvas);
     EXPECT_EQ(FrameAt(view, rect, 15, 763), 7654U);
+}
+
+TEST(ViewerDrawing, TheBudgetIsALineThatOnlyMissedFramesCross) {
+    Trace trace = ReadTrace(SamplePath("level.json"));
+    trace.frameBudgetNs = 500 * kUs;
+    const View view = ViewOf(std::make_shared<const chika::viewer::Run>(std::move(trace)));
+    const Layer strip = DrawFrameStrip(view, {0, 0, 180, 67}, 15);
+    EXPECT_EQ(ColourAt(strip, {45, 17}), colours::kBudget);
+    EXPECT_EQ(Faded(ColourAt(strip, {45, 10}), 0), Faded(colours::kPlayhead, 0));
+    EXPECT_EQ(ColourAt(strip, {135, 20}), colours::kCanvas);
+    EXPECT_EQ(Faded(ColourAt(strip, {135, 60}), 0), Faded(colours::kAccent, 0));
+    EXPECT_EQ(view.sides[0].run->slowFrames, 1U);
+}
+
+TEST(ViewerDrawing, NamesThatAreNeighboursGetDistinctColours) {
+    // There are more names than colours, so some must share one.
+    std::string json = "[";
+    for (int index = 0; index < 120; ++index) {
+        json += R"({"ph":"X","pid":1,"tid":1,"dur":9,"name":"n)" + std::to_string(index * 19 % 60) + R"(","ts":)" +
+                std::to_string(index * 10) + "},";
+    }
+    const View view = ViewOf(RunOfText(json));
+    const std::vector<Slice>& slices = view.sides[0].run->trace.slices;
+    const auto hueOf = [&](size_t slice) { return kHues[view.sides[0].hues[slices[slice].name]]; };
+    for (size_t slice = 1; slice < slices.size(); ++slice) {
+        EXPECT_GE(ColourDistance(hueOf(slice - 1), hueOf(slice)), kDistinctColours) << slice;
+    }
+}
+
+TEST(ViewerDrawing, StatesHaveDistinctColours) {
+    using namespace colours;
+    const std::vector<Colour> states{kCompleted, kUnfinished, kScope,     kSummary, kWait, kLockWait, kSleep, kCancelled,
+                                     kFailed,    kBlocked,    kPreempted, kRace,    kNote, kSteal};
+    for (size_t first = 0; first < states.size(); ++first) {
+        for (size_t second = 0; second < first; ++second) {
+            const auto hex = [&](size_t index) { return Rgb(states[index] & 0xFFFFFF); };
+            EXPECT_GE(ColourDistance(hex(first), hex(second)), 100) << first << " and " << second;
+        }
+    }
 }
 
 TEST(ViewerDrawing, WorkersAreInOrderOfTheirNumbers) {

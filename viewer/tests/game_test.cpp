@@ -1,5 +1,4 @@
 // What the viewer makes of frames, locks, plots, notes and races.
-#include "../../lib/profiler/tests/scripted_capture.hpp"
 #include "draw/palette.hpp"
 #include "draw/pick.hpp"
 #include "draw/timeline.hpp"
@@ -95,6 +94,20 @@ TEST(ViewerGame, DrawsAndPicksTheChainLocksPlotsNotesAndRaces) {
     EXPECT_EQ(pickAt(Band::Plot, 2100).value, 1.5);
     EXPECT_EQ(labels[pickAt(Band::Lane, 2230).marks->text], "hi");
     EXPECT_EQ(labels[pickAt(Band::Lane, 2402).marks->text], "camera");
+}
+
+TEST(ViewerGame, APlotsAxisFitsTheValuesInView) {
+    View view = ViewOf(Game(20, 100));
+    view.axis.Fit({20'500 * kUs, 23'500 * kUs});
+    view.axis.Arrive();
+    const Layout layout = LayoutOf(view);
+    const TimelinePicture picture = DrawTimeline(view, layout);
+    EXPECT_THAT(TextsOf(picture.gutter), testing::IsSupersetOf({"10.5", "11.5"}));
+    const Band& band = BandOfKind(layout, Band::Plot);
+    const auto isFilled = [&](int64_t us, float y) { return ColourAt(picture.slices, {layout.X(0, us * kUs), y}) != 0; };
+    EXPECT_TRUE(isFilled(21'000, band.bottom - 2));
+    EXPECT_FALSE(isFilled(21'000, (band.top + band.bottom) / 2));
+    EXPECT_TRUE(isFilled(23'000, band.top + 4));
 }
 
 TEST(ViewerGame, AsynchronousSpansThatOverlapGetARowEach) {

@@ -4,34 +4,27 @@
 set -euo pipefail
 # shellcheck source=viewer/tests/expect.sh
 source "$(dirname "$0")/expect.sh"
-scratch=$(mktemp -d)
 cd "$scratch"
 exec {said}< <(exec "$2" spike live frames=1000000)
 game=$!
-trap 'kill -KILL "$game" ${viewer:+"$viewer"} 2>/dev/null || true; rm -rf "$scratch"' EXIT
 read -r port <&"$said"
-exec {states}< <(exec "$1" --connect "127.0.0.1:$port" --size 1280x720 --internal-print-state)
-viewer=$!
-
-press() {
-    xdotool windowfocus --sync "$(xdotool search --name 'ChikaJobs$')"
-    xdotool key "$1"
-}
+start "$1"
+expect "it starts empty" 'is[runs] == 0'
+enter ctrl+k "127.0.0.1:$port"
 
 # A busy machine makes hitches of its own, so it may pause on others first.
 for ((pauses = 0; pauses < 50; pauses++)); do
     expect "it pauses on a hitch" '!is[follows] && is[range] > 0'
     [[ ${is[heldBy]} != Economy ]] || break
-    press p
+    xdotool key p
     expect "P follows again" 'is[follows]'
 done
 [[ ${is[heldBy]} == Economy ]]
 
 kill -KILL "$game"
-press ctrl+s
+xdotool key ctrl+s
 expect "it outlives the game, and Ctrl+S saves" 'is[saved] && !is[failed]'
-press ctrl+q
-wait "$viewer"
+quit
 "$1" capture-1.chika --frame worst --screenshot saved.png --size 800x500
 
 status=0

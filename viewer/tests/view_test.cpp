@@ -117,7 +117,7 @@ TEST(ViewerComparison, ANameHasOneColourInBothRuns) {
     };
     EXPECT_EQ(hue(0, "mesh"), hue(1, "mesh"));
     EXPECT_EQ(hue(0, "publish"), hue(1, "publish"));
-    EXPECT_THAT(view.sides[0].hues, testing::Not(testing::Contains(hue(1, "collision"))));
+    for (const char* other : {"manifest", "mesh", "texture", "publish"}) EXPECT_NE(hue(0, other), hue(1, "collision"));
 }
 
 TEST(ViewerOpening, TheSameFileKeepsThePlaceAndAnotherShowsAll) {

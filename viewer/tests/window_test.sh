@@ -2,29 +2,13 @@
 # Drives the viewer with a real pointer and keyboard, and checks the state that it prints after drawing.
 # usage: xvfb-run window_test.sh VIEWER
 set -euo pipefail
-samples=$(cd "$(dirname "$0")/samples" && pwd)
-coproc viewer { cd "$samples" && exec "$1" --size 1280x720 --internal-print-state; }
-pid=$!
-trap 'kill -KILL "$pid" 2>/dev/null || true' EXIT
-exec {states}<&"${viewer[0]}"
 # shellcheck source=viewer/tests/expect.sh
-source "$samples/../expect.sh"
-
-# The pixel of a time in microseconds.
-x_of() { echo $((is[left] + ($1 * 1000 - is[from]) * (is[right] - is[left]) / (is[to] - is[from]))); }
+source "$(dirname "$0")/expect.sh"
 point() { xdotool mousemove --window "$window" "$(x_of "$1")" "${2:-${is[rowY]}}"; }
-# enter KEY TEXT [KEY...]: types into the field that the first key opens, and presses the others straight after.
-# The viewer is stopped meanwhile, so it gets them all at once, as it does after a slow frame.
-enter() {
-    kill -STOP "$pid"
-    xdotool key "$1" type "$2"
-    xdotool key Return "${@:3}"
-    kill -CONT "$pid"
-}
 
+cd "$samples"
+start "$1"
 expect "it starts empty" 'is[runs] == 0'
-window=$(xdotool search --name '^ChikaJobs$')
-xdotool windowfocus --sync "$window"
 
 enter ctrl+o level.json
 expect "Ctrl+O opens a file" 'is[runs] == 1 && is[labels] == 8 && !is[typing]'
@@ -83,5 +67,4 @@ gutter=${is[left]}
 xdotool key ctrl+minus
 expect "smaller text is still painted" "is[left] < $gutter && is[painted]"
 
-xdotool key ctrl+q
-wait "$pid"
+quit

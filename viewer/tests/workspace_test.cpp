@@ -1,6 +1,3 @@
-#include <unistd.h>
-
-#include <fstream>
 #include <thread>
 
 #include "samples.hpp"
@@ -74,15 +71,13 @@ TEST_F(ViewerWorkspace, TwoFilesAreComparedAndTheSecondStandsInForABadFirst) {
 }
 
 TEST_F(ViewerWorkspace, ReloadReadsTheFileAgain) {
-    const std::filesystem::path path = testing::TempDir() + "viewer-reload-" + std::to_string(getpid()) + ".json";
-    std::ofstream(path) << R"([{"ph":"X","name":"before","pid":1,"tid":1,"ts":0,"dur":5}])";
-    Open(0, path);
-    std::ofstream(path) << R"([{"ph":"X","name":"after","pid":1,"tid":1,"ts":0,"dur":5}])";
+    const ScratchFile file("trace.json", R"([{"ph":"X","name":"before","pid":1,"tid":1,"ts":0,"dur":5}])");
+    Open(0, file.Path());
+    file.Write(R"([{"ph":"X","name":"after","pid":1,"tid":1,"ts":0,"dur":5}])");
     Do(Command::Reload);
     EXPECT_EQ(view.sides[0].run->LabelOf(0), "after");
-    std::ofstream(path) << "[]";
+    file.Write("[]");
     Do(Command::Reload);
-    std::filesystem::remove(path);
     EXPECT_THAT(workspace.error, HasSubstr("holds no slices"));
     EXPECT_EQ(view.sides[0].run->LabelOf(0), "after");
 }
@@ -110,6 +105,40 @@ TEST_F(ViewerWorkspace, SearchGoesRoundTheMatchesOfBothRunsByTime) {
     EXPECT_THAT(visited, ElementsAre("1mesh", "0mesh", "0publish", "1publish", "1mesh", "1publish"));
     Do(Dismiss);
     EXPECT_EQ(view.MatchCount(), 0U);
+}
+
+TEST_F(ViewerWorkspace, TheSelectionShowsItsSourceWhereTheFileExists) {
+    const ScratchFile trace("trace.json", R"([
+        {"ph":"M","name":"process_name","pid":1,"tid":1,"args":{"name":"ChikaJobs","chikajobsVersion":1}},
+        {"ph":"X","cat":"job","name":"a","pid":1,"tid":1,"ts":0,"dur":5,"args":{"job":1,"file":"game.cpp","line":2}},
+        {"ph":"X","cat":"job","name":"b","pid":1,"tid":1,"ts":6,"dur":5,"args":{"job":2,"file":"game.cpp","line":9}},
+        {"ph":"X","cat":"job","name":"c","pid":1,"tid":1,"ts":12,"dur":5,"args":{"job":3,"file":".","line":1}}])");
+    std::ofstream(trace.Path().parent_path() / "game.cpp", std::ios::binary) << "\tone\r\n\t\ttwo %s\r\n\r\n\t4\n\t5\n\t6\n";
+    Open(0, trace.Path());
+    const auto linesOf = [&](std::string_view job) {
+        SelectCalled(view, job);
+        workspace.Settle();
+        return view.source->lines;
+    };
+    EXPECT_THAT(linesOf("a"), ElementsAre("one", "    two %s", "", "4", "5"));
+    EXPECT_EQ(view.source->firstLine, 1U);
+    EXPECT_THAT(linesOf("b"), IsEmpty()) << "the file has no such line";
+    EXPECT_THAT(linesOf("c"), IsEmpty()) << "it is a folder";
+}
+
+TEST(ViewerRecentFiles, KeepsTheNewestThatStillExist) {
+    const ScratchFile list("recent", "");
+    const std::filesystem::path folder = std::filesystem::canonical(list.Path().parent_path());
+    const RecentFiles recent(list.Path());
+    for (const char* name : {"0", "1", "2", "3", "4", "5", "6", "7", "8", "3"}) {
+        std::ofstream(folder / name) << name;
+        EXPECT_TRUE(recent.Add(folder / name));
+    }
+    std::filesystem::remove(folder / "7");
+    std::string names;
+    for (const std::filesystem::path& path : recent.Read()) names += path.filename().string();
+    EXPECT_EQ(names, "3865421");
+    EXPECT_FALSE(RecentFiles(list.Path() / "not a folder").Add(folder / "3"));
 }
 
 TEST_F(ViewerWorkspace, NoCommandNeedsARun) {

@@ -4,16 +4,16 @@
 #include <imgui.h>
 
 #include <iostream>
-#include <sstream>
 #include <thread>
 
 #include "model/text.hpp"
 #include "window/screenshot.hpp"
+#include "window/test_state.hpp"
 
 namespace chika::viewer {
 namespace {
 
-// ImGui takes this many to size its tables and tooltips.
+// ImGui needs this many frames to size its tables and tooltips.
 constexpr int kFramesToSettle = 3;
 
 }  // namespace
@@ -26,7 +26,7 @@ void Application::NoticeNewRuns() {
     for (size_t side = 0; side < m_workspace.view.SideCount(); ++side) {
         const std::shared_ptr<const Run>& run = m_workspace.view.sides[side].run;
         if (std::exchange(m_noticedRuns[side], run).lock() != run) m_fonts.Cover(run->characters);
-        title += (side == 0 ? "" : " vs ") + run->title;
+        if (!run->isSimulated) title += (side == 0 ? "" : " vs ") + run->title;
     }
     title += title.empty() ? "ChikaJobs" : " - ChikaJobs";
     if (std::exchange(m_title, title) != title) glfwSetWindowTitle(m_window.Handle(), title.c_str());
@@ -62,9 +62,10 @@ void Application::RunUntilClosed(std::function<void()> onOpened, bool printsStat
             if (!input.IsActive()) continue;
             lastFrame = Clock::now();
         } else {
-            // Not every display waits for its refresh, and mere progress needs few frames.
+            // A progress bar needs few frames. A running scenario gets fewer still, since drawing would disturb it.
             const bool onlyWaits = (m_workspace.IsBusy() || view.follows) && !view.IsMoving() && !input.IsActive();
-            if (onlyWaits) glfwWaitEventsTimeout(0.03);
+            if (onlyWaits && !m_screen.IsFocusing()) glfwWaitEventsTimeout(m_workspace.IsRunningScenario() ? 0.25 : 0.03);
+            // Not every display makes the program wait for its refresh.
             std::this_thread::sleep_until(lastFrame + std::chrono::milliseconds(7));
             glfwPollEvents();
         }
@@ -85,33 +86,11 @@ void Application::RunUntilClosed(std::function<void()> onOpened, bool printsStat
 
         changes |= view.follows || view.IsMoving() || m_workspace.IsBusy() || m_screen.IsFocusing() || input.IsActive();
         framesDue = changes ? kFramesToSettle : framesDue - 1;
-        if (printsState && (framesDue == 0 || view.follows || view.playback.IsPlaying()))
-            std::cout << DescribeState() << '\n' << std::flush;
+        if (printsState && (framesDue == 0 || view.follows || view.playback.IsPlaying() || m_workspace.IsRunningScenario())) {
+            std::cout << DescribeState(m_workspace, m_screen) << " painted=" << m_window.IsPainted() << '\n' << std::flush;
+        }
         glfwSwapBuffers(m_window.Handle());
     }
-}
-
-std::string Application::DescribeState() const {
-    const View& view = m_workspace.view;
-    const Selection& selection = view.Selected();
-    const TimelinePanel::Drawn& drawn = m_screen.Timeline();
-    const auto whole = [](double number) { return std::llround(number); };
-    const std::vector<HeldBy> heldBy =
-        view.sides[0].findings ? view.sides[0].findings->figures.heldBy : std::vector<HeldBy>();
-    std::ostringstream line;
-    line << "runs=" << view.SideCount() << " from=" << whole(view.axis.Shown().startNs)
-         << " to=" << whole(view.axis.Shown().endNs) << " left=" << whole(drawn.plot.left)
-         << " right=" << whole(drawn.plot.right) << " rulerY=" << whole(drawn.plot.top - 8)
-         << " rowY=" << whole(drawn.firstRowY) << " labels=" << drawn.labels << " lines=" << drawn.lines
-         << " selected=" << (selection.job == kNone ? "" : view.sides[selection.side].run->LabelOf(selection.job))
-         << " range=" << (view.Range() ? view.Range()->DurationNs() : 0) << " matches=" << view.MatchCount()
-         << " playing=" << view.playback.IsPlaying() << " playhead=" << view.playback.NowNs()
-         << " tab=" << static_cast<int>(view.tab) + 1 << " names=" << (view.names ? view.names->size() : 0)
-         << " typing=" << m_screen.TakesText() << " failed=" << !m_workspace.error.empty()
-         << " follows=" << view.follows << " saved=" << !m_workspace.notice.empty()
-         << " heldBy=" << (heldBy.empty() ? "" : heldBy[0].name.substr(0, heldBy[0].name.find(' ')))
-         << " painted=" << m_window.IsPainted();
-    return line.str();
 }
 
 }  // namespace chika::viewer

@@ -10,17 +10,17 @@ class Application {
 public:
     Application(Workspace& workspace, std::optional<WindowSize> size, Visibility visibility);
 
-    // Draws only while something changes. `onOpened` is called once, when the files being read now are open; what it
-    // throws is shown. `printsState` writes a line to stdout whenever the picture comes to rest or plays.
+    // Draws only while something changes. `onOpened` is called once, when the files that are being read have been
+    // opened. If it throws, the error is shown. With `printsState`, a line for the tests goes to stdout whenever the
+    // picture comes to rest, and for each frame of playback.
     void RunUntilClosed(std::function<void()> onOpened, bool printsState);
     // The bytes of a PNG file.
     std::string Screenshot();
-    // All of a frame's work but the rasterising.
+    // Does all the work of a frame except rasterising it.
     void BuildFrame(double seconds, const imgui_versions::Mouse& mouse = {});
 
 private:
     void NoticeNewRuns();
-    std::string DescribeState() const;
 
     Workspace& m_workspace;
     Window m_window;

@@ -9,7 +9,7 @@
 namespace chika::viewer {
 namespace {
 
-// These go by their place on the keyboard, and act for as long as they are held.
+// These keys are known by their position on the keyboard, and they act for as long as they are held.
 std::string_view HeldKeyName(int key) {
     switch (key) {
         case GLFW_KEY_W: return "W";
@@ -26,14 +26,21 @@ std::string UpperCased(char character) {
     return {character >= 'a' && character <= 'z' ? static_cast<char>(character - 'a' + 'A') : character};
 }
 
-// Empty for a key that also sends a character, which then stands for it in any layout.
+// Layouts such as the Russian one have no Latin letters. There a key stands for what the US layout has in its place,
+// which is also how GLFW numbers the keys. Returns 0 for a key that prints nothing.
+char UsCharacterOf(int key) {
+    return key > GLFW_KEY_SPACE && key <= GLFW_KEY_GRAVE_ACCENT ? static_cast<char>(key) : '\0';
+}
+
+// Returns "" for a key that also sends a character, because the character is right in any layout.
 std::string KeyName(int key, int scancode, int modifiers) {
     const bool shift = (modifiers & GLFW_MOD_SHIFT) != 0;
     if ((modifiers & GLFW_MOD_CONTROL) != 0) {
         const char* printed = glfwGetKeyName(key, scancode);
         if (printed == nullptr) return "";
-        if (*printed == '=' || *printed == '+') return "Ctrl++";
-        return (shift ? "Ctrl+Shift+" : "Ctrl+") + UpperCased(*printed);
+        const char character = static_cast<unsigned char>(*printed) < 0x80 ? *printed : UsCharacterOf(key);
+        if (character == '=' || character == '+') return "Ctrl++";
+        return (shift ? "Ctrl+Shift+" : "Ctrl+") + UpperCased(character);
     }
     switch (key) {
         case GLFW_KEY_SPACE: return "Space";
@@ -45,6 +52,10 @@ std::string KeyName(int key, int scancode, int modifiers) {
         case GLFW_KEY_PAGE_DOWN: return "PgDn";
         case GLFW_KEY_LEFT: return "Left";
         case GLFW_KEY_RIGHT: return "Right";
+        case GLFW_KEY_UP: return "Up";
+        case GLFW_KEY_DOWN: return "Down";
+        case GLFW_KEY_TAB: return "Tab";
+        case GLFW_KEY_F10: return "F10";
         case GLFW_KEY_F1: return "F1";
         case GLFW_KEY_F5: return "F5";
         default: return "";
@@ -120,9 +131,10 @@ void Input::ListenToMouse() {
 bool Input::OnKey(int key, int scancode, int action, int modifiers) {
     ImGui_ImplGlfw_KeyCallback(m_window, key, scancode, action, modifiers);
     const bool plain = (modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER)) == 0;
+    if (action != GLFW_RELEASE) m_lastKey = key;
     if (action == GLFW_RELEASE) {
         m_heldSeconds.erase(key);
-    } else if (plain && !HeldKeyName(key).empty()) {
+    } else if (plain && !HeldKeyName(key).empty() && !m_screen.ShowsList()) {
         if (action == GLFW_PRESS && !m_screen.TakesText()) {
             m_screen.Press(HeldKeyName(key));
             m_heldSeconds[key] = 0;
@@ -130,15 +142,16 @@ bool Input::OnKey(int key, int scancode, int action, int modifiers) {
     } else if (const std::string name = KeyName(key, scancode, modifiers); !name.empty()) {
         if (action == GLFW_PRESS || name != "Space") m_screen.Press(name);
     }
-    // Repeats come faster than slow frames, and would go on after the key is let go.
+    // A repeat does not get a frame of its own. Repeats come faster than slow frames are drawn, so they would pile up
+    // and go on after the key is released.
     return action != GLFW_REPEAT && (key >= GLFW_KEY_ESCAPE || !plain);
 }
 
 bool Input::OnCharacter(unsigned character) {
     if (m_screen.TakesText()) {
         ImGui_ImplGlfw_CharCallback(m_window, character);
-    } else if (character < 0x80) {
-        const std::string name = UpperCased(static_cast<char>(character));
+    } else {
+        const std::string name = UpperCased(character < 0x80 ? static_cast<char>(character) : UsCharacterOf(m_lastKey));
         if (name.find_first_of("WASD") == std::string::npos) m_screen.Press(name);
     }
     return false;

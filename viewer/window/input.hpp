@@ -20,13 +20,13 @@ public:
     Input(const Input&) = delete;
     Input& operator=(const Input&) = delete;
 
-    // Before each frame, with the time since the last. Says whether there was anything.
+    // Call this before each frame, with the time since the last one. Returns whether there was any input.
     bool Deliver(double seconds);
     bool IsActive() const { return !m_events.empty() || !m_heldSeconds.empty(); }
     const imgui_versions::Mouse& MouseState() const { return m_mouse; }
 
 private:
-    // Returns whether the frame has had its share.
+    // Returns true if the next event must wait for the next frame.
     using Event = std::function<bool(Input&)>;
 
     static void Queue(GLFWwindow* window, Event event);
@@ -40,6 +40,7 @@ private:
     std::deque<Event> m_events;
     imgui_versions::Mouse m_mouse;
     std::map<int, double> m_heldSeconds;  // by key
+    int m_lastKey = 0;                    // the key that the next character comes from
 };
 
 }  // namespace chika::viewer

@@ -26,11 +26,24 @@ namespace {
     throw std::runtime_error(message);
 }
 
+bool RunsOnWayland() {
+#if GLFW_VERSION_MAJOR > 3 || GLFW_VERSION_MINOR >= 4
+    return glfwGetPlatform() == GLFW_PLATFORM_WAYLAND;
+#else
+    // Before 3.4, a build of GLFW supports only one platform, which its version string names.
+    return std::string_view(glfwGetVersionString()).find("Wayland") != std::string_view::npos;
+#endif
+}
+
 WindowSize SizeForMonitor() {
     GLFWmonitor* monitor = glfwGetPrimaryMonitor();
     WindowSize room{1600, 1000};
     if (monitor != nullptr) glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &room.width, &room.height);
-    return {std::max(room.width * 85 / 100, 640), std::max(room.height * 85 / 100, 400)};
+    // On Wayland, GLFW gives the work area in pixels, but takes the size of a window in scaled units.
+    float scale = 1;
+    if (monitor != nullptr && RunsOnWayland()) glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    const auto mostOf = [&](int length) { return static_cast<int>(static_cast<float>(length) * 0.85F / std::max(scale, 1.0F)); };
+    return {std::max(mostOf(room.width), 640), std::max(mostOf(room.height), 400)};
 }
 
 }  // namespace
@@ -80,7 +93,7 @@ Window::~Window() {
     glfwTerminate();
 }
 
-// Where the window is measured in points, ImGui has scaled by the ratio to pixels already.
+// On macOS and Wayland a window is measured in points. ImGui already scales those to pixels, so that part is left out.
 float Window::Scale() const {
     float scale = 1;
     int width = 0;
