@@ -15,7 +15,8 @@ public:
     ArrowGroup(const View& view, const Layout& layout, size_t side, Colour colour, Layer& layer)
         : m_trace(view.sides[side].run->trace), m_layout(layout), m_side(side), m_colour(colour), m_layer(layer) {}
 
-    // From the end of one slice to the start of another, or from within the first if the second starts meanwhile.
+    // Adds an arrow from the end of one slice to the start of another. If the second starts while the first still runs,
+    // the arrow leaves the first at that time.
     void Add(SliceIndex from, SliceIndex to, int64_t leavesNs = INT64_MAX) {
         if (from == kNone || to == kNone) return;
         const Slice& source = m_trace.slices[from];
@@ -111,7 +112,7 @@ void DrawSelectedArrows(const View& view, const Layout& layout, Layer& layer) {
     after.Draw(true);
 }
 
-// Into each job in view that is wide enough to tell from its neighbours.
+// Draws the arrows into each job in view that is wide enough to tell from its neighbours.
 void DrawAllArrows(const View& view, const Layout& layout, size_t side, Layer& layer) {
     const Run& run = *view.sides[side].run;
     const auto finestNs = static_cast<int64_t>(layout.nsPerPixel * 3);

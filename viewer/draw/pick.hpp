@@ -4,7 +4,7 @@
 
 namespace chika::viewer {
 
-// What lies under the pointer. With none of the optional parts, it is only a place in a band.
+// What lies under the pointer. If none of the optional parts is set, the pointer is over an empty part of the band.
 struct Picked {
     const Band* band = nullptr;
     bool inGutter = false;

@@ -40,8 +40,11 @@ int64_t Extent::MedianFrameNs() const {
     return PercentilesOf(std::move(framesNs)).p50Ns;
 }
 
-bool Extent::HasStalled() const {
-    return !run->unfinished.stall.empty() && range.endNs > run->unfinished.stalledSinceNs;
+std::string Extent::WhyUnpredictable() const {
+    if (!run->unfinished.stall.empty() && range.endNs > run->unfinished.stalledSinceNs) {
+        return "The program hangs in this range, so nothing can be predicted.";
+    }
+    return LabelFor(trace::WhyUnpredictable(run->trace, range));
 }
 
 FrameAnalysis FiguresOf(const Extent& extent) {
@@ -59,6 +62,7 @@ Findings::Findings(const Extent& extent)
       frames(extent.Frames().size()),
       medianFrameNs(extent.MedianFrameNs()) {
     const Run& run = *extent.run;
+    disturbance = LabelFor(WhyDisturbed(run.trace, figures.analysis));
     if (ofFrame) chain = HoldChain(run.trace, extent.range);
     if (!advice.empty() && advice[0].topic == AdviceTopic::Stalled) {
         headline = LabelFor(std::exchange(advice[0].evidence, {}));
@@ -67,7 +71,7 @@ Findings::Findings(const Extent& extent)
         headline = LabelFor(FrameSentence(run.trace, static_cast<size_t>(&slowest - run.frames.data())));
     }
     for (Advice& each : advice) {
-        for (std::string* text : {&each.finding, &each.evidence, &each.remedy}) *text = LabelFor(*text);
+        for (std::string* text : {&each.finding, &each.evidence, &each.remedy, &each.gain}) *text = LabelFor(*text);
     }
     std::ranges::stable_sort(figures.analysis.threads, [&](const ThreadTimes& a, const ThreadTimes& b) {
         return extent.run->LaneIsAbove(a.thread, b.thread);
@@ -91,7 +95,7 @@ std::vector<ComparedFigure> CompareRuns(const Findings& first, const Findings& o
 }
 
 std::vector<SpeedupPoint> PredictSpeedups(const Extent& extent) {
-    if (extent.HasStalled()) return {};
+    if (!extent.WhyUnpredictable().empty()) return {};
     constexpr uint32_t kThreadCounts[] = {1, 2, 4, 8, 16, 32, 64};
     const std::vector<Prediction> predictions = Predict(extent.run->trace, kThreadCounts, {.range = extent.range});
     std::vector<SpeedupPoint> points;

@@ -21,8 +21,8 @@ struct Extent {
     int64_t MedianFrameNs() const;
     // The slices that overlap the range, in no particular order.
     std::vector<SliceIndex> Slices() const;
-    // Whether the range reaches into a hang, where a prediction would mean nothing.
-    bool HasStalled() const;
+    // Says why a prediction for the range would mislead. It is empty if it would not.
+    std::string WhyUnpredictable() const;
     bool operator==(const Extent&) const = default;
 };
 
@@ -37,8 +37,10 @@ struct Findings {
     FrameAnalysis figures;
     std::vector<Advice> advice;
     Highlight path;
-    std::string headline;         // the stall, or what held this frame or the slowest in the range
-    std::vector<HoldStep> chain;  // of a frame
+    // One sentence on the hang if there is one, and otherwise on what held the slowest frame in the range.
+    std::string headline;
+    std::string disturbance;      // set if other programs took so much of the processor that there is no advice
+    std::vector<HoldStep> chain;  // what held the frame, if the extent is one
     size_t frames = 0;
     int64_t medianFrameNs = 0;
 };
@@ -58,7 +60,8 @@ struct SpeedupPoint {
     std::string pickUp{};  // as in Prediction
 };
 
-// At 1, 2, 4 ... 64 threads, leaving out the pauses between frames. Empty if the extent holds no work, or a hang.
+// Predicts the speedup on 1, 2, 4 and so on up to 64 threads, leaving out the pauses between frames. The result is
+// empty if the extent holds no work or cannot be predicted.
 std::vector<SpeedupPoint> PredictSpeedups(const Extent& extent);
 
 }  // namespace chika::viewer

@@ -24,9 +24,10 @@ public:
 
     float Peak() const { return m_peak; }
     float At(int64_t timeNs) const;
-    // However short a spike is, the column that holds it has its peak. So may one neighbour.
+    // Samples the level in `count` columns. However short a spike is, the peak of its column includes it. The peak of
+    // one neighbouring column may include it too.
     std::vector<Column> Columns(double startNs, double columnNs, size_t count) const;
-    // Exactly, with both ends of the range included.
+    // Returns the exact peak. Both ends of the range are included.
     float PeakIn(TimeRange range) const;
 
 private:

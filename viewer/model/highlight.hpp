@@ -12,7 +12,7 @@ struct Highlight {
     std::vector<SliceIndex> inOrder;  // by start
 };
 
-// The jobs and scopes whose names hold the text.
+// Finds the jobs and scopes whose names contain the text.
 Highlight Search(const Run& run, std::string_view text);
 
 }  // namespace chika::viewer

@@ -33,7 +33,7 @@ struct TimedRun {
     SliceIndex slice;
 };
 
-// As TimesByName counts them: cut to the range, with the stretches of a parked job added up.
+// Finds the runs as TimesByName counts them. Each is cut to the range, and the stretches of a parked job are added up.
 std::vector<TimedRun> RunsNamed(const Extent& extent, std::string_view label) {
     std::vector<TimedRun> runs;
     if (!extent.run) return runs;

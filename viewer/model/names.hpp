@@ -20,10 +20,10 @@ struct NameRow {
     int64_t ChangeNs() const { return OwnNs(1) - OwnNs(0); }
 };
 
-// Two runs seldom have as many frames, so where both have any they are compared frame for frame.
+// Two runs seldom have the same number of frames. So if both have frames, their figures are divided by those numbers.
 bool ComparesByFrame(const Extents& extents);
 
-// The most own time in the first run comes first.
+// The rows are sorted by their own time in the first run, with the greatest first.
 std::vector<NameRow> TabulateNames(const Extents& extents);
 
 enum class NameColumn : uint8_t {
@@ -54,7 +54,7 @@ struct NameOrder {
 
 std::vector<const NameRow*> SortNames(std::span<const NameRow> rows, const NameOrder& order);
 
-// How long the runs of one name took, in bins of equal ratio.
+// Counts how long the runs of one name took. The bins are on a logarithmic scale.
 struct Histogram {
     static constexpr size_t kBins = 40;
     struct Bin {

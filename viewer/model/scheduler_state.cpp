@@ -6,7 +6,7 @@
 namespace chika::viewer {
 namespace {
 
-// A job that never started stays past the end.
+// A job that never started stays in its queue until after the end of the trace.
 int64_t LeavesQueueNs(const Trace& trace, const Job& job) {
     return job.firstSlice == kNone ? trace.durationNs + 1 : trace.StartNs(job);
 }
@@ -108,7 +108,7 @@ size_t JobIntervals::CountAt(int64_t timeNs) const {
 
 std::vector<JobIndex> JobIntervals::JobsAt(int64_t timeNs, size_t limit) const {
     std::vector<JobIndex> jobs;
-    // Reversed on purpose: these start by `timeNs` and end after it.
+    // The range is reversed on purpose. It finds the intervals that start by `timeNs` and end after it.
     m_tree.Walk({timeNs + 1, timeNs}, -1, [&](const Interval& interval) {
         if (jobs.size() < limit) jobs.push_back(interval.job);
         return jobs.size() < limit;

@@ -1,4 +1,4 @@
-// The scheduler's state at any moment of a recorded run, each answer in logarithmic time.
+// Reconstructs the scheduler's state at any moment of a recorded run. Each query takes logarithmic time.
 #pragma once
 
 #include <array>
@@ -24,7 +24,7 @@ public:
 
     bool WasUsed() const { return !m_ends.empty(); }
     size_t CountAt(int64_t timeNs) const;
-    // Those that came first.
+    // Returns up to `limit` of the jobs that are there at that time, with the oldest first.
     std::vector<JobIndex> JobsAt(int64_t timeNs, size_t limit) const;
     std::span<const Interval> All() const { return m_tree.GetLeaves(); }
     std::span<const int64_t> Ends() const { return m_ends; }
@@ -60,7 +60,7 @@ public:
 
     explicit SchedulerState(const Trace& trace);
 
-    // A stolen job moves to the thief's.
+    // A stolen job moves from its victim's queue to the thief's.
     const JobIntervals& QueueOf(ThreadIndex thread) const { return m_queues[kSharedQueues.size() + thread]; }
     const JobIntervals& SharedQueue(size_t place) const { return m_queues[place]; }
     const JobIntervals& Blocked() const { return m_blocked; }

@@ -6,9 +6,9 @@ namespace chika::viewer {
 
 using namespace trace;
 
-// Summarises things that are sorted by start, four at a time and level upon level, so that the cost of drawing them
-// follows the pixels and not their number. `Leaves` has size() and an operator[] that gives a node; a node has
-// startNs, endNs and Append(later).
+// A tree over items that are sorted by their start. Each node summarises four nodes of the level below. Drawing stops
+// at nodes that are as small as a pixel, so its cost follows the number of pixels and not the number of items.
+// `Leaves` needs size() and an operator[] that returns a node. A node needs startNs, endNs and Append(later).
 template <class Leaves>
 class SummaryTree {
 public:
@@ -22,14 +22,14 @@ public:
 
     const Leaves& GetLeaves() const { return m_leaves; }
 
-    // Visits, in order, all that touches `range`: as summaries no longer than `resolutionNs` where there are such, and
-    // otherwise leaf by leaf. Stops when `visit` returns false.
+    // Visits everything that touches `range`, in order. A node that is no longer than `resolutionNs` is visited in place
+    // of its leaves. The walk stops when `visit` returns false.
     template <class Visit>
     void Walk(TimeRange range, int64_t resolutionNs, Visit&& visit) const {
         WalkUntil(range, [=](const Node& node) { return node.endNs - node.startNs <= resolutionNs; }, visit);
     }
 
-    // The same, going down until a summary `suffices`.
+    // Like Walk, but `suffices` decides whether a node is visited in place of its leaves.
     template <class Suffices, class Visit>
     void WalkUntil(TimeRange range, Suffices suffices, Visit&& visit) const {
         Descend(m_levels.size(), 0, range, suffices, visit);

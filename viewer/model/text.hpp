@@ -14,7 +14,7 @@ using trace::detail::FormatShare;
 
 // A point in time, with enough decimals to tell it from one `stepNs` away, in the unit that suits `scaleNs`.
 std::string FormatTime(double timeNs, double stepNs, double scaleNs);
-// The same to the nanosecond.
+// A point in time, exact to the nanosecond.
 std::string FormatTime(int64_t timeNs);
 // "+1.25 ms"
 std::string FormatChange(int64_t changeNs);

@@ -5,7 +5,7 @@
 
 namespace chika::viewer {
 
-// One span, or neighbours that are too narrow to tell apart, named for the longest.
+// One span, or several neighbours that are too narrow to tell apart. Those take the name of the longest.
 struct Span {
     int64_t startNs = 0;
     int64_t endNs = 0;
@@ -46,7 +46,8 @@ struct Plot {
 
 inline constexpr size_t kMostTracksOfAKind = 12;
 
-// The locks that were held longest, then rows of asynchronous spans. Adds to `notes` what did not fit.
+// Returns a track for each of the locks that were held longest, and then the rows of asynchronous spans. If some do not
+// fit, a sentence is added to `notes`.
 std::vector<Track> TracksOf(const Trace& trace, std::vector<std::string>& notes);
 std::vector<Plot> PlotsOf(const Trace& trace, std::vector<std::string>& notes);
 // Returns the times when the thread was blocked or preempted. The `name` of each span holds a CpuState.

@@ -25,7 +25,7 @@ int64_t PredictedNs(const Trace& trace, uint32_t threads, const PredictOptions& 
 }  // namespace
 
 Simulation Simulate(const Extent& extent, const WhatIf& whatIf) {
-    if (extent.HasStalled()) return {nullptr, "The program hangs in this range, so nothing can be predicted."};
+    if (std::string problem = extent.WhyUnpredictable(); !problem.empty()) return {nullptr, std::move(problem)};
     const Trace& trace = extent.run->trace;
     PredictOptions options{.range = extent.range};
     try {
@@ -48,7 +48,7 @@ Simulation Simulate(const Extent& extent, const WhatIf& whatIf) {
 WhatIfChoices ChoicesIn(const Extent& extent) {
     const Trace& trace = extent.run->trace;
     WhatIfChoices choices;
-    if (extent.HasStalled()) return choices;
+    if (!extent.WhyUnpredictable().empty()) return choices;
     choices.names = Opportunities(trace, {.range = extent.range});
     std::set<std::string> listed;
     for (const Opportunity& each : choices.names) listed.insert(each.name);

@@ -212,7 +212,9 @@ void ShowAdvice(View& view, size_t side) {
     const Findings& findings = *view.sides[side].findings;
     ShowRaces(view, side);
     Heading("Advice");
-    if (findings.advice.empty()) {
+    if (!findings.disturbance.empty()) {
+        WrappedText(findings.disturbance, colours::kQueued);
+    } else if (findings.advice.empty()) {
         WrappedText(run.trace.fromProfiler ? "No advice: nothing in this range stands out."
                                            : "There is no advice for a trace from another tool.",
                     colours::kQuietText);
@@ -238,7 +240,7 @@ void ShowSpeedups(const View& view) {
     Heading("Simulated speedup by threads");
     const auto& points = view.sides[0].speedups;
     if (!points || points->empty())
-        return WrappedText(points ? "Nothing can be predicted for this range." : "Simulating...", colours::kQuietText);
+        return WrappedText(points ? "Nothing can be predicted for this range. The What if tab says why." : "Simulating...", colours::kQuietText);
     const auto byChance =
         std::ranges::find_if(*points, [](const SpeedupPoint& point) { return !point.pickUp.empty(); });
     const float height = std::clamp(ImGui::GetContentRegionAvail().y - Em() * 0.5F, Em() * 5, Em() * 16);

@@ -29,7 +29,7 @@ private:
     bool m_running = false;
     bool m_replaced = false;
     Work m_next;
-    // The worker's while m_running.
+    // Only the worker may touch these while m_running is set.
     Work m_work;
     Publish m_publish;
 };

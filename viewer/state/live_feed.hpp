@@ -8,7 +8,7 @@
 
 namespace chika::viewer {
 
-// Keeps the last seconds of a running program. Its own thread reads on, whatever the window does.
+// Keeps the last seconds of a running program. It reads on a thread of its own, so a busy window loses no events.
 class LiveFeed {
 public:
     struct Status {

@@ -10,7 +10,7 @@ class Playback {
 public:
     static constexpr double kSlowestNsPerSecond = 1;
 
-    // What is played. Until a speed is chosen, it takes ten seconds.
+    // Sets the range that is played. Until a speed is chosen, playing it takes ten seconds.
     void SetBounds(trace::TimeRange bounds) { m_bounds = Interval::Of(bounds); }
 
     double PositionNs() const { return m_positionNs; }
@@ -23,7 +23,7 @@ public:
     double FastestNsPerSecond() const { return std::max(1e10, m_bounds.LengthNs()); }
     void SetNsPerSecond(double speed);
 
-    // From the start, if the playhead is not within the bounds.
+    // If the playhead is outside the bounds, playing begins at their start.
     void Play();
     void Pause() { m_playing = false; }
     void Stop();

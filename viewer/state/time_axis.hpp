@@ -21,7 +21,7 @@ struct Interval {
 class TimeAxis {
 public:
     void SetBounds(trace::TimeRange bounds);
-    // The bounds with a margin: the most that can be in view.
+    // Returns the bounds with a margin, which is the most that can be in view.
     Interval Whole() const { return m_whole; }
     Interval Shown() const;
     Interval Target() const { return m_target; }

@@ -273,7 +273,8 @@ size_t View::MatchCount() const {
     return count;
 }
 
-// Goes round the matches of both runs in order of time, from the selection or else from the left edge of the view.
+// Steps through the matches of both runs in order of time, and wraps around at the end. It starts from the selection,
+// or else from the left edge of the view.
 void View::StepToMatch(Direction direction) {
     using Place = std::tuple<int64_t, size_t, SliceIndex>;
     const auto placeOf = [&](size_t side, SliceIndex slice) {
@@ -325,7 +326,7 @@ void View::StepToEvent(Direction direction) {
     if (!axis.Target().Contains(playback.PositionNs())) axis.CentreOn(playback.PositionNs());
 }
 
-// The view turns the page when the playhead leaves it, but lets a user who has looked elsewhere stay there.
+// When the playhead leaves the view, the view jumps after it. If the user was looking elsewhere, the view stays there.
 void View::Advance(double seconds) {
     axis.Advance(seconds);
     const Interval page = axis.Target();

@@ -7,7 +7,8 @@
 
 namespace chika::viewer {
 
-// The first has the Latin letters, and the rest are for these characters. None: use ImGui's own font.
+// Finds font files. The first has the Latin letters, and the others supply those characters. If it finds none, ImGui's
+// own font is used.
 using FontFinder = std::function<std::vector<imgui_versions::FontFile>(const std::vector<char32_t>& characters)>;
 FontFinder SystemFontFinder();
 

@@ -12,7 +12,7 @@ namespace chika::viewer::imgui_versions {
 
 void Configure() {
 #if CHIKA_IMGUI_QUEUES_INPUT
-    // Input spreads events over frames itself.
+    // Our Input class already spreads the events over frames.
     ImGui::GetIO().ConfigInputTrickleEventQueue = false;
 #endif
 }
@@ -44,7 +44,8 @@ void LoadFonts(std::span<const FontFile> files, float size, [[maybe_unused]] std
     ImGui::GetStyle().FontSizeBase = size;
 #else
     atlas.Build();
-    // Only the texture: the backend would take new vertex buffers to be as large as the old, and draw nothing.
+    // Only the texture is made again. If the vertex buffers were too, the backend would assume that they are as large as
+    // the old ones, and would draw nothing.
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplOpenGL3_DestroyFontsTexture();
     ImGui_ImplOpenGL3_CreateFontsTexture();

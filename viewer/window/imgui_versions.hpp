@@ -29,7 +29,7 @@ void Configure();
 // those needed besides Latin-1.
 void LoadFonts(std::span<const FontFile> files, float size, std::span<const char32_t> characters);
 
-// With this state of the mouse, whatever it has done since.
+// Starts a frame that sees this state of the mouse, even if the real mouse has moved on.
 void NewFrame(const Mouse& mouse);
 
 }  // namespace chika::viewer::imgui_versions

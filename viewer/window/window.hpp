@@ -28,7 +28,7 @@ public:
     WindowSize Pixels() const;
     // Paints what ImGui has built into the bound framebuffer.
     void Rasterise() const;
-    // Whether that has covered the top left pixel, as the menu bar does.
+    // Tells the tests whether anything was painted, by checking that the top left pixel has the menu bar's colour.
     bool IsPainted() const;
 
 private:
