@@ -11,10 +11,6 @@ chika_program(chikajobs-viewer main.cpp)
 target_link_libraries(chikajobs-viewer PRIVATE viewer_window CLI11::CLI11)
 target_compile_definitions(chikajobs-viewer PRIVATE CHIKA_VERSION="${PROJECT_VERSION}")
 
-if(TARGET chikajobs-bench)
-    add_dependencies(chikajobs-viewer chikajobs-bench) # it runs the scenarios
-endif()
-
 if(CHIKA_INSTALL)
     file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     set_target_properties(chikajobs-viewer PROPERTIES

@@ -50,7 +50,8 @@ WorkspaceOptions OptionsFrom(const Arguments& arguments) {
     WorkspaceOptions options;
     if (arguments.frameBudget) {
         const double budgetNs = bench::ParseDuration(*arguments.frameBudget);
-        if (budgetNs < 1 || budgetNs > kLongestBudgetNs) throw std::runtime_error("--frame-budget takes from 1ns to an hour");
+        if (budgetNs < 1 || budgetNs > kLongestBudgetNs)
+            throw std::runtime_error("--frame-budget takes from 1ns to an hour");
         options.frameBudgetNs = std::llround(budgetNs);
     }
     if (const auto events = arguments.windowEvents) options.windowSizes = {*events, *events / 4, *events};
@@ -122,7 +123,8 @@ int ParseAndShow(int argc, char** argv) {
                      "chikajobs-viewer");
     program.allow_windows_style_options(false);  // a path may begin with a slash
     program.set_version_flag("--version", "chikajobs-viewer " CHIKA_VERSION);
-    CLI::Option* trace = program.add_option("TRACE", arguments.trace, "A .chika capture, a Chrome trace, or a scenario to run");
+    CLI::Option* trace =
+        program.add_option("TRACE", arguments.trace, "A .chika capture, a Chrome trace, or a scenario to run");
     program.add_option("OTHER_TRACE", arguments.otherTrace, "A second trace, to compare with");
     program.add_option("--connect", arguments.connect, "Follow a running program's LiveServer")
         ->type_name("HOST:PORT")
@@ -130,9 +132,11 @@ int ParseAndShow(int argc, char** argv) {
     program.add_option("--screenshot", arguments.screenshot, "Draw into this PNG file and exit")->type_name("FILE");
     program.add_option("--at", arguments.at, "Put the playhead there, as in 1.5ms")->type_name("TIME")->needs(trace);
     program.add_option("--frame", arguments.frame, "Zoom to that frame")->type_name("N|worst")->needs(trace);
-    program.add_option("--frame-budget", arguments.frameBudget, "Count the frames over this as the hitches, as in 16.7ms")
+    program
+        .add_option("--frame-budget", arguments.frameBudget, "Count the frames over this as the hitches, as in 16.7ms")
         ->type_name("TIME");
-    program.add_option("--tab", arguments.tab, "Start in summary, playhead, names, compare, graph, what-if or scenario")
+    program
+        .add_option("--tab", arguments.tab, "Start in summary, playhead, names, compare, graph, what-if or scenario")
         ->type_name("NAME")
         ->needs(trace);
     program.add_option("--size", arguments.size, "The size of the window or the picture")->type_name("WIDTHxHEIGHT");

@@ -26,8 +26,8 @@ public:
     // Adds the part of a node's trunk that crosses that many columns.
     void AddTrunk(uint32_t node, size_t columns, Colour colour, float thickness) {
         for (size_t step = 0; step < columns; ++step) {
-            const Point entry =
-                m_projection.At(static_cast<float>(m_nodes[node].column + 1 + step) + kNodeMargin.x, m_nodes[node].trunk[step]);
+            const Point entry = m_projection.At(static_cast<float>(m_nodes[node].column + 1 + step) + kNodeMargin.x,
+                                                m_nodes[node].trunk[step]);
             Add(Exit(node, step), entry, colour, thickness);
             Add(entry, Exit(node, step + 1), colour, thickness);
         }
@@ -86,7 +86,8 @@ void DrawGraphEdges(const FrameGraph& graph, uint32_t selected, const GraphProje
     for (uint32_t node = 0; node < graph.nodes.size(); ++node) {
         drawing.AddTrunk(node, graph.layout.nodes[node].trunk.size(), kPlain, 1);
     }
-    for (const FrameGraph::Edge& edge : graph.edges) drawing.AddBranch(edge, kByKind[static_cast<size_t>(edge.kind)], 1);
+    for (const FrameGraph::Edge& edge : graph.edges)
+        drawing.AddBranch(edge, kByKind[static_cast<size_t>(edge.kind)], 1);
     drawing.Flush(layer);
 
     const float bold = projection.em / 7;
@@ -195,8 +196,9 @@ GraphPicture DrawGraph(const View& view, const GraphProjection& projection) {
 
     const auto outline = [&](Rect rect, Colour colour) {
         const float thickness = rect.Height() < projection.em / 2 ? 1 : std::round(projection.em / 7);
-        picture.nodes.Outline({rect.left - thickness, rect.top - thickness, rect.right + thickness, rect.bottom + thickness},
-                              colour, thickness);
+        picture.nodes.Outline(
+            {rect.left - thickness, rect.top - thickness, rect.right + thickness, rect.bottom + thickness}, colour,
+            thickness);
     };
     for (uint32_t index = 0; index < graph.nodes.size(); ++index) {
         const FrameGraph::Node& node = graph.nodes[index];

@@ -117,7 +117,8 @@ void ShrinkLanes(const View& view, Layout& layout) {
     float room = layout.plot.Height();
     for (Band& band : layout.bands) {
         const Side& side = view.sides[band.side];
-        if (band.fullRows > 0 && band.thread != side.run->lanes[0] && side.laneModes[band.thread] != LaneMode::Expanded) {
+        if (band.fullRows > 0 && band.thread != side.run->lanes[0] &&
+            side.laneModes[band.thread] != LaneMode::Expanded) {
             lanes.push_back(&band);
         } else {
             room -= HeightOf(band);

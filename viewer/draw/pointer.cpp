@@ -86,7 +86,8 @@ void TimelinePointer::Move(View& view, const Layout& layout, Point at) {
         view.playback.Pause();
         view.Seek(nowNs);
     } else if (m_drag == Drag::Scroll && layout.MaximumScroll() > 0) {
-        view.scrollY += by.y * layout.MaximumScroll() / (layout.plot.bottom - layout.scrollTop - layout.ScrollThumb().Height());
+        view.scrollY +=
+            by.y * layout.MaximumScroll() / (layout.plot.bottom - layout.scrollTop - layout.ScrollThumb().Height());
     } else if (m_drag == Drag::Pan) {
         view.axis.Pan(-by.x / layout.plot.Width());
         view.axis.Arrive();

@@ -18,7 +18,8 @@ struct FrameScale {
     float budgetNs;
 
     float TopFor(float ns) const {
-        return std::floor(rect.bottom - std::max(ns / std::max({slowestNs, budgetNs, 1.0F}) * (rect.Height() - 2), 1.0F));
+        return std::floor(rect.bottom -
+                          std::max(ns / std::max({slowestNs, budgetNs, 1.0F}) * (rect.Height() - 2), 1.0F));
     }
     void DrawBudget(Layer& layer) const {
         if (budgetNs == 0) return;
@@ -104,7 +105,8 @@ Layer DrawFrameStrip(const View& view, Rect rect, float em) {
             const Rect bar{left, scale.TopFor(ns), right - (slots.width >= 4 ? std::ceil(slots.width / 12) : 0.0F),
                            rect.bottom};
             const bool chosen = view.Frame() && *view.Frame() / slots.framesEach == slot;
-            const Colour usual = ns > static_cast<float>(first.slowFrameNs) && sides == 1 ? colours::kPlayhead : colours::kAccent;
+            const Colour usual =
+                ns > static_cast<float>(first.slowFrameNs) && sides == 1 ? colours::kPlayhead : colours::kAccent;
             if (side == 1) {
                 layer.boxes.push_back({{bar.left, bar.top, bar.right, bar.top + 2}, colours::kSides[1]});
             } else {

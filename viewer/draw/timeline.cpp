@@ -32,7 +32,8 @@ void DrawFramesBand(const View& view, const Layout& layout, const Band& band, Ti
         const float left = std::floor(std::max(layout.X(band.side, frame->startNs), layout.plot.left - 2));
         const float right = std::floor(std::min(layout.X(band.side, frame->endNs), layout.plot.right + 2));
         const Rect rect{left, band.top + 2, std::max(right - 1, left + 2), band.bottom - 2};
-        picture.slices.boxes.push_back({rect, view.FrameOf(band.side) == number ? Faded(colours::kAccent, 0.4F) : colours::kRule});
+        picture.slices.boxes.push_back(
+            {rect, view.FrameOf(band.side) == number ? Faded(colours::kAccent, 0.4F) : colours::kRule});
         if (rect.Width() >= layout.em * 0.5F) {
             picture.backdrop.boxes.push_back({{left, band.top, left + 1, lanesBottom}, colours::kRule});
         }

@@ -85,7 +85,8 @@ void DrawPlot(const View& view, const Layout& layout, const Band& band, Timeline
     float width = 0;
     const auto addFigure = [&](std::string text, float top, float bottom) {
         width = std::max(width, WidthOfFigures(text, layout.em));
-        gutter.labels.push_back({{rect.left, top, rect.right, bottom}, gutter.Keep(std::move(text)), colour, Align::Right});
+        gutter.labels.push_back(
+            {{rect.left, top, rect.right, bottom}, gutter.Keep(std::move(text)), colour, Align::Right});
     };
     if (least != most && rect.Height() >= layout.em * 1.9F) {
         addFigure(most, rect.top, rect.MiddleY());

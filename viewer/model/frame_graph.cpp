@@ -125,7 +125,8 @@ void FindSlack(FrameGraph& graph) {
     const auto spawnDelayNs = [&](const GraphEdge& edge) {
         const Job& spawned = trace.jobs[nodes[edge.to].job];
         const int64_t atNs = spawned.submitNs == kNoTime ? trace.StartNs(spawned) : spawned.submitNs;
-        return std::clamp<int64_t>(atNs - trace.StartNs(trace.jobs[nodes[edge.from].job]), 0, nodes[edge.from].longestNs);
+        return std::clamp<int64_t>(atNs - trace.StartNs(trace.jobs[nodes[edge.from].job]), 0,
+                                   nodes[edge.from].longestNs);
     };
     std::vector<GraphEdge> byTarget = graph.edges;
     std::ranges::stable_sort(byTarget, {}, &GraphEdge::to);
@@ -134,8 +135,8 @@ void FindSlack(FrameGraph& graph) {
     std::vector<int64_t> earliestEndNs(nodes.size());  // with its children
     for (uint32_t node = 0; node < nodes.size(); ++node) {
         for (const GraphEdge& edge : std::ranges::equal_range(byTarget, node, {}, &GraphEdge::to)) {
-            const int64_t readyNs =
-                edge.kind == EdgeKind::Spawn ? earliestStartNs[edge.from] + spawnDelayNs(edge) : earliestEndNs[edge.from];
+            const int64_t readyNs = edge.kind == EdgeKind::Spawn ? earliestStartNs[edge.from] + spawnDelayNs(edge)
+                                                                 : earliestEndNs[edge.from];
             earliestStartNs[node] = std::max(earliestStartNs[node], readyNs);
         }
         ForNodeAndAncestors(graph, node, [&](uint32_t each) {
@@ -215,7 +216,9 @@ std::string FrameGraph::ToDot() const {
     constexpr std::string_view kCritical = "color=red, penwidth=2";
     constexpr std::string_view kStyles[] = {"style=solid", "style=dashed", "style=dotted"};
     std::string dot = "digraph \"" + Title() + "\" {\n  rankdir=LR;\n  node [shape=box];\n";
-    const auto endLine = [&](bool isCritical) { (isCritical ? dot.append(", ").append(kCritical) : dot).append("];\n"); };
+    const auto endLine = [&](bool isCritical) {
+        (isCritical ? dot.append(", ").append(kCritical) : dot).append("];\n");
+    };
     for (size_t index = 0; index < nodes.size(); ++index) {
         const Node& node = nodes[index];
         dot.append("  n").append(std::to_string(index)).append(" [label=\"");

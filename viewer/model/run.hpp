@@ -89,7 +89,7 @@ struct Run {
     std::string characters;          // the non-ASCII characters in those texts, which the font must have
 
     std::vector<Neighbourhood> neighbourhoods;
-    std::vector<ThreadIndex> lanes;       // the threads worth showing, the main one first
+    std::vector<ThreadIndex> lanes;  // the threads worth showing, the main one first
     std::vector<SliceState> states;
     SliceRows rows;
     std::vector<SummaryTree<std::vector<Mark>>> marks;  // for each thread

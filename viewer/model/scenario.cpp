@@ -55,7 +55,8 @@ std::optional<ScenarioFile> ReadScenario(const std::filesystem::path& path) {
     if (!root.Is(bench::JsonKind::Object) || !MemberCalled(root, "steps")) return std::nullopt;
 
     ScenarioFile file{std::filesystem::absolute(path)};
-    if (const auto description = MemberCalled(root, "description")) file.description = LabelFor(description->AsString());
+    if (const auto description = MemberCalled(root, "description"))
+        file.description = LabelFor(description->AsString());
     if (const auto parameters = MemberCalled(root, "parameters")) {
         for (const bench::JsonValue parameter : parameters->AsObject()) file.parameters.push_back(ValuesOf(parameter));
     }

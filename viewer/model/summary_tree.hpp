@@ -22,8 +22,8 @@ public:
 
     const Leaves& GetLeaves() const { return m_leaves; }
 
-    // Visits everything that touches `range`, in order. A node that is no longer than `resolutionNs` is visited in place
-    // of its leaves. The walk stops when `visit` returns false.
+    // Visits everything that touches `range`, in order. A node that is no longer than `resolutionNs` is visited in
+    // place of its leaves. The walk stops when `visit` returns false.
     template <class Visit>
     void Walk(TimeRange range, int64_t resolutionNs, Visit&& visit) const {
         WalkUntil(range, [=](const Node& node) { return node.endNs - node.startNs <= resolutionNs; }, visit);

@@ -34,7 +34,8 @@ Simulation Simulate(const Extent& extent, const WhatIf& whatIf) {
         simulation.unchangedNs = PredictedNs(trace, ThreadsThatRunJobs(trace), options);
         if (simulation.unchangedNs == 0) return {nullptr, "This range holds no work to simulate."};
         for (const auto& [name, factor] : whatIf.speedups) options.speedups.push_back({name, factor});
-        for (const auto& [prerequisite, dependent] : whatIf.without) options.without.push_back({prerequisite, dependent});
+        for (const auto& [prerequisite, dependent] : whatIf.without)
+            options.without.push_back({prerequisite, dependent});
         simulation.predictedNs = PredictedNs(trace, whatIf.threads, options);
         simulation.run =
             std::make_shared<const Run>(std::make_shared<const Trace>(PredictTimeline(trace, whatIf.threads, options)),

@@ -26,7 +26,8 @@ struct Simulation {
     std::shared_ptr<const Run> run;  // null if there is a problem
     std::string problem{};
     int64_t recordedNs = 0;
-    // Simulated with no change. A change is judged against this, so that the model's own error does not count as a gain.
+    // Simulated with no change. A change is judged against this, so that the model's own error does not count as a
+    // gain.
     int64_t unchangedNs = 0;
     int64_t predictedNs = 0;
 };

@@ -1,5 +1,6 @@
 #include "panels/connect_dialog.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "panels/widgets.hpp"

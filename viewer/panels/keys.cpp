@@ -11,22 +11,22 @@ struct Binding {
 };
 
 constexpr Binding kBindings[] = {
-    {"W", Command::ZoomIn},        {"S", Command::ZoomOut},         {"A", Command::PanLeft},
-    {"D", Command::PanRight},      {"Up", Command::ScrollUp},       {"Down", Command::ScrollDown},
-    {"F", Command::FitSelection},  {"Home", Command::ShowAll},      {"PgUp", Command::PreviousFrame},
-    {"PgDn", Command::NextFrame},  {"G", Command::WorstFrame},      {"[", Command::Prerequisite},
-    {"]", Command::Dependent},     {"Enter", Command::NextMatch},   {"Shift+Enter", Command::PreviousMatch},
-    {"Esc", Command::Dismiss},     {"Space", Command::PlayOrPause}, {"Left", Command::PreviousEvent},
-    {"Right", Command::NextEvent}, {"-", Command::Slower},          {"+", Command::Faster},
-    {"=", Command::Faster},        {"L", Command::ToggleLoop},      {"C", Command::ToggleCriticalPath},
-    {"R", Command::ToggleArrows},  {"T", Command::ToggleColouring}, {"1", Command::ShowSummary},
-    {"2", Command::ShowPlayhead},  {"3", Command::ShowNames},       {"4", Command::ShowComparison},
-    {"5", Command::ShowGraph}, {"6", Command::ShowWhatIf}, {"7", Command::ShowScenario},
-    {"Z", Command::ToggleShrinking}, {"H", Command::HideSelectedLane}, {"U", Command::ShowHiddenLanes},
-    {"Ctrl+E", Command::SaveGraph}, {",", Command::FewerThreads}, {".", Command::MoreThreads},
-    {"X", Command::SpeedUpName}, {"B", Command::DropDependency}, {"E", Command::NextEngine},
-    {"Ctrl+W", Command::CloseAll},
-    {"F5", Command::Reload},       {"P", Command::FollowOrPause},   {"Ctrl+S", Command::SaveLiveRun},
+    {"W", Command::ZoomIn},           {"S", Command::ZoomOut},          {"A", Command::PanLeft},
+    {"D", Command::PanRight},         {"Up", Command::ScrollUp},        {"Down", Command::ScrollDown},
+    {"F", Command::FitSelection},     {"Home", Command::ShowAll},       {"PgUp", Command::PreviousFrame},
+    {"PgDn", Command::NextFrame},     {"G", Command::WorstFrame},       {"[", Command::Prerequisite},
+    {"]", Command::Dependent},        {"Enter", Command::NextMatch},    {"Shift+Enter", Command::PreviousMatch},
+    {"Esc", Command::Dismiss},        {"Space", Command::PlayOrPause},  {"Left", Command::PreviousEvent},
+    {"Right", Command::NextEvent},    {"-", Command::Slower},           {"+", Command::Faster},
+    {"=", Command::Faster},           {"L", Command::ToggleLoop},       {"C", Command::ToggleCriticalPath},
+    {"R", Command::ToggleArrows},     {"T", Command::ToggleColouring},  {"1", Command::ShowSummary},
+    {"2", Command::ShowPlayhead},     {"3", Command::ShowNames},        {"4", Command::ShowComparison},
+    {"5", Command::ShowGraph},        {"6", Command::ShowWhatIf},       {"7", Command::ShowScenario},
+    {"Z", Command::ToggleShrinking},  {"H", Command::HideSelectedLane}, {"U", Command::ShowHiddenLanes},
+    {"Ctrl+E", Command::SaveGraph},   {",", Command::FewerThreads},     {".", Command::MoreThreads},
+    {"X", Command::SpeedUpName},      {"B", Command::DropDependency},   {"E", Command::NextEngine},
+    {"Ctrl+W", Command::CloseAll},    {"F5", Command::Reload},          {"P", Command::FollowOrPause},
+    {"Ctrl+S", Command::SaveLiveRun},
 };
 
 using KeyRows = std::initializer_list<std::pair<std::string_view, std::string_view>>;

@@ -62,9 +62,10 @@ bool ShowMenuItem(const MenuItem& item, bool isHighlighted) {
     if (isHighlighted) {
         const ImVec2 at = ImGui::GetCursorScreenPos();
         const float margin = ImGui::GetStyle().ItemSpacing.y / 2;
-        ImGui::GetWindowDrawList()->AddRectFilled({ImGui::GetWindowPos().x, at.y - margin},
-                                                  {ImGui::GetWindowPos().x + ImGui::GetWindowWidth(), at.y + Em() + margin},
-                                                  ImGui::GetColorU32(ImGuiCol_Header));
+        ImGui::GetWindowDrawList()->AddRectFilled(
+            {ImGui::GetWindowPos().x, at.y - margin},
+            {ImGui::GetWindowPos().x + ImGui::GetWindowWidth(), at.y + Em() + margin},
+            ImGui::GetColorU32(ImGuiCol_Header));
     }
     const bool clicked = ImGui::MenuItem(item.title, item.key, item.isChecked, item.isEnabled);
     if (item.endsGroup) ImGui::Separator();

@@ -1,5 +1,6 @@
 #include "panels/open_dialog.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "model/text.hpp"
@@ -78,7 +79,8 @@ void OpenDialog::Draw(Workspace& workspace) {
     const bool choosesRow = std::exchange(m_choosesRow, false);
     if (!choosesRow && std::exchange(m_wantsFocus, false)) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(-Em() * 9);
-    bool entered = ImGui::InputTextWithHint("##path", "Type a path, or choose with Up and Down", &m_typed, ImGuiInputTextFlags_EnterReturnsTrue);
+    bool entered = ImGui::InputTextWithHint("##path", "Type a path, or choose with Up and Down", &m_typed,
+                                            ImGuiInputTextFlags_EnterReturnsTrue);
     ImGui::SameLine();
     entered |= ImGui::Button("Open");
     ImGui::SameLine();

@@ -1,5 +1,6 @@
 #include "panels/scenario_panel.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "model/text.hpp"
@@ -32,7 +33,8 @@ void ShowScenarioResults(const std::vector<ScenarioSession::Result>& results) {
     ImGui::TableSetupScrollFreeze(0, 1);
     ImGui::TableSetupColumn("Run", ImGuiTableColumnFlags_WidthFixed, Em() * 3);
     ImGui::TableSetupColumn("Settings", ImGuiTableColumnFlags_WidthStretch);
-    ImGui::TableSetupColumn(results.back().isOfFrame ? "Median frame" : "Time", ImGuiTableColumnFlags_WidthFixed, Em() * 6.5F);
+    ImGui::TableSetupColumn(results.back().isOfFrame ? "Median frame" : "Time", ImGuiTableColumnFlags_WidthFixed,
+                            Em() * 6.5F);
     ImGui::TableSetupColumn("Change", ImGuiTableColumnFlags_WidthFixed, Em() * 4.5F);
     HeaderRow(2, 3);
     ForVisibleRows(results.size(), [&](size_t age) {

@@ -31,7 +31,9 @@ void BeginNotice(const char* id, float top, float width, Colour background) {
     ImGui::PushStyleColor(ImGuiCol_WindowBg, background);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {Em(), Em() * 0.7F});
     ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, Em() / 3);
-    ImGui::Begin(id, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
+    ImGui::Begin(id, nullptr,
+                 ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                     ImGuiWindowFlags_NoFocusOnAppearing);
     ImGui::PopStyleVar(2);
     ImGui::PopStyleColor();
 }
@@ -166,7 +168,11 @@ void Screen::DrawTabButtons() {
     const bool onlyFirst = view.tab == Tab::Names && view.SideCount() == 2;
     const bool byFrame = view.tab == Tab::Compare && !view.Frame() && ComparesByFrame(view.GetExtents());
     const bool showsSimulated = view.ShowsSimulation() && (view.tab == Tab::Compare || view.tab == Tab::Summary);
-    Text(std::string(showsSimulated ? "B is simulated, " : "") + (onlyFirst ? "of A, for " : byFrame ? "for each frame of " : "for ") + ExtentWords(view),
+    Text(std::string(showsSimulated ? "B is simulated, " : "") +
+             (onlyFirst ? "of A, for "
+              : byFrame ? "for each frame of "
+                        : "for ") +
+             ExtentWords(view),
          view.Range() ? colours::kAccent : colours::kQuietText);
 }
 
@@ -194,7 +200,8 @@ void Screen::DrawPanels(Rect area) {
     const float thickness = std::round(Em() / 3);
     // A graph needs height, so its tab gets more of the window.
     const float roomForTabs = std::max(Em() * 15.5F, area.Height() * 0.3F);
-    const float most = view.tab == Tab::Graph ? area.Height() * 0.45F : std::max(area.Height() - roomForTabs, area.Height() * 0.6F);
+    const float most =
+        view.tab == Tab::Graph ? area.Height() * 0.45F : std::max(area.Height() - roomForTabs, area.Height() * 0.6F);
     const float natural = std::clamp(TimelinePanel::WantedHeight(view), area.Height() * 0.4F, most);
     const float wanted = m_timelineShare ? *m_timelineShare * area.Height() : natural;
     const float divider = std::floor(area.top + std::max(std::min(wanted, area.Height() - thickness), Em() * 7));

@@ -5,13 +5,23 @@
 namespace chika::viewer {
 
 void StartScreen::List(const Workspace& workspace) {
-    m_entries = {{"Start", "Open a trace or a scenario...", "Ctrl+O, or drop it here. Drop two traces to compare them.", {}, "Ctrl+O"},
-                 {"Start", "Connect to a running game...", "Ctrl+K. The viewer follows the game until it has a hitch.", {}, "Ctrl+K"}};
+    m_entries = {{"Start",
+                  "Open a trace or a scenario...",
+                  "Ctrl+O, or drop it here. Drop two traces to compare them.",
+                  {},
+                  "Ctrl+O"},
+                 {"Start",
+                  "Connect to a running game...",
+                  "Ctrl+K. The viewer follows the game until it has a hitch.",
+                  {},
+                  "Ctrl+K"}};
     for (const std::filesystem::path& path : workspace.Recent()) {
-        m_entries.push_back({"Recent files", LabelFor(ToUtf8(path.filename())), LabelFor(ToUtf8(path.parent_path())), path});
+        m_entries.push_back(
+            {"Recent files", LabelFor(ToUtf8(path.filename())), LabelFor(ToUtf8(path.parent_path())), path});
     }
     for (const ScenarioFile& file : ShippedScenarios()) {
-        m_entries.push_back({"Run a shipped scenario", LabelFor(ToUtf8(file.path.stem())), file.description, file.path});
+        m_entries.push_back(
+            {"Run a shipped scenario", LabelFor(ToUtf8(file.path.stem())), file.description, file.path});
     }
     for (const Entry& entry : m_entries) m_texts += entry.name + entry.detail;
 }

@@ -240,7 +240,9 @@ void ShowSpeedups(const View& view) {
     Heading("Simulated speedup by threads");
     const auto& points = view.sides[0].speedups;
     if (!points || points->empty())
-        return WrappedText(points ? "Nothing can be predicted for this range. The What if tab says why." : "Simulating...", colours::kQuietText);
+        return WrappedText(
+            points ? "Nothing can be predicted for this range. The What if tab says why." : "Simulating...",
+            colours::kQuietText);
     const auto byChance =
         std::ranges::find_if(*points, [](const SpeedupPoint& point) { return !point.pickUp.empty(); });
     const float height = std::clamp(ImGui::GetContentRegionAvail().y - Em() * 0.5F, Em() * 5, Em() * 16);

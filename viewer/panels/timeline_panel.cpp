@@ -41,10 +41,9 @@ void ShowCaptureStrip(View& view) {
 
 void ShowFrameStrip(View& view) {
     const Run& run = *view.sides[0].run;
-    const std::string caption =
-        run.trace.frameBudgetNs > 0
-            ? FormatCount(run.slowFrames) + " over " + FormatDuration(run.trace.frameBudgetNs)
-            : "slowest " + FormatDuration(run.frames[run.worstFrame].DurationNs());
+    const std::string caption = run.trace.frameBudgetNs > 0
+                                    ? FormatCount(run.slowFrames) + " over " + FormatDuration(run.trace.frameBudgetNs)
+                                    : "slowest " + FormatDuration(run.frames[run.worstFrame].DurationNs());
     const Rect rect = ReserveStrip(view, "frames", kFrameStripEms, {FormatCount(run.frames.size(), "frame"), caption});
     if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
         const float x = ImGui::GetMousePos().x;

@@ -60,20 +60,23 @@ void ShowBandNameTip(const Run& run, const Band& band) {
     if (band.kind == Band::Title || band.kind == Band::Frames) return;
     const Tip tip;
     if (band.kind == Band::HeldBy)
-        return Text("What the end of the frame was waiting for at each moment. A white line follows it through the lanes.");
+        return Text(
+            "What the end of the frame was waiting for at each moment. A white line follows it through the lanes.");
     if (band.kind == Band::Track) {
         const NameIndex lock = run.tracks[band.thread].lock;
         return Text(lock == kNone ? "Spans that belong to no thread" : "Who holds the lock " + run.labels[lock]);
     }
     if (band.kind == Band::Plot) {
         const Plot& plot = run.plots[band.thread];
-        return Text(run.labels[plot.name] + ", from " + FormatValue(plot.values.least) + " to " + FormatValue(plot.values.most) + " in the whole run. The axis fits the values in view.");
+        return Text(run.labels[plot.name] + ", from " + FormatValue(plot.values.least) + " to " +
+                    FormatValue(plot.values.most) + " in the whole run. The axis fits the values in view.");
     }
     if (band.kind == Band::Lane) {
         const Thread& thread = run.trace.threads[band.thread];
         Text(run.threadLabels[band.thread]);
-        Text(FormatCount(thread.endSlice - thread.firstSlice, "slice") + " in " + FormatCount(thread.rows.size(), "row"),
-             colours::kQuietText);
+        Text(
+            FormatCount(thread.endSlice - thread.firstSlice, "slice") + " in " + FormatCount(thread.rows.size(), "row"),
+            colours::kQuietText);
         Text("Click to expand or fold the lane. Right-click to hide it.", colours::kQuietText);
         return;
     }

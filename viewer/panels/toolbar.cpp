@@ -1,5 +1,6 @@
 #include "panels/toolbar.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "model/text.hpp"

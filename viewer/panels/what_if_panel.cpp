@@ -13,11 +13,12 @@ void ShowVerdict(const View& view) {
     const std::string subject = view.Frame()                            ? "this frame"
                                 : view.GetExtents()[0].Frames().empty() ? "this range"
                                                                         : "the median frame";
-    WrappedText("Simulated: " + subject + " takes " + FormatDuration(simulation.predictedNs) + " with the changes and " +
-                    FormatDuration(simulation.unchangedNs) + " without (" +
-                    FormatRatio(static_cast<double>(simulation.unchangedNs), static_cast<double>(simulation.predictedNs)) +
-                    "). As recorded, it took " + FormatDuration(simulation.recordedNs) + '.',
-                colours::kWhite);
+    WrappedText(
+        "Simulated: " + subject + " takes " + FormatDuration(simulation.predictedNs) + " with the changes and " +
+            FormatDuration(simulation.unchangedNs) + " without (" +
+            FormatRatio(static_cast<double>(simulation.unchangedNs), static_cast<double>(simulation.predictedNs)) +
+            "). As recorded, it took " + FormatDuration(simulation.recordedNs) + '.',
+        colours::kWhite);
     Hint(kPredictionCaveat);
 }
 
@@ -66,7 +67,8 @@ void ShowDependencies(const WhatIfChoices& choices, WhatIf& whatIf) {
     if (choices.dependencies.empty()) return WrappedText("No job here has a prerequisite.", colours::kQuietText);
     ForVisibleRows(choices.dependencies.size(), [&](size_t index) {
         const NamePair& names = choices.dependencies[index];
-        if (ClickableRow(whatIf.without.contains(names)) && whatIf.without.erase(names) == 0) whatIf.without.insert(names);
+        if (ClickableRow(whatIf.without.contains(names)) && whatIf.without.erase(names) == 0)
+            whatIf.without.insert(names);
         FittedText(LabelFor(names.second + " after " + names.first));
     });
 }

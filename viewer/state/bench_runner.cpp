@@ -67,10 +67,11 @@ trace::Recording BenchRunner::RunAndRead(std::vector<std::string> arguments, tra
     // that they all do the same work.
     const bool isCalibrated = fs::exists(calibration);
     arguments.insert(arguments.begin(), ToUtf8(FindBench()));
-    arguments.insert(arguments.end(), {"--repetitions", "1", "--trace", ToUtf8(trace),
-                                       isCalibrated ? "--calibration" : "--out",
-                                       ToUtf8(isCalibrated ? calibration : results)});
-    const bench::ProcessResult result = bench::RunProcess(arguments, {.timeoutNs = kLongestRunNs, .collectsErrors = true});
+    arguments.insert(arguments.end(),
+                     {"--repetitions", "1", "--trace", ToUtf8(trace), isCalibrated ? "--calibration" : "--out",
+                      ToUtf8(isCalibrated ? calibration : results)});
+    const bench::ProcessResult result =
+        bench::RunProcess(arguments, {.timeoutNs = kLongestRunNs, .collectsErrors = true});
     if (!fs::exists(trace)) throw std::runtime_error(ComplaintOf(result));
     if (result.exitStatus != 0) throw std::runtime_error("chikajobs-bench " + result.WhyItFailed());
     if (!isCalibrated) fs::rename(results, calibration);

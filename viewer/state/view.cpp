@@ -146,9 +146,8 @@ void View::AlignSides() {
     if (sides[1].run && !ShowsSimulation()) {
         const Run& first = *sides[0].run;
         const Run& second = *sides[1].run;
-        sides[1].offsetNs = FrameOf(1)
-                                ? first.frames[*m_frame].startNs - second.frames[*m_frame].startNs
-                                : first.trace.activity.startNs - second.trace.activity.startNs;
+        sides[1].offsetNs = FrameOf(1) ? first.frames[*m_frame].startNs - second.frames[*m_frame].startNs
+                                       : first.trace.activity.startNs - second.trace.activity.startNs;
     }
     axis.SetBounds(Bounds());
 }
@@ -190,8 +189,9 @@ Extents View::GetExtents() const {
             extents[index] = {side.run, side.run->frames[*frame], frame};
         } else {
             const Trace& trace = side.run->trace;
-            const TimeRange range =
-                m_range && !side.run->isSimulated ? Shifted(*m_range, -side.offsetNs).Within(trace.activity) : DefaultRange(trace);
+            const TimeRange range = m_range && !side.run->isSimulated
+                                        ? Shifted(*m_range, -side.offsetNs).Within(trace.activity)
+                                        : DefaultRange(trace);
             extents[index] = {side.run, range, std::nullopt};
         }
     }

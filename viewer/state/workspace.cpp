@@ -87,7 +87,8 @@ std::shared_ptr<const Run> Workspace::FirstRunOf(Recording recording, RunOrigin 
     recording.SetFrameBudget(m_options.frameBudgetNs);
     if (recording.IsLong()) {
         const auto whole = origin.whole = std::make_shared<const LongCapture>(std::move(recording));
-        return LoadWindow(std::move(origin), whole->frames.empty() ? 0 : whole->frames[whole->worstFrame].startNs).first;
+        return LoadWindow(std::move(origin), whole->frames.empty() ? 0 : whole->frames[whole->worstFrame].startNs)
+            .first;
     }
     if (recording.Outline().slices.empty() && recording.Outline().asyncSpans.empty()) {
         throw TraceError(ToUtf8(origin.path) + ": the trace holds no jobs or other slices to show");

@@ -164,8 +164,8 @@ TEST(ViewerDrawing, NamesThatAreNeighboursGetDistinctColours) {
 
 TEST(ViewerDrawing, StatesHaveDistinctColours) {
     using namespace colours;
-    const std::vector<Colour> states{kCompleted, kUnfinished, kScope,     kSummary, kWait, kLockWait, kSleep, kCancelled,
-                                     kFailed,    kBlocked,    kPreempted, kRace,    kNote, kSteal};
+    const std::vector<Colour> states{kCompleted, kUnfinished, kScope,   kSummary,   kWait, kLockWait, kSleep,
+                                     kCancelled, kFailed,     kBlocked, kPreempted, kRace, kNote,     kSteal};
     for (size_t first = 0; first < states.size(); ++first) {
         for (size_t second = 0; second < first; ++second) {
             const auto hex = [&](size_t index) { return Rgb(states[index] & 0xFFFFFF); };

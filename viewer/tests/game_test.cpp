@@ -104,7 +104,9 @@ TEST(ViewerGame, APlotsAxisFitsTheValuesInView) {
     const TimelinePicture picture = DrawTimeline(view, layout);
     EXPECT_THAT(TextsOf(picture.gutter), testing::IsSupersetOf({"10.5", "11.5"}));
     const Band& band = BandOfKind(layout, Band::Plot);
-    const auto isFilled = [&](int64_t us, float y) { return ColourAt(picture.slices, {layout.X(0, us * kUs), y}) != 0; };
+    const auto isFilled = [&](int64_t us, float y) {
+        return ColourAt(picture.slices, {layout.X(0, us * kUs), y}) != 0;
+    };
     EXPECT_TRUE(isFilled(21'000, band.bottom - 2));
     EXPECT_FALSE(isFilled(21'000, (band.top + band.bottom) / 2));
     EXPECT_TRUE(isFilled(23'000, band.top + 4));

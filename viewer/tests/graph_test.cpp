@@ -13,10 +13,10 @@ FrameGraph GraphOfFrame(const RunPointer& run, size_t frame) {
 }
 
 const FrameGraph::Node& NodeCalled(const FrameGraph& graph, std::string_view label) {
-    return graph.nodes.at(std::ranges::find(graph.nodes, label, [&](const FrameGraph::Node& node) {
-                              return graph.extent.run->LabelOf(node.job);
-                          }) -
-                          graph.nodes.begin());
+    return graph.nodes.at(
+        std::ranges::find(graph.nodes, label,
+                          [&](const FrameGraph::Node& node) { return graph.extent.run->LabelOf(node.job); }) -
+        graph.nodes.begin());
 }
 
 // A critical edge is written with "=", and the others with a sign for their kind.

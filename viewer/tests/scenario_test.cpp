@@ -27,7 +27,8 @@ TEST(ViewerScenario, RunsExactlyOneCaseAndKeepsValuesAsText) {
     const std::string path = file.path.string();
     EXPECT_THAT(RunArguments(file, {}),
                 ElementsAre("run", path, "--engine", "chika", R"(--set=work=["20us"])", "--set=count=[8]"));
-    const ScenarioSettings edited{{{"work", R"({"time": "1us", "kernel": "memory"})"}, {"count", "$(x) --out y"}}, 1, 4};
+    const ScenarioSettings edited{
+        {{"work", R"({"time": "1us", "kernel": "memory"})"}, {"count", "$(x) --out y"}}, 1, 4};
     EXPECT_THAT(RunArguments(file, edited),
                 ElementsAre("run", path, "--engine", "tbb", "--threads", "4",
                             R"(--set=work={"time": "1us", "kernel": "memory"})", "--set=count=$(x) --out y"));

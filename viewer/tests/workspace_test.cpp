@@ -113,7 +113,8 @@ TEST_F(ViewerWorkspace, TheSelectionShowsItsSourceWhereTheFileExists) {
         {"ph":"X","cat":"job","name":"a","pid":1,"tid":1,"ts":0,"dur":5,"args":{"job":1,"file":"game.cpp","line":2}},
         {"ph":"X","cat":"job","name":"b","pid":1,"tid":1,"ts":6,"dur":5,"args":{"job":2,"file":"game.cpp","line":9}},
         {"ph":"X","cat":"job","name":"c","pid":1,"tid":1,"ts":12,"dur":5,"args":{"job":3,"file":".","line":1}}])");
-    std::ofstream(trace.Path().parent_path() / "game.cpp", std::ios::binary) << "\tone\r\n\t\ttwo %s\r\n\r\n\t4\n\t5\n\t6\n";
+    std::ofstream(trace.Path().parent_path() / "game.cpp", std::ios::binary)
+        << "\tone\r\n\t\ttwo %s\r\n\r\n\t4\n\t5\n\t6\n";
     Open(0, trace.Path());
     const auto linesOf = [&](std::string_view job) {
         SelectCalled(view, job);

@@ -64,7 +64,8 @@ void Application::RunUntilClosed(std::function<void()> onOpened, bool printsStat
         } else {
             // A progress bar needs few frames. A running scenario gets fewer still, since drawing would disturb it.
             const bool onlyWaits = (m_workspace.IsBusy() || view.follows) && !view.IsMoving() && !input.IsActive();
-            if (onlyWaits && !m_screen.IsFocusing()) glfwWaitEventsTimeout(m_workspace.IsRunningScenario() ? 0.25 : 0.03);
+            if (onlyWaits && !m_screen.IsFocusing())
+                glfwWaitEventsTimeout(m_workspace.IsRunningScenario() ? 0.25 : 0.03);
             // Not every display makes the program wait for its refresh.
             std::this_thread::sleep_until(lastFrame + std::chrono::milliseconds(7));
             glfwPollEvents();
@@ -86,8 +87,10 @@ void Application::RunUntilClosed(std::function<void()> onOpened, bool printsStat
 
         changes |= view.follows || view.IsMoving() || m_workspace.IsBusy() || m_screen.IsFocusing() || input.IsActive();
         framesDue = changes ? kFramesToSettle : framesDue - 1;
-        if (printsState && (framesDue == 0 || view.follows || view.playback.IsPlaying() || m_workspace.IsRunningScenario())) {
-            std::cout << DescribeState(m_workspace, m_screen) << " painted=" << m_window.IsPainted() << '\n' << std::flush;
+        if (printsState &&
+            (framesDue == 0 || view.follows || view.playback.IsPlaying() || m_workspace.IsRunningScenario())) {
+            std::cout << DescribeState(m_workspace, m_screen) << " painted=" << m_window.IsPainted() << '\n'
+                      << std::flush;
         }
         glfwSwapBuffers(m_window.Handle());
     }

@@ -44,8 +44,8 @@ void LoadFonts(std::span<const FontFile> files, float size, [[maybe_unused]] std
     ImGui::GetStyle().FontSizeBase = size;
 #else
     atlas.Build();
-    // Only the texture is made again. If the vertex buffers were too, the backend would assume that they are as large as
-    // the old ones, and would draw nothing.
+    // Only the texture is made again. If the vertex buffers were too, the backend would assume that they are as large
+    // as the old ones, and would draw nothing.
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplOpenGL3_DestroyFontsTexture();
     ImGui_ImplOpenGL3_CreateFontsTexture();

@@ -42,7 +42,9 @@ WindowSize SizeForMonitor() {
     // On Wayland, GLFW gives the work area in pixels, but takes the size of a window in scaled units.
     float scale = 1;
     if (monitor != nullptr && RunsOnWayland()) glfwGetMonitorContentScale(monitor, &scale, nullptr);
-    const auto mostOf = [&](int length) { return static_cast<int>(static_cast<float>(length) * 0.85F / std::max(scale, 1.0F)); };
+    const auto mostOf = [&](int length) {
+        return static_cast<int>(static_cast<float>(length) * 0.85F / std::max(scale, 1.0F));
+    };
     return {std::max(mostOf(room.width), 640), std::max(mostOf(room.height), 400)};
 }
 
