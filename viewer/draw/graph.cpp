@@ -47,7 +47,8 @@ public:
 
     // Moves what has been added to the layer.
     void Flush(Layer& layer) {
-        const size_t stride = m_lines.size() / kMostGraphLines + 1;
+        // A trunk adds its lines in pairs, so an even stride would drop all of one kind.
+        const size_t stride = (m_lines.size() / kMostGraphLines + 1) | 1;
         const bool curves = m_lines.size() <= kMostGraphLines / 10;
         for (size_t index = 0; index < m_lines.size(); index += stride) {
             Layer::Line line = m_lines[index];
@@ -71,7 +72,13 @@ private:
 
     void Add(Point from, Point to, Colour colour, float thickness) {
         if (!Overlaps({from.x, std::min(from.y, to.y), to.x, std::max(from.y, to.y)}, m_projection.area)) return;
-        m_lines.push_back({from, to, colour, thickness});
+        Layer::Line* last = m_lines.empty() ? nullptr : &m_lines.back();
+        const bool continues = last != nullptr && last->to.x == from.x && last->to.y == from.y && last->colour == colour;
+        if (continues && std::abs(last->from.y - from.y) < 0.5F && std::abs(last->from.y - to.y) < 0.5F) {
+            last->to = to;
+        } else {
+            m_lines.push_back({from, to, colour, thickness});
+        }
     }
 
     const std::vector<GraphLayout::Node>& m_nodes;
@@ -208,7 +215,7 @@ GraphPicture DrawGraph(const View& view, const GraphProjection& projection) {
         const Colour colour = SliceColour(view.sides[0], view.colouring, job.name, run.states[job.firstSlice]);
         // A loop looks like a pile of cards.
         const float shift = std::min(std::round(projection.em / 4), std::floor(rect.Height() / 8));
-        if (node.chunks > 0 && shift > 0) {
+        if ((node.chunks > 0 || node.jobs > 1) && shift > 0) {
             picture.nodes.boxes.push_back(
                 {{rect.left + shift, rect.top + shift, rect.right + shift, rect.bottom + shift}, Faded(colour, 0.5F)});
         }

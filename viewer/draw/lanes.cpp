@@ -23,8 +23,10 @@ public:
           m_layout(layout),
           m_row(layout.RowRect(lane, depth)),
           m_style(style),
+          m_liesOverWaits(lane.isShrunk && depth > 0),
+          m_labelsWaits(!ShowsJobsOverWaits(*m_side.run, lane)),
           m_layer(layer) {
-        m_style.labelled = style.labelled && depth < lane.fullRows && m_row.Height() >= layout.em * 0.9F;
+        m_style.labelled = style.labelled && (depth < lane.fullRows || lane.isShrunk) && m_row.Height() >= layout.em * 0.9F;
     }
 
     void Draw(const Row& row) {
@@ -53,6 +55,7 @@ private:
         m_layer.boxes.push_back({{merged.left, y, merged.right, y + 1}, Faded(colours::kInk, 0.55F * m_style.opacity)});
     }
     void Add(const Cluster& cluster) {
+        if (m_liesOverWaits && !IsJobInWait(m_side.run->trace, cluster.slice)) return;
         const float em = m_layout.em;
         Rect rect = m_row;
         rect.left =
@@ -92,13 +95,13 @@ private:
         std::string_view text = run.labels[cluster.name];
         Colour colour = m_style.opacity < 1 ? colours::kText : colours::kInk;
         if (cluster.state == SliceState::Wait || cluster.state == SliceState::Sleep) {
-            if (rect.Width() < m_layout.em * 3.4F) return;
+            if (rect.Width() < m_layout.em * 3.4F || !m_labelsWaits) return;
             const JobIndex awaited = run.trace.slices[cluster.slice].job;
             text = cluster.state == SliceState::Sleep ? "asleep" : "wait";
             if (cluster.state == SliceState::Wait && awaited != kNone && rect.Width() > m_layout.em * 6) {
                 text = m_layer.Keep(std::string("wait for ").append(run.LabelOf(awaited)));
             }
-            colour = colours::kQuietText;
+            colour = Faded(colours::kText, 0.7F);
         }
         if (cluster.state == SliceState::LockWait) text = m_layer.Keep(std::string("wait for the lock ").append(text));
         if (cluster.state == SliceState::LockWait || cluster.state == SliceState::Summary) colour = colours::kText;
@@ -111,23 +114,20 @@ private:
     const Layout& m_layout;
     Rect m_row;
     RowStyle m_style;
+    bool m_liesOverWaits;
+    bool m_labelsWaits;
     Layer& m_layer;
     Rect m_merged;                 // the merged slices just drawn
     float m_paintedUntil = -1e9F;  // by a failure or a cancellation, which the next slice must not cover
 };
 
+constexpr Colour kMarkColours[] = {colours::kSteal, colours::kNote, colours::kCancelled, colours::kFailed, colours::kRace};
+
 void AddMark(const Layout& layout, const Band& lane, const Mark& mark, bool alone, Layer& layer) {
     const float x = layout.X(lane.side, mark.startNs);
     const float tip = lane.top + lane.markHeight;
     const float size = lane.markHeight - (mark.kind == Mark::Stolen ? 3.0F : 1.0F);
-    constexpr Colour kByKind[] = {colours::kSteal, colours::kNote, colours::kCancelled, colours::kFailed,
-                                  colours::kRace};
-    const Colour colour = kByKind[mark.kind];
-    if (lane.markHeight == 0) {
-        // A low lane has no room above it, so only the serious marks are drawn, across the lane.
-        if (mark.kind >= Mark::Cancelled) layer.boxes.push_back({{x - 1, lane.top, x + 2, lane.bottom}, colour});
-        return;
-    }
+    const Colour colour = kMarkColours[mark.kind];
     if (mark.kind == Mark::Raced) layer.boxes.push_back({{x - 1, tip, x + 1, lane.bottom - 2}, colour});
     if (mark.kind == Mark::Stolen && !alone) {
         const float right = std::max(layout.X(lane.side, mark.endNs), x + 2);
@@ -137,8 +137,23 @@ void AddMark(const Layout& layout, const Band& lane, const Mark& mark, bool alon
     }
 }
 
+// A low lane has no room above it. So only the serious marks are drawn, across the lane.
+void DrawSeriousMarks(const Run& run, const Layout& layout, const Band& lane, Layer& layer) {
+    const auto finestNs = static_cast<int64_t>(layout.nsPerPixel * 2);
+    const auto suffices = [&](const Mark& mark) {
+        return mark.kind < Mark::Cancelled || mark.endNs - mark.startNs <= finestNs;
+    };
+    run.marks[lane.thread].WalkUntil(layout.ShownOf(lane.side), suffices, [&](const Mark& mark) {
+        if (mark.kind < Mark::Cancelled) return true;
+        layer.boxes.push_back({{layout.X(lane.side, mark.startNs) - 1, lane.top, layout.X(lane.side, mark.endNs) + 2, lane.bottom},
+                               kMarkColours[mark.kind]});
+        return true;
+    });
+}
+
 void DrawMarks(const Run& run, const Layout& layout, const Band& lane, Layer& layer) {
-    const auto finestNs = static_cast<int64_t>(layout.nsPerPixel * (lane.markHeight > 0 ? lane.markHeight : layout.em));
+    if (lane.markHeight == 0) return DrawSeriousMarks(run, layout, lane, layer);
+    const auto finestNs = static_cast<int64_t>(layout.nsPerPixel * lane.markHeight);
     std::optional<Mark> pending;
     const auto flush = [&] {
         if (pending) AddMark(layout, lane, *pending, pending->count == 1, layer);
@@ -162,7 +177,7 @@ void DrawLane(const View& view, const Layout& layout, const Band& lane, Timeline
     const Highlight* path = view.showsCriticalPath && side.findings ? &side.findings->path : nullptr;
     const Highlight* matches = view.search.empty() ? nullptr : side.matches.get();
     const auto draw = [&](const SliceRows& rows, RowStyle style, Layer& layer) {
-        const size_t depths = std::min<size_t>(rows[lane.thread].size(), lane.fullRows + lane.thinRows);
+        const size_t depths = ShowsJobsOverWaits(*side.run, lane) ? 2 : std::min<size_t>(rows[lane.thread].size(), lane.fullRows + lane.thinRows);
         for (uint32_t depth = 0; depth < depths; ++depth) {
             RowDrawing(view, layout, lane, depth, style, layer).Draw(rows[lane.thread][depth]);
         }

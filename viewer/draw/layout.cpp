@@ -65,13 +65,15 @@ std::vector<Band> ListBands(const View& view, const Density& density, double nsP
         if (view.SideCount() == 2) bands.push_back({Band::Title, index});
         if (!side.run->frames.empty()) bands.push_back({Band::Frames, index});
         if (view.FrameOf(index)) bands.push_back({Band::HeldBy, index});
-        if (side.run->trace.fromProfiler && !side.run->isSimulated) bands.push_back({Band::QueueDepth, index});
-        bands.push_back({Band::ActiveThreads, index});
+        // Beside a simulation, the room goes to the lanes. They are what is being compared.
+        const bool hasCharts = !view.ShowsSimulation();
+        if (hasCharts && side.run->trace.fromProfiler) bands.push_back({Band::QueueDepth, index});
+        if (hasCharts) bands.push_back({Band::ActiveThreads, index});
         for (const ThreadIndex thread : side.run->lanes) {
             bands.push_back(LaneBand(side, index, thread, nsPerEm * density.fullRowEms, density.mostThinRows));
         }
         for (uint32_t track = 0; track < side.run->tracks.size(); ++track) bands.push_back({Band::Track, index, track});
-        for (uint32_t plot = 0; plot < side.run->plots.size(); ++plot) bands.push_back({Band::Plot, index, plot});
+        for (uint32_t plot = 0; hasCharts && plot < side.run->plots.size(); ++plot) bands.push_back({Band::Plot, index, plot});
     }
     return bands;
 }
@@ -110,8 +112,7 @@ bool SizeBands(const View& view, Layout& layout) {
 
 // Shares the room that the other bands leave among the lanes. The first lane of each run keeps its size.
 void ShrinkLanes(const View& view, Layout& layout) {
-    // If fewer lanes than this cannot be made to fit, it is a deep stack that takes the room, and they just scroll.
-    constexpr size_t kManyLanes = 8;
+    constexpr size_t kFewLanes = 8;
     const float em = layout.em;
     std::vector<Band*> lanes;
     float room = layout.plot.Height();
@@ -125,19 +126,22 @@ void ShrinkLanes(const View& view, Layout& layout) {
         }
     }
     if (lanes.empty()) return;
-    const float lowest = std::round(em / 5);
-    const float share = std::floor(room / static_cast<float>(lanes.size()));
-    if (share < lowest * 2 && lanes.size() < kManyLanes) return;
-    const float height = std::clamp(share, lowest, MarkHeight(em) + RoomiestRow(em));
-    const auto lanesForAName = static_cast<size_t>(std::ceil(em / height));
+    // A few lanes stay high enough to read, even if they then scroll. If a deep stack has taken all the room, shrinking
+    // them would not help at all.
+    const bool areFew = lanes.size() <= kFewLanes;
+    if (areFew && room < 0) return;
+    const float share = std::clamp(room / static_cast<float>(lanes.size()), std::round(areFew ? em : em / 5),
+                                   MarkHeight(em) + RoomiestRow(em));
+    const auto lanesForAName = static_cast<size_t>(std::ceil(em / std::floor(share)));
     for (size_t place = 0; place < lanes.size(); ++place) {
         Band& lane = *lanes[place];
         lane.isShrunk = true;
         lane.fullRows = 1;
         lane.thinRows = 0;
-        lane.bottom = height;
-        lane.markHeight = height >= MarkHeight(em) + em * 1.1F ? MarkHeight(em) : 0;
-        lane.rowHeight = height - lane.markHeight;
+        // Each lane is a whole number of pixels high, and together they fill the room.
+        lane.bottom = std::floor(share * static_cast<float>(place + 1)) - std::floor(share * static_cast<float>(place));
+        lane.markHeight = std::floor(share) >= MarkHeight(em) + em * 1.1F ? MarkHeight(em) : 0;
+        lane.rowHeight = lane.bottom - lane.markHeight;
     }
     // A name needs the height of several low lanes, so the one in the middle of each group gets it.
     size_t inGroup = 0;
@@ -174,6 +178,15 @@ Rect WholeRowRect(const Layout& layout, const Band& lane, uint32_t depth) {
 }
 
 }  // namespace
+
+bool ShowsJobsOverWaits(const Run& run, const Band& lane) {
+    return lane.isShrunk && run.rows[lane.thread].size() > 1 && run.trace.threads[lane.thread].role != ThreadRole::Worker;
+}
+
+bool IsJobInWait(const Trace& trace, SliceIndex index) {
+    const Slice& slice = trace.slices[index];
+    return slice.kind == SliceKind::Job && slice.enclosing != kNone && trace.slices[slice.enclosing].kind == SliceKind::Wait;
+}
 
 float GutterWidth(const View& view, float em) {
     const size_t letters =

@@ -64,6 +64,11 @@ struct Layout {
     std::array<std::vector<uint32_t>, 2> bandOfThread;
 };
 
+// A thread that is no worker runs its jobs inside a wait, so its top row alone would hide them. When its lane is shrunk,
+// the jobs of its second row are drawn over the wait.
+bool ShowsJobsOverWaits(const Run& run, const Band& lane);
+bool IsJobInWait(const Trace& trace, SliceIndex index);
+
 // The height in which every row would fit at any zoom.
 float NaturalHeight(const View& view, float em);
 float GutterWidth(const View& view, float em);

@@ -43,6 +43,10 @@ void PickInLane(const Run& run, const Layout& layout, Point point, Picked& picke
         return;
     }
     const std::vector<Row>& rows = run.rows[lane.thread];
+    if (ShowsJobsOverWaits(run, lane)) {
+        picked.slices = PickInRow(rows[1], layout, lane.side, point.x);
+        if (picked.slices && IsJobInWait(run.trace, picked.slices->slice)) return;
+    }
     for (uint32_t depth = 0; depth < std::min<size_t>(rows.size(), lane.fullRows + lane.thinRows); ++depth) {
         if (point.y > layout.RowRect(lane, depth).bottom) continue;
         picked.slices = PickInRow(rows[depth], layout, lane.side, point.x);

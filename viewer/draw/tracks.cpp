@@ -101,6 +101,7 @@ void DrawPlot(const View& view, const Layout& layout, const Band& band, Timeline
 // This is drawn as a line under the lane, because only its length is measured and not its exact place.
 void DrawTimesOffCpu(const View& view, const Layout& layout, const Band& lane, Layer& layer) {
     const SpanRow& spans = view.sides[lane.side].run->offCpu[lane.thread];
+    if (lane.rowHeight < layout.em / 3) return;  // the line would cover the jobs
     const float top = lane.bottom - (lane.markHeight > 0 ? 4.0F : 2.0F);
     spans.Walk(layout.ShownOf(lane.side), static_cast<int64_t>(layout.nsPerPixel * 2), [&](const Span& span) {
         if (static_cast<double>(span.longestNs) < layout.nsPerPixel / 2) return true;

@@ -95,6 +95,13 @@ void AddWaitEdges(FrameGraph& graph, std::span<const SliceIndex> slices) {
     }
 }
 
+// Sorts the edges. Of those that join the same nodes it keeps one, and a critical one if there is any.
+void RemoveRepeatedEdges(std::vector<GraphEdge>& edges) {
+    std::ranges::sort(edges, {}, [](const GraphEdge& edge) { return std::tuple(edge.from, edge.to, !edge.isCritical, edge.kind); });
+    const auto joinSameNodes = [](const GraphEdge& a, const GraphEdge& b) { return a.from == b.from && a.to == b.to; };
+    edges.erase(std::unique(edges.begin(), edges.end(), joinSameNodes), edges.end());
+}
+
 void AddEdges(FrameGraph& graph, std::span<const SliceIndex> slices) {
     const Trace& trace = graph.extent.run->trace;
     for (const FrameGraph::Node& node : graph.nodes) {
@@ -103,9 +110,7 @@ void AddEdges(FrameGraph& graph, std::span<const SliceIndex> slices) {
         AddEdge(graph, job.scheduledBy != kNone ? job.scheduledBy : job.parent, node.job, EdgeKind::Spawn);
     }
     AddWaitEdges(graph, slices);
-    std::sort(graph.edges.begin(), graph.edges.end());
-    const auto joinSameNodes = [](const GraphEdge& a, const GraphEdge& b) { return a.from == b.from && a.to == b.to; };
-    graph.edges.erase(std::unique(graph.edges.begin(), graph.edges.end(), joinSameNodes), graph.edges.end());
+    RemoveRepeatedEdges(graph.edges);
 }
 
 // What follows a parent also follows its children. So this visits a node, its parent, and so on upwards.
@@ -176,6 +181,40 @@ void MarkCriticalPath(FrameGraph& graph) {
     }
 }
 
+void MergeEqualNodes(FrameGraph& graph) {
+    const Trace& trace = graph.extent.run->trace;
+    // An edge that comes in is listed by its source, and one that goes out by its target. Sources are always earlier.
+    std::vector<std::vector<uint32_t>> neighbours(graph.nodes.size());
+    for (const GraphEdge& edge : graph.edges) {
+        neighbours[edge.to].push_back(edge.from);
+        neighbours[edge.from].push_back(edge.to + static_cast<uint32_t>(graph.nodes.size()));
+    }
+    std::map<std::pair<NameIndex, std::vector<uint32_t>>, uint32_t> nodeOfKind;
+    std::vector<FrameGraph::Node> merged;
+    std::vector<uint32_t> newIndex;
+    for (size_t index = 0; index < graph.nodes.size(); ++index) {
+        const FrameGraph::Node& node = graph.nodes[index];
+        const auto [entry, isNew] = nodeOfKind.try_emplace({trace.jobs[node.job].name, std::move(neighbours[index])},
+                                                           static_cast<uint32_t>(merged.size()));
+        newIndex.push_back(graph.nodeOfJob[node.job] = entry->second);
+        if (isNew) {
+            merged.push_back(node);
+            continue;
+        }
+        FrameGraph::Node& all = merged[entry->second];
+        all = {node.longestNs > all.longestNs ? node.job : all.job,
+               all.jobs + 1,
+               all.timeNs + node.timeNs,
+               std::max(all.longestNs, node.longestNs),
+               std::min(all.slackNs, node.slackNs),
+               all.chunks + node.chunks,
+               all.isCritical || node.isCritical};
+    }
+    graph.nodes = std::move(merged);
+    for (GraphEdge& edge : graph.edges) edge = {newIndex[edge.from], newIndex[edge.to], edge.kind, edge.isCritical};
+    RemoveRepeatedEdges(graph.edges);
+}
+
 // Graphviz gives a meaning to backslashes and to HTML entities in a label.
 std::string EscapedForDot(std::string_view text) {
     std::string escaped;
@@ -196,10 +235,15 @@ FrameGraph::FrameGraph(Extent of) : extent(std::move(of)) {
     AddEdges(*this, slices);
     FindSlack(*this);
     MarkCriticalPath(*this);
+    MergeEqualNodes(*this);
     std::vector<std::pair<uint32_t, uint32_t>> ends;
     ends.reserve(edges.size());
     for (const Edge& edge : edges) ends.emplace_back(edge.from, edge.to);
     layout = LayOutGraph(nodes.size(), ends);
+}
+
+std::string FrameGraph::Node::Parts() const {
+    return jobs > 1 ? FormatCount(jobs, "job") : chunks > 0 ? FormatCount(chunks, "chunk") : "";
 }
 
 uint32_t FrameGraph::NodeOf(JobIndex job) const {
@@ -223,7 +267,7 @@ std::string FrameGraph::ToDot() const {
         const Node& node = nodes[index];
         dot.append("  n").append(std::to_string(index)).append(" [label=\"");
         dot.append(EscapedForDot(extent.run->LabelOf(node.job))).append("\\n").append(FormatDuration(node.timeNs));
-        if (node.chunks > 0) dot.append(" in ").append(FormatCount(node.chunks, "chunk"));
+        if (!node.Parts().empty()) dot.append(" in ").append(node.Parts());
         dot.append("\\nslack ").append(FormatDuration(node.slackNs)).append("\"");
         endLine(node.isCritical);
     }

@@ -12,9 +12,13 @@ struct FrameGraph {
     // More than this could not be read, and would make each picture slow.
     static constexpr size_t kMostJobs = 20'000;
 
-    // One job. All chunks of a loop are one node.
+    // One job, or a loop with all its chunks. Jobs that have the same name and the same edges are a loop in all but
+    // name, so they share a node too.
     struct Node {
-        JobIndex job = kNone;
+        std::string Parts() const;  // "12 chunks", "3 jobs", or empty for one plain job
+
+        JobIndex job = kNone;  // the longest, if there are several
+        uint32_t jobs = 1;
         int64_t timeNs = 0;     // how long it ran within the range, added up over its chunks
         int64_t longestNs = 0;  // how long it would take with enough threads: for a loop, its longest chunk
         // How much longer it could take, with enough threads, before the last job of the graph would end later.

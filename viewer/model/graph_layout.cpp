@@ -63,6 +63,18 @@ void FollowNeighbours(std::vector<uint32_t>& column, const trace::IndexLists& ne
     SpreadColumn(column, vertices);
 }
 
+// Parts of the graph that are not connected drift apart during the sweeps. This removes the empty rows between them.
+void CloseGaps(std::vector<Vertex>& vertices) {
+    std::vector<Vertex*> byHeight(vertices.size());
+    std::ranges::transform(vertices, byHeight.begin(), [](Vertex& vertex) { return &vertex; });
+    std::ranges::sort(byHeight, {}, &Vertex::y);
+    float removed = 0;
+    for (size_t place = 1; place < byHeight.size(); ++place) {
+        removed = std::max(removed, byHeight[place]->y - byHeight[place - 1]->y - 1);
+        byHeight[place]->y -= removed;
+    }
+}
+
 // Gives each node its column, and makes room for its trunk.
 void AssignColumns(GraphLayout& layout, std::span<const std::pair<uint32_t, uint32_t>> edges) {
     std::vector<GraphLayout::Node>& nodes = layout.nodes;
@@ -119,6 +131,7 @@ GraphLayout LayOutGraph(size_t nodeCount, std::span<const std::pair<uint32_t, ui
         }
     }
 
+    CloseGaps(vertices);
     const float top = std::ranges::min(vertices, {}, &Vertex::y).y - 0.5F;
     layout.rows = std::ranges::max(vertices, {}, &Vertex::y).y + 0.5F - top;
     for (size_t index = 0; index < nodeCount; ++index) {

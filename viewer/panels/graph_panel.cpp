@@ -12,7 +12,7 @@ void ShowGraphHeader(Workspace& workspace) {
     if (ImGui::SmallButton("Save as DOT")) workspace.SaveGraph();
     Hint("Writes the graph for Graphviz, in the current folder (Ctrl+E)");
     ImGui::SameLine();
-    Text(FormatCount(graph.nodes.size(), "job") + " in " + graph.Title());
+    Text(FormatCount(graph.jobCount, "job") + " in " + graph.Title());
     for (const auto& [colour, meaning] :
          {std::pair(colours::kCriticalPath, "critical path"), std::pair(colours::kQuietText, "dependency"),
           std::pair(colours::kFamily, "scheduled it"), std::pair(colours::kActive, "after a wait")}) {

@@ -127,7 +127,7 @@ void NamesPanel::DrawTable(View& view) {
         ImGui::TableSetupColumn(each.title,
                                 ImGuiTableColumnFlags_WidthFixed | ImGuiTableColumnFlags_PreferSortDescending |
                                     (each.sortsAtFirst ? ImGuiTableColumnFlags_DefaultSort : 0),
-                                Em() * 4.8F);
+                                Em() * 4.5F);
     }
     HeaderRow(1, static_cast<int>(columns.size()));
 
@@ -147,7 +147,7 @@ void NamesPanel::DrawTable(View& view) {
 
 void NamesPanel::Draw(View& view) {
     if (!view.names) return Text("Analysing...", colours::kQuietText);
-    const float sideWidth = std::min(ImGui::GetContentRegionAvail().x * 0.35F, Em() * 24);
+    const float sideWidth = std::min(ImGui::GetContentRegionAvail().x * 0.32F, Em() * 24);
     ImGui::BeginChild("table", {-sideWidth - Em() / 2, 0});
     DrawTable(view);
     ImGui::EndChild();

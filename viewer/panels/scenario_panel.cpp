@@ -10,6 +10,15 @@
 namespace chika::viewer {
 namespace {
 
+// Adds a row with that name, and returns whether its control is to be drawn.
+bool BeginSetting(std::string_view name) {
+    ImGui::TableNextRow();
+    ImGui::TableNextColumn();
+    ImGui::AlignTextToFramePadding();
+    Text(name, colours::kQuietText);
+    return ImGui::TableNextColumn();
+}
+
 // Offers the values that the file sweeps over. Returns the one that is chosen.
 std::optional<std::string> ShowListedValues(const std::vector<bench::Parameter>& inFile, std::string_view current) {
     if (!ImGui::BeginCombo("##listed", "", ImGuiComboFlags_NoPreview | ImGuiComboFlags_PopupAlignLeft)) return {};
@@ -61,9 +70,10 @@ void ShowScenarioResults(const std::vector<ScenarioSession::Result>& results) {
 
 void ScenarioPanel::DrawSettings(ScenarioSession& session) {
     m_isEditing = false;
-    const Facts facts("settings");
-    if (facts.Row("Threads")) ThreadStepper(session.settings.threads, session.NextThreadCount());
-    if (facts.Row("Engine")) {
+    if (!ImGui::BeginTable("settings", 2)) return;
+    ImGui::TableSetupColumn("name", ImGuiTableColumnFlags_WidthFixed);
+    if (BeginSetting("Threads")) ThreadStepper(session.settings.threads, session.NextThreadCount());
+    if (BeginSetting("Engine")) {
         auto engine = static_cast<int>(session.settings.engine);
         ImGui::SetNextItemWidth(-1);
         if (ImGui::Combo("##engine", &engine, kEngines, std::ssize(kEngines))) session.settings.engine = engine;
@@ -72,7 +82,7 @@ void ScenarioPanel::DrawSettings(ScenarioSession& session) {
     int row = 0;
     for (const std::vector<bench::Parameter>& inFile : session.file.parameters) {
         const std::string& name = inFile[0].name;
-        if (!facts.Row(LabelFor(name))) continue;
+        if (!BeginSetting(LabelFor(name))) continue;
         ImGui::PushID(row++);
         const std::string before = session.settings.ValueOf(inFile);
         std::string value = before;
@@ -88,6 +98,7 @@ void ScenarioPanel::DrawSettings(ScenarioSession& session) {
         if (value != before) session.settings.values[name] = value;
         ImGui::PopID();
     }
+    ImGui::EndTable();
 }
 
 void ScenarioPanel::Draw(Workspace& workspace) {

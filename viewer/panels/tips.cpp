@@ -114,8 +114,8 @@ void ShowGraphNodeTip(const FrameGraph& graph, uint32_t index) {
     const FrameGraph::Node& node = graph.nodes[index];
     const Tip tip;
     Text(graph.extent.run->LabelOf(node.job));
-    TipLine("Time", FormatDuration(node.timeNs) + (node.chunks > 0 ? " in " + FormatCount(node.chunks, "chunk") : ""));
-    if (node.chunks > 1) TipLine("Longest", FormatDuration(node.longestNs));
+    TipLine("Time", FormatDuration(node.timeNs) + (node.Parts().empty() ? "" : " in " + node.Parts()));
+    if (node.chunks > 1 || node.jobs > 1) TipLine("Longest", FormatDuration(node.longestNs));
     TipLine("Slack", node.isCritical ? "none: it is on the critical path" : FormatDuration(node.slackNs),
             node.isCritical ? colours::kCriticalPath : colours::kText);
     DescribeJobBriefly(*graph.extent.run, node.job);

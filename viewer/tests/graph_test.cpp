@@ -59,6 +59,20 @@ TEST(ViewerGraph, WaitsAndChildrenOrderJobsToo) {
     EXPECT_NEAR(NodeCalled(graph, "short").slackNs, 279 * kUs, kUs);
 }
 
+TEST(ViewerGraph, JobsWithTheSameNameAndEdgesShareANode) {
+    profiler::detail::ScriptedCapture capture;
+    capture.Submit(0, 1, "first").Submit(0, 2, "unit", {1}).Submit(0, 3, "unit", {1}).Submit(0, 4, "unit", {1});
+    capture.Submit(0, 5, "last", {2, 3}).Run(1, 10, 1).Run(10, 20, 2).Run(20, 50, 3).Run(50, 55, 4).Run(55, 60, 5);
+    const RunPointer run = RunOfText(capture.Compact());
+    const FrameGraph graph({run, run->trace.activity, std::nullopt});
+    EXPECT_THAT(EdgesOf(graph), ElementsAre("first=unit", "first>unit", "unit=last"));
+    const FrameGraph::Node& shared = graph.nodes.at(1);
+    EXPECT_EQ(shared.jobs, 2U);
+    EXPECT_NEAR(shared.timeNs, 40 * kUs, 10);
+    EXPECT_NEAR(run->trace.StartNs(run->trace.jobs[shared.job]), 20 * kUs, 10) << "a click selects the longest";
+    for (JobIndex job = 0; job < 5; ++job) EXPECT_EQ(run->LabelOf(graph.nodes.at(graph.NodeOf(job)).job), run->LabelOf(job));
+}
+
 TEST(ViewerGraph, ExportsDotInWhichNamesStayText) {
     const RunPointer run = RunOfText(R"([{"ph":"X","name":"a\"]; x [\\N &lt;\\","pid":1,"tid":1,"ts":0,"dur":5}])");
     EXPECT_THAT(FrameGraph({run, run->trace.activity, std::nullopt}).ToDot(),

@@ -38,7 +38,7 @@ TEST(ViewerLanes, SixtyFourThreadsFitASmallWindowAndEachCanBePicked) {
     for (size_t index = 1; index < namesY.size(); ++index) EXPECT_GE(namesY[index] - namesY[index - 1], layout.em);
     const Slice& failed = trace.slices[trace.jobs[777].firstSlice];
     const Rect rect = layout.SliceRect(0, failed);
-    EXPECT_EQ(ColourAt(picture.slices, {rect.right, rect.top}), colours::kFailed);
+    EXPECT_EQ(ColourAt(picture.slices, {rect.right - 0.5F, rect.top}), colours::kFailed);
 }
 
 TEST(ViewerLanes, TheFramesTheChainAndTheMainThreadStayWhileTheRestScrolls) {
@@ -64,6 +64,23 @@ TEST(ViewerLanes, TheFramesTheChainAndTheMainThreadStayWhileTheRestScrolls) {
                std::ranges::count_if(picture.slices.triangles, [&](auto& each) { return each.a.y < layout.scrollTop; });
     };
     EXPECT_EQ(pinnedShapes(after), pinnedShapes(before));
+}
+
+TEST(ViewerLanes, AShrunkLaneShowsTheJobsThatRunInsideItsWait) {
+    using enum profiler::detail::EventKind;
+    profiler::detail::ScriptedCapture capture;
+    for (uint32_t thread = 1; thread <= 30; ++thread) capture.On(thread).Run(0, 100, thread, "work");
+    capture.On(31).At(0, WaitBegin, 1).Run(40, 60, 31, "draw").At(100, WaitEnd, 1);
+    capture.Thread().role = profiler::detail::ThreadRole::Other;
+    const View view = ViewOf(RunOfText(capture.Compact()));
+    const chika::viewer::Run& run = *view.sides[0].run;
+    const Layout layout = LayoutOf(view, kSmallHeight);
+    const Band& lane = *layout.LaneOf(0, run.lanes.back());
+    ASSERT_TRUE(lane.isShrunk);
+    const Point at{layout.X(0, 50 * kUs), layout.RowRect(lane, 0).top + 1};
+    const Slice& picked = run.trace.slices[Pick(view, layout, at).slices.value().slice];
+    EXPECT_EQ(run.labels[picked.name], "draw");
+    EXPECT_EQ(ColourAt(DrawTimeline(view, layout).slices, at), NameColour(view.sides[0], picked.name));
 }
 
 TEST(ViewerLanes, AHiddenLaneTakesNoRoomAndComesBackForItsSelection) {

@@ -62,8 +62,10 @@ private:
 inline std::string DiamondCapture(int frames, int slowFrame = -1) {
     using namespace profiler::detail;
     using enum EventKind;
-    ScriptedCapture capture;
+    // Each frame gets a block of its own, since a capture can be cut into windows only between blocks.
+    std::vector<ScriptedCapture> blocks(frames);
     for (int frame = 0; frame < frames; ++frame) {
+        ScriptedCapture& capture = blocks[frame];
         const double start = frame * 4000.0 + 10;
         const double end = start + (frame == slowFrame ? 3000 : 1000);
         const auto job = static_cast<uint64_t>(frame + 1) * 10;
@@ -77,7 +79,13 @@ inline std::string DiamondCapture(int frames, int slowFrame = -1) {
         capture.At(end + 0.5, WaitEnd, job + 4).At(end + 1, FrameEnd);
         capture.On(2).Run(start + 100.5, start + 700, job + 2).Run(start + 700, start + 750, job + 3);
     }
-    return capture.Compact();
+    profiler::CaptureSnapshot snapshot = blocks.back().Snapshot();
+    snapshot.readEvents = [&](const auto& visit) {
+        for (const ScriptedCapture& block : blocks) visit(block.stretch);
+    };
+    std::ostringstream bytes;
+    WriteTrace(snapshot, bytes, profiler::TraceFormat::Compact);
+    return bytes.str();
 }
 
 inline View ViewOf(RunPointer run) {

@@ -79,6 +79,14 @@ TEST_F(ViewerWhatIf, FollowsTheChosenFrameAndSaysWhenAChangeMakesNoSense) {
     EXPECT_EQ(view.SideCount(), 1U);
 }
 
+TEST_F(ViewerWhatIf, WithNoFrameChosenAllAreSimulatedAndTheSlowestIsGraphed) {
+    view.SetRange(std::nullopt);
+    Do(Command::ShowGraph);
+    EXPECT_EQ(view.graph->Title(), "frame 502");
+    ASSERT_TRUE(view.ShowsSimulation());
+    EXPECT_THAT(view.sides[1].run->frameNumbers, ElementsAre(500, 501, 502, 503));
+}
+
 TEST_F(ViewerWhatIf, AComparisonComesBackWhenTheSimulationEnds) {
     workspace.Open(1, SamplePath("other.json"));
     workspace.Settle();

@@ -31,20 +31,21 @@ first=${is[rowY]}
 xdotool key Down Down
 expect "the first lane stays while the others scroll" "is[scroll] > 0 && is[rowY] == $first"
 
-# The copy says where "publish" was named.
-sed 's/"job":5,"submitted"/"job":5,"file":"level.cpp","line":5,"submitted"/' "$samples/level.json" >level.json
+# The copy has no frames, and says where "mesh" was named.
+sed -e '/"Frame"/d' -e 's/"job":2,"submitted"/"job":2,"file":"level.cpp","line":5,"submitted"/' \
+    -e '/"ts":700,"id":5/s/,$//' "$samples/level.json" >level.json" >level.json
 seq 20 >level.cpp
 enter ctrl+o level.json
 expect "another file opens" 'is[lanes] == 2'
 xdotool key 5
-expect "the graph is of the slowest frame" 'is[tab] == 5 && is[nodes] == 4'
+expect "5 shows the graph" 'is[tab] == 5 && is[nodes] == 5'
 click "${is[nodeX]}" "${is[nodeY]}"
-expect "a click on a node selects its job in the timeline" 'is[lines] > 0' mipmap
+expect "a click on a node selects its job in the timeline" 'is[lines] > 0' publish
 xdotool key ctrl+e
 expect "Ctrl+E saves the graph" 'is[saved]'
 grep -q 'n0 -> n1' graph-1.dot
-click "$(x_of 850)" "${is[rowY]}"
-expect "a job shows the source around its line" 'is[source] == 7' publish
+click "$(x_of 500)" "${is[rowY]}"
+expect "a job shows the source around its line" 'is[source] == 7' mesh
 
 xdotool key 6
 expect "What if simulates the run as it was" 'is[simulated] && is[runs] == 2 && is[threads] == 2 && is[predicted] > 0'
