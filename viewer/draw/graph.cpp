@@ -73,7 +73,8 @@ private:
     void Add(Point from, Point to, Colour colour, float thickness) {
         if (!Overlaps({from.x, std::min(from.y, to.y), to.x, std::max(from.y, to.y)}, m_projection.area)) return;
         Layer::Line* last = m_lines.empty() ? nullptr : &m_lines.back();
-        const bool continues = last != nullptr && last->to.x == from.x && last->to.y == from.y && last->colour == colour;
+        const bool continues =
+            last != nullptr && last->to.x == from.x && last->to.y == from.y && last->colour == colour;
         if (continues && std::abs(last->from.y - from.y) < 0.5F && std::abs(last->from.y - to.y) < 0.5F) {
             last->to = to;
         } else {

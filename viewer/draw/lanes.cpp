@@ -26,7 +26,8 @@ public:
           m_liesOverWaits(lane.isShrunk && depth > 0),
           m_labelsWaits(!ShowsJobsOverWaits(*m_side.run, lane)),
           m_layer(layer) {
-        m_style.labelled = style.labelled && (depth < lane.fullRows || lane.isShrunk) && m_row.Height() >= layout.em * 0.9F;
+        m_style.labelled =
+            style.labelled && (depth < lane.fullRows || lane.isShrunk) && m_row.Height() >= layout.em * kLowestTextEms;
     }
 
     void Draw(const Row& row) {
@@ -121,7 +122,8 @@ private:
     float m_paintedUntil = -1e9F;  // by a failure or a cancellation, which the next slice must not cover
 };
 
-constexpr Colour kMarkColours[] = {colours::kSteal, colours::kNote, colours::kCancelled, colours::kFailed, colours::kRace};
+constexpr Colour kMarkColours[] = {colours::kSteal, colours::kNote, colours::kCancelled, colours::kFailed,
+                                   colours::kRace};
 
 void AddMark(const Layout& layout, const Band& lane, const Mark& mark, bool alone, Layer& layer) {
     const float x = layout.X(lane.side, mark.startNs);
@@ -145,8 +147,9 @@ void DrawSeriousMarks(const Run& run, const Layout& layout, const Band& lane, La
     };
     run.marks[lane.thread].WalkUntil(layout.ShownOf(lane.side), suffices, [&](const Mark& mark) {
         if (mark.kind < Mark::Cancelled) return true;
-        layer.boxes.push_back({{layout.X(lane.side, mark.startNs) - 1, lane.top, layout.X(lane.side, mark.endNs) + 2, lane.bottom},
-                               kMarkColours[mark.kind]});
+        layer.boxes.push_back(
+            {{layout.X(lane.side, mark.startNs) - 1, lane.top, layout.X(lane.side, mark.endNs) + 2, lane.bottom},
+             kMarkColours[mark.kind]});
         return true;
     });
 }
@@ -177,7 +180,9 @@ void DrawLane(const View& view, const Layout& layout, const Band& lane, Timeline
     const Highlight* path = view.showsCriticalPath && side.findings ? &side.findings->path : nullptr;
     const Highlight* matches = view.search.empty() ? nullptr : side.matches.get();
     const auto draw = [&](const SliceRows& rows, RowStyle style, Layer& layer) {
-        const size_t depths = ShowsJobsOverWaits(*side.run, lane) ? 2 : std::min<size_t>(rows[lane.thread].size(), lane.fullRows + lane.thinRows);
+        const size_t depths = ShowsJobsOverWaits(*side.run, lane)
+                                  ? 2
+                                  : std::min<size_t>(rows[lane.thread].size(), lane.fullRows + lane.thinRows);
         for (uint32_t depth = 0; depth < depths; ++depth) {
             RowDrawing(view, layout, lane, depth, style, layer).Draw(rows[lane.thread][depth]);
         }

@@ -64,7 +64,7 @@ std::vector<Band> ListBands(const View& view, const Density& density, double nsP
         const Side& side = view.sides[index];
         if (view.SideCount() == 2) bands.push_back({Band::Title, index});
         if (!side.run->frames.empty()) bands.push_back({Band::Frames, index});
-        if (view.FrameOf(index)) bands.push_back({Band::HeldBy, index});
+        if (view.FrameOf(index) && !side.run->isSimulated) bands.push_back({Band::HeldBy, index});
         // Beside a simulation, the room goes to the lanes. They are what is being compared.
         const bool hasCharts = !view.ShowsSimulation();
         if (hasCharts && side.run->trace.fromProfiler) bands.push_back({Band::QueueDepth, index});
@@ -73,7 +73,8 @@ std::vector<Band> ListBands(const View& view, const Density& density, double nsP
             bands.push_back(LaneBand(side, index, thread, nsPerEm * density.fullRowEms, density.mostThinRows));
         }
         for (uint32_t track = 0; track < side.run->tracks.size(); ++track) bands.push_back({Band::Track, index, track});
-        for (uint32_t plot = 0; hasCharts && plot < side.run->plots.size(); ++plot) bands.push_back({Band::Plot, index, plot});
+        for (uint32_t plot = 0; hasCharts && plot < side.run->plots.size(); ++plot)
+            bands.push_back({Band::Plot, index, plot});
     }
     return bands;
 }
@@ -132,7 +133,7 @@ void ShrinkLanes(const View& view, Layout& layout) {
     if (areFew && room < 0) return;
     const float share = std::clamp(room / static_cast<float>(lanes.size()), std::round(areFew ? em : em / 5),
                                    MarkHeight(em) + RoomiestRow(em));
-    const auto lanesForAName = static_cast<size_t>(std::ceil(em / std::floor(share)));
+    const auto lanesForAName = static_cast<size_t>(std::ceil(em * kLowestTextEms / std::floor(share)));
     for (size_t place = 0; place < lanes.size(); ++place) {
         Band& lane = *lanes[place];
         lane.isShrunk = true;
@@ -180,12 +181,14 @@ Rect WholeRowRect(const Layout& layout, const Band& lane, uint32_t depth) {
 }  // namespace
 
 bool ShowsJobsOverWaits(const Run& run, const Band& lane) {
-    return lane.isShrunk && run.rows[lane.thread].size() > 1 && run.trace.threads[lane.thread].role != ThreadRole::Worker;
+    return lane.isShrunk && run.rows[lane.thread].size() > 1 &&
+           run.trace.threads[lane.thread].role != ThreadRole::Worker;
 }
 
 bool IsJobInWait(const Trace& trace, SliceIndex index) {
     const Slice& slice = trace.slices[index];
-    return slice.kind == SliceKind::Job && slice.enclosing != kNone && trace.slices[slice.enclosing].kind == SliceKind::Wait;
+    return slice.kind == SliceKind::Job && slice.enclosing != kNone &&
+           trace.slices[slice.enclosing].kind == SliceKind::Wait;
 }
 
 float GutterWidth(const View& view, float em) {

@@ -5,6 +5,9 @@
 
 namespace chika::viewer {
 
+// Letters are lower than their line, so text can be read in a row of this height.
+inline constexpr float kLowestTextEms = 0.79F;
+
 // A horizontal part of the timeline.
 struct Band {
     enum Kind : uint8_t { Title, Frames, HeldBy, QueueDepth, ActiveThreads, Lane, Track, Plot };
@@ -64,8 +67,8 @@ struct Layout {
     std::array<std::vector<uint32_t>, 2> bandOfThread;
 };
 
-// A thread that is no worker runs its jobs inside a wait, so its top row alone would hide them. When its lane is shrunk,
-// the jobs of its second row are drawn over the wait.
+// A thread that is no worker runs its jobs inside a wait, so its top row alone would hide them. When its lane is
+// shrunk, the jobs of its second row are drawn over the wait.
 bool ShowsJobsOverWaits(const Run& run, const Band& lane);
 bool IsJobInWait(const Trace& trace, SliceIndex index);
 

@@ -57,11 +57,16 @@ FrameAnalysis FiguresOf(const Extent& extent) {
 Findings::Findings(const Extent& extent)
     : ofFrame(extent.frame.has_value()),
       figures(FiguresOf(extent)),
-      advice(Advise(extent.run->trace, figures.analysis)),
       path(*extent.run, SlicesOn(figures.analysis.criticalPath)),
       frames(extent.Frames().size()),
       medianFrameNs(extent.MedianFrameNs()) {
     const Run& run = *extent.run;
+    std::ranges::stable_sort(figures.analysis.threads, [&](const ThreadTimes& a, const ThreadTimes& b) {
+        return run.LaneIsAbove(a.thread, b.thread);
+    });
+    // A simulation has no waits or queues, without which nobody can tell what held a frame.
+    if (run.isSimulated) return;
+    advice = Advise(run.trace, figures.analysis);
     disturbance = LabelFor(WhyDisturbed(run.trace, figures.analysis));
     if (ofFrame) chain = HoldChain(run.trace, extent.range);
     if (!advice.empty() && advice[0].topic == AdviceTopic::Stalled) {
@@ -73,9 +78,6 @@ Findings::Findings(const Extent& extent)
     for (Advice& each : advice) {
         for (std::string* text : {&each.finding, &each.evidence, &each.remedy, &each.gain}) *text = LabelFor(*text);
     }
-    std::ranges::stable_sort(figures.analysis.threads, [&](const ThreadTimes& a, const ThreadTimes& b) {
-        return extent.run->LaneIsAbove(a.thread, b.thread);
-    });
 }
 
 std::vector<ComparedFigure> CompareRuns(const Findings& first, const Findings& other) {

@@ -8,6 +8,26 @@ namespace {
 using GraphEdge = FrameGraph::Edge;
 using EdgeKind = FrameGraph::EdgeKind;
 
+JobIndex MakerOf(const Job& job) {
+    return job.scheduledBy != kNone ? job.scheduledBy : job.parent;
+}
+
+// A loop in a JobGraph is recorded as two jobs: the graph's node, and the loop of the same name that it starts.
+bool IsLoopOfGraphNode(const Trace& trace, const Job& job) {
+    return job.kind == JobKind::Loop && MakerOf(job) != kNone && trace.jobs[MakerOf(job)].isGraphNode &&
+           trace.jobs[MakerOf(job)].name == job.name;
+}
+
+// The critical path leaves out the time for which the system took the processor away, so the graph does too.
+int64_t RunningNs(const Thread& thread, TimeRange range) {
+    int64_t runningNs = range.DurationNs();
+    auto off = std::ranges::upper_bound(thread.offCpu, range.startNs, {}, [](const TimeOffCpu& each) { return each.range.endNs; });
+    for (; off != thread.offCpu.end() && off->range.startNs < range.endNs; ++off) {
+        if (off->state == CpuState::Preempted) runningNs -= off->range.Within(range).DurationNs();
+    }
+    return runningNs;
+}
+
 void AddNodes(FrameGraph& graph, std::span<const SliceIndex> slices) {
     const Trace& trace = graph.extent.run->trace;
     std::vector<JobIndex> jobs;
@@ -21,17 +41,21 @@ void AddNodes(FrameGraph& graph, std::span<const SliceIndex> slices) {
 
     std::ranges::stable_sort(jobs, {}, [&](JobIndex job) { return trace.StartNs(trace.jobs[job]); });
     for (const JobIndex job : jobs) {
-        graph.nodeOfJob.emplace(job, static_cast<uint32_t>(graph.nodes.size()));
-        graph.nodes.push_back({job});
+        const uint32_t node = IsLoopOfGraphNode(trace, trace.jobs[job]) ? graph.NodeOf(MakerOf(trace.jobs[job])) : kNone;
+        graph.nodeOfJob.emplace(job, node != kNone ? node : static_cast<uint32_t>(graph.nodes.size()));
+        if (node == kNone) graph.nodes.push_back({job});
     }
+    std::vector<int64_t> longestChunkNs(graph.nodes.size());
     for (const SliceIndex index : slices) {
         const Slice& slice = trace.slices[index];
         if (slice.kind != SliceKind::Job || slice.neverRan) continue;
         FrameGraph::Node& node = graph.nodes[graph.NodeOf(slice.job)];
-        const int64_t lengthNs = TimeRange{slice.startNs, slice.endNs}.Within(graph.extent.range).DurationNs();
+        const int64_t lengthNs = RunningNs(trace.threads[slice.thread], TimeRange{slice.startNs, slice.endNs}.Within(graph.extent.range));
         const bool isLoop = trace.jobs[slice.job].kind == JobKind::Loop;
+        int64_t& chunkNs = longestChunkNs[graph.NodeOf(slice.job)];
         node.timeNs += lengthNs;
-        node.longestNs = isLoop ? std::max(node.longestNs, lengthNs) : node.timeNs;
+        node.longestNs += isLoop ? std::max<int64_t>(lengthNs - chunkNs, 0) : lengthNs;
+        if (isLoop) chunkNs = std::max(chunkNs, lengthNs);
         if (isLoop && slice.resumes == kNone) node.chunks += trace.jobs[slice.job].hasAutoGrain ? 1 : slice.count;
     }
 }
@@ -97,7 +121,8 @@ void AddWaitEdges(FrameGraph& graph, std::span<const SliceIndex> slices) {
 
 // Sorts the edges. Of those that join the same nodes it keeps one, and a critical one if there is any.
 void RemoveRepeatedEdges(std::vector<GraphEdge>& edges) {
-    std::ranges::sort(edges, {}, [](const GraphEdge& edge) { return std::tuple(edge.from, edge.to, !edge.isCritical, edge.kind); });
+    std::ranges::sort(
+        edges, {}, [](const GraphEdge& edge) { return std::tuple(edge.from, edge.to, !edge.isCritical, edge.kind); });
     const auto joinSameNodes = [](const GraphEdge& a, const GraphEdge& b) { return a.from == b.from && a.to == b.to; };
     edges.erase(std::unique(edges.begin(), edges.end(), joinSameNodes), edges.end());
 }
@@ -107,7 +132,11 @@ void AddEdges(FrameGraph& graph, std::span<const SliceIndex> slices) {
     for (const FrameGraph::Node& node : graph.nodes) {
         const Job& job = trace.jobs[node.job];
         for (const JobIndex each : trace.prerequisites[node.job]) AddEdge(graph, each, node.job, EdgeKind::Dependency);
-        AddEdge(graph, job.scheduledBy != kNone ? job.scheduledBy : job.parent, node.job, EdgeKind::Spawn);
+        // If a prerequisite has the same maker, the path through it already says so.
+        const bool isImplied = std::ranges::any_of(trace.prerequisites[node.job], [&](JobIndex each) {
+            return MakerOf(trace.jobs[each]) == MakerOf(job) && graph.NodeOf(each) != kNone;
+        });
+        if (!isImplied) AddEdge(graph, MakerOf(job), node.job, EdgeKind::Spawn);
     }
     AddWaitEdges(graph, slices);
     RemoveRepeatedEdges(graph.edges);
@@ -196,7 +225,7 @@ void MergeEqualNodes(FrameGraph& graph) {
         const FrameGraph::Node& node = graph.nodes[index];
         const auto [entry, isNew] = nodeOfKind.try_emplace({trace.jobs[node.job].name, std::move(neighbours[index])},
                                                            static_cast<uint32_t>(merged.size()));
-        newIndex.push_back(graph.nodeOfJob[node.job] = entry->second);
+        newIndex.push_back(entry->second);
         if (isNew) {
             merged.push_back(node);
             continue;
@@ -211,6 +240,7 @@ void MergeEqualNodes(FrameGraph& graph) {
                all.isCritical || node.isCritical};
     }
     graph.nodes = std::move(merged);
+    for (auto& [job, node] : graph.nodeOfJob) node = newIndex[node];
     for (GraphEdge& edge : graph.edges) edge = {newIndex[edge.from], newIndex[edge.to], edge.kind, edge.isCritical};
     RemoveRepeatedEdges(graph.edges);
 }

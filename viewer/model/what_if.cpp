@@ -36,10 +36,15 @@ Simulation Simulate(const Extent& extent, const WhatIf& whatIf) {
         for (const auto& [name, factor] : whatIf.speedups) options.speedups.push_back({name, factor});
         for (const auto& [prerequisite, dependent] : whatIf.without)
             options.without.push_back({prerequisite, dependent});
-        simulation.predictedNs = PredictedNs(trace, whatIf.threads, options);
+        simulation.hasChanges = whatIf != WhatIf{ThreadsThatRunJobs(trace)};
         simulation.run =
             std::make_shared<const Run>(std::make_shared<const Trace>(PredictTimeline(trace, whatIf.threads, options)),
                                         RunOrigin{.title = TitleOf(whatIf), .isSimulated = true});
+        // The timeline already has the frame times, which saves simulating once more.
+        const Run& run = *simulation.run;
+        simulation.predictedNs = !simulation.hasChanges ? simulation.unchangedNs
+                                 : run.frames.empty()   ? PredictedNs(trace, whatIf.threads, options)
+                                                        : run.medianFrameNs;
         return simulation;
     } catch (const TraceError& error) {
         return {nullptr, LabelFor(error.what())};

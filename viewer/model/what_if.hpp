@@ -25,6 +25,7 @@ struct WhatIf {
 struct Simulation {
     std::shared_ptr<const Run> run;  // null if there is a problem
     std::string problem{};
+    bool hasChanges = false;
     int64_t recordedNs = 0;
     // Simulated with no change. A change is judged against this, so that the model's own error does not count as a
     // gain.

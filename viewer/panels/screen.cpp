@@ -231,7 +231,7 @@ void Screen::DrawPanels(Rect area) {
 void Screen::DrawKeyList() {
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
-    ImGui::SetNextWindowSize({std::min(Em() * 57, screen.x * 0.96F), std::min(Em() * 35, screen.y * 0.96F)});
+    ImGui::SetNextWindowSize({std::min(Em() * 57, screen.x * 0.96F), std::min(Em() * 38, screen.y * 0.96F)});
     ImGui::PushStyleColor(ImGuiCol_WindowBg, colours::kRaised);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {Em(), Em() * 0.7F});
     ImGui::Begin("Keys", &m_listsKeys,

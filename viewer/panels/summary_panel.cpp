@@ -193,11 +193,12 @@ void ShowFailures(View& view, size_t side, TimeRange range) {
 void ShowFindings(View& view, size_t side) {
     const Run& run = *view.sides[side].run;
     const Findings& findings = *view.sides[side].findings;
+    if (run.isSimulated) return ShowThreadUse(run, findings.figures.analysis);
     const bool stalled = !run.unfinished.stall.empty();
     if (stalled) ShowUnfinished(view, side);
     if (findings.ofFrame) {
         ShowFrameFindings(run, findings.figures);
-    } else if (!run.isSimulated) {
+    } else {
         ShowHitches(view, side);
     }
     ShowFailures(view, side, findings.figures.analysis.range);
@@ -210,6 +211,7 @@ void ShowFindings(View& view, size_t side) {
 void ShowAdvice(View& view, size_t side) {
     const Run& run = *view.sides[side].run;
     const Findings& findings = *view.sides[side].findings;
+    if (run.isSimulated) return WrappedText("There is no advice for a simulation.", colours::kQuietText);
     ShowRaces(view, side);
     Heading("Advice");
     if (!findings.disturbance.empty()) {
@@ -263,8 +265,7 @@ void ShowSummaryPanel(View& view) {
         if (!view.sides[side].findings) return Text("Analysing...", colours::kQuietText);
     }
     for (size_t side = 0; side < view.SideCount(); ++side) {
-        std::string headline = view.sides[side].findings->headline;
-        if (view.sides[side].run->isSimulated && !headline.empty()) headline.insert(0, "Simulated: ");
+        const std::string& headline = view.sides[side].findings->headline;
         if (!headline.empty()) WrappedText(headline, view.SideCount() == 2 ? colours::kSides[side] : colours::kWhite);
     }
     ShowFigures(view);

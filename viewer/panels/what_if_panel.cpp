@@ -13,12 +13,12 @@ void ShowVerdict(const View& view) {
     const std::string subject = view.Frame()                            ? "this frame"
                                 : view.GetExtents()[0].Frames().empty() ? "this range"
                                                                         : "the median frame";
-    WrappedText(
-        "Simulated: " + subject + " takes " + FormatDuration(simulation.predictedNs) + " with the changes and " +
-            FormatDuration(simulation.unchangedNs) + " without (" +
-            FormatRatio(static_cast<double>(simulation.unchangedNs), static_cast<double>(simulation.predictedNs)) +
-            "). As recorded, it took " + FormatDuration(simulation.recordedNs) + '.',
-        colours::kWhite);
+    std::string text = "Simulated: " + subject + " takes " + FormatDuration(simulation.predictedNs);
+    if (simulation.hasChanges) {
+        text += " with the changes and " + FormatDuration(simulation.unchangedNs) + " without (" +
+                FormatRatio(static_cast<double>(simulation.unchangedNs), static_cast<double>(simulation.predictedNs)) + ')';
+    }
+    WrappedText(text + ". As recorded, it took " + FormatDuration(simulation.recordedNs) + '.', colours::kWhite);
     Hint(kPredictionCaveat);
 }
 

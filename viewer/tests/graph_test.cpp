@@ -70,7 +70,24 @@ TEST(ViewerGraph, JobsWithTheSameNameAndEdgesShareANode) {
     EXPECT_EQ(shared.jobs, 2U);
     EXPECT_NEAR(shared.timeNs, 40 * kUs, 10);
     EXPECT_NEAR(run->trace.StartNs(run->trace.jobs[shared.job]), 20 * kUs, 10) << "a click selects the longest";
-    for (JobIndex job = 0; job < 5; ++job) EXPECT_EQ(run->LabelOf(graph.nodes.at(graph.NodeOf(job)).job), run->LabelOf(job));
+    for (JobIndex job = 0; job < 5; ++job)
+        EXPECT_EQ(run->LabelOf(graph.nodes.at(graph.NodeOf(job)).job), run->LabelOf(job));
+}
+
+TEST(ViewerGraph, ALoopInAJobGraphIsOneNode) {
+    using namespace profiler::detail;
+    using enum profiler::detail::JobKind;
+    ScriptedCapture capture;
+    capture.Submit(0, 1, "move", {}, SubmitValue(QueueKind::Local, Plain, 0, 1) | kIsGraphNode).Submit(0, 3, "cull", {1});
+    capture.At(1, EventKind::Start, 1).Submit(2, 2, "move", {}, SubmitValue(QueueKind::Local, Loop, 0, 1));
+    capture.At(2, EventKind::Parent, 2, {}, 1).At(3, EventKind::Complete, 1);
+    capture.Run(4, 14, 2, "", 1).Run(14, 44, 2, "", 2).Run(45, 50, 3);
+    const RunPointer run = RunOfText(capture.Compact());
+    const FrameGraph graph({run, run->trace.activity, std::nullopt});
+    EXPECT_THAT(EdgesOf(graph), ElementsAre("move=cull"));
+    EXPECT_EQ(graph.nodes[0].Parts(), "2 chunks");
+    EXPECT_NEAR(graph.nodes[0].timeNs, 42 * kUs, 10);
+    EXPECT_NEAR(graph.nodes[0].longestNs, 32 * kUs, 10);
 }
 
 TEST(ViewerGraph, ExportsDotInWhichNamesStayText) {

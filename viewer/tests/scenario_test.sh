@@ -32,5 +32,7 @@ xdotool key Escape
 expect "Esc cancels the run" '!is[running] && !is[failed] && is[results] == 2'
 xdotool key F5
 expect "F5 starts it again" 'is[running]'
+xdotool key e
+expect "E chooses the next engine" 'is[engine] == 1'
 quit
 [[ -z $(ls -A temporary) ]]

@@ -23,6 +23,10 @@ click 60 "${is[lastRowY]}" 3
 expect "a right click hides another" 'is[hidden] == 2 && is[lanes] == 62'
 click 60 "${is[rulerY]}"
 expect "a click on their count shows them" 'is[hidden] == 0 && is[lanes] == 64'
+click 60 "${is[lastRowY]}" 3
+expect "it can be hidden again" 'is[hidden] == 1'
+xdotool key u
+expect "U shows it" 'is[hidden] == 0'
 click 60 "${is[lastRowY]}"
 expect "a click on a name expands the lane" 'is[shrunk] == 62'
 xdotool key z
@@ -31,14 +35,24 @@ first=${is[rowY]}
 xdotool key Down Down
 expect "the first lane stays while the others scroll" "is[scroll] > 0 && is[rowY] == $first"
 
+xdotool key 5
+expect "5 shows the graph" 'is[tab] == 5 && is[nodes] == 64'
+last=${is[nodeY]}
+xdotool mousemove --window "$window" 100 500 click --repeat 3 --delay 1 4
+expect "the wheel zooms the graph" "is[nodeY] > $last + 100"
+last=${is[nodeY]}
+xdotool mousedown 1 mousemove --window "$window" 100 450 mouseup 1
+expect "a drag pans it" "is[nodeY] < $last - 40"
+xdotool key 1
+
 # The copy has no frames, and says where "mesh" was named.
 sed -e '/"Frame"/d' -e 's/"job":2,"submitted"/"job":2,"file":"level.cpp","line":5,"submitted"/' \
-    -e '/"ts":700,"id":5/s/,$//' "$samples/level.json" >level.json" >level.json
+    -e '/"ts":700,"id":5/s/,$//' "$samples/level.json" >level.json
 seq 20 >level.cpp
 enter ctrl+o level.json
 expect "another file opens" 'is[lanes] == 2'
 xdotool key 5
-expect "5 shows the graph" 'is[tab] == 5 && is[nodes] == 5'
+expect "the graph is of the new file" 'is[tab] == 5 && is[nodes] == 5'
 click "${is[nodeX]}" "${is[nodeY]}"
 expect "a click on a node selects its job in the timeline" 'is[lines] > 0' publish
 xdotool key ctrl+e
@@ -60,6 +74,8 @@ click "$(x_of 850)" "${is[rowY]}"
 expect "the recorded run can still be clicked" 1 publish
 xdotool key b
 expect "B drops a dependency" 'is[changes] == 2 && is[simulated]'
+click 400 $((is[bottom] + 101))
+expect "a click in the list speeds up the second name" 'is[changes] == 3 && is[simulated]'
 xdotool key Escape Escape
 expect "Esc ends the simulation" '!is[simulated] && is[runs] == 1 && is[tab] == 1'
 quit

@@ -8,7 +8,7 @@ namespace {
 void DescribeTimeline(const View& view, const TimelinePanel::Drawn& drawn, std::ostream& line) {
     line << " from=" << std::llround(view.axis.Shown().startNs) << " to=" << std::llround(view.axis.Shown().endNs)
          << " left=" << std::lround(drawn.plot.left) << " right=" << std::lround(drawn.plot.right)
-         << " rulerY=" << std::lround(drawn.plot.top - 8) << " rowY=" << std::lround(drawn.firstRowY)
+         << " bottom=" << std::lround(drawn.plot.bottom) << " rulerY=" << std::lround(drawn.plot.top - 8) << " rowY=" << std::lround(drawn.firstRowY)
          << " lastRowY=" << std::lround(drawn.lastRowY) << " stripY=" << std::lround(drawn.captureStripY)
          << " labels=" << drawn.labels << " lines=" << drawn.lines << " lanes=" << drawn.lanesInView
          << " shrunk=" << drawn.shrunkLanes << " hidden=" << view.HiddenLaneCount()
@@ -27,12 +27,12 @@ void DescribeTabs(const Workspace& workspace, Rect node, std::ostream& line) {
     line << " tab=" << static_cast<int>(view.tab) + 1 << " names=" << (view.names ? view.names->size() : 0)
          << " heldBy=" << (heldBy.empty() ? "" : heldBy[0].name.substr(0, heldBy[0].name.find(' ')))
          << " nodes=" << (view.graph ? view.graph->nodes.size() : 0)
-         << " nodeX=" << std::lround((node.left + node.right) / 2) << " nodeY=" << std::lround(node.MiddleY()) << " simulated=" << view.ShowsSimulation()
-         << " threads=" << (view.whatIf ? view.whatIf->threads : 0)
+         << " nodeX=" << std::lround((node.left + node.right) / 2) << " nodeY=" << std::lround(node.MiddleY())
+         << " simulated=" << view.ShowsSimulation() << " threads=" << (view.whatIf ? view.whatIf->threads : 0)
          << " changes=" << (view.whatIf ? view.whatIf->speedups.size() + view.whatIf->without.size() : 0)
          << " predicted=" << (view.simulation ? view.simulation->predictedNs : 0)
          << " source=" << (view.source ? view.source->lines.size() : 0) << " running=" << workspace.IsRunningScenario()
-         << " results=" << (hasRun ? workspace.scenario->results.size() : 0) << " settings=" << settings;
+         << " results=" << (hasRun ? workspace.scenario->results.size() : 0) << " settings=" << settings << " engine=" << (workspace.scenario ? workspace.scenario->settings.engine : 0);
 }
 
 }  // namespace
