@@ -21,7 +21,8 @@ bool IsLoopOfGraphNode(const Trace& trace, const Job& job) {
 // The critical path leaves out the time for which the system took the processor away, so the graph does too.
 int64_t RunningNs(const Thread& thread, TimeRange range) {
     int64_t runningNs = range.DurationNs();
-    auto off = std::ranges::upper_bound(thread.offCpu, range.startNs, {}, [](const TimeOffCpu& each) { return each.range.endNs; });
+    auto off = std::ranges::upper_bound(thread.offCpu, range.startNs, {},
+                                        [](const TimeOffCpu& each) { return each.range.endNs; });
     for (; off != thread.offCpu.end() && off->range.startNs < range.endNs; ++off) {
         if (off->state == CpuState::Preempted) runningNs -= off->range.Within(range).DurationNs();
     }
@@ -41,7 +42,8 @@ void AddNodes(FrameGraph& graph, std::span<const SliceIndex> slices) {
 
     std::ranges::stable_sort(jobs, {}, [&](JobIndex job) { return trace.StartNs(trace.jobs[job]); });
     for (const JobIndex job : jobs) {
-        const uint32_t node = IsLoopOfGraphNode(trace, trace.jobs[job]) ? graph.NodeOf(MakerOf(trace.jobs[job])) : kNone;
+        const uint32_t node =
+            IsLoopOfGraphNode(trace, trace.jobs[job]) ? graph.NodeOf(MakerOf(trace.jobs[job])) : kNone;
         graph.nodeOfJob.emplace(job, node != kNone ? node : static_cast<uint32_t>(graph.nodes.size()));
         if (node == kNone) graph.nodes.push_back({job});
     }
@@ -50,7 +52,8 @@ void AddNodes(FrameGraph& graph, std::span<const SliceIndex> slices) {
         const Slice& slice = trace.slices[index];
         if (slice.kind != SliceKind::Job || slice.neverRan) continue;
         FrameGraph::Node& node = graph.nodes[graph.NodeOf(slice.job)];
-        const int64_t lengthNs = RunningNs(trace.threads[slice.thread], TimeRange{slice.startNs, slice.endNs}.Within(graph.extent.range));
+        const int64_t lengthNs =
+            RunningNs(trace.threads[slice.thread], TimeRange{slice.startNs, slice.endNs}.Within(graph.extent.range));
         const bool isLoop = trace.jobs[slice.job].kind == JobKind::Loop;
         int64_t& chunkNs = longestChunkNs[graph.NodeOf(slice.job)];
         node.timeNs += lengthNs;

@@ -16,7 +16,8 @@ void ShowVerdict(const View& view) {
     std::string text = "Simulated: " + subject + " takes " + FormatDuration(simulation.predictedNs);
     if (simulation.hasChanges) {
         text += " with the changes and " + FormatDuration(simulation.unchangedNs) + " without (" +
-                FormatRatio(static_cast<double>(simulation.unchangedNs), static_cast<double>(simulation.predictedNs)) + ')';
+                FormatRatio(static_cast<double>(simulation.unchangedNs), static_cast<double>(simulation.predictedNs)) +
+                ')';
     }
     WrappedText(text + ". As recorded, it took " + FormatDuration(simulation.recordedNs) + '.', colours::kWhite);
     Hint(kPredictionCaveat);

@@ -78,7 +78,8 @@ TEST(ViewerGraph, ALoopInAJobGraphIsOneNode) {
     using namespace profiler::detail;
     using enum profiler::detail::JobKind;
     ScriptedCapture capture;
-    capture.Submit(0, 1, "move", {}, SubmitValue(QueueKind::Local, Plain, 0, 1) | kIsGraphNode).Submit(0, 3, "cull", {1});
+    capture.Submit(0, 1, "move", {}, SubmitValue(QueueKind::Local, Plain, 0, 1) | kIsGraphNode)
+        .Submit(0, 3, "cull", {1});
     capture.At(1, EventKind::Start, 1).Submit(2, 2, "move", {}, SubmitValue(QueueKind::Local, Loop, 0, 1));
     capture.At(2, EventKind::Parent, 2, {}, 1).At(3, EventKind::Complete, 1);
     capture.Run(4, 14, 2, "", 1).Run(14, 44, 2, "", 2).Run(45, 50, 3);

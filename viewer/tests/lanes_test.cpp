@@ -35,7 +35,8 @@ TEST(ViewerLanes, SixtyFourThreadsFitASmallWindowAndEachCanBePicked) {
         if (label.text.starts_with("Worker")) namesY.push_back(label.rect.MiddleY());
     }
     ASSERT_GE(namesY.size(), 10U);
-    for (size_t index = 1; index < namesY.size(); ++index) EXPECT_GE(namesY[index] - namesY[index - 1], layout.em * kLowestTextEms);
+    for (size_t index = 1; index < namesY.size(); ++index)
+        EXPECT_GE(namesY[index] - namesY[index - 1], layout.em * kLowestTextEms);
     const Slice& failed = trace.slices[trace.jobs[777].firstSlice];
     const Rect rect = layout.SliceRect(0, failed);
     EXPECT_EQ(ColourAt(picture.slices, {rect.right - 0.5F, rect.top}), colours::kFailed);

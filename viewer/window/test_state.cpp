@@ -8,10 +8,10 @@ namespace {
 void DescribeTimeline(const View& view, const TimelinePanel::Drawn& drawn, std::ostream& line) {
     line << " from=" << std::llround(view.axis.Shown().startNs) << " to=" << std::llround(view.axis.Shown().endNs)
          << " left=" << std::lround(drawn.plot.left) << " right=" << std::lround(drawn.plot.right)
-         << " bottom=" << std::lround(drawn.plot.bottom) << " rulerY=" << std::lround(drawn.plot.top - 8) << " rowY=" << std::lround(drawn.firstRowY)
-         << " lastRowY=" << std::lround(drawn.lastRowY) << " stripY=" << std::lround(drawn.captureStripY)
-         << " labels=" << drawn.labels << " lines=" << drawn.lines << " lanes=" << drawn.lanesInView
-         << " shrunk=" << drawn.shrunkLanes << " hidden=" << view.HiddenLaneCount()
+         << " bottom=" << std::lround(drawn.plot.bottom) << " rulerY=" << std::lround(drawn.plot.top - 8)
+         << " rowY=" << std::lround(drawn.firstRowY) << " lastRowY=" << std::lround(drawn.lastRowY)
+         << " stripY=" << std::lround(drawn.captureStripY) << " labels=" << drawn.labels << " lines=" << drawn.lines
+         << " lanes=" << drawn.lanesInView << " shrunk=" << drawn.shrunkLanes << " hidden=" << view.HiddenLaneCount()
          << " scroll=" << std::lround(view.scrollY) << " range=" << (view.Range() ? view.Range()->DurationNs() : 0)
          << " frame=" << (view.Frame() ? static_cast<int64_t>(view.sides[0].run->frameNumbers[*view.Frame()]) : -1)
          << " playing=" << view.playback.IsPlaying() << " playhead=" << view.playback.NowNs();
@@ -32,7 +32,8 @@ void DescribeTabs(const Workspace& workspace, Rect node, std::ostream& line) {
          << " changes=" << (view.whatIf ? view.whatIf->speedups.size() + view.whatIf->without.size() : 0)
          << " predicted=" << (view.simulation ? view.simulation->predictedNs : 0)
          << " source=" << (view.source ? view.source->lines.size() : 0) << " running=" << workspace.IsRunningScenario()
-         << " results=" << (hasRun ? workspace.scenario->results.size() : 0) << " settings=" << settings << " engine=" << (workspace.scenario ? workspace.scenario->settings.engine : 0);
+         << " results=" << (hasRun ? workspace.scenario->results.size() : 0) << " settings=" << settings
+         << " engine=" << (workspace.scenario ? workspace.scenario->settings.engine : 0);
 }
 
 }  // namespace
