@@ -30,7 +30,8 @@ void ShowGraphHeader(Workspace& workspace) {
 void GraphPanel::FollowPointer(View& view, const GraphProjection& projection) {
     const ImGuiIO& io = ImGui::GetIO();
     const Point at{io.MousePos.x, io.MousePos.y};
-    if (ImGui::IsItemActive() && !ImGui::IsItemActivated())
+    // A quick drag moves the pointer and releases the button within one frame.
+    if ((ImGui::IsItemActive() && !ImGui::IsItemActivated()) || ImGui::IsItemDeactivated())
         m_camera = projection.Panned({io.MouseDelta.x, io.MouseDelta.y});
     if (!ImGui::IsItemHovered()) return;
     if (io.MouseWheel != 0) m_camera = projection.Zoomed(std::pow(1.3F, io.MouseWheel), at);

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Starts the viewer, sends it real input, and reads the states that it prints into the array "is".
 declare -A is
+game= # a test that starts the example game puts its process id here
+# shellcheck disable=SC2034 # the tests use it
 samples=$(cd "$(dirname "${BASH_SOURCE[0]}")/samples" && pwd)
 scratch=$(mktemp -d)
 export XDG_STATE_HOME=$scratch/state # the user's list of recent files stays untouched
