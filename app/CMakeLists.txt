@@ -39,10 +39,12 @@ if(CHIKA_BUILD_TESTS)
             measure/tests/measure_test.cpp
             measure/tests/rounds_test.cpp
             measure/tests/tracing_test.cpp
+            report/tests/conclusion_test.cpp
             report/tests/outputs_test.cpp
             report/tests/table_test.cpp
             report/tests/views_test.cpp
             results/tests/results_test.cpp
+            scenario/tests/frame_keys_test.cpp
             scenario/tests/reading_test.cpp
             scenario/tests/workflow_test.cpp
             support/tests/support_test.cpp

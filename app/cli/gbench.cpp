@@ -19,7 +19,7 @@ ExitStatus Gbench(const GbenchOptions& options, const std::vector<std::string>& 
     StartGbench(flags);
     const std::vector<Point> points = LoadPoints(FindScenarios(options.scenarios), ParseSettings(options.settings));
     const std::vector<std::string> usualEngines{points.empty() ? "all" : std::string(kChikaEngine)};
-    const GbenchSettings settings{
+    const ScenarioSettings settings{
         .engines = ParseEngines(options.engines.empty() ? usualEngines : options.engines),
         .threads = ParseThreads(options.threads),
         .defaultThreads = std::max(ThisMachine().cpus, 2U),

@@ -53,11 +53,14 @@ RoundSettings MeasuringOptions::Rounds(RoundSettings usual) const {
     return usual;
 }
 
-size_t MeasuringOptions::Conclude(const Results& results, const Outputs& outputs, std::string_view tables) const {
+void MeasuringOptions::Save(const Results& results) const {
     // An interruption that leaves nothing must not replace an earlier file.
     if (!out.empty() && !(results.interrupted && results.cases.empty())) WriteFile(out, WriteResults(results));
-    outputs.Print(tables);
+}
+
+size_t PrintResults(const Results& results, const Outputs& outputs, std::string_view tables) {
     for (const std::string& warning : Warnings(results)) SayWarning(warning);
+    outputs.Print(tables);
     const size_t failures = std::ranges::count(results.cases, CaseStatus::Failed, &Case::status);
     if (failures > 0) SayError(Counted(failures, "case") + " failed");
     return failures;

@@ -19,9 +19,12 @@ struct MeasuringOptions {
     Results Begin() const;
     // `usual`, with what the options change. Throws InputError.
     RoundSettings Rounds(RoundSettings usual) const;
-    // Writes the results, and prints `tables` and any warnings. Returns the number of cases that failed.
-    size_t Conclude(const Results& results, const Outputs& outputs, std::string_view tables) const;
+    // Writes the results to --out, if that was given.
+    void Save(const Results& results) const;
 };
+
+// Prints any warnings, and then `tables`. Returns the number of cases that failed.
+size_t PrintResults(const Results& results, const Outputs& outputs, std::string_view tables);
 
 // Behind the guard against a busy machine, which uses the results' calibration.
 void MeasureWithProgress(std::vector<GroupSweep> sweeps, RoundSettings settings, Results& results);

@@ -41,7 +41,8 @@ ExitStatus RunMicro(const MicroOptions& options) {
     WriteFile(calibration.Path(), WriteResults(results));
     MeasureWithProgress({MicroCases(settings)}, rounds, results);
     const std::string table = RenderTable(Tabulate(results, options.rest ? View::Load : View::Ratios));
-    const size_t failures = options.measuring.Conclude(results, outputs, table);
+    options.measuring.Save(results);
+    const size_t failures = PrintResults(results, outputs, table);
     return results.interrupted ? ExitStatus::Interrupted : failures > 0 ? ExitStatus::Failure : ExitStatus::Success;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 #include <set>
@@ -36,6 +37,11 @@ void Outputs::Print(std::string_view text) const {
     } else {
         WriteFile(std::string(kStandardOutput), text);
     }
+}
+
+bool Outputs::TakesColour() const {
+    const char* refusal = std::getenv("NO_COLOR");
+    return (refusal == nullptr || *refusal == '\0') && (m_stdoutTaken ? ErrorsGoToTerminal() : OutputGoesToTerminal());
 }
 
 std::string NumberedPath(const std::string& path, size_t number, size_t count) {

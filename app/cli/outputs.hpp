@@ -16,6 +16,8 @@ public:
 
     // Text for people: on stdout, unless a file has taken that, and then on stderr.
     void Print(std::string_view text) const;
+    // Whether that text goes to a terminal, and NO_COLOR is not set.
+    bool TakesColour() const;
 
 private:
     bool m_stdoutTaken = false;

@@ -18,6 +18,7 @@ namespace {
 struct ReportOptions {
     std::vector<std::string> files;
     std::string html, csv, markdown, out, view;
+    bool details = false;
     bool thin = false;
     bool trend = false;
     std::string metric = "wall", threshold = "3%", only;
@@ -66,10 +67,12 @@ ExitStatus Report(const ReportOptions& options) {
                   hasView ? RenderMarkdown(Tabulate(results, view), warnings) : RenderMarkdown(results, warnings));
     }
     if (!options.out.empty()) WriteFile(options.out, WriteResults(results));
-    if ((options.html + options.csv + options.markdown + options.out).empty()) {
-        outputs.Print(hasView ? RenderTable(Tabulate(results, view)) : RenderTable(results));
-    }
     for (const std::string& warning : warnings) SayWarning(warning);
+    if ((options.html + options.csv + options.markdown + options.out).empty()) {
+        const Colour colour{outputs.TakesColour()};
+        outputs.Print(hasView ? RenderTable(Tabulate(results, view), colour)
+                              : RenderTable(results, options.details ? Detail::Full : Detail::Brief, colour));
+    }
     return ExitStatus::Success;
 }
 
@@ -83,12 +86,13 @@ Command AddReport(CLI::App& program) {
     parser.add_option("--csv", options->csv, "Write a row for each case")->type_name("FILE");
     parser.add_option("--markdown", options->markdown, "Write the tables as Markdown")->type_name("FILE");
     parser.add_option("--out", options->out, "Write the merged results as JSON")->type_name("FILE");
+    parser.add_flag("--details", options->details, "Print a row for each case, with waits and the scheduler's counts");
     parser.add_flag("--thin", options->thin, "Keep only the median of each process's samples");
     parser.add_option("--view", options->view, "Other tables, also in Markdown: ratios, summary or load")
         ->type_name("NAME");
     CLI::Option* trend =
         parser.add_flag("--trend", options->trend, "Find steps and drift in many runs of the same cases")
-            ->excludes("--out", "--thin", "--view");
+            ->excludes("--out", "--thin", "--view", "--details");
     parser.add_option("--metric", options->metric, "What to follow: wall (default), cpu or frameP99")
         ->type_name("NAME")
         ->needs(trend);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -11,10 +12,10 @@
 #include "measure/child.hpp"
 #include "measure/expectations.hpp"
 #include "measure/scenario_cases.hpp"
+#include "measure/scheduler_costs.hpp"
 #include "measure/shard.hpp"
 #include "measure/tracing.hpp"
 #include "report/table.hpp"
-#include "report/views.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/platform/interrupt.hpp"
@@ -24,16 +25,28 @@ namespace chika::bench {
 namespace {
 
 struct RunOptions {
-    std::vector<std::string> scenarios, threads, engines, settings;
+    std::vector<std::string> scenarios, threads, engines, settings, predict;
     std::optional<std::string> repetitions, shard;
     std::string trace;
+    bool details = false;
     MeasuringOptions measuring;
 };
 
-struct PlannedTrace {
+// A case, as it is known before it has been timed.
+struct PlannedCase {
     const Point* point;
+    std::string engine;
     uint32_t threads;
-    std::string path;
+    std::string tracePath{};
+
+    // Null unless it was timed.
+    Case* FindIn(Results& results) const {
+        const auto found = std::ranges::find_if(results.cases, [&](const Case& measured) {
+            return measured.engine == engine && measured.threads == threads && measured.scenario == point->name &&
+                   measured.parameters == point->parameters;
+        });
+        return found != results.cases.end() && found->status == CaseStatus::Ok ? &*found : nullptr;
+    }
 };
 
 ScenarioSettings ScenarioSettingsFor(const RunOptions& options, const Machine& machine) {
@@ -48,41 +61,78 @@ ScenarioSettings ScenarioSettingsFor(const RunOptions& options, const Machine& m
     return settings;
 }
 
-std::vector<PlannedTrace> PlanTraces(const std::string& path, std::span<const Point> points,
-                                     const ScenarioSettings& settings) {
-    std::vector<PlannedTrace> traces;
-    if (path.empty()) return traces;
-    if (std::ranges::count(settings.engines, kChikaEngine) == 0) {
-        throw InputError("only the engine chika records traces: add it to --engine");
-    }
+std::vector<PlannedCase> PlanCases(std::span<const Point> points, std::span<const std::string> engines,
+                                   const ScenarioSettings& settings) {
+    std::vector<PlannedCase> cases;
     for (const Point& point : points) {
-        for (const uint32_t threads : ThreadCounts(point, settings)) traces.push_back({&point, threads, {}});
+        for (const std::string& engine : engines) {
+            for (const uint32_t threads : ThreadCounts(point, engine, settings))
+                cases.push_back({&point, engine, threads});
+        }
     }
+    return cases;
+}
+
+std::vector<PlannedCase> PlanTraces(const std::string& path, std::span<const Point> points,
+                                    const ScenarioSettings& settings) {
+    if (path.empty()) return {};
+    std::vector<PlannedCase> traces = PlanCases(points, settings.engines, settings);
     if (path == kStandardOutput && traces.size() > 1) {
         throw InputError(fmt::format("{} cases need as many traces, so --trace needs a file name", traces.size()));
     }
-    for (size_t i = 0; i < traces.size(); ++i) traces[i].path = NumberedPath(path, i + 1, traces.size());
+    for (size_t i = 0; i < traces.size(); ++i) traces[i].tracePath = NumberedPath(path, i + 1, traces.size());
     return traces;
 }
 
-// False if the traced run fails verification.
-bool WritePlannedTrace(const PlannedTrace& trace, const Results& results) {
-    const Point& point = *trace.point;
-    const auto timed = std::ranges::find_if(results.cases, [&](const Case& measured) {
-        return measured.scenario == point.name && measured.parameters == point.parameters &&
-               measured.engine == kChikaEngine && measured.threads == trace.threads;
-    });
-    if (timed == results.cases.end() || timed->status != CaseStatus::Ok) return true;
-    try {
-        const Request request = point.RequestFor(kChikaEngine, trace.threads, results.calibration);
-        const uint64_t dropped = RecordTrace(request, trace.path);
-        Say(fmt::format("wrote {}: the trace of {}", trace.path, timed->Label()));
-        if (dropped > 0) SayWarning(Counted(dropped, "event") + " did not fit in that trace: record fewer tasks");
-        return true;
-    } catch (const VerificationError& error) {
-        SayError(fmt::format("{}: verification failed while tracing: {}", timed->Label(), error.what()));
-        return false;
+std::vector<uint32_t> ParsePredict(std::span<const std::string> options, const ScenarioSettings& settings) {
+    std::set<uint32_t> counts;
+    for (const std::string& option : options) {
+        for (const auto word : Split(option, ','))
+            counts.insert(ParseCount("--predict", word, trace::kMaximumPredictedThreads));
     }
+    if (!counts.empty() && std::ranges::count(settings.engines, kChikaEngine) == 0) {
+        throw InputError("--predict simulates the engine chika: add it to --engine");
+    }
+    return {counts.begin(), counts.end()};
+}
+
+// Calls record(planned, request, timed) for each of those cases that was timed. Returns false if one fails
+// verification.
+template <class Record>
+bool RecordEach(std::span<const PlannedCase> cases, Results& results, const Record& record) {
+    bool passed = true;
+    for (const PlannedCase& planned : cases) {
+        Case* const timed = planned.FindIn(results);
+        if (timed == nullptr || WasInterrupted()) continue;
+        try {
+            record(planned, planned.point->RequestFor(planned.engine, planned.threads, results.calibration), *timed);
+        } catch (const VerificationError& error) {
+            SayError(fmt::format("{}: verification failed while tracing: {}", timed->Label(), error.what()));
+            passed = false;
+        }
+    }
+    return passed;
+}
+
+bool AddSimulatedTimes(std::span<const Point> points, const ScenarioSettings& settings,
+                       std::span<const uint32_t> threadCounts, Results& results) {
+    if (threadCounts.empty() || WasInterrupted()) return true;
+    const trace::SchedulerCosts costs = MeasureSchedulerCosts().value_or(trace::SchedulerCosts{});
+    const std::string ours(kChikaEngine);
+    const auto simulate = [&](const PlannedCase& /*planned*/, const Request& request, Case& timed) {
+        try {
+            timed.simulated = Simulate(request, threadCounts, costs);
+        } catch (const InputError& error) {
+            SayWarning(fmt::format("{} is not simulated: {}", timed.Label(), error.what()));
+        }
+    };
+    return RecordEach(PlanCases(points, {&ours, 1}, settings), results, simulate);
+}
+
+void WriteTraceOf(const PlannedCase& planned, const Request& request, const Case& timed) {
+    const uint64_t dropped = RecordTrace(request, planned.tracePath);
+    Say(fmt::format("wrote {}: the trace of {}", planned.tracePath, timed.Label()));
+    if (dropped > 0) SayWarning(Counted(dropped, "event") + " did not fit in that trace: record fewer tasks");
 }
 
 ExitStatus Run(const RunOptions& options) {
@@ -100,9 +150,10 @@ ExitStatus Run(const RunOptions& options) {
             "machines and one --calibration");
     if (points.empty()) SayWarning("there are more shards than points in the sweep, and this one has none");
     CheckCaseCount(1.0 * points.size() * settings.engines.size() * std::max<size_t>(settings.threads.size(), 1));
-    const std::vector<PlannedTrace> traces = PlanTraces(options.trace, points, settings);
+    const std::vector<uint32_t> predictedThreads = ParsePredict(options.predict, settings);
+    const std::vector<PlannedCase> traces = PlanTraces(options.trace, points, settings);
     std::vector<std::string> paths{options.measuring.out};
-    for (const PlannedTrace& trace : traces) paths.push_back(trace.path);
+    for (const PlannedCase& trace : traces) paths.push_back(trace.tracePath);
     std::vector<std::string> inputs = files;
     inputs.push_back(options.measuring.calibration);
     const Outputs outputs(paths, inputs);
@@ -112,14 +163,14 @@ ExitStatus Run(const RunOptions& options) {
     MeasureWithProgress(ScenarioCases(points, settings, AskSelf), rounds, results);
     const size_t unmet = JudgeExpectations(points, results.cases);
 
-    std::string tables = RenderTable(results);
-    if (HasRivals(results)) tables += '\n' + RenderTable(Tabulate(results, View::Summary));
-    const size_t failures = options.measuring.Conclude(results, outputs, tables);
+    bool passed = AddSimulatedTimes(points, settings, predictedThreads, results);
+    options.measuring.Save(results);
+    passed &= RecordEach(traces, results, WriteTraceOf);
+
+    const std::string tables =
+        RenderTable(results, options.details ? Detail::Full : Detail::Brief, Colour{outputs.TakesColour()});
+    passed &= PrintResults(results, outputs, tables) == 0 && unmet == 0;
     if (unmet > 0) SayError(Counted(unmet, "expectation") + " not met");
-    bool passed = failures == 0 && unmet == 0;
-    for (const PlannedTrace& trace : traces) {
-        if (!WasInterrupted()) passed &= WritePlannedTrace(trace, results);
-    }
     if (WasInterrupted()) {
         Say(fmt::format("interrupted: kept {}", Counted(results.cases.size(), "case")));
         return ExitStatus::Interrupted;
@@ -140,6 +191,8 @@ Command AddRun(CLI::App& program) {
     parser.add_option("--shard", options->shard, "Run part I of N; `report` merges the parts")->type_name("I/N");
     options->measuring.AddTo(parser);
     parser.add_option("--trace", options->trace, "Write a timeline of each case; .gz compresses")->type_name("FILE");
+    AddRepeatable(parser, "--predict", options->predict, "N,...", "Add the simulated time on that many threads");
+    parser.add_flag("--details", options->details, "Print a row for each case, with waits and the scheduler's counts");
     parser.footer("Example:\n  chikajobs-bench run grain-sweep --threads 1,2 --engine all --out results.json");
     return {&parser, [options] { return Run(*options); }};
 }

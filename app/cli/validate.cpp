@@ -1,8 +1,12 @@
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
+#include "scenario/errors.hpp"
+#include "scenario/scenario_file.hpp"
 #include "support/duration.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -26,12 +30,25 @@ std::string Summary(std::span<const Point> points) {
                        RangeOver(points, &Size::workNs, FormatDuration));
 }
 
+// `found` are those of one point of the sweep. The others may have more, but a pipe cannot be read again to find them.
+void ListErrors(const std::string& path, const ScenarioErrors& found) {
+    std::error_code ignored;
+    const std::vector<std::string> errors = std::filesystem::is_regular_file(PathOf(path), ignored)
+                                                ? ScenarioFile(ReadFile(path), path).Errors()
+                                                : found.Messages();
+    for (const std::string& error : errors) SayError(error);
+    if (errors.size() == kMostErrors) Say(fmt::format("{}: stopped after {} errors", path, kMostErrors));
+}
+
 ExitStatus Validate(std::span<const std::string> scenarios) {
     ExitStatus status = ExitStatus::Success;
     for (const std::string& file : FindScenarios(scenarios)) {
         try {
             const std::string summary = Summary(LoadPoints({&file, 1}, {}));
             WriteFile(std::string(kStandardOutput), fmt::format("{}: ok: {}\n", Printable(file), summary));
+        } catch (const ScenarioErrors& errors) {
+            ListErrors(file, errors);
+            status = ExitStatus::BadInput;
         } catch (const InputError& error) {
             SayError(error.what());
             status = ExitStatus::BadInput;

@@ -1,7 +1,8 @@
 chika_module(bench_engines
-    chika.cpp chika_graph.cpp chika_micro.cpp chika_setup.cpp failure_flags.cpp floor.cpp locked_pool.cpp
-    mutex.cpp outside_threads.cpp peer_plan.cpp reference.cpp registry.cpp serial.cpp)
-target_link_libraries(bench_engines PUBLIC bench_micro bench_work Threads::Threads PRIVATE chika::jobs)
+    background_threads.cpp chika.cpp chika_graph.cpp chika_micro.cpp chika_setup.cpp failure_flags.cpp floor.cpp
+    locked_pool.cpp mutex.cpp outside_threads.cpp own_threads.cpp peer_plan.cpp reference.cpp registry.cpp serial.cpp
+    step_ends.cpp task_recorder.cpp)
+target_link_libraries(bench_engines PUBLIC bench_micro bench_work Threads::Threads PRIVATE chika::jobs chika::profiler)
 # A change to the job system's headers need not rebuild this one.
 set_source_files_properties(mutex.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

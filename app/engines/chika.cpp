@@ -1,6 +1,7 @@
 // Our scheduler, through its public interface alone.
 #include <algorithm>
 #include <chika/jobs.hpp>
+#include <optional>
 #include <ranges>
 #include <thread>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "engines/chika_graph.hpp"
 #include "engines/chika_setup.hpp"
 #include "engines/outside_threads.hpp"
+#include "engines/own_threads.hpp"
 #include "engines/registry.hpp"
 #include "scenario/size.hpp"
 #include "support/error.hpp"
@@ -23,48 +25,78 @@ using BurstCounter = jobs::JobCounter;
 // What a frame, or the background, still has to wait for.
 struct Outstanding {
     std::vector<JobHandle> jobs;
-    std::vector<BurstCounter> bursts;  // reserved in full, as running jobs point into it
+    std::vector<jobs::JobCounter> counters;  // reserved in full, as running jobs point into it
+};
+
+// What a thread that submits steps keeps. It writes this all the time, so it stays off the lines that jobs read.
+struct alignas(128) Submitter {
+    explicit Submitter(const Plan& plan) : handles(plan.vertices.size()) { frame.counters.reserve(plan.steps.size()); }
+
+    std::vector<JobHandle> handles;  // for each vertex, in this frame
+    std::vector<JobHandle> after;    // of the job that is being scheduled
+    Outstanding frame;
+    jobs::AttachedThread* attached = nullptr;  // null on the main thread
 };
 
 class ChikaEngine final : public Engine {
 public:
     ChikaEngine(Workload& workload, uint32_t threads)
-        : m_workload(workload), m_plan(workload.GetPlan()), m_handles(m_plan.vertices.size()) {
+        : m_workload(workload),
+          m_plan(workload.GetPlan()),
+          m_isAwaitedByThread(StepsAwaitedBy(m_plan, [](const Step& step) { return step.thread.has_value(); })),
+          m_ends(m_plan),
+          m_outside(OutsideThreadsFor(m_plan)),
+          m_main(m_plan),
+          m_previous(m_plan.steps.size()) {
         for (const std::string& name : m_plan.names) m_names.push_back(jobs::InternName(name));
-        size_t backgroundStarts = 0;
-        for (const PlanStep& step : m_plan.steps) {
+        size_t lateStarts = 0;
+        for (uint32_t index = 0; index < m_plan.steps.size(); ++index) {
+            const PlanStep& step = m_plan.steps[index];
             const Step& settings = step.settings;
-            m_order.push_back(&step);
-            const bool outside = settings.from == BurstSource::Outside;
-            m_outside.push_back(outside ? std::make_unique<OutsideThreads>(settings.submitters) : nullptr);
+            (settings.thread ? m_stepsOfThreads : m_order).push_back(index);
+            if (!settings.thread && !settings.afterPrevious.empty()) m_stepsAfterPrevious.push_back(index);
             m_prebuilt.push_back(settings.prebuilt ? std::make_unique<PrebuiltStep>(workload, step, m_names) : nullptr);
-            if (settings.background) backgroundStarts += StartCount(settings, m_plan.frames);
+            if (settings.OutlivesFrame()) lateStarts += StartCount(settings, m_plan.frames);
         }
         // As on the peers: a thread takes its own newest job first, and that should be the frame's.
-        std::ranges::stable_partition(
-            m_order, [](const PlanStep* step) { return step->settings.background && step->settings.after.empty(); });
-        m_frame.bursts.reserve(m_plan.steps.size());
-        m_background.bursts.reserve(backgroundStarts);
+        std::ranges::stable_partition(m_order, [&](uint32_t index) {
+            return m_plan.steps[index].settings.background && m_plan.steps[index].settings.after.empty();
+        });
+        m_late.counters.reserve(lateStarts);
+        if (!m_stepsOfThreads.empty()) m_threadEnds.resize(m_plan.frames * m_plan.steps.size());
         if (!m_jobs.Initialize(CreateInfoFor(m_plan, threads))) {
             throw InputError("the job system cannot start with these threads and \"scheduler\" settings");
         }
+        m_ownThreads.emplace(m_plan, m_ends, [this](const std::string& name, const OwnThreads::Serve& serve) {
+            jobs::AttachedThread attached(m_jobs, name);
+            Submitter submitter(m_plan);
+            submitter.attached = &attached;
+            serve([&](StepRun run) { RunOnOwnThread(submitter, run); });
+        });
     }
 
     void RunFrame(uint32_t frame) override {
-        for (const PlanStep* next : m_order) {
-            const PlanStep& step = *next;
+        for (const uint32_t step : m_stepsAfterPrevious) KeepPreviousEnds({frame, step});
+        for (const uint32_t step : m_stepsOfThreads) ExpectFromThread({frame, step});
+        m_ends.BeginFrame(frame);
+        for (const uint32_t index : m_order) {
+            const PlanStep& step = m_plan.steps[index];
             if (!step.StartsIn(frame)) {
-                SetHandles(step, {});
-            } else if (step.settings.prebuilt) {
-                StartPrebuilt(frame, step);
-            } else {
-                StartStep(frame, step);
+                SetHandles(m_main, step, {});
+                continue;
             }
+            Outstanding& outstanding = step.settings.background ? m_late : m_main.frame;
+            Start(m_main, {frame, index}, outstanding);
+            if (m_isAwaitedByThread[index]) HandOver({frame, index}, outstanding);
         }
-        Finish(m_frame);
+        Finish(m_main.frame);
     }
 
-    void FinishBackground() override { Finish(m_background); }
+    void FinishBackground() override {
+        WaitFor(m_late);
+        m_ownThreads->Finish();  // so that none is still signalling its counter
+        m_late.counters.clear();
+    }
 
     Statistics ReadStatistics() override {
         // A burst's failing job may have signalled its end and not yet returned.
@@ -75,75 +107,123 @@ public:
     }
 
 private:
-    void SetHandles(const PlanStep& step, JobHandle job) {
-        std::fill(m_handles.begin() + step.firstVertex, m_handles.begin() + step.endVertex, job);
+    static void SetHandles(Submitter& submitter, const PlanStep& step, JobHandle job) {
+        std::fill(submitter.handles.begin() + step.firstVertex, submitter.handles.begin() + step.endVertex, job);
     }
 
-    void StartPrebuilt(uint32_t frame, const PlanStep& step) {
-        PrebuiltStep& graph = *m_prebuilt[m_plan.vertices[step.firstVertex].step];
-        m_after.clear();
-        for (const uint32_t prerequisite : graph.Entry()) m_after.push_back(m_handles[prerequisite]);
-        const JobHandle run = graph.Run(m_jobs, frame, m_after);
-        if (!run.IsValid()) throw jobs::JobRefusedError();
-        m_frame.jobs.push_back(run);
-        SetHandles(step, run);
+    static JobHandle Accepted(JobHandle job) {
+        if (!job.IsValid()) throw jobs::JobRefusedError();
+        return job;
+    }
+
+    // Call this before the new frame's handles replace those of the previous one. Its other steps have ended already.
+    void KeepPreviousEnds(StepRun run) {
+        std::vector<JobHandle>& previous = m_previous[run.step];
+        previous.clear();
+        if (run.frame == 0 || !m_plan.steps[run.step].StartsIn(run.frame)) return;
+        for (const uint32_t end : m_plan.steps[run.step].previousEnds) {
+            if (m_plan.steps[m_plan.vertices[end].step].settings.OutlivesFrame())
+                previous.push_back(m_main.handles[end]);
+        }
+        if (!m_plan.hasFailures || previous.empty()) return;
+        // A failure does not reach the next frame.
+        previous = {Accepted(m_jobs.ScheduleAfter(previous, "(join)", [] {}, jobs::JobFailurePolicy::RunAnyway))};
+        m_late.jobs.push_back(previous[0]);
+    }
+
+    // The main thread's jobs come after a counter, which the step's thread signals when it has run the step.
+    void ExpectFromThread(StepRun run) {
+        const PlanStep& step = m_plan.steps[run.step];
+        if (!step.StartsIn(run.frame)) return SetHandles(m_main, step, {});
+        jobs::JobCounter& counter = m_late.counters.emplace_back(m_jobs, 1, m_plan.threads[*step.settings.thread]);
+        SetHandles(m_main, step, Accepted(counter.Handle()));
+        CounterOf(run) = &counter;
+    }
+
+    jobs::JobCounter*& CounterOf(StepRun run) { return m_threadEnds[run.frame * m_plan.steps.size() + run.step]; }
+
+    // A Wait on the other thread would make that thread run the frame's jobs, so it sleeps until this job wakes it.
+    void HandOver(StepRun run, Outstanding& outstanding) {
+        m_main.after.clear();
+        for (const uint32_t end : m_plan.steps[run.step].ends) m_main.after.push_back(m_main.handles[end]);
+        const auto wake = [this, run] { m_ends.NoteEnd(run); };
+        outstanding.jobs.push_back(
+            Accepted(m_jobs.ScheduleAfter(m_main.after, "(hand-over)", wake, jobs::JobFailurePolicy::RunAnyway)));
+    }
+
+    // The step's prerequisites have ended, so the thread's handles for all other steps stay empty.
+    void RunOnOwnThread(Submitter& submitter, StepRun run) {
+        Start(submitter, run, submitter.frame);
+        Finish(submitter.frame);
+        SetHandles(submitter, m_plan.steps[run.step], {});
+        CounterOf(run)->Signal();
+    }
+
+    void Start(Submitter& submitter, StepRun run, Outstanding& outstanding) {
+        if (!m_prebuilt[run.step]) return StartVertices(submitter, run, outstanding);
+        PrebuiltStep& graph = *m_prebuilt[run.step];
+        submitter.after = m_previous[run.step];
+        for (const uint32_t prerequisite : graph.Entry()) submitter.after.push_back(submitter.handles[prerequisite]);
+        outstanding.jobs.push_back(Accepted(graph.Run(m_jobs, run.frame, submitter.after)));
+        SetHandles(submitter, m_plan.steps[run.step], outstanding.jobs.back());
     }
 
     // A handle is given up as soon as its last dependent is scheduled, since waiting for the step's ends covers it.
     // With failures it does not: a job can be cancelled while some of its prerequisites still run.
-    void StartStep(uint32_t frame, const PlanStep& step) {
-        Outstanding& outstanding = step.settings.background ? m_background : m_frame;
+    void StartVertices(Submitter& submitter, StepRun run, Outstanding& outstanding) {
+        const PlanStep& step = m_plan.steps[run.step];
+        std::vector<JobHandle>& handles = submitter.handles;
         const bool keepAll = m_plan.hasFailures;
         for (uint32_t index = step.firstVertex; index < step.endVertex; ++index) {
             const Vertex& vertex = m_plan.vertices[index];
             const auto prerequisites = m_plan.PrerequisitesOf(vertex);
-            if (vertex.kind == VertexKind::Burst && prerequisites.empty() &&
-                step.settings.from != BurstSource::Worker) {
-                BurstCounter& counter = outstanding.bursts.emplace_back(m_jobs, step.tasks, m_names[vertex.name]);
-                m_handles[index] = counter.Handle();
-                StartBurst(frame, index, counter);
+            submitter.after.clear();
+            if (vertex.followsPreviousFrame) submitter.after = m_previous[run.step];
+            for (const uint32_t prerequisite : prerequisites) submitter.after.push_back(handles[prerequisite]);
+            if (vertex.kind == VertexKind::Burst && step.settings.from != BurstSource::Worker &&
+                (submitter.after.empty() || submitter.attached != nullptr)) {
+                BurstCounter& counter = outstanding.counters.emplace_back(m_jobs, step.tasks, m_names[vertex.name]);
+                handles[index] = counter.Handle();
+                StartBurst(run.frame, index, counter);
                 continue;
             }
-            m_after.clear();
-            for (const uint32_t prerequisite : prerequisites) m_after.push_back(m_handles[prerequisite]);
-            m_handles[index] = Schedule(frame, index);
-            if (!m_handles[index].IsValid()) throw jobs::JobRefusedError();
-            if (keepAll || vertex.lastDependent == kNoVertex) outstanding.jobs.push_back(m_handles[index]);
+            handles[index] = Accepted(Schedule(submitter, run.frame, index));
+            if (keepAll || vertex.lastDependent == kNoVertex) outstanding.jobs.push_back(handles[index]);
             if (keepAll) continue;
             for (const uint32_t prerequisite : prerequisites) {
-                if (m_plan.vertices[prerequisite].lastDependent == index) m_jobs.Detach(m_handles[prerequisite]);
+                if (m_plan.vertices[prerequisite].lastDependent == index) m_jobs.Detach(handles[prerequisite]);
             }
         }
     }
 
-    // After the jobs in m_after.
-    JobHandle Schedule(uint32_t frame, uint32_t index) {
+    JobHandle Schedule(const Submitter& submitter, uint32_t frame, uint32_t index) {
         const Vertex& vertex = m_plan.vertices[index];
         const PlanStep& step = m_plan.steps[vertex.step];
+        const std::vector<JobHandle>& after = submitter.after;
         const uint32_t name = m_names[vertex.name];
         jobs::JobOptions options = OptionsFor(vertex.traits);
         const auto schedule = [&](auto job) {
-            return m_after.empty() ? m_jobs.Schedule(name, job, options)
-                                   : m_jobs.ScheduleAfter(m_after, name, job, options);
+            return after.empty() ? m_jobs.Schedule(name, job, options)
+                                 : m_jobs.ScheduleAfter(after, name, job, options);
         };
         switch (vertex.kind) {
             case VertexKind::Loop: {
-                if (step.settings.autoGrain) {
+                const Group& loop = m_plan.GroupOf(vertex);
+                if (loop.autoGrain) {
                     const auto items = [workload = &m_workload, frame, index](jobs::ParallelForRange range) {
                         workload->RunItems(frame, index, range.begin, range.end);
                     };
-                    return jobs::ParallelFor(m_jobs, m_after, step.settings.count, jobs::kAutoGrain, name, items,
-                                             options);
+                    return jobs::ParallelFor(m_jobs, after, loop.items, jobs::kAutoGrain, name, items, options);
                 }
                 const auto chunk = [workload = &m_workload, frame, index](jobs::ParallelForRange range) {
                     workload->RunTask(frame, index, range.chunkIndex);
                 };
-                return jobs::ParallelFor(m_jobs, m_after, step.settings.count, step.settings.grain, name, chunk,
-                                         options);
+                return jobs::ParallelFor(m_jobs, after, loop.items, loop.grain, name, chunk, options);
             }
             case VertexKind::ForkJoin:
-                return schedule([this, frame, index, &step, name, options] {
-                    Fork({frame, index, step.settings.fanout, name, options}, 0, step.tasks);
+                return schedule([this, frame, index, &step, name] {
+                    const jobs::JobOptions ofTree = OptionsFor(m_plan.vertices[index].traits);
+                    Fork({frame, index, step.settings.fanout, name, ofTree}, 0, step.tasks);
                 });
             case VertexKind::Burst:
                 options.target = SubmitterOf(step.settings.from);
@@ -152,7 +232,9 @@ private:
                     StartBurst(frame, index, counter);
                     m_jobs.Wait(counter);
                 });
-            default: return schedule([workload = &m_workload, frame, index] { workload->RunJob(frame, index); });
+            default:
+                if (step.settings.type == StepType::Job) options.thread = submitter.attached;
+                return schedule([workload = &m_workload, frame, index] { workload->RunJob(frame, index); });
         }
     }
 
@@ -228,15 +310,19 @@ private:
         if (!m_jobs.Schedule(name, failing, options).IsValid()) counter.Signal();
     }
 
-    // Newest first: by the time that one has ended most others have, so the main thread is seldom woken twice.
     void Finish(Outstanding& outstanding) {
+        WaitFor(outstanding);
+        outstanding.counters.clear();
+    }
+
+    // Newest first: by the time that one has ended most others have, so the thread is seldom woken twice.
+    void WaitFor(Outstanding& outstanding) {
         for (const JobHandle job : std::views::reverse(outstanding.jobs)) {
             if (!m_plan.hasFailures || !m_jobs.IsComplete(job)) WaitThroughFailure(job);
             m_jobs.Release(job);
         }
-        for (const BurstCounter& burst : outstanding.bursts) m_jobs.Wait(burst);
         outstanding.jobs.clear();
-        outstanding.bursts.clear();
+        for (const jobs::JobCounter& counter : outstanding.counters) m_jobs.Wait(counter);
     }
 
     void WaitThroughFailure(JobHandle job) {
@@ -250,16 +336,20 @@ private:
     Workload& m_workload;
     const Plan& m_plan;
     std::vector<uint32_t> m_names;
-    std::vector<const PlanStep*> m_order;
+    std::vector<uint32_t> m_order;               // of the steps that the main thread submits
+    std::vector<uint32_t> m_stepsAfterPrevious;  // among those
+    std::vector<uint32_t> m_stepsOfThreads;
+    const std::vector<bool> m_isAwaitedByThread;  // for each step
+    StepEnds m_ends;
     std::vector<std::unique_ptr<PrebuiltStep>> m_prebuilt;  // for each step; destroyed after the system has drained
     jobs::JobSystem m_jobs;
     std::vector<std::unique_ptr<OutsideThreads>> m_outside;  // for each step
 
-    // The main thread writes these all the time, so they keep off the lines that jobs read.
-    alignas(128) std::vector<JobHandle> m_handles;  // for each vertex, in this frame
-    std::vector<JobHandle> m_after;
-    Outstanding m_frame;
-    Outstanding m_background;
+    Submitter m_main;
+    Outstanding m_late;                              // what may outlive its frame
+    std::vector<std::vector<JobHandle>> m_previous;  // for each step, what it needs of the previous frame
+    std::vector<jobs::JobCounter*> m_threadEnds;     // for each step of each frame
+    std::optional<OwnThreads> m_ownThreads;          // last, so that they end before what they use
 };
 
 }  // namespace

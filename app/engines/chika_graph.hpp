@@ -19,6 +19,8 @@ public:
     jobs::JobHandle Run(jobs::JobSystem& system, uint32_t frame, jobs::Prerequisites after);
 
 private:
+    jobs::JobGraph::Node AddNode(uint32_t index, uint32_t name);
+
     Workload& m_workload;
     uint32_t m_frame = 0;
     std::vector<uint32_t> m_entry;

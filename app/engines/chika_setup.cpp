@@ -13,9 +13,12 @@ uint64_t JobsAtOnce(const Plan& plan, uint32_t threads) {
     uint64_t forked = 0;
     for (const PlanStep& step : plan.steps) {
         const Step& settings = step.settings;
-        const uint64_t starts = settings.background ? StartCount(settings, plan.frames) : 1;
+        const uint64_t starts = settings.OutlivesFrame() ? StartCount(settings, plan.frames) : 1;
         total += starts * (step.endVertex - step.firstVertex);
-        if (settings.prebuilt) total += 1 + threads;
+        // A counter or a hand-over for its end, and a join of the previous frame's steps.
+        if (!plan.threads.empty()) total += starts;
+        if (!settings.afterPrevious.empty()) total += plan.frames;
+        if (settings.prebuilt) total += 1 + threads + (step.endVertex - step.firstVertex);
         if (settings.type == StepType::Burst) total += starts * (step.tasks + 1);
         // A path from the root to a leaf for each stack, running or parked. Past that, a fork runs in place.
         constexpr uint64_t kStacksForEachThread = 16;

@@ -18,9 +18,9 @@ public:
     // Calls `measure`, which calls the rest, from where the scheduler is at its best: inside its arena, or on one of
     // its workers if other threads can only block.
     virtual void Host(const std::function<void()>& measure) { measure(); }
-    // Starts the steps of this frame, and returns when all but the background ones have ended.
+    // Starts the steps of this frame, and returns when they have ended, except those that may outlive the frame.
     virtual void RunFrame(uint32_t frame) = 0;
-    // After the last frame: returns when the background steps have ended too.
+    // After the last frame: returns when those steps have ended too.
     virtual void FinishBackground() {}
     // The scheduler's running totals, between repetitions. Not timed.
     virtual Statistics ReadStatistics() { return {}; }

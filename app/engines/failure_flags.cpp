@@ -10,7 +10,8 @@ FailureFlags::FailureFlags(Workload& workload)
 bool FailureFlags::IsSkipped(uint32_t frame, const Vertex& vertex) const {
     if (!m_plan.hasFailures || vertex.traits.failurePolicy == FailurePolicy::RunAnyway) return false;
     return std::ranges::any_of(m_plan.PrerequisitesOf(vertex), [&](uint32_t before) {
-        return m_failed[before] && m_plan.steps[m_plan.vertices[before].step].StartsIn(frame);
+        const Vertex& earlier = m_plan.vertices[before];
+        return m_failed[before] && m_plan.steps[earlier.step].StartsIn(frame) && m_plan.FailureReaches(earlier, vertex);
     });
 }
 
@@ -37,6 +38,14 @@ void FailureFlags::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
     } catch (const PlannedFailure&) {
         m_failed[vertex] = m_plan.vertices[vertex].PassesOnFailure();
     }
+}
+
+void FailureFlags::RunWhole(uint32_t frame, uint32_t vertex) {
+    if (!m_plan.vertices[vertex].IsGroup()) return RunJob(frame, vertex);
+    if (!BeginGroup(frame, vertex)) return;
+    const Group& group = m_plan.GroupOf(m_plan.vertices[vertex]);
+    if (group.autoGrain) return RunItems(frame, vertex, 0, group.tasks);
+    for (uint32_t task = 0; task < group.tasks; ++task) RunTask(frame, vertex, task);
 }
 
 void FailureFlags::RunItems(uint32_t frame, uint32_t vertex, uint32_t begin, uint32_t end) {

@@ -18,13 +18,16 @@ public:
     bool BeginGroup(uint32_t frame, uint32_t vertex);
     void RunTask(uint32_t frame, uint32_t vertex, uint32_t task);
     void RunItems(uint32_t frame, uint32_t vertex, uint32_t begin, uint32_t end);
+    // Runs a job, or all the tasks of a group, on this thread.
+    void RunWhole(uint32_t frame, uint32_t vertex);
 
 private:
     bool IsSkipped(uint32_t frame, const Vertex& vertex) const;
 
     Workload& m_workload;
     const Plan& m_plan;
-    // Background work of several frames may overlap, but depends on no other step, so all frames write the same.
+    // Background work of several frames may overlap. With failures it comes after no other step of its frame, so all
+    // frames write the same.
     std::vector<std::atomic<bool>> m_failed;
 };
 

@@ -5,8 +5,13 @@
 namespace chika::bench {
 
 // Delegates so that the destructor runs even if a thread cannot start.
-LockedPool::LockedPool(uint32_t workers) : LockedPool() {
-    for (uint32_t i = 0; i < workers; ++i) m_workers.emplace_back([this] { Serve(); });
+LockedPool::LockedPool(uint32_t workers, void (*onStart)(uint32_t)) : LockedPool() {
+    for (uint32_t worker = 1; worker <= workers; ++worker) {
+        m_workers.emplace_back([this, onStart, worker] {
+            if (onStart != nullptr) onStart(worker);
+            Serve();
+        });
+    }
 }
 
 LockedPool::~LockedPool() {

@@ -22,7 +22,8 @@ public:
         std::condition_variable changed;
     };
 
-    explicit LockedPool(uint32_t workers);
+    // Each worker calls `onStart` first, if that is set, with its number from 1.
+    explicit LockedPool(uint32_t workers, void (*onStart)(uint32_t worker) = nullptr);
     ~LockedPool();
 
     // Counts one more task.

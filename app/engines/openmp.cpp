@@ -13,7 +13,9 @@ class OpenMp {
 public:
     static constexpr PeerFeatures kFeatures{.prebuiltGraphs = false, .threadsForOutsideJobs = 0};
 
-    explicit OpenMp(uint32_t threads) : m_threads(static_cast<int>(threads)) { omp_set_dynamic(0); }
+    explicit OpenMp(uint32_t threads, uint32_t /*ownThreads*/ = 0) : m_threads(static_cast<int>(threads)) {
+        omp_set_dynamic(0);
+    }
     // Or its threads would spin on while the next engine is timed.
     ~OpenMp() { omp_pause_resource_all(omp_pause_soft); }
 
@@ -30,6 +32,9 @@ public:
         });
         if (error) std::rethrow_exception(error);
     }
+
+    // A region that the thread opens gets a team of its own, since OpenMP has no way to join another thread's.
+    void FromOwnThread(const std::function<void()>& function) { function(); }
 
     template <class Body>
     void Spawn(uint32_t count, const Body& body) {

@@ -19,10 +19,17 @@ void RefuseWhatPeerLacks(const Plan& plan, const PeerFeatures& features, uint32_
             Require(features.threadsForOutsideJobs > 0, "takes no tasks from outside threads");
             Require(threads >= features.threadsForOutsideJobs, "would add a thread for tasks from outside threads");
         }
-        for (const uint32_t earlier : settings.after) {
-            Require(!settings.background && !plan.steps[earlier].settings.background,
-                    "cannot order a background step against other steps");
+        if (settings.thread && settings.type != StepType::Job) {
+            Require(threads >= features.threadsForOwnThreads, "needs a worker for the tasks of the program's threads");
         }
+        if (settings.background) {
+            Require(settings.after.empty() || !plan.hasFailures, "cannot pass a failure on to a background step");
+            continue;
+        }
+        const auto isInBackground = [&](uint32_t earlier) { return plan.steps[earlier].settings.background; };
+        Require(std::ranges::none_of(settings.after, isInBackground) &&
+                    std::ranges::none_of(settings.afterPrevious, isInBackground),
+                "can make only background steps wait for a background step");
     }
 }
 
@@ -42,8 +49,11 @@ std::vector<std::string> WhatIsEmulated(const Plan& plan) {
              [](Traits traits, bool background) { return background && traits.priority == Priority::Low; });
     addIfAny("keeping background tasks off the main thread, by submitting again any that it picks up",
              [](Traits traits, bool background) {
-                 return background && (traits.target >= Target::WorkerOnly || traits.priority == Priority::Low);
+                 return background && traits.target != Target::Background &&
+                        (traits.target == Target::WorkerOnly || traits.priority == Priority::Low);
              });
+    addIfAny("the target background, by plain threads at idle priority",
+             [](Traits traits, bool background) { return background && traits.target == Target::Background; });
     addIfAny("other priorities and worker-only targets, by ignoring them", [](Traits traits, bool background) {
         return traits.priority == Priority::High ||
                (!background && (traits.priority == Priority::Low || traits.target >= Target::WorkerOnly));
@@ -52,20 +62,41 @@ std::vector<std::string> WhatIsEmulated(const Plan& plan) {
     return emulated;
 }
 
-// A vertex's level is the least that is not before those of its prerequisites, and is odd just for the main thread.
+void AddEmulatedWaits(const Plan& plan, PeerLayout& layout) {
+    if (std::ranges::any_of(layout.phases, [](const PeerPhase& phase) { return !phase.waits.empty(); })) {
+        layout.emulated.emplace_back(
+            "waits for the program's threads, by blocking between the frame's parallel phases");
+    }
+    const auto waitsInBackground = [](const PlanStep& step) {
+        return step.settings.background && !(step.settings.after.empty() && step.settings.afterPrevious.empty());
+    };
+    if (std::ranges::any_of(plan.steps, waitsInBackground)) {
+        layout.emulated.emplace_back("prerequisites of background steps, by checking them after each frame");
+    }
+}
+
+PeerPlace PlaceOf(const Vertex& vertex, const Step& step) {
+    if (vertex.traits.target == Target::MainThread) return PeerPlace::MainThread;
+    return step.background && vertex.traits.target == Target::Background ? PeerPlace::BackgroundThreads
+                                                                         : PeerPlace::Scheduler;
+}
+
+// The places take turns in numbered levels, beginning with the main thread. A vertex goes into the first level of its
+// place that is not before the levels of its prerequisites.
 void AddParts(const Plan& plan, uint32_t stepIndex, std::vector<PeerPart>& all) {
+    constexpr uint32_t kPlaces = 3;
     const PlanStep& step = plan.steps[stepIndex];
     std::vector<PeerPart> levels;
     std::vector<std::pair<uint32_t, uint32_t>> places;  // of each vertex: its level, and its number there
     std::vector<uint32_t> own;
     for (uint32_t index = step.firstVertex; index < step.endVertex; ++index) {
         const Vertex& vertex = plan.vertices[index];
-        const bool onMain = vertex.traits.target == Target::MainThread;
+        const PeerPlace place = PlaceOf(vertex, step.settings);
         uint32_t level = 0;
         for (const uint32_t before : plan.PrerequisitesOf(vertex)) {
             if (before >= step.firstVertex) level = std::max(level, places[before - step.firstVertex].first);
         }
-        if ((level % 2 == 1) != onMain) ++level;
+        while (level % kPlaces != static_cast<uint32_t>(place)) ++level;
         own.clear();
         for (const uint32_t before : plan.PrerequisitesOf(vertex)) {
             if (before < step.firstVertex || places[before - step.firstVertex].first != level) continue;
@@ -76,7 +107,8 @@ void AddParts(const Plan& plan, uint32_t stepIndex, std::vector<PeerPart>& all) 
         places.emplace_back(level, part.graph.Size());
         part.vertices.push_back(index);
         part.graph.Add(own);
-        part.onMain = onMain;
+        part.graph.tasksWait |= vertex.IsGroup();
+        part.place = place;
         part.low |= vertex.traits.priority == Priority::Low;
         part.offMain |= part.low || vertex.traits.target >= Target::WorkerOnly;
     }
@@ -91,13 +123,59 @@ void AddParts(const Plan& plan, uint32_t stepIndex, std::vector<PeerPart>& all) 
 
 class PhaseBuilder {
 public:
-    explicit PhaseBuilder(PeerLayout& layout) : m_layout(layout), m_places(layout.parts.size()) {}
+    PhaseBuilder(const Plan& plan, PeerLayout& layout)
+        : m_plan(plan),
+          m_layout(layout),
+          m_places(layout.parts.size()),
+          m_phasesBeforeEnd(plan.steps.size()),
+          m_phasesOfThread(plan.threads.size()) {}
 
-    void Add(uint32_t part, const std::vector<uint32_t>& after) {
-        const bool onMain = m_layout.parts[part].onMain;
-        uint32_t number = 0;
+    // A thread's step is in no phase. But it, and the thread's later steps, cannot end until some phases have.
+    void AddStepOfThread(uint32_t index) {
+        const Step& step = m_plan.steps[index].settings;
+        uint32_t& phases = m_phasesOfThread[*step.thread];
+        phases = m_phasesBeforeEnd[index] = std::max(phases, PhasesBeforeEndOf(step.after));
+    }
+
+    void AddStepOfFrame(uint32_t index) {
+        const Step& step = m_plan.steps[index].settings;
+        std::vector<uint32_t> after;
+        std::vector<PeerPhase::Wait> waits;
+        for (const uint32_t earlier : step.after) {
+            if (m_plan.steps[earlier].settings.thread) {
+                waits.push_back({index, earlier, 0});
+            } else {
+                after.push_back(m_layout.firstParts[earlier + 1] - 1);
+            }
+        }
+        for (const uint32_t earlier : step.afterPrevious) {
+            if (m_plan.steps[earlier].settings.thread) waits.push_back({index, earlier, 1});
+        }
+        // The main thread blocks only once all that the step comes after has ended, which also rules out a deadlock.
+        const uint32_t firstPhase = waits.empty() ? 0 : PhasesBeforeEndOf(step.after);
+        for (uint32_t part = m_layout.firstParts[index]; part < m_layout.firstParts[index + 1]; ++part) {
+            AddPart(part, after, firstPhase);
+            m_phasesBeforeEnd[index] = m_places[part].phase + 1;
+            after = {part};
+        }
+        std::ranges::copy(waits, std::back_inserter(m_layout.phases[firstPhase].waits));
+    }
+
+private:
+    struct Place {
+        uint32_t phase, position;
+    };
+
+    uint32_t PhasesBeforeEndOf(const std::vector<uint32_t>& steps) const {
+        uint32_t phases = 0;
+        for (const uint32_t step : steps) phases = std::max(phases, m_phasesBeforeEnd[step]);
+        return phases;
+    }
+
+    void AddPart(uint32_t part, const std::vector<uint32_t>& after, uint32_t number) {
+        const bool onMain = m_layout.parts[part].IsOnMain();
         for (const uint32_t before : after) {
-            number = std::max(number, m_places[before].phase + (m_layout.parts[before].onMain != onMain ? 1 : 0));
+            number = std::max(number, m_places[before].phase + (m_layout.parts[before].IsOnMain() != onMain ? 1 : 0));
         }
         m_layout.phases.resize(std::max<size_t>(m_layout.phases.size(), number + 1));
         PeerPhase& phase = m_layout.phases[number];
@@ -114,16 +192,19 @@ public:
         phase.parts.push_back(part);
     }
 
-private:
-    struct Place {
-        uint32_t phase, position;
-    };
-
+    const Plan& m_plan;
     PeerLayout& m_layout;
     std::vector<Place> m_places;
+    std::vector<uint32_t> m_phasesBeforeEnd;  // for each step, how many must have run before it can have ended
+    std::vector<uint32_t> m_phasesOfThread;   // the same for each thread's last step so far
 };
 
 }  // namespace
+
+bool PeerLayout::HasBackgroundPartIn(PeerPlace place, const Plan& plan) const {
+    return std::ranges::any_of(
+        parts, [&](const PeerPart& part) { return part.place == place && plan.steps[part.step].settings.background; });
+}
 
 PeerLayout LayOutForPeer(const Plan& plan, const PeerFeatures& features, uint32_t threads) {
     RefuseWhatPeerLacks(plan, features, threads);
@@ -131,24 +212,22 @@ PeerLayout LayOutForPeer(const Plan& plan, const PeerFeatures& features, uint32_
     layout.emulated = WhatIsEmulated(plan);
     Require(features.emulates || layout.emulated.empty(), "has no targets, priorities or failures");
 
-    std::vector<uint32_t> firstParts{0};
+    layout.firstParts = {0};
     for (uint32_t step = 0; step < plan.steps.size(); ++step) {
         AddParts(plan, step, layout.parts);
-        firstParts.push_back(static_cast<uint32_t>(layout.parts.size()));
+        layout.firstParts.push_back(static_cast<uint32_t>(layout.parts.size()));
     }
-    PhaseBuilder phases(layout);
+    PhaseBuilder phases(plan, layout);
     for (uint32_t step = 0; step < plan.steps.size(); ++step) {
         if (plan.steps[step].settings.background) {
-            layout.background.push_back(firstParts[step]);
-            continue;
-        }
-        std::vector<uint32_t> after = plan.steps[step].settings.after;
-        for (uint32_t& earlier : after) earlier = firstParts[earlier + 1] - 1;
-        for (uint32_t part = firstParts[step]; part < firstParts[step + 1]; ++part) {
-            phases.Add(part, after);
-            after = {part};
+            layout.background.push_back(layout.firstParts[step]);
+        } else if (plan.steps[step].settings.thread) {
+            phases.AddStepOfThread(step);
+        } else {
+            phases.AddStepOfFrame(step);
         }
     }
+    AddEmulatedWaits(plan, layout);
     return layout;
 }
 

@@ -21,7 +21,7 @@ void RefuseAllButPlainGraphs(const Plan& plan) {
     const auto isPlain = [&](const Vertex& vertex) {
         const Step& step = plan.steps[vertex.step].settings;
         return !vertex.IsGroup() && vertex.traits == Traits{.failurePolicy = vertex.traits.failurePolicy} &&
-               !step.background && step.every == 1;
+               !step.OutlivesFrame() && step.every == 1 && step.chance == 1;
     };
     if (!std::ranges::all_of(plan.vertices, isPlain))
         throw Unsupported("this engine runs only jobs and dags with default options, in every frame");

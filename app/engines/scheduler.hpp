@@ -3,8 +3,9 @@
 // A `body` is called as body(task), from any thread, and outlives its tasks. Everything but Detach returns when its
 // tasks have ended, and may be called from a task.
 //
-//     Scheduler(threads)               threads that run tasks, the caller of the rest included
+//     Scheduler(threads, ownThreads)   threads that run tasks, the main one included; and the program's other threads
 //     Host(detaches, measure)          calls `measure` where the rest is quickest; says if it will call Detach
+//     FromOwnThread(function)          lets one of those other threads call the rest, from inside `function`
 //     Spawn(count, body)               a task each, submitted one by one, each just after body.Submitting(task)
 //     SpawnFrom(outside, count, body)  the same, submitted by outside threads
 //     Loop(chunks, even, body)         the library's parallel loop; `even` if all chunks cost the same

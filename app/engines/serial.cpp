@@ -1,4 +1,7 @@
 // No scheduler at all: the work alone, on the calling thread. Speedups are measured against this.
+#include <chika/profiler/capture.hpp>
+
+#include "engines/failure_flags.hpp"
 #include "engines/registry.hpp"
 
 namespace chika::bench {
@@ -6,12 +9,20 @@ namespace {
 
 class SerialEngine final : public Engine {
 public:
-    explicit SerialEngine(Workload& workload) : m_workload(workload) {}
+    explicit SerialEngine(Workload& workload) : m_workload(workload), m_flags(workload) {}
 
-    void RunFrame(uint32_t frame) override { m_workload.RunWithoutTasks(frame); }
+    void RunFrame(uint32_t frame) override {
+        if (!profiler::IsCapturing()) return m_workload.RunWithoutTasks(frame);
+        // A trace has to show the tasks, so they run one by one.
+        for (const PlanStep& step : m_workload.GetPlan().steps) {
+            if (!step.StartsIn(frame)) continue;
+            for (uint32_t vertex = step.firstVertex; vertex < step.endVertex; ++vertex) m_flags.RunWhole(frame, vertex);
+        }
+    }
 
 private:
     Workload& m_workload;
+    FailureFlags m_flags;
 };
 
 class SerialMicro final : public Micro {

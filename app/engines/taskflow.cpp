@@ -12,9 +12,9 @@ namespace {
 
 class Taskflow {
 public:
-    static constexpr PeerFeatures kFeatures{};
+    static constexpr PeerFeatures kFeatures{.threadsForOwnThreads = 2};
 
-    explicit Taskflow(uint32_t threads) : m_executor(threads) {}
+    explicit Taskflow(uint32_t threads, uint32_t /*ownThreads*/ = 0) : m_executor(threads) {}
 
     // Other threads can only block, and would have to be woken after every run, so a worker plays the main thread.
     void Host(bool /*detaches*/, const std::function<void()>& measure) {
@@ -32,6 +32,9 @@ public:
         m_executor.async(host).get();
         if (error) std::rethrow_exception(error);
     }
+
+    // The thread can only block, so this needs a worker besides the one that plays the main thread.
+    void FromOwnThread(const std::function<void()>& function) { m_executor.async(function).get(); }
 
     template <class Body>
     void Spawn(uint32_t count, const Body& body) {

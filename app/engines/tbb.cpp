@@ -71,17 +71,33 @@ private:
     std::vector<Ports> m_nodes;
 };
 
+// Ends oneTBB's workers when it is destroyed. They would otherwise appear in the traces of later engines.
+class WorkerLifetime {
+public:
+    ~WorkerLifetime() { tbb::finalize(m_handle, std::nothrow); }
+
+private:
+    tbb::task_scheduler_handle m_handle{tbb::attach{}};
+};
+
 class Tbb {
 public:
     // An arena with no worker gets one as soon as a task is enqueued.
     static constexpr PeerFeatures kFeatures{.threadsForOutsideJobs = 2};
 
-    explicit Tbb(uint32_t threads)
-        : m_limit(tbb::global_control::max_allowed_parallelism, threads), m_arena(static_cast<int>(threads)) {}
+    // The arena keeps a slot for each thread of the program's own, so that none has to wait for a worker's.
+    explicit Tbb(uint32_t threads, uint32_t ownThreads = 0)
+        : m_limit(tbb::global_control::max_allowed_parallelism, threads),
+          m_arena(static_cast<int>(threads + ownThreads), 1 + ownThreads) {}
     // After a failed verification, tasks may still be under way.
     ~Tbb() noexcept { FinishDetached(); }
 
     void Host(bool /*detaches*/, const std::function<void()>& measure) { m_arena.execute(measure); }
+
+    // In isolation, so that the thread helps only with its own step.
+    void FromOwnThread(const std::function<void()>& function) {
+        m_arena.execute([&] { tbb::this_task_arena::isolate(function); });
+    }
 
     template <class Body>
     void Spawn(uint32_t count, const Body& body) {
@@ -167,6 +183,7 @@ private:
 
     std::mutex m_mutex;
     std::map<const TaskGraph*, std::vector<bool>> m_lightweight;
+    WorkerLifetime m_workers;
     tbb::global_control m_limit;
     tbb::task_arena m_arena;
     tbb::task_group m_detached;

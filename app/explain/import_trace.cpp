@@ -19,7 +19,7 @@ namespace {
 using trace::detail::ReplayNode;
 
 Node NodeFor(const trace::Trace& trace, ReplayNode recorded, size_t position) {
-    constexpr Target kTargets[] = {Target::AnyWorker, Target::MainThread, Target::WorkerOnly, Target::WorkerOnly,
+    constexpr Target kTargets[] = {Target::AnyWorker, Target::MainThread, Target::WorkerOnly, Target::Background,
                                    Target::WorkerOnly};
     constexpr Priority kPriorities[] = {Priority::High, Priority::Normal, Priority::Low};
     Node node;
@@ -27,7 +27,9 @@ Node NodeFor(const trace::Trace& trace, ReplayNode recorded, size_t position) {
     node.name = recorded.kind == ReplayNode::Kind::Join      ? "(join)"
                 : recorded.kind == ReplayNode::Kind::Outside ? "(main thread)"
                                                              : trace.names[recorded.name];
-    node.work.timeNs = static_cast<double>(recorded.workNs);
+    node.count = recorded.count;
+    node.autoGrain = recorded.hasAutoGrain;
+    node.work.timeNs = static_cast<double>(recorded.workNs) / std::max(node.count, 1U);
     node.traits.target = kTargets[static_cast<size_t>(recorded.target)];
     node.traits.priority = kPriorities[static_cast<size_t>(recorded.priority)];
     node.after = std::move(recorded.after);
@@ -37,16 +39,18 @@ Node NodeFor(const trace::Trace& trace, ReplayNode recorded, size_t position) {
 void ScaleWork(Step& step, double totalWorkNs) {
     const double recordedNs = SizeOf(step).workNs;
     for (Node& node : step.nodes) {
-        const double share =
-            recordedNs > 0 ? node.work.timeNs / recordedNs : 1 / static_cast<double>(step.nodes.size());
+        const double share = recordedNs > 0 ? node.work.timeNs / recordedNs
+                                            : 1 / static_cast<double>(step.nodes.size()) / std::max(node.count, 1U);
         node.work.timeNs = std::round(share * totalWorkNs * 1000) / 1000;
     }
 }
 
-void RefuseOversize(const Size& size, const std::string& source) {
-    if (size.tasks > kMaxLiveJobs || size.dependencies > kMaxDependencies) {
-        throw InputError(fmt::format("{}: a scenario is limited to {} nodes and {} dependencies; choose a --frame",
-                                     source, FormatCount(kMaxLiveJobs), FormatCount(kMaxDependencies)));
+void RefuseOversize(const Step& step, const std::string& source) {
+    const Size size = SizeOf(step);
+    if (step.nodes.size() > kMaxLiveJobs || size.tasks > kMaxTasks || size.dependencies > kMaxDependencies) {
+        throw InputError(
+            fmt::format("{}: a scenario is limited to {} nodes, {} tasks and {} dependencies; choose a --frame", source,
+                        FormatCount(kMaxLiveJobs), FormatCount(kMaxTasks), FormatCount(kMaxDependencies)));
     }
     if (size.workNs > kMaxRepetitionNs) {
         throw InputError(fmt::format("{}: {} of work is over the limit of {}; scale it with --total-work", source,
@@ -98,7 +102,7 @@ Imported ImportTrace(const trace::Trace& trace, const std::string& source, std::
                         FormatDuration(outsideNs)));
     }
     if (totalWorkNs) ScaleWork(step, *totalWorkNs);
-    RefuseOversize(SizeOf(step), source);
+    RefuseOversize(step, source);
 
     const std::filesystem::path path = PathOf(source);
     imported.scenario.name = (path.extension() == ".gz" ? path.stem() : path).stem().string();

@@ -5,25 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "measure/point.hpp"
+#include "measure/scenario_cases.hpp"
 
 namespace chika::bench {
-
-struct GbenchSettings {
-    std::vector<std::string> engines;
-    std::vector<uint32_t> threads;  // empty: what the scenario says, or else `defaultThreads`
-    uint32_t defaultThreads = 1;
-    Calibration calibration;
-};
 
 // Takes Google Benchmark's own flags. Throws InputError for any other.
 void StartGbench(std::span<const std::string> flags);
 
-void RegisterMicrobenchmarks(const GbenchSettings& settings);
+void RegisterMicrobenchmarks(const ScenarioSettings& settings);
 // Returns a sentence for each case that its engine cannot run.
-std::vector<std::string> RegisterScenarios(std::span<const Point> points, const GbenchSettings& settings);
+std::vector<std::string> RegisterScenarios(std::span<const Point> points, const ScenarioSettings& settings);
 
 // False if a benchmark failed. Throws InputError if the filter leaves none.
-bool RunGbench(const GbenchSettings& settings);
+bool RunGbench(const ScenarioSettings& settings);
 
 }  // namespace chika::bench

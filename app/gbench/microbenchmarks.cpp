@@ -137,7 +137,7 @@ void RegisterEngine(const EngineKind& engine, uint32_t threads, const Shape& sha
 
 }  // namespace
 
-void RegisterMicrobenchmarks(const GbenchSettings& settings) {
+void RegisterMicrobenchmarks(const ScenarioSettings& settings) {
     const std::vector<uint32_t> counts =
         settings.threads.empty() ? std::vector{settings.defaultThreads} : settings.threads;
     const auto addShape = [&](const Shape& shape) {

@@ -43,14 +43,11 @@ std::string NameOf(const Point& point, std::string_view engine, uint32_t threads
 
 }  // namespace
 
-std::vector<std::string> RegisterScenarios(std::span<const Point> points, const GbenchSettings& settings) {
+std::vector<std::string> RegisterScenarios(std::span<const Point> points, const ScenarioSettings& settings) {
     std::vector<std::string> skipped;
     for (const Point& point : points) {
         for (const std::string& engine : settings.engines) {
-            std::vector<uint32_t> counts = settings.threads;
-            if (counts.empty()) counts = {point.threads.value_or(settings.defaultThreads)};
-            if (engine == kSerialEngine) counts = {1};
-            for (const uint32_t threads : counts) {
+            for (const uint32_t threads : ThreadCounts(point, engine, settings)) {
                 const Request request = point.RequestFor(engine, threads, settings.calibration);
                 const std::string name = NameOf(point, engine, threads);
                 try {

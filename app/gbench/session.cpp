@@ -67,7 +67,7 @@ void StartGbench(std::span<const std::string> flags) {
     }
 }
 
-bool RunGbench(const GbenchSettings& settings) {
+bool RunGbench(const ScenarioSettings& settings) {
     benchmark::AddCustomContext("chikajobs", Describe(ThisBuild()));
     benchmark::AddCustomContext("machine", Describe(ThisMachine()));
     for (const std::string& engine : settings.engines) {

@@ -73,6 +73,7 @@ void AddSamples(Case& measured, const Response& response) {
     if (response.frameNs.empty()) return;
     if (!measured.frameNs) measured.frameNs.emplace();
     measured.frameNs->p99ByProcess.push_back(Quantile(response.frameNs, 0.99));
+    measured.frameNs->p50ByProcess.push_back(Median(response.frameNs));
 }
 
 Response Ask(const std::string& program, const Request& request, double timeoutNs) {

@@ -6,6 +6,7 @@
 
 #include "support/platform/clocks.hpp"
 #include "support/platform/system.hpp"
+#include "work/queue_waits.hpp"
 
 namespace chika::bench {
 namespace {
@@ -93,9 +94,9 @@ std::optional<Percentiles> MeasureQueueWaits(Workload& workload, Engine& engine)
     for (const double end = NowNs() + kDurationNs; waitsNs.empty() || NowNs() < end;) {
         // Workers may have fallen asleep meanwhile. In a paced run they do anyway.
         if (workload.GetPlan().framePeriodNs == 0) RunRepetition(workload, engine);
-        workload.ReportWaitsTo(waits);
+        workload.SetObserver(waits);
         RunRepetition(workload, engine);
-        workload.ReportWaitsTo(nullptr);
+        workload.SetObserver(nullptr);
         waits->MoveTo(waitsNs);
         if (waitsNs.empty()) return std::nullopt;  // the serial engine has no tasks
     }
@@ -108,8 +109,6 @@ RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<do
     const Plan& plan = workload.GetPlan();
     const bool paced = plan.framePeriodNs > 0;
     const bool marked = plan.reportsFrames && profiler::IsCapturing();
-    const bool hasBackground =
-        std::ranges::any_of(plan.steps, [](const auto& step) { return step.settings.background; });
     workload.BeginRepetition();
 
     RepetitionTimes times;
@@ -121,6 +120,7 @@ RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<do
         const double start = NowNs();
         engine.RunFrame(frame);
         const double end = NowNs();
+        workload.EndFrame(frame);
         if (marked) profiler::FrameEndMark();
         times.busyNs += end - start;
         workload.VerifyFrame(frame);
@@ -132,7 +132,7 @@ RepetitionTimes RunRepetition(Workload& workload, Engine& engine, std::vector<do
         }
     }
     if (marked) profiler::FrameMark();  // ends the last pause
-    if (hasBackground) {
+    if (plan.HasStepsThatOutliveFrames()) {
         const double start = NowNs();
         engine.FinishBackground();
         times.busyNs += NowNs() - start;

@@ -61,7 +61,7 @@ public:
         for (Case& measured : group.cases) {
             const bool hidden = group.hidesSerial && measured.engine == kSerialEngine;
             if (measured.status == CaseStatus::Ok && (hidden || measured.wallNs.samples.empty())) continue;
-            if (auto& frames = measured.frameNs) frames = {Percentiles::Of(m_frameNs[&measured]), frames->p99ByProcess};
+            if (measured.frameNs) static_cast<Percentiles&>(*measured.frameNs) = Percentiles::Of(m_frameNs[&measured]);
             cases.push_back(std::move(measured));
         }
     }

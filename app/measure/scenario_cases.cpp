@@ -4,7 +4,8 @@
 
 namespace chika::bench {
 
-std::vector<uint32_t> ThreadCounts(const Point& point, const ScenarioSettings& settings) {
+std::vector<uint32_t> ThreadCounts(const Point& point, std::string_view engine, const ScenarioSettings& settings) {
+    if (engine == kSerialEngine) return {1};
     if (!settings.threads.empty()) return settings.threads;
     return {point.threads.value_or(settings.defaultThreads)};
 }
@@ -28,7 +29,7 @@ std::vector<GroupSweep> ScenarioCases(std::span<const Point> points, const Scena
             return ask(request, point.TimeoutNs(request.effort));
         };
         for (const std::string& engine : engines) {
-            for (const uint32_t threads : engine == kSerialEngine ? std::vector{1U} : ThreadCounts(point, settings)) {
+            for (const uint32_t threads : ThreadCounts(point, engine, settings)) {
                 Case& measured = group.cases.emplace_back();
                 measured.scenario = point.name;
                 measured.parameters = point.parameters;

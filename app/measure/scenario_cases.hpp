@@ -14,12 +14,12 @@ struct ScenarioSettings {
     std::vector<std::string> engines;
     std::vector<uint32_t> threads;  // empty: what the scenario says, or else `defaultThreads`
     uint32_t defaultThreads = 1;
-    Effort effort;
+    Effort effort{};
     Calibration calibration;
 };
 
-// The thread counts at which a point runs.
-std::vector<uint32_t> ThreadCounts(const Point& point, const ScenarioSettings& settings);
+// The thread counts at which a point runs on that engine.
+std::vector<uint32_t> ThreadCounts(const Point& point, std::string_view engine, const ScenarioSettings& settings);
 
 // A sweep for each file and a group for each point, which always has the serial engine. `ask` runs one process. The
 // groups refer to `points` and `settings`.

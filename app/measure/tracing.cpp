@@ -2,23 +2,34 @@
 
 #include <chika/profiler.hpp>
 
+#include <chika/profiler/detail/recorder.hpp>
+#include <chika/trace/read.hpp>
+
 #include "engines/registry.hpp"
+#include "engines/task_recorder.hpp"
 #include "measure/child.hpp"
 #include "measure/repeat.hpp"
+#include "support/error.hpp"
 #include "support/files.hpp"
 
 namespace chika::bench {
 namespace {
 
 profiler::CaptureSnapshot Capture(const Request& request) {
+    // This thread may have been the main one of an earlier trace, but on some engines a worker plays that part.
+    profiler::detail::SetThreadRole(profiler::detail::ThreadRole::Other);
     Workload workload(PlanFor(request));
     const auto engine = FindEngine(request.engine).create(workload, request.threads);
-    WarmUp(workload, *engine, request.effort.warmUpNs);
-    engine->ReadStatistics();  // lets the last detached job return
-    profiler::StartCapture();
-    RunRepetition(workload, *engine);
-    engine->ReadStatistics();
-    profiler::StopCapture();
+    engine->Host([&] {
+        WarmUp(workload, *engine, request.effort.warmUpNs);
+        engine->ReadStatistics();  // lets the last detached job return
+        // Our own scheduler records itself.
+        if (request.engine != kChikaEngine) workload.SetObserver(std::make_shared<TaskRecorder>(workload));
+        profiler::StartCapture();
+        RunRepetition(workload, *engine);
+        engine->ReadStatistics();
+        profiler::StopCapture();
+    });
     return profiler::Snapshot();
 }
 
@@ -34,6 +45,19 @@ uint64_t RecordTrace(const Request& request, const std::string& path) {
         WriteFile(path, [&](std::ostream& stream) { profiler::WriteTrace(snapshot, stream); });
     }
     return snapshot.droppedEvents;
+}
+
+std::vector<SimulatedTime> Simulate(const Request& request, std::span<const uint32_t> threadCounts,
+                                    const trace::SchedulerCosts& costs) {
+    const profiler::CaptureSnapshot snapshot = Capture(request);
+    if (snapshot.droppedEvents > 0) throw InputError("its trace does not fit in memory");
+    std::vector<SimulatedTime> times;
+    for (const trace::Prediction& prediction :
+         trace::Predict(trace::TraceOf(snapshot), threadCounts, {.costs = costs})) {
+        times.push_back(
+            {prediction.threads, static_cast<double>(prediction.busyNs), static_cast<double>(prediction.frameNs)});
+    }
+    return times;
 }
 
 }  // namespace chika::bench

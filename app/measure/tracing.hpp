@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chika/trace/predict.hpp>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "measure/protocol.hpp"
@@ -10,5 +12,10 @@ namespace chika::bench {
 // Records one more repetition in this process, after a warm-up, and writes its trace. Timed runs record nothing.
 // Returns the events that did not fit in memory. Throws InputError and VerificationError.
 uint64_t RecordTrace(const Request& request, const std::string& path);
+
+// Records one more repetition in the same way, and simulates it on each of those numbers of threads. Throws
+// VerificationError, and InputError if the repetition is too large to record.
+std::vector<SimulatedTime> Simulate(const Request& request, std::span<const uint32_t> threadCounts,
+                                    const trace::SchedulerCosts& costs);
 
 }  // namespace chika::bench

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "scenario/patterns.hpp"
 #include "support/text.hpp"
 #include "work/workload.hpp"
 
@@ -21,18 +22,11 @@ ShapeTasks::ShapeTasks(const Shape& shape, const Calibration& calibration)
         PlaceQueens(kOneByOne, [this](const Board& board) { m_solutions.push_back(board); });
     if (shape.kind != ShapeKind::Graph && shape.kind != ShapeKind::PrebuiltGraph) return;
     m_graph.meanTaskNs = shape.workNs;
-    std::vector<uint32_t> prerequisites;
-    for (uint32_t task = 0; task < shape.tasks; ++task) {
-        prerequisites.clear();
-        if (task >= shape.width) {
-            const uint32_t above = task - shape.width;
-            const uint32_t column = task % shape.width;
-            if (column > 0) prerequisites.push_back(above - 1);
-            prerequisites.push_back(above);
-            if (column + 1 < shape.width) prerequisites.push_back(above + 1);
-        }
-        m_graph.Add(prerequisites);
-    }
+    Step stencil;
+    stencil.pattern = Pattern::Stencil;
+    stencil.width = shape.width;
+    stencil.depth = shape.tasks / shape.width;
+    ExpandPattern(stencil, 0, [this](std::span<const uint32_t> prerequisites) { m_graph.Add(prerequisites); });
 }
 
 void ShapeTasks::Watch(const std::function<void()>& run, const std::function<void(uint32_t task)>& watcher) {

@@ -34,7 +34,7 @@ struct Shape {
     ShapeKind kind;
     uint32_t tasks;
     double workNs = 0;   // of each task
-    uint32_t width = 1;  // of a graph, in which a task follows the three nearest of the row before
+    uint32_t width = 1;  // of a graph, which has the scenarios' pattern "stencil"
 };
 
 inline constexpr uint32_t kFibonacciArgument = 25;

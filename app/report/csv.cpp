@@ -51,6 +51,11 @@ CsvRow AllFields(const Case& measured) {
     CsvRow row = FixedFields(measured);
     for (const Parameter& value : measured.parameters) row.emplace_back("parameters." + value.name, value.Text());
     for (const auto& [name, count] : measured.statistics) row.emplace_back("statistics." + name, CsvNumber(count));
+    for (const SimulatedTime& time : measured.simulated) {
+        row.emplace_back(fmt::format("simulated.{}.timeNs", time.threads), CsvNumber(time.timeNs));
+        if (time.frameNs > 0)
+            row.emplace_back(fmt::format("simulated.{}.frameNs", time.threads), CsvNumber(time.frameNs));
+    }
     return row;
 }
 

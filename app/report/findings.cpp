@@ -35,24 +35,33 @@ std::string Setting(const Case& measured, std::span<const std::string> swept, st
     return text + measured.engine;
 }
 
-// Repetitions within one process do not show how much processes differ.
-bool ShowNoise(const CaseList& cases) {
-    return std::ranges::all_of(cases, [](const Case* each) { return each->TimeNs().ProcessMedians().size() > 1; });
+Series RankedSeries(const Case& measured) {
+    if (!IsRankedByFrame(measured) || measured.frameNs->p50ByProcess.empty()) return measured.TimeNs();
+    Series medians;
+    for (const double median : measured.frameNs->p50ByProcess) medians.AddProcess({median});
+    return medians;
 }
 
 // Too close to tell apart: within 2%, or the rounds leave it open which is faster.
 bool IsTied(const Case& other, const Case& best) {
-    const Change change = ChangeOfMedian(best.TimeNs(), other.TimeNs());
-    return change.estimate <= kAlwaysTied || change.interval->low <= 0;
+    if (RankedNs(other) <= RankedNs(best) * (1 + kAlwaysTied)) return true;
+    const auto interval = ChangeOfMedian(RankedSeries(best), RankedSeries(other)).interval;
+    return interval && interval->low <= 0;
 }
 
-// Less work is always quicker, so only values that ask for the same work can be ranked. Empty tasks are the work.
-bool AskForSameWork(const CaseList& cases) {
-    const WorkDone& first = cases.front()->work;
-    return std::ranges::all_of(cases, [&](const Case* other) {
-        if (first.workNs == 0) return other->work.workNs == 0 && other->work.tasks == first.tasks;
-        return std::abs(other->work.workNs - first.workNs) <= 0.001 * first.workNs;
-    });
+void AddSimulatedBestValues(const CaseList& rivals, const std::string& name, std::string_view setting,
+                            std::vector<std::string>& findings) {
+    for (const SimulatedTime& wanted : rivals.front()->simulated) {
+        std::map<double, const Case*> byTime;
+        for (const Case* measured : rivals) {
+            const auto found = std::ranges::find(measured->simulated, wanted.threads, &SimulatedTime::threads);
+            if (found == measured->simulated.end()) return;
+            byTime.emplace(IsRankedByFrame(*measured) ? found->frameNs : found->timeNs, measured);
+        }
+        findings.push_back(fmt::format("Best {} on {}, simulated from {}: {} ({}).", name,
+                                       Counted(wanted.threads, "thread"), setting,
+                                       ValueOf(*byTime.begin()->second, name), FormatDuration(byTime.begin()->first)));
+    }
 }
 
 std::string BestValue(const CaseList& rivals, const std::string& name, std::string_view setting) {
@@ -69,7 +78,7 @@ std::string BestValue(const CaseList& rivals, const std::string& name, std::stri
         return fmt::format("No {} stands out for {}: the differences are within the noise.", name, setting);
     }
     return fmt::format("Best {} for {}: {} ({}){}.", name, setting, fmt::join(tied, " or "),
-                       FormatDuration(best.TimeNs().Median()), tied.size() > 1 ? ", which cannot be told apart" : "");
+                       FormatDuration(RankedNs(best)), tied.size() > 1 ? ", which cannot be told apart" : "");
 }
 
 std::string DescribeBreakEven(const BreakEven& found, std::string_view setting) {
@@ -89,6 +98,7 @@ void JudgeParameter(const CaseList& cases, std::span<const std::string> swept, c
         if (rivals.size() < 2 || rivals.front()->engine == "serial") continue;
         if (AskForSameWork(rivals)) {
             findings.push_back(BestValue(rivals, name, rest(*rivals.front())));
+            AddSimulatedBestValues(rivals, name, rest(*rivals.front()), findings);
         } else if (const auto found = FindBreakEven(rivals)) {
             findings.push_back(DescribeBreakEven(*found, rest(*rivals.front())));
         }
@@ -96,10 +106,10 @@ void JudgeParameter(const CaseList& cases, std::span<const std::string> swept, c
 }
 
 uint32_t FewestThreads(const CaseList& rivals) {
-    const double bestNs = Fastest(rivals).TimeNs().Median();
+    const double bestNs = RankedNs(Fastest(rivals));
     uint32_t fewest = UINT32_MAX;
     for (const Case* other : rivals) {
-        if (other->TimeNs().Median() <= bestNs * (1 + kNearlyBest)) fewest = std::min(fewest, other->threads);
+        if (RankedNs(*other) <= bestNs * (1 + kNearlyBest)) fewest = std::min(fewest, other->threads);
     }
     return fewest;
 }
@@ -134,8 +144,43 @@ std::vector<CaseList> GroupBy(const CaseList& cases, const std::function<std::st
     return groups;
 }
 
+CaseList TimedOnSchedulers(CaseList cases) {
+    std::erase_if(cases,
+                  [](const Case* each) { return each->status != CaseStatus::Ok || each->engine == kSerialEngine; });
+    return cases;
+}
+
+bool IsRankedByFrame(const Case& measured) {
+    return measured.IsPaced() && measured.frameNs;
+}
+
+double RankedNs(const Case& measured) {
+    return IsRankedByFrame(measured) ? measured.frameNs->p50 : measured.TimeNs().Median();
+}
+
 const Case& Fastest(const CaseList& cases) {
-    return **std::ranges::min_element(cases, {}, [](const Case* measured) { return measured->TimeNs().Median(); });
+    return **std::ranges::min_element(cases, {}, [](const Case* measured) { return RankedNs(*measured); });
+}
+
+CaseList Winners(const CaseList& rivals) {
+    const Case& best = Fastest(rivals);
+    CaseList winners{&best};
+    std::ranges::copy_if(rivals, std::back_inserter(winners),
+                         [&](const Case* other) { return other != &best && IsTied(*other, best); });
+    return winners;
+}
+
+bool ShowNoise(const CaseList& cases) {
+    return std::ranges::all_of(cases, [](const Case* each) { return each->TimeNs().ProcessMedians().size() > 1; });
+}
+
+bool AskForSameWork(const CaseList& cases) {
+    const WorkDone& first = cases.front()->work;
+    return std::ranges::all_of(cases, [&](const Case* other) {
+        // Where the tasks are empty, they are the work.
+        if (first.workNs == 0) return other->work.workNs == 0 && other->work.tasks == first.tasks;
+        return std::abs(other->work.workNs - first.workNs) <= 0.001 * first.workNs;
+    });
 }
 
 std::vector<CaseList> GroupByScenario(std::span<const Case> cases) {
@@ -164,10 +209,10 @@ std::vector<std::string> Findings(const CaseList& cases) {
     return findings;
 }
 
-std::vector<std::string> NotesOnEmulation(const CaseList& cases) {
+std::vector<std::string> NotesOnEmulation(std::span<const Case> cases) {
     std::map<std::string_view, std::set<std::string_view>> engines;
-    for (const Case* measured : cases) {
-        for (const std::string& how : measured->emulated) engines[how].insert(measured->engine);
+    for (const Case& measured : cases) {
+        for (const std::string& how : measured.emulated) engines[how].insert(measured.engine);
     }
     std::vector<std::string> notes;
     notes.reserve(engines.size());

@@ -45,10 +45,12 @@ std::string RenderMarkdown(const Results& results, const std::vector<std::string
     text += MarkdownWarnings(warnings);
     for (const CaseList& cases : GroupByScenario(results.cases)) {
         const Section section = Tabulate(cases);
-        text += fmt::format("\n### {}\n{}{}{}", EscapeMarkdown(section.title), MarkdownTable(section.table),
+        text += fmt::format("\n### {}\n\n<span>{}</span>\n{}{}{}", EscapeMarkdown(section.title),
+                            EscapeMarkdown(section.conclusion), MarkdownTable(section.table),
                             section.details ? MarkdownTable(*section.details) : "", MarkdownNotes(section.notes));
     }
-    return text;
+    const std::vector<std::string> emulation = NotesOnEmulation(results.cases);
+    return emulation.empty() ? text : text + "\n### Emulated features\n" + MarkdownNotes(emulation);
 }
 
 std::string RenderMarkdown(const std::vector<Section>& sections, const std::vector<std::string>& warnings) {

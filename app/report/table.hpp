@@ -8,10 +8,15 @@
 
 namespace chika::bench {
 
-// One scenario, with a row for each of its cases.
-Section Tabulate(const CaseList& cases);
+enum class Detail {
+    Brief,  // what fits on a screen
+    Full,   // a row for each case, and a second table with the waits and the scheduler's counts
+};
 
-// For a terminal: a table for each scenario, with its findings beneath.
-std::string RenderTable(const Results& results);
+// One scenario, with its findings and its conclusion.
+Section Tabulate(const CaseList& cases, Detail detail = Detail::Full);
+
+// For a terminal: a table for each scenario, what the engines had to emulate, and last the answer.
+std::string RenderTable(const Results& results, Detail detail = Detail::Brief, Colour colour = Colour::No);
 
 }  // namespace chika::bench

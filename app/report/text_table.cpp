@@ -15,6 +15,14 @@ size_t DisplayWidth(const std::string& text) {
     return room - (fmt::formatted_size("{:{}}", text, room) - text.size());
 }
 
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kFaint = "2";
+constexpr std::string_view kBoldGreen = "1;32";
+
+std::string Styled(const std::string& text, std::string_view style, Colour colour) {
+    return colour == Colour::No || text.empty() ? text : fmt::format("\x1b[{}m{}\x1b[0m", style, text);
+}
+
 }  // namespace
 
 void TextTable::AddColumn(std::string_view heading, Align align) {
@@ -27,6 +35,10 @@ void TextTable::AddRow(std::vector<std::string> cells) {
     ++m_lines;
 }
 
+void TextTable::MarkWinner(size_t column) {
+    m_columns.at(column).winners.insert(m_lines - 1);
+}
+
 std::vector<TextTable::Column> TextTable::Columns() const {
     std::vector<Column> columns = m_columns;
     std::erase_if(columns, [](const Column& column) {
@@ -35,14 +47,18 @@ std::vector<TextTable::Column> TextTable::Columns() const {
     return columns;
 }
 
-std::string TextTable::Render() const {
+std::string TextTable::Render(Colour colour) const {
     std::vector<std::string> lines(m_lines);
-    for (const auto& [align, cells] : Columns()) {
+    for (const auto& [align, cells, winners] : Columns()) {
         size_t width = 0;
         for (const std::string& cell : cells) width = std::max(width, DisplayWidth(cell));
         for (size_t row = 0; row < m_lines; ++row) {
-            lines[row] += align == Align::Left ? fmt::format("  {:<{}}", cells[row], width)
-                                               : fmt::format("  {:>{}}", cells[row], width);
+            const std::string padding(width - DisplayWidth(cells[row]), ' ');
+            const std::string cell = row == 0                ? Styled(cells[row], kFaint, colour)
+                                     : winners.contains(row) ? Styled(cells[row], kBoldGreen, colour)
+                                                             : cells[row];
+            lines[row] +=
+                align == Align::Left ? fmt::format("  {}{}", cell, padding) : fmt::format("  {}{}", padding, cell);
         }
     }
     std::string text;
@@ -50,17 +66,22 @@ std::string TextTable::Render() const {
     return text;
 }
 
-std::string Section::Render() const {
-    std::string text = Printable(title) + '\n' + table.Render();
-    if (details) text += '\n' + details->Render();
+std::string Section::Render(Colour colour) const {
+    std::string text = RenderBoldLine(title, colour) + table.Render(colour);
+    if (details) text += '\n' + details->Render(colour);
     for (const std::string& note : notes) text += "  " + Printable(note) + '\n';
+    if (!conclusion.empty()) text += "  " + RenderBoldLine(conclusion, colour);
     return text;
 }
 
-std::string RenderTable(const std::vector<Section>& sections) {
+std::string RenderTable(const std::vector<Section>& sections, Colour colour) {
     std::string text;
-    for (const Section& section : sections) text += (text.empty() ? "" : "\n") + section.Render();
+    for (const Section& section : sections) text += (text.empty() ? "" : "\n") + section.Render(colour);
     return text;
+}
+
+std::string RenderBoldLine(std::string_view text, Colour colour) {
+    return Styled(Printable(text), kBold, colour) + '\n';
 }
 
 }  // namespace chika::bench

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace chika::bench {
+
+// Whether text for a terminal may hold ANSI escapes.
+enum class Colour : bool { No, Yes };
 
 // Aligned columns for a terminal. Cells may hold users' text. A column whose cells are all empty is left out.
 class TextTable {
@@ -15,15 +19,18 @@ public:
     struct Column {
         Align align;
         std::vector<std::string> cells;  // the heading first
+        std::set<size_t> winners{};      // positions among the cells
     };
 
     void AddColumn(std::string_view heading, Align align = Align::Right);
     // One cell for each column.
     void AddRow(std::vector<std::string> cells);
+    // Marks that cell of the last row as a winner, which a terminal or a page shows in colour.
+    void MarkWinner(size_t column);
     // Those that are not left out.
     std::vector<Column> Columns() const;
     // Each line is indented by two spaces.
-    std::string Render() const;
+    std::string Render(Colour colour = Colour::No) const;
 
 private:
     std::vector<Column> m_columns;
@@ -36,12 +43,15 @@ struct Section {
     TextTable table;
     std::vector<std::string> notes;
     std::optional<TextTable> details{};  // more about the same rows
+    std::string conclusion{};            // one sentence, or empty
 
     // For a terminal.
-    std::string Render() const;
+    std::string Render(Colour colour = Colour::No) const;
 };
 
 // For a terminal.
-std::string RenderTable(const std::vector<Section>& sections);
+std::string RenderTable(const std::vector<Section>& sections, Colour colour = Colour::No);
+// One line that stands out. It may hold users' text.
+std::string RenderBoldLine(std::string_view text, Colour colour);
 
 }  // namespace chika::bench

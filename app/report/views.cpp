@@ -194,13 +194,17 @@ Change OverallChange(const std::vector<Pairing>& pairings) {
     return change;
 }
 
+std::vector<Pairing> PairingsWith(const std::string& engine, std::vector<Pairing> pairings) {
+    std::erase_if(pairings, [&](const Pairing& pairing) { return pairing.theirs->engine != engine; });
+    return pairings;
+}
+
 std::vector<Section> SummaryOf(const std::vector<ViewRow>& rows) {
     std::vector<Pairing> pairings = PairingsIn(rows);
     Section overall =
         SectionWith("Our time over that of each other engine", {"engine"}, {"cases", "geometric mean (95%)"});
     for (const std::string& engine : EnginesIn(rows)) {
-        std::vector<Pairing> own = pairings;
-        std::erase_if(own, [&](const Pairing& pairing) { return pairing.theirs->engine != engine; });
+        const std::vector<Pairing> own = PairingsWith(engine, pairings);
         if (!own.empty()) overall.table.AddRow({engine, FormatCount(own.size()), RatioCell(OverallChange(own))});
     }
     if (pairings.empty()) overall.notes.emplace_back("No case was timed both on chika and on another engine.");
@@ -250,7 +254,6 @@ void AddNotesOnCases(const std::vector<ViewRow>& rows, std::vector<std::string>&
                                         kStatusWords[static_cast<size_t>(measured->status)], measured->engine,
                                         measured->message));
         }
-        for (const std::string& note : NotesOnEmulation(row.cases)) notes.push_back(row.name + ": " + note);
     }
 }
 
@@ -284,12 +287,21 @@ std::vector<Section> Tabulate(const Results& results, View view) {
             sections.push_back(std::move(references));
     }
     AddNotesOnCases(rows, sections.back().notes);
+    std::ranges::move(NotesOnEmulation(results.cases), std::back_inserter(sections.back().notes));
     AddNotesOnMethod(results, sections.back().notes);
     return sections;
 }
 
-bool HasRivals(const Results& results) {
-    return !PairingsIn(ViewRowsOf(results.cases)).empty();
+std::string OverallRatios(const Results& results) {
+    const std::vector<ViewRow> rows = ViewRowsOf(results.cases);
+    const std::vector<Pairing> pairings = PairingsIn(rows);
+    std::vector<std::string> ratios;
+    for (const std::string& engine : EnginesIn(rows)) {
+        const std::vector<Pairing> own = PairingsWith(engine, pairings);
+        if (!own.empty()) ratios.push_back(fmt::format("{:.2f} of {}'s", 1 + OverallChange(own).estimate, engine));
+    }
+    if (ratios.empty()) return "";
+    return fmt::format("Over all scenarios, chika's time is {} (geometric means).", fmt::join(ratios, ", "));
 }
 
 bool RatiosAreWithin(std::span<const Case> cases, double margin) {

@@ -21,8 +21,8 @@ inline constexpr std::string_view kViewWords[] = {"ratios", "summary", "load"};
 // The last section's notes say how and where it was measured.
 std::vector<Section> Tabulate(const Results& results, View view);
 
-// Whether some case was timed both on our scheduler and on another.
-bool HasRivals(const Results& results);
+// One sentence with our time over each other engine's, across all cases. Empty if there is no other.
+std::string OverallRatios(const Results& results);
 
 // Whether the interval of each of our ratios reaches no further than `margin` from it, either way.
 bool RatiosAreWithin(std::span<const Case> cases, double margin);

@@ -82,8 +82,18 @@ struct Percentiles {
 
 struct FrameTimes : Percentiles {
     std::vector<double> p99ByProcess;
+    std::vector<double> p50ByProcess{};  // empty in older files
 
     bool operator==(const FrameTimes&) const = default;
+};
+
+// What a trace of a case predicts for another number of threads.
+struct SimulatedTime {
+    uint32_t threads = 1;
+    double timeNs = 0;   // of a repetition, without the pauses between frames
+    double frameNs = 0;  // the median, or 0 if there are no frames
+
+    bool operator==(const SimulatedTime&) const = default;
 };
 
 inline constexpr std::string_view kChikaEngine = "chika";
@@ -115,6 +125,7 @@ struct Case {
     std::optional<FrameTimes> frameNs;
     std::optional<Percentiles> queueWaitNs;
     std::optional<double> serialNs;  // the median of TimeNs() on the serial engine, for this amount of work
+    std::vector<SimulatedTime> simulated;
     Statistics statistics;
     std::vector<std::string> unmet;          // the scenario's expectations that it missed
     std::optional<Calibration> calibration;  // in merged results, where it is not that of the file

@@ -73,6 +73,26 @@ JsonWriter& BeginPercentiles(JsonWriter& json, const Percentiles& times) {
         times.max);
 }
 
+void WriteSimulated(JsonWriter& json, const std::vector<SimulatedTime>& times) {
+    if (times.empty()) return;
+    json.Key("simulated").BeginArray();
+    for (const SimulatedTime& time : times) {
+        json.BeginObject(kOneLine).Key("threads").Number(time.threads).Key("timeNs").Number(time.timeNs);
+        if (time.frameNs > 0) json.Key("frameNs").Number(time.frameNs);
+        json.End();
+    }
+    json.End();
+}
+
+std::vector<SimulatedTime> ReadSimulated(JsonValue list) {
+    std::vector<SimulatedTime> times;
+    for (const JsonValue time : list.AsArray()) {
+        times.push_back({static_cast<uint32_t>(time.At("threads").AsCount(1, UINT32_MAX)), ReadTime(time.At("timeNs")),
+                         TimeOr(time, "frameNs")});
+    }
+    return times;
+}
+
 void WriteMeasurements(JsonWriter& json, const Case& measured) {
     WriteWorkDone(json, measured.work);
     WriteHowItRan(json, measured.amounts, measured.emulated);
@@ -80,7 +100,9 @@ void WriteMeasurements(JsonWriter& json, const Case& measured) {
     WriteSeries(json, "cpuNs", measured.cpuNs);
     WriteSeries(json, "busyNs", measured.busyNs);
     if (const auto& frames = measured.frameNs) {
-        BeginPercentiles(json.Key("frameNs"), *frames).Key("p99ByProcess").Numbers(frames->p99ByProcess).End();
+        BeginPercentiles(json.Key("frameNs"), *frames).Key("p99ByProcess").Numbers(frames->p99ByProcess);
+        if (!frames->p50ByProcess.empty()) json.Key("p50ByProcess").Numbers(frames->p50ByProcess);
+        json.End();
     }
     if (measured.queueWaitNs) WritePercentiles(json.Key("queueWaitNs"), *measured.queueWaitNs);
     const auto writeIfKnown = [&](std::string_view key, std::optional<double> value) {
@@ -90,6 +112,7 @@ void WriteMeasurements(JsonWriter& json, const Case& measured) {
     writeIfKnown("speedup", measured.Speedup());
     writeIfKnown("efficiency", measured.Efficiency());
     writeIfKnown("overheadPerTaskNs", measured.OverheadPerTaskNs());
+    WriteSimulated(json, measured.simulated);
     WriteStatistics(json.Key("statistics"), measured.statistics);
     if (measured.calibration) WriteCalibration(json.Key("calibration"), *measured.calibration);
     WriteTexts(json, "unmet", measured.unmet);
@@ -104,7 +127,9 @@ void ReadMeasurements(JsonValue object, Case& measured) {
     if (const auto frames = object.Find("frameNs")) {
         measured.frameNs = {ReadPercentiles(*frames), {}};
         if (const auto each = frames->Find("p99ByProcess")) measured.frameNs->p99ByProcess = ReadTimes(*each);
+        if (const auto each = frames->Find("p50ByProcess")) measured.frameNs->p50ByProcess = ReadTimes(*each);
     }
+    if (const auto simulated = object.Find("simulated")) measured.simulated = ReadSimulated(*simulated);
     if (const auto waits = object.Find("queueWaitNs")) measured.queueWaitNs = ReadPercentiles(*waits);
     if (const auto serial = object.Find("serialNs")) {
         measured.serialNs = ReadTime(*serial);

@@ -50,16 +50,21 @@ std::string UnescapeDollar(std::string text) {
     return text;
 }
 
-Fields::Fields(JsonValue object, Words keys, const Bindings& bindings)
-    : m_object(object), m_keys(keys), m_bindings(bindings) {
+Fields::Fields(JsonValue object, Words keys, const Bindings& bindings, ErrorList& errors)
+    : m_object(object), m_keys(keys), m_bindings(bindings), m_errors(errors) {
     for (const JsonValue member : object.AsObject()) {
         const std::string_view key = member.Key();
         const size_t position = PositionOf(key, keys);
-        if (position == keys.size()) member.Fail(fmt::format("unknown key {}{}", Quoted(key), Suggest(key, keys)));
-        if (const auto& earlier = m_unread.at(position)) {
-            member.Fail(fmt::format("the key {} is repeated; it is first as {}", Quoted(key), Quoted(earlier->Key())));
+        if (position == keys.size()) {
+            const std::string suggestion = Suggest(key, keys);
+            m_suggestions += suggestion;
+            errors.Add(member, fmt::format("unknown key {}{}", Quoted(key), suggestion));
+        } else if (const auto& earlier = m_unread.at(position)) {
+            errors.Add(member,
+                       fmt::format("the key {} is repeated; it is first as {}", Quoted(key), Quoted(earlier->Key())));
+        } else {
+            m_unread[position] = member;
         }
-        m_unread[position] = member;
     }
 }
 
@@ -67,32 +72,43 @@ bool Fields::HasUnread(std::string_view key) const {
     return m_unread.at(PositionOf(key, m_keys)).has_value();
 }
 
-std::optional<JsonValue> Fields::Find(std::string_view key) {
+std::optional<JsonValue> Fields::Take(std::string_view key) {
     const auto member = std::exchange(m_unread.at(PositionOf(key, m_keys)), std::nullopt);
     if (!member) return std::nullopt;
     const JsonValue value = m_bindings.Resolve(*member);
     return value.Is(JsonKind::Null) ? std::nullopt : std::optional(value);
 }
 
-JsonValue Fields::Require(std::string_view key, std::string_view owner) {
-    if (const auto value = Find(key)) return *value;
-    m_object.Fail(fmt::format("{} needs \"{}\"", owner, key));
+void Fields::NoteMissing(std::string_view key, std::string_view owner) const {
+    // A key that is missing because it was misspelt has its error already.
+    if (m_suggestions.find(Quoted(key) + '?') != std::string::npos) return;
+    m_errors.Add(m_object, fmt::format("{} needs \"{}\"", owner, key));
 }
 
 void Fields::RefuseTheRest(std::string_view owner) const {
     for (const auto& member : m_unread) {
         if (member && !member->Is(JsonKind::Null)) {
-            member->Fail(fmt::format("{} does not apply to {}", Quoted(member->Key()), owner));
+            m_errors.Add(*member, fmt::format("{} does not apply to {}", Quoted(member->Key()), owner));
         }
     }
 }
 
 void Fields::Read(std::string_view key, bool& field) {
-    if (const auto value = Find(key)) field = value->AsBool();
+    With(key, [&](JsonValue value) { field = value.AsBool(); });
 }
 
 void Fields::Read(std::string_view key, std::string& field) {
-    if (const auto value = Find(key)) field = UnescapeDollar(std::string(value->AsString()));
+    With(key, [&](JsonValue value) { field = UnescapeDollar(std::string(value.AsString())); });
+}
+
+void Fields::RequireCount(std::string_view key, std::string_view owner, uint32_t& field, uint32_t least,
+                          uint32_t most) {
+    Require(key, owner, [&](JsonValue value) { field = static_cast<uint32_t>(value.AsCount(least, most)); });
+}
+
+std::string ReadName(JsonValue value) {
+    if (value.AsString().empty()) value.Fail("a name cannot be empty");
+    return UnescapeDollar(std::string(value.AsString()));
 }
 
 size_t ReadChoice(JsonValue value, Words choices) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "scenario/errors.hpp"
 #include "scenario/words.hpp"
 #include "support/json.hpp"
 #include "support/parameter.hpp"
@@ -30,20 +31,43 @@ private:
 std::string EscapeDollar(std::string_view text);
 std::string UnescapeDollar(std::string text);
 
+// The members of one object. A mistake in one of them goes into the list of errors, and the others are still read.
 class Fields {
 public:
-    // Fails on a key that is not among `keys`, or is there twice.
-    Fields(JsonValue object, Words keys, const Bindings& bindings);
+    // Notes each key that is not among `keys`, or is there twice. Throws InputError if `object` is no object.
+    Fields(JsonValue object, Words keys, const Bindings& bindings, ErrorList& errors);
 
+    // Those of an object inside this one.
+    Fields Nested(JsonValue object, Words keys) const { return {object, keys, m_bindings, m_errors}; }
     const Bindings& GetBindings() const { return m_bindings; }
+    ErrorList& Errors() const { return m_errors; }
     JsonValue Object() const { return m_object; }
 
     bool HasUnread(std::string_view key) const;
-    // Each key is read once. A null counts as absent.
-    std::optional<JsonValue> Find(std::string_view key);
-    // `owner` says in the message who needs the key: "a burst".
-    JsonValue Require(std::string_view key, std::string_view owner);
-    // Fails on a key that nothing has asked for.
+    // Calls read(value) and returns true, unless the key is absent. Each key is read once. A null counts as absent.
+    template <class Read>
+    bool With(std::string_view key, const Read& read) {
+        bool isPresent = true;
+        m_errors.Attempt([&] {
+            const std::optional<JsonValue> value = Take(key);
+            isPresent = value.has_value();
+            if (value) read(*value);
+        });
+        return isPresent;
+    }
+    // The same for a key that must be there. `owner` says in the message who needs it: "a burst".
+    template <class Read>
+    void Require(std::string_view key, std::string_view owner, const Read& read) {
+        if (!With(key, read)) NoteMissing(key, owner);
+    }
+    // Calls read(item) for each item of a list, or once for a value that stands in place of a list of one.
+    template <class Read>
+    void ForEachItem(JsonValue list, const Read& read) const {
+        const auto attempt = [&](JsonValue item) { m_errors.Attempt([&] { read(m_bindings.Resolve(item)); }); };
+        if (!list.Is(JsonKind::Array)) return attempt(list);
+        for (const JsonValue item : list) attempt(item);
+    }
+    // Notes each key that nothing has asked for.
     void RefuseTheRest(std::string_view owner) const;
 
     // Each leaves `field` alone if the key is absent.
@@ -51,20 +75,28 @@ public:
     void Read(std::string_view key, std::string& field);
     template <class Number>
     void ReadCount(std::string_view key, Number& field, uint32_t least, uint32_t most) {
-        if (const auto value = Find(key)) field = static_cast<uint32_t>(value->AsCount(least, most));
+        With(key, [&](JsonValue value) { field = static_cast<uint32_t>(value.AsCount(least, most)); });
     }
+    void RequireCount(std::string_view key, std::string_view owner, uint32_t& field, uint32_t least, uint32_t most);
     template <class Enum>
     void ReadWord(std::string_view key, Enum& field);
 
 private:
     static constexpr size_t kMostKeys = 32;
 
+    std::optional<JsonValue> Take(std::string_view key);
+    void NoteMissing(std::string_view key, std::string_view owner) const;
+
     JsonValue m_object;
     Words m_keys;
     const Bindings& m_bindings;
+    ErrorList& m_errors;
     std::array<std::optional<JsonValue>, kMostKeys> m_unread;
+    std::string m_suggestions;  // what the messages about unknown keys have proposed
 };
 
+// The name of a thread, a lock or some data.
+std::string ReadName(JsonValue value);
 size_t ReadChoice(JsonValue value, Words choices);
 double ReadDuration(JsonValue value);
 
@@ -75,7 +107,7 @@ Enum ReadWord(JsonValue value) {
 
 template <class Enum>
 void Fields::ReadWord(std::string_view key, Enum& field) {
-    if (const auto value = Find(key)) field = bench::ReadWord<Enum>(*value);
+    With(key, [&](JsonValue value) { field = bench::ReadWord<Enum>(value); });
 }
 
 }  // namespace chika::bench

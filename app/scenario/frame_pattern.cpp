@@ -30,7 +30,8 @@ std::vector<Node> MakeFrameNodes(const Step& step, uint32_t systems, uint64_t se
                              .name = name,
                              .work = work,
                              .traits = step.traits,
-                             .after = after});
+                             .after = after,
+                             .lock = step.lock});
         }
         return stage;
     };

@@ -65,10 +65,14 @@ std::vector<uint32_t> RankByDependency(const std::vector<Item>& items, std::span
 template <class Item>
 void SortItems(std::vector<Item>& items, std::span<const JsonValue> places) {
     const std::vector<uint32_t> ranks = RankByDependency(items, places);
+    const auto renumber = [&](std::vector<uint32_t>& prerequisites) {
+        for (uint32_t& prerequisite : prerequisites) prerequisite = ranks[prerequisite];
+        std::ranges::sort(prerequisites);
+        prerequisites.erase(std::unique(prerequisites.begin(), prerequisites.end()), prerequisites.end());
+    };
     for (Item& item : items) {
-        for (uint32_t& prerequisite : item.after) prerequisite = ranks[prerequisite];
-        std::ranges::sort(item.after);
-        item.after.erase(std::unique(item.after.begin(), item.after.end()), item.after.end());
+        renumber(item.after);
+        if constexpr (std::is_same_v<Item, Step>) renumber(item.afterPrevious);
     }
     if (std::ranges::is_sorted(ranks)) return;
     std::vector<Item> sorted(items.size());

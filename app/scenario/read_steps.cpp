@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
-#include <cmath>
+#include <map>
 
+#include "scenario/data_edges.hpp"
 #include "scenario/frame_pattern.hpp"
 #include "scenario/order.hpp"
 #include "scenario/patterns.hpp"
@@ -17,18 +19,20 @@ namespace {
 constexpr uint32_t kDefaultChunks = 64;
 constexpr double kMaxLognormalSpread = 4;
 
-Work ReadWork(JsonValue value, const Bindings& bindings) {
+Work ReadWork(JsonValue value, const Fields& outer) {
     if (!value.Is(JsonKind::Object)) return {.timeNs = ReadDuration(value)};
-    Fields fields(value, kWorkKeys, bindings);
-    Work work{.timeNs = ReadDuration(fields.Require("time", "work"))};
+    Fields fields = outer.Nested(value, kWorkKeys);
+    Work work;
+    fields.Require("time", "work", [&](JsonValue time) { work.timeNs = ReadDuration(time); });
     fields.ReadWord("kernel", work.kernel);
     // A fixed cost may have a spread, which it ignores, so that "distribution" can be swept.
-    const bool saysDistribution = fields.HasUnread("distribution");
-    fields.ReadWord("distribution", work.distribution);
-    if (const auto spread = saysDistribution ? fields.Find("spread") : std::nullopt) {
-        const double most = work.distribution == Distribution::Uniform ? 1 : kMaxLognormalSpread;
-        work.spread = spread->AsNumber();
-        if (work.spread < 0 || work.spread > most) spread->Fail(fmt::format("must be from 0 to {}", most));
+    if (fields.HasUnread("distribution")) {
+        fields.ReadWord("distribution", work.distribution);
+        fields.With("spread", [&](JsonValue spread) {
+            const double most = work.distribution == Distribution::Uniform ? 1 : kMaxLognormalSpread;
+            work.spread = spread.AsNumber();
+            if (work.spread < 0 || work.spread > most) spread.Fail(fmt::format("must be from 0 to {}", most));
+        });
     }
     fields.RefuseTheRest("work without a \"distribution\"");
     return work;
@@ -37,77 +41,113 @@ Work ReadWork(JsonValue value, const Bindings& bindings) {
 // The keys that steps and nodes share, but for "after".
 template <class Item>
 void ReadTask(Fields& fields, Item& item) {
-    if (const auto id = fields.Find("id")) item.id = UnescapeDollar(ReadId(*id));
-    if (const auto work = fields.Find("work")) item.work = ReadWork(*work, fields.GetBindings());
+    fields.With("id", [&](JsonValue id) { item.id = UnescapeDollar(ReadId(id)); });
+    fields.With("work", [&](JsonValue work) { item.work = ReadWork(work, fields); });
     fields.Read("name", item.name);
     fields.ReadWord("target", item.traits.target);
     fields.ReadWord("priority", item.traits.priority);
     fields.ReadWord("failurePolicy", item.traits.failurePolicy);
     fields.Read("fail", item.traits.fail);
+    fields.Read("lock", item.lock);
+}
+
+// For a step or a node that has its count.
+template <class Item>
+void ReadGrain(Fields& fields, Item& loop) {
+    const bool isGiven = fields.With("grain", [&](JsonValue grain) {
+        if (!grain.Is(JsonKind::String)) {
+            loop.grain = std::max(static_cast<uint32_t>(grain.AsCount(0, UINT32_MAX)), 1U);
+        } else if (SameWord(grain.AsString(), "auto")) {
+            loop.autoGrain = true;
+        } else {
+            grain.Fail("expected a number or \"auto\", but found the text " + Quoted(grain.AsString()));
+        }
+    });
+    if (!isGiven) loop.grain = (loop.count - 1) / kDefaultChunks + 1;
 }
 
 // Reads a list of steps or nodes with `readItem`, then links them by id and sorts them.
 template <class Item, class ReadItem>
-std::vector<Item> ReadGraph(JsonValue list, Words keys, std::string_view noun, const Bindings& bindings,
+std::vector<Item> ReadGraph(JsonValue list, Words keys, std::string_view noun, const Fields& outer,
                             const ReadItem& readItem) {
     if (list.AsArray().Size() == 0) list.Fail("the list is empty");
     if (list.Size() > kMaxLiveJobs) list.Fail("the list is longer than the limit of " + FormatCount(kMaxLiveJobs));
-    std::vector<Item> items;
+    ErrorList& errors = outer.Errors();
+    std::vector<Item> items(list.Size());
     std::vector<JsonValue> places;
-    std::vector<std::optional<JsonValue>> afterLists;
-    items.reserve(list.Size());  // the table of ids points into the items
-    IdTable ids(noun, list.Size());
+    IdTable ids(noun, items.size());
+    // An id may be used before its item is read, so these are looked up afterwards.
+    std::vector<std::pair<JsonValue, std::vector<uint32_t>*>> references;
 
     for (const JsonValue entry : list) {
-        Fields fields(bindings.Resolve(entry), keys, bindings);
+        const auto position = static_cast<uint32_t>(places.size());
+        Item& item = items[position];
         places.push_back(entry);
-        afterLists.push_back(fields.Find("after"));
-        const Item& item = items.emplace_back(readItem(fields));
-        if (!item.id.empty()) ids.Add(item.id, static_cast<uint32_t>(items.size() - 1), entry);
+        errors.Attempt([&] {
+            Fields fields = outer.Nested(outer.GetBindings().Resolve(entry), keys);
+            fields.With("after", [&](JsonValue value) { references.emplace_back(value, &item.after); });
+            if constexpr (std::is_same_v<Item, Step>) {
+                fields.With("afterPrevious",
+                            [&](JsonValue value) { references.emplace_back(value, &item.afterPrevious); });
+            }
+            readItem(fields, item);
+            if (!item.id.empty()) ids.Add(item.id, position, entry);
+        });
     }
-    for (size_t i = 0; i < items.size(); ++i) {
-        const auto link = [&](JsonValue id) {
-            items[i].after.push_back(ids.Find(UnescapeDollar(ReadId(bindings.Resolve(id))), id));
-        };
-        if (!afterLists[i]) continue;
-        if (!afterLists[i]->Is(JsonKind::Array)) {
-            link(*afterLists[i]);
-            continue;
-        }
-        items[i].after.reserve(afterLists[i]->Size());
-        for (const JsonValue id : *afterLists[i]) link(id);
+    for (const auto& reference : references) {
+        outer.ForEachItem(reference.first,
+                          [&](JsonValue id) { reference.second->push_back(ids.Find(UnescapeDollar(ReadId(id)), id)); });
     }
-    SortByDependency(items, places);
+    if constexpr (std::is_same_v<Item, Node>) AddDataEdges(items);
+    errors.Attempt([&] { SortByDependency(items, places); });
     return items;
 }
 
-void ReadNodes(JsonValue list, const Bindings& bindings, Step& step) {
-    step.nodes = ReadGraph<Node>(list, kNodeKeys, "node of this step", bindings, [&](Fields& fields) {
-        Node node;
+void ReadData(Fields& fields, Node& node) {
+    std::map<std::string, bool> isWritten;
+    const auto read = [&](std::string_view key, bool writes) {
+        fields.With(key, [&](JsonValue list) {
+            fields.ForEachItem(list, [&](JsonValue name) { isWritten[ReadName(name)] = writes; });
+        });
+    };
+    read("reads", false);
+    read("writes", true);
+    for (const auto& [name, writes] : isWritten) node.data.push_back({name, writes});
+}
+
+void ReadNodes(JsonValue list, const Fields& outer, Step& step) {
+    step.nodes = ReadGraph<Node>(list, kNodeKeys, "node of this step", outer, [&](Fields& fields, Node& node) {
         node.work = step.work;
         node.traits = step.traits;
+        node.lock = step.lock;
         ReadTask(fields, node);
-        return node;
+        ReadData(fields, node);
+        const auto readCount = [&](JsonValue count) {
+            node.count = static_cast<uint32_t>(count.AsCount(1, UINT32_MAX));
+        };
+        if (fields.With("count", readCount)) ReadGrain(fields, node);
+        fields.RefuseTheRest("a node without a \"count\"");
     });
 }
 
 void ReadPattern(Fields& fields, Step& step, std::string_view owner, uint64_t seed) {
     if (step.pattern == Pattern::Frame) {
-        const auto systems = static_cast<uint32_t>(fields.Require("width", owner).AsCount(1, kMaxFrameSystems));
+        uint32_t systems = 1;
+        fields.RequireCount("width", owner, systems, 1, kMaxFrameSystems);
         step.nodes = MakeFrameNodes(step, systems, seed);
         step.pattern.reset();
         return;
     }
-    const auto size = [](JsonValue value) { return static_cast<uint32_t>(value.AsCount(1, kMaxLiveJobs)); };
     if (step.pattern == Pattern::Fft) {
-        const JsonValue width = fields.Require("width", owner);
-        step.width = size(width);
-        if (!std::has_single_bit(step.width)) width.Fail("the width of an fft must be a power of two");
+        fields.Require("width", owner, [&](JsonValue width) {
+            step.width = static_cast<uint32_t>(width.AsCount(1, kMaxLiveJobs));
+            if (!std::has_single_bit(step.width)) width.Fail("the width of an fft must be a power of two");
+        });
         step.depth = FftStages(step.width) + 1;
         fields.ReadCount("depth", step.depth, 1, kMaxLiveJobs);
         return;
     }
-    step.depth = size(fields.Require("depth", owner));
+    fields.RequireCount("depth", owner, step.depth, 1, kMaxLiveJobs);
     if (step.pattern == Pattern::Tree) {
         step.width = kMaxLiveJobs;
         fields.ReadCount("fanout", step.fanout, 1, kMaxFanout);
@@ -115,43 +155,31 @@ void ReadPattern(Fields& fields, Step& step, std::string_view owner, uint64_t se
     if (step.pattern == Pattern::Chain || step.pattern == Pattern::Tree) {
         fields.ReadCount("width", step.width, 1, kMaxLiveJobs);
     } else {
-        step.width = size(fields.Require("width", owner));
+        fields.RequireCount("width", owner, step.width, 1, kMaxLiveJobs);
     }
     if (step.pattern == Pattern::Random) fields.ReadCount("degree", step.degree, 0, kMaxLiveJobs);
 }
 
 void ReadDag(Fields& fields, Step& step, uint64_t seed) {
-    if (const auto prebuilt = fields.Find("prebuilt")) {
-        step.prebuilt = prebuilt->AsBool();
+    fields.With("prebuilt", [&](JsonValue prebuilt) {
+        step.prebuilt = prebuilt.AsBool();
         if (step.prebuilt && step.background)
-            prebuilt->Fail("a prebuilt graph runs once at a time, so not in the background");
+            prebuilt.Fail("a prebuilt graph runs once at a time, so not in the background");
+    });
+    if (fields.With("nodes", [&](JsonValue nodes) { ReadNodes(nodes, fields, step); })) {
+        fields.RefuseTheRest("a dag that has \"nodes\"");
+        return;
     }
-    std::string owner = "a dag that has \"nodes\"";
-    if (const auto nodes = fields.Find("nodes")) {
-        ReadNodes(*nodes, fields.GetBindings(), step);
-    } else {
-        step.pattern = ReadWord<Pattern>(fields.Require("pattern", "a dag without \"nodes\""));
-        owner = fmt::format("the pattern {}", WordFor(*step.pattern));
+    fields.Require("pattern", "a dag without \"nodes\"", [&](JsonValue pattern) {
+        step.pattern = ReadWord<Pattern>(pattern);
+        const std::string owner = fmt::format("the pattern {}", WordFor(*step.pattern));
         ReadPattern(fields, step, owner, seed);
-    }
-    fields.RefuseTheRest(owner);
-}
-
-void ReadGrain(Fields& fields, Step& step) {
-    const std::optional<JsonValue> grain = fields.Find("grain");
-    if (!grain) {
-        step.grain = (step.count - 1) / kDefaultChunks + 1;
-    } else if (!grain->Is(JsonKind::String)) {
-        step.grain = std::max(static_cast<uint32_t>(grain->AsCount(0, UINT32_MAX)), 1U);
-    } else if (SameWord(grain->AsString(), "auto")) {
-        step.autoGrain = true;
-    } else {
-        grain->Fail("expected a number or \"auto\", but found the text " + Quoted(grain->AsString()));
-    }
+        fields.RefuseTheRest(owner);
+    });
 }
 
 void ReadBurst(Fields& fields, Step& step) {
-    step.count = static_cast<uint32_t>(fields.Require("count", "a burst step").AsCount(1, kMaxLiveJobs));
+    fields.RequireCount("count", "a burst step", step.count, 1, kMaxLiveJobs);
     if (fields.HasUnread("submitters")) step.from = BurstSource::Outside;
     fields.ReadWord("from", step.from);
     // Other sources ignore the submitters, so that "from" can be swept.
@@ -159,41 +187,76 @@ void ReadBurst(Fields& fields, Step& step) {
     if (step.from != BurstSource::Outside) step.submitters = 1;
 }
 
-Step ReadStep(Fields& fields, uint64_t seed) {
-    Step step;
-    step.type = ReadWord<StepType>(fields.Require("type", "a step"));
+// The keys that depend on the step's type.
+void ReadShape(Fields& fields, Step& step, uint64_t seed) {
     const std::string owner = fmt::format("a {} step", WordFor(step.type));
-    ReadTask(fields, step);
-    fields.Read("background", step.background);
-    fields.ReadCount("every", step.every, 1, kMaxFrames);
     switch (step.type) {
         case StepType::Job: break;
-        case StepType::Dag: ReadDag(fields, step, seed); break;
+        case StepType::Dag: return ReadDag(fields, step, seed);
         case StepType::Burst: ReadBurst(fields, step); break;
         case StepType::ParallelFor:
-            step.count = static_cast<uint32_t>(fields.Require("count", owner).AsCount(1, UINT32_MAX));
+            fields.RequireCount("count", owner, step.count, 1, UINT32_MAX);
             ReadGrain(fields, step);
             break;
         case StepType::ForkJoin:
-            step.depth = static_cast<uint32_t>(fields.Require("depth", owner).AsCount(0, kMaxForkDepth));
+            fields.RequireCount("depth", owner, step.depth, 0, kMaxForkDepth);
             fields.ReadCount("fanout", step.fanout, 1, kMaxFanout);
             break;
     }
     fields.RefuseTheRest(owner);
-    return step;
+}
+
+uint32_t FindThread(JsonValue value, const std::vector<std::string>& threads) {
+    const std::string name = ReadName(value);
+    const auto found = std::ranges::find(threads, name);
+    if (found != threads.end()) return static_cast<uint32_t>(found - threads.begin());
+    const std::vector<std::string_view> known(threads.begin(), threads.end());
+    value.Fail(fmt::format("the scenario's \"threads\" has no {}{}", Quoted(name), Suggest(name, known)));
+}
+
+void CheckStepOnThread(const Fields& fields, const Step& step) {
+    const auto refuseIf = [&](bool isWrong, std::string_view reason) {
+        if (isWrong) fields.Errors().Add(fields.Object(), fmt::format("a step with \"on\" {}", reason));
+    };
+    const auto isForMain = [](const auto& item) { return item.traits.target == Target::MainThread; };
+    refuseIf(step.background, "is waited for by that thread, so it cannot be in the \"background\"");
+    refuseIf(step.from != BurstSource::MainThread, "is submitted by that thread, so it cannot come \"from\" another");
+    if (step.type == StepType::Job) {
+        refuseIf(step.traits.target != Target::AnyWorker, "runs its job on that thread, so it takes no \"target\"");
+    } else {
+        refuseIf(isForMain(step) || std::ranges::any_of(step.nodes, isForMain),
+                 "cannot have tasks for the main thread: make those a step of their own");
+    }
+}
+
+void ReadStep(Fields& fields, const Scenario& scenario, Step& step) {
+    ReadTask(fields, step);
+    fields.Read("background", step.background);
+    fields.ReadCount("every", step.every, 1, kMaxFrames);
+    fields.With("on", [&](JsonValue name) { step.thread = FindThread(name, scenario.threads); });
+    fields.With("chance", [&](JsonValue chance) {
+        step.chance = chance.AsNumber();
+        if (step.chance < 0 || step.chance > 1) chance.Fail("must be from 0 to 1: write 2% as 0.02");
+    });
+    fields.Require("type", "a step", [&](JsonValue type) {
+        step.type = ReadWord<StepType>(type);
+        ReadShape(fields, step, scenario.seed);
+        if (step.thread) CheckStepOnThread(fields, step);
+    });
 }
 
 }  // namespace
 
-std::vector<Step> ReadSteps(JsonValue list, const Bindings& bindings, uint64_t seed) {
+std::vector<Step> ReadSteps(JsonValue list, const Fields& outer, const Scenario& scenario) {
     if (list.AsArray().Size() > kMaxStepRuns) list.Fail("more steps than the limit of " + FormatCount(kMaxStepRuns));
     size_t nodes = 0;
-    return ReadGraph<Step>(list, kStepKeys, "step", bindings, [&](Fields& fields) {
-        Step step = ReadStep(fields, seed);
+    return ReadGraph<Step>(list, kStepKeys, "step", outer, [&](Fields& fields, Step& step) {
+        ReadStep(fields, scenario, step);
         // A few bytes of text can ask for a large frame, so this cannot wait until every step has been read.
         nodes += step.nodes.size();
-        if (nodes > kMaxLiveJobs) list.Fail("more nodes than the limit of " + FormatCount(kMaxLiveJobs));
-        return step;
+        if (nodes <= kMaxLiveJobs) return;
+        outer.Errors().Add(list, "more nodes than the limit of " + FormatCount(kMaxLiveJobs));
+        outer.Errors().ThrowIfAny();
     });
 }
 

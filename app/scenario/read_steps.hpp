@@ -7,7 +7,8 @@
 
 namespace chika::bench {
 
-// The steps of a scenario, in dependency order.
-std::vector<Step> ReadSteps(JsonValue list, const Bindings& bindings, uint64_t seed);
+// The steps in `list`, in dependency order. `scenario` has its seed and its threads already. Mistakes go into the
+// errors of `outer`, and the steps are of no use if there are any.
+std::vector<Step> ReadSteps(JsonValue list, const Fields& outer, const Scenario& scenario);
 
 }  // namespace chika::bench

@@ -38,12 +38,25 @@ struct Traits {
     bool operator==(const Traits&) const = default;
 };
 
+struct DataUse {
+    std::string name;
+    bool writes = false;
+
+    bool operator==(const DataUse&) const = default;
+};
+
 struct Node {
     std::string id;
     std::string name;  // empty: shown by its id
-    Work work;
+    Work work;         // of one item, if it is a loop
     Traits traits;
-    std::vector<uint32_t> after;  // positions among the step's nodes
+    std::vector<uint32_t> after;  // positions among the step's nodes; once read, with the edges that `data` implies
+    std::string lock{};           // empty: none
+    std::vector<DataUse> data{};  // each name once
+
+    uint32_t count = 0;  // the items of a loop, or 0 for a plain job
+    uint32_t grain = 1;
+    bool autoGrain = false;
 
     bool operator==(const Node&) const = default;
 };
@@ -54,9 +67,13 @@ struct Step {
     StepType type = StepType::Job;
     Work work;
     Traits traits;
-    std::vector<uint32_t> after;  // positions among the steps
+    std::vector<uint32_t> after;          // positions among the steps
+    std::vector<uint32_t> afterPrevious;  // the same, in the frame before
+    std::string lock;                     // empty: none
+    std::optional<uint32_t> thread;       // "on": a position among the scenario's threads
     bool background = false;
     uint32_t every = 1;
+    double chance = 1;
 
     uint32_t count = 1;                          // parallelFor, burst
     uint32_t grain = 1;                          // parallelFor
@@ -71,6 +88,8 @@ struct Step {
     std::vector<Node> nodes;
     bool prebuilt = false;  // dag: built once, outside the timing
 
+    // Whether it may still be under way when its frame has ended.
+    bool OutlivesFrame() const { return background || thread; }
     bool operator==(const Step&) const = default;
 };
 
@@ -116,6 +135,7 @@ struct Scenario {
     std::optional<uint32_t> frames;  // not set: one frame, and no frame times are reported
     double framePeriodNs = 0;
     SchedulerSettings scheduler;
+    std::vector<std::string> threads;  // of the program's own
     std::vector<Step> steps;
     std::vector<Expectation> expectations;
 

@@ -119,10 +119,24 @@ Expectation ReadExpectation(Limit limit, JsonValue value, const Scenario& scenar
 
 void ReadExpectations(Fields fields, Scenario& scenario) {
     for (size_t i = 0; i < std::size(kExpectKeys); ++i) {
-        if (const auto value = fields.Find(kExpectKeys[i])) {
-            scenario.expectations.push_back(ReadExpectation(static_cast<Limit>(i), *value, scenario));
-        }
+        fields.With(kExpectKeys[i], [&](JsonValue value) {
+            scenario.expectations.push_back(ReadExpectation(static_cast<Limit>(i), value, scenario));
+        });
     }
+}
+
+void ReadThreads(JsonValue list, const Fields& fields, std::vector<std::string>& threads) {
+    if (list.Is(JsonKind::Number)) {
+        list.Fail("expected the names of the program's own threads; --threads sets how many threads run jobs");
+    }
+    if (list.Is(JsonKind::Array) && list.Size() > kMaxOwnThreads) {
+        list.Fail(fmt::format("more threads than the limit of {}", kMaxOwnThreads));
+    }
+    fields.ForEachItem(list, [&](JsonValue value) {
+        std::string name = ReadName(value);
+        if (std::ranges::count(threads, name) > 0) value.Fail("another thread already has the name " + Quoted(name));
+        threads.push_back(std::move(name));
+    });
 }
 
 }  // namespace
@@ -167,22 +181,41 @@ std::vector<Parameters> ScenarioFile::Points(std::span<const Sweep> settings) co
 
 Scenario ScenarioFile::Resolve(const Parameters& point) const {
     const Bindings bindings(point, m_source);
-    Fields fields(m_document->Root(), kScenarioKeys, bindings);
+    ErrorList errors;
+    Fields fields(m_document->Root(), kScenarioKeys, bindings, errors);
     Scenario scenario;
     fields.Read("name", scenario.name);
     if (scenario.name.empty()) scenario.name = PathOf(m_source).stem().string();
     fields.Read("description", scenario.description);
     fields.ReadCount("frames", scenario.frames, 1, kMaxFrames);
-    if (const auto seed = fields.Find("seed")) scenario.seed = seed->AsCount();
-    if (const auto period = fields.Find("framePeriod")) scenario.framePeriodNs = ReadDuration(*period);
-    if (const auto scheduler = fields.Find("scheduler")) {
-        scenario.scheduler = ReadScheduler({*scheduler, kSchedulerKeys, bindings});
-    }
-    if (const auto expect = fields.Find("expect")) ReadExpectations({*expect, kExpectKeys, bindings}, scenario);
-    const JsonValue steps = fields.Require("steps", "a scenario");
-    scenario.steps = ReadSteps(steps, bindings, scenario.seed);
-    CheckLimits(scenario, steps);
+    fields.With("seed", [&](JsonValue seed) { scenario.seed = seed.AsCount(); });
+    fields.With("framePeriod", [&](JsonValue period) { scenario.framePeriodNs = ReadDuration(period); });
+    fields.With("scheduler",
+                [&](JsonValue object) { scenario.scheduler = ReadScheduler(fields.Nested(object, kSchedulerKeys)); });
+    fields.With("expect", [&](JsonValue object) { ReadExpectations(fields.Nested(object, kExpectKeys), scenario); });
+    fields.With("threads", [&](JsonValue list) { ReadThreads(list, fields, scenario.threads); });
+    fields.Require("steps", "a scenario", [&](JsonValue steps) {
+        scenario.steps = ReadSteps(steps, fields, scenario);
+        errors.ThrowIfAny();  // the size of a scenario with mistakes means nothing
+        CheckLimits(scenario, steps);
+    });
+    errors.ThrowIfAny();
     return scenario;
+}
+
+std::vector<std::string> ScenarioFile::Errors() const {
+    std::vector<std::string> messages;
+    for (const Parameters& point : Points()) {
+        try {
+            Resolve(point);
+        } catch (const ScenarioErrors& errors) {
+            for (const std::string& message : errors.Messages()) {
+                if (std::ranges::count(messages, message) == 0) messages.push_back(message);
+                if (messages.size() == kMostErrors) return messages;
+            }
+        }
+    }
+    return messages;
 }
 
 Scenario ReadScenario(std::string_view text, std::string source) {

@@ -27,6 +27,8 @@ public:
     std::vector<Parameters> Points(std::span<const Sweep> settings = {}) const;
     // Reads and checks the scenario at one point.
     Scenario Resolve(const Parameters& point) const;
+    // The mistakes at all points of the sweep, each once, and at most kMostErrors.
+    std::vector<std::string> Errors() const;
 
 private:
     std::string m_source;

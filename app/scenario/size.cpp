@@ -13,19 +13,24 @@
 namespace chika::bench {
 namespace {
 
-// Background work may still be waiting when later frames start, so it, and what it reads, is kept for every frame.
+// Work that outlives its frame, and what it or a later frame reads, is kept for every frame.
 double LiveJobs(const Scenario& scenario) {
     std::vector<bool> kept(scenario.steps.size());
     for (size_t i = 0; i < kept.size(); ++i) {
-        if (!scenario.steps[i].background) continue;
+        const Step& step = scenario.steps[i];
+        for (const uint32_t prerequisite : step.afterPrevious) kept[prerequisite] = true;
+        if (!step.OutlivesFrame()) continue;
         kept[i] = true;
-        for (const uint32_t prerequisite : scenario.steps[i].after) kept[prerequisite] = true;
+        for (const uint32_t prerequisite : step.after) kept[prerequisite] = true;
     }
     double live = 0;
     for (size_t i = 0; i < kept.size(); ++i) {
         const Step& step = scenario.steps[i];
         const bool jobForEachTask = step.type == StepType::Dag || step.type == StepType::Burst;
-        live += (jobForEachTask ? SizeOf(step).tasks : 1) * (kept[i] ? scenario.FrameCount() : 1);
+        const double jobs = !step.nodes.empty() ? static_cast<double>(step.nodes.size())
+                            : jobForEachTask    ? SizeOf(step).tasks
+                                                : 1;
+        live += jobs * (kept[i] ? scenario.FrameCount() : 1);
     }
     return live;
 }
@@ -39,7 +44,7 @@ Size SizeOf(const Step& step) {
         case StepType::Burst: size.tasks = step.count; break;
         case StepType::ForkJoin: size.tasks = std::round(std::pow(step.fanout, step.depth)); break;
         case StepType::ParallelFor:
-            size.tasks = std::ceil(static_cast<double>(step.count) / step.grain);
+            size.tasks = ChunkCount(step.count, step.grain);
             size.workNs = step.count * step.work.timeNs;
             return size;
         case StepType::Dag:
@@ -48,9 +53,9 @@ Size SizeOf(const Step& step) {
     }
     size.workNs = size.tasks * step.work.timeNs;
     for (const Node& node : step.nodes) {
-        size.tasks += 1;
+        size.tasks += node.count == 0 ? 1 : ChunkCount(node.count, node.grain);
         size.dependencies += static_cast<double>(node.after.size());
-        size.workNs += node.work.timeNs;
+        size.workNs += node.work.timeNs * std::max(node.count, 1U);
     }
     return size;
 }
@@ -82,19 +87,28 @@ void CheckLimits(const Scenario& scenario, const JsonValue& place) {
     const double frames = scenario.FrameCount();
     const Size total = SizeOf(scenario);
     check(total.tasks, kMaxTasks, "tasks in a repetition");
-    check(frames * static_cast<double>(scenario.steps.size()), kMaxStepRuns, "steps over all frames");
     check(LiveJobs(scenario), kMaxLiveJobs, "nodes and burst jobs at once");
 
     double dependencies = 0;
     double drawnItems = 0;
     double submitters = 0;
+    double stepsAndLoops = 0;
+    double tasksOfAllSteps = 0;
     for (const Step& step : scenario.steps) {
         dependencies += SizeOf(step).dependencies;
         if (step.from == BurstSource::Outside) submitters += step.submitters;
         if (step.type == StepType::ParallelFor && step.work.distribution != Distribution::Fixed) {
             drawnItems += step.count;
         }
+        tasksOfAllSteps += SizeOf(step).tasks;
+        ++stepsAndLoops;
+        for (const Node& node : step.nodes) {
+            stepsAndLoops += node.count != 0 ? 1 : 0;
+            if (node.work.distribution != Distribution::Fixed) drawnItems += node.count;
+        }
     }
+    check(frames * stepsAndLoops, kMaxStepRuns, "steps and loops over all frames");
+    check(tasksOfAllSteps, kMaxTasks, "tasks in a frame");  // a step that never starts is laid out all the same
     check(dependencies, kMaxDependencies, "dependencies in a frame");
     check(submitters, kMaxSubmitters, "outside threads");
     check(drawnItems, kMaxTasks, "loop items with random costs");

@@ -12,15 +12,16 @@ using Words = std::span<const std::string_view>;
 
 inline constexpr std::string_view kScenarioKeys[] = {"steps",      "version", "name",        "description",
                                                      "parameters", "frames",  "framePeriod", "scheduler",
-                                                     "seed",       "$schema", "expect"};
+                                                     "seed",       "$schema", "expect",      "threads"};
 inline constexpr std::string_view kSchedulerKeys[] = {
     "workerCount", "jobCapacity", "pinWorkers", "stackSize", "maxStacks", "maxLowPriorityWorkers", "measureTimes"};
 inline constexpr std::string_view kStepKeys[] = {
-    "id",     "type",       "name",   "work",    "after", "target",  "priority",   "failurePolicy",
-    "fail",   "background", "every",  "count",   "grain", "from",    "submitters", "depth",
-    "fanout", "width",      "degree", "pattern", "nodes", "prebuilt"};
-inline constexpr std::string_view kNodeKeys[] = {"id",     "work",     "after",         "name",
-                                                 "target", "priority", "failurePolicy", "fail"};
+    "id",         "type",    "name",  "work",     "after", "target",        "priority", "failurePolicy", "fail",
+    "background", "every",   "count", "grain",    "from",  "submitters",    "depth",    "fanout",        "width",
+    "degree",     "pattern", "nodes", "prebuilt", "on",    "afterPrevious", "lock",     "chance"};
+inline constexpr std::string_view kNodeKeys[] = {"id",       "work",          "after", "name", "target",
+                                                 "priority", "failurePolicy", "fail",  "lock", "count",
+                                                 "grain",    "reads",         "writes"};
 inline constexpr std::string_view kWorkKeys[] = {"time", "kernel", "distribution", "spread"};
 
 // In the order of each enumeration.

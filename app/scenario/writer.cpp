@@ -19,6 +19,37 @@ void WriteWord(JsonWriter& json, std::string_view key, Enum value, Enum unsaid) 
     if (value != unsaid) json.Key(key).String(WordFor(value));
 }
 
+void WriteNames(JsonWriter& json, std::string_view key, const std::vector<std::string>& names) {
+    if (names.empty()) return;
+    json.Key(key).BeginArray(kOneLine);
+    for (const std::string& name : names) json.String(EscapeDollar(name));
+    json.End();
+}
+
+// A prerequisite without an id follows from data, which is written in its place.
+template <class Item>
+std::vector<std::string> IdsOf(const std::vector<uint32_t>& positions, const std::vector<Item>& items) {
+    std::vector<std::string> ids;
+    for (const uint32_t position : positions) {
+        if (!items[position].id.empty()) ids.push_back(items[position].id);
+    }
+    return ids;
+}
+
+template <class Item>
+void WriteLoop(JsonWriter& json, const Item& loop) {
+    json.Key("count").Number(loop.count).Key("grain");
+    loop.autoGrain ? json.String("auto") : json.Number(loop.grain);
+}
+
+void WriteData(JsonWriter& json, const Node& node) {
+    std::vector<std::string> reads;
+    std::vector<std::string> writes;
+    for (const DataUse& use : node.data) (use.writes ? writes : reads).push_back(use.name);
+    WriteNames(json, "reads", reads);
+    WriteNames(json, "writes", writes);
+}
+
 void WriteWork(JsonWriter& json, const Work& work) {
     if (work == Work{.timeNs = work.timeNs}) {
         json.String(ExactDuration(work.timeNs));
@@ -39,10 +70,8 @@ void WriteTask(JsonWriter& json, const Item& item, const std::vector<Item>& sibl
     WriteWord(json, "priority", item.traits.priority, inherited.traits.priority);
     WriteWord(json, "failurePolicy", item.traits.failurePolicy, inherited.traits.failurePolicy);
     if (item.traits.fail != inherited.traits.fail) json.Key("fail").Bool(item.traits.fail);
-    if (item.after.empty()) return;
-    json.Key("after").BeginArray(kOneLine);
-    for (const uint32_t prerequisite : item.after) json.String(EscapeDollar(siblings[prerequisite].id));
-    json.End();
+    if (item.lock != inherited.lock) json.Key("lock").String(EscapeDollar(item.lock));
+    WriteNames(json, "after", IdsOf(item.after, siblings));
 }
 
 void WriteDag(JsonWriter& json, const Step& step) {
@@ -57,24 +86,26 @@ void WriteDag(JsonWriter& json, const Step& step) {
     json.Key("nodes").BeginArray();
     for (const Node& node : step.nodes) {
         WriteTask(json.BeginObject(kOneLine), node, step.nodes, step);
+        if (node.count != 0) WriteLoop(json, node);
+        WriteData(json, node);
         json.End();
     }
     json.End();
 }
 
-void WriteStep(JsonWriter& json, const Step& step, const std::vector<Step>& steps) {
+void WriteStep(JsonWriter& json, const Step& step, const Scenario& scenario) {
     json.BeginObject(step.nodes.empty() ? kOneLine : JsonWriter::Layout::Lines);
     json.Key("type").String(WordFor(step.type));
-    WriteTask(json, step, steps, Step{});
+    WriteTask(json, step, scenario.steps, Step{});
+    WriteNames(json, "afterPrevious", IdsOf(step.afterPrevious, scenario.steps));
+    if (step.thread) WriteText(json, "on", scenario.threads[*step.thread]);
+    if (step.chance != 1) json.Key("chance").Number(step.chance);
     if (step.background) json.Key("background").Bool(true);
     if (step.every != 1) json.Key("every").Number(step.every);
     switch (step.type) {
         case StepType::Job: break;
         case StepType::Dag: WriteDag(json, step); break;
-        case StepType::ParallelFor:
-            json.Key("count").Number(step.count).Key("grain");
-            step.autoGrain ? json.String("auto") : json.Number(step.grain);
-            break;
+        case StepType::ParallelFor: WriteLoop(json, step); break;
         case StepType::ForkJoin: json.Key("depth").Number(step.depth).Key("fanout").Number(step.fanout); break;
         case StepType::Burst:
             json.Key("count").Number(step.count).Key("from").String(WordFor(step.from));
@@ -124,8 +155,9 @@ std::string WriteScenario(const Scenario& scenario) {
     if (scenario.framePeriodNs > 0) json.Key("framePeriod").String(ExactDuration(scenario.framePeriodNs));
     if (scenario.scheduler != SchedulerSettings{}) WriteScheduler(json.Key("scheduler"), scenario.scheduler);
     if (!scenario.expectations.empty()) WriteExpectations(json.Key("expect"), scenario.expectations);
+    WriteNames(json, "threads", scenario.threads);
     json.Key("steps").BeginArray();
-    for (const Step& step : scenario.steps) WriteStep(json, step, scenario.steps);
+    for (const Step& step : scenario.steps) WriteStep(json, step, scenario);
     return json.End().End().Take();
 }
 

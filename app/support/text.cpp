@@ -75,7 +75,7 @@ bool SameWord(std::string_view a, std::string_view b) {
 
 std::string Suggest(std::string_view word, std::span<const std::string_view> choices) {
     constexpr size_t kLongestCompared = 64;
-    constexpr size_t kMostListed = 24;
+    constexpr size_t kMostListed = 28;
     constexpr size_t kMostCompared = 200'000;
 
     const std::string folded = Fold(word.substr(0, kLongestCompared));

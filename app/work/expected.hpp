@@ -39,7 +39,7 @@ struct Tally {
 };
 
 struct Expected {
-    std::vector<Tally> tallies;          // for each step of each frame
+    std::vector<Tally> tallies;          // all of the plan's, for each frame
     std::vector<KernelAmounts> amounts;  // for each frame, of the tasks that run
     WorkDone work;                       // without the checksum, which comes from a real run
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -29,6 +30,29 @@ size_t RootCount(const Step& step) {
     return step.pattern == Pattern::Random && step.degree == 0 ? size_t{step.width} * step.depth : step.width;
 }
 
+// Picks exactly StartCount frames, so that every seed gives the same amount of work. Each set of them is equally
+// likely.
+std::vector<bool> DrawFrames(const Step& step, uint32_t frames, uint64_t identity) {
+    Random random(HashText(identity, "chance"));
+    std::vector<bool> drawn(frames);
+    uint32_t wanted = StartCount(step, frames);
+    for (uint32_t frame = 0, left = EligibleFrames(step, frames); left > 0; frame += step.every, --left) {
+        drawn[frame] = random.Below(left) < wanted;
+        if (drawn[frame]) --wanted;
+    }
+    return drawn;
+}
+
+// What a job or a group is made from, whether that is a step or a node.
+struct VertexSource {
+    uint64_t identity;
+    uint32_t name;
+    Work work;
+    Traits traits;
+    uint32_t lock = kNoLock;
+    std::span<const uint32_t> after{};  // counted from the step's first node
+};
+
 class PlanBuilder {
 public:
     PlanBuilder(Plan& plan, uint64_t seed, const Calibration& calibration)
@@ -46,13 +70,17 @@ public:
                                         : "step " + Quoted(step.id);
         planned.tasks = static_cast<uint32_t>(SizeOf(step).tasks);
         planned.firstVertex = VertexCount();
+        if (step.chance < 1) planned.drawnFrames = DrawFrames(step, m_plan.frames, m_identity);
         FindEntry(step);
+        const VertexSource source{m_identity, m_stepName, step.work, step.traits, LockNamed(step.lock)};
         switch (step.type) {
-            case StepType::Job: AddJob(m_identity, m_stepName, step.work, step.traits, {}); break;
-            case StepType::Dag: AddDag(step); break;
-            case StepType::ParallelFor: AddGroup(VertexKind::Loop, step, step.count, step.grain); break;
-            case StepType::ForkJoin: AddGroup(VertexKind::ForkJoin, step, planned.tasks, 1); break;
-            case StepType::Burst: AddGroup(VertexKind::Burst, step, planned.tasks, 1); break;
+            case StepType::Job: AddJob(source); break;
+            case StepType::Dag: AddDag(step, source); break;
+            case StepType::ParallelFor: AddGroup(VertexKind::Loop, source, LoopOf(step), position); break;
+            case StepType::ForkJoin:
+                AddGroup(VertexKind::ForkJoin, source, {planned.tasks, planned.tasks}, position);
+                break;
+            case StepType::Burst: AddGroup(VertexKind::Burst, source, {planned.tasks, planned.tasks}, position); break;
         }
         planned.endVertex = VertexCount();
         planned.workNs = m_stepWorkNs;
@@ -60,52 +88,89 @@ public:
         step.nodes = std::vector<Node>();
         planned.settings = std::move(step);
 
-        std::vector<uint32_t>& ends = m_ends.emplace_back();
         for (uint32_t vertex = planned.firstVertex; vertex < planned.endVertex; ++vertex) {
-            if (m_plan.vertices[vertex].lastDependent == kNoVertex) ends.push_back(vertex);
+            if (m_plan.vertices[vertex].lastDependent == kNoVertex) planned.ends.push_back(vertex);
+        }
+    }
+
+    // Call this last, since a step may wait for the previous run of a later one.
+    void LinkToPreviousFrame() {
+        double dependencies = 0;
+        for (PlanStep& step : m_plan.steps) {
+            if (step.settings.afterPrevious.empty()) continue;
+            step.previousEnds = EndsOf(step.settings.afterPrevious);
+            const auto isInStep = [&](uint32_t vertex) { return vertex >= step.firstVertex; };
+            for (uint32_t index = step.firstVertex; index < step.endVertex; ++index) {
+                Vertex& vertex = m_plan.vertices[index];
+                vertex.followsPreviousFrame = std::ranges::none_of(m_plan.PrerequisitesOf(vertex), isInStep);
+                if (vertex.followsPreviousFrame) dependencies += static_cast<double>(step.previousEnds.size());
+            }
+            if (dependencies > kMaxDependencies) RefuseDependencies();
         }
     }
 
 private:
     uint32_t VertexCount() const { return static_cast<uint32_t>(m_plan.vertices.size()); }
 
+    [[noreturn]] static void RefuseDependencies() {
+        throw InputError("the steps' dependencies are over the limit of " + FormatCount(kMaxDependencies));
+    }
+
+    template <class Item>
+    static Group LoopOf(const Item& loop) {
+        return {ChunkCount(loop.count, loop.grain), loop.count, loop.grain, loop.autoGrain};
+    }
+
     uint32_t AddName(std::string_view name) {
         m_plan.names.emplace_back(name);
         return static_cast<uint32_t>(m_plan.names.size() - 1);
     }
 
+    uint32_t LockNamed(const std::string& name) {
+        if (name.empty()) return kNoLock;
+        const auto [entry, isNew] = m_locks.try_emplace(name, static_cast<uint32_t>(m_plan.locks.size()));
+        if (isNew) m_plan.locks.push_back(name);
+        return entry->second;
+    }
+
+    std::vector<uint32_t> EndsOf(std::span<const uint32_t> steps) const {
+        std::vector<uint32_t> ends;
+        for (const uint32_t step : steps)
+            ends.insert(ends.end(), m_plan.steps[step].ends.begin(), m_plan.steps[step].ends.end());
+        return ends;
+    }
+
     // What the step's first tasks wait for: the ends of the steps that it comes after, or a join of those.
     void FindEntry(const Step& step) {
-        m_entry.clear();
-        for (const uint32_t earlier : step.after)
-            m_entry.insert(m_entry.end(), m_ends[earlier].begin(), m_ends[earlier].end());
+        m_entry = EndsOf(step.after);
         const size_t roots = RootCount(step);
         if (m_entry.size() * roots > 4 * (m_entry.size() + roots)) {
             const Traits traits{.priority = step.traits.priority, .failurePolicy = FailurePolicy::Propagate};
-            AddVertex(VertexKind::Join, m_identity, AddName("(join)"), traits, {});
+            AddVertex(VertexKind::Join, {m_identity, AddName("(join)"), {}, traits});
             m_entry = {VertexCount() - 1};
         }
         m_firstNode = VertexCount();
     }
 
-    // `after` counts from the step's first node.
-    Vertex& AddVertex(VertexKind kind, uint64_t identity, uint32_t name, Traits traits,
-                      std::span<const uint32_t> after) {
+    Vertex& AddVertex(VertexKind kind, const VertexSource& source) {
         auto& prerequisites = m_plan.prerequisites;
-        Vertex vertex{.identity = identity, .name = name, .traits = traits, .kind = kind};
-        vertex.step = static_cast<uint32_t>(m_plan.steps.size() - 1);
+        Vertex vertex{.identity = source.identity,
+                      .lock = source.lock,
+                      .name = source.name,
+                      .traits = source.traits,
+                      .kind = kind,
+                      .kernel = source.work.kernel};
+        vertex.tally = vertex.step = static_cast<uint32_t>(m_plan.steps.size() - 1);
         vertex.firstPrerequisite = static_cast<uint32_t>(prerequisites.size());
-        if (after.empty()) prerequisites.insert(prerequisites.end(), m_entry.begin(), m_entry.end());
-        for (const uint32_t node : after) prerequisites.push_back(m_firstNode + node);
-        if (prerequisites.size() > size_t{2} * kMaxDependencies) {
-            throw InputError("the steps' dependencies are over the limit of " + FormatCount(kMaxDependencies));
-        }
+        if (source.after.empty()) prerequisites.insert(prerequisites.end(), m_entry.begin(), m_entry.end());
+        for (const uint32_t node : source.after) prerequisites.push_back(m_firstNode + node);
+        if (prerequisites.size() > size_t{2} * kMaxDependencies) RefuseDependencies();
         vertex.prerequisiteCount = static_cast<uint32_t>(prerequisites.size()) - vertex.firstPrerequisite;
         for (const uint32_t prerequisite : m_plan.PrerequisitesOf(vertex)) {
             Vertex& earlier = m_plan.vertices[prerequisite];
             if (earlier.step == vertex.step) earlier.lastDependent = VertexCount();
         }
-        m_plan.hasFailures |= traits.fail;
+        m_plan.hasFailures |= source.traits.fail;
         return m_plan.vertices.emplace_back(vertex);
     }
 
@@ -117,70 +182,89 @@ private:
         return taken - before;
     }
 
-    void AddJob(uint64_t identity, uint32_t name, const Work& work, Traits traits, std::span<const uint32_t> after) {
-        Random random(identity);
-        const double costNs = DrawCost(work, random);
-        Vertex& vertex = AddVertex(VertexKind::Job, identity, name, traits, after);
-        vertex.kernel = work.kernel;
+    void AddJob(const VertexSource& source) {
+        Random random(source.identity);
+        const double costNs = DrawCost(source.work, random);
+        Vertex& vertex = AddVertex(VertexKind::Job, source);
         vertex.costNs = static_cast<float>(costNs);
-        vertex.amount = TakeAmount(work.kernel, costNs);
+        vertex.amount = TakeAmount(vertex.kernel, costNs);
         m_stepWorkNs += costNs;
     }
 
-    void AddDag(const Step& step) {
+    void AddDag(const Step& step, VertexSource source) {
         if (step.pattern) {
             ExpandPattern(step, m_identity, [&](std::span<const uint32_t> after) {
-                AddJob(IdentityOf(m_identity, "", VertexCount() - m_firstNode), m_stepName, step.work, step.traits,
-                       after);
+                source.identity = IdentityOf(m_identity, "", VertexCount() - m_firstNode);
+                source.after = after;
+                AddJob(source);
             });
         }
         for (const Node& node : step.nodes) {
             const std::string& name = node.name.empty() ? node.id : node.name;
-            AddJob(IdentityOf(m_identity, node.id, VertexCount() - m_firstNode),
-                   name.empty() ? m_stepName : AddName(name), node.work, node.traits, node.after);
+            source = {IdentityOf(m_identity, node.id, VertexCount() - m_firstNode),
+                      name.empty() ? m_stepName : AddName(name),
+                      node.work,
+                      node.traits,
+                      LockNamed(node.lock),
+                      node.after};
+            if (node.count == 0) {
+                AddJob(source);
+            } else {
+                m_plan.groups.emplace_back();
+                AddGroup(VertexKind::Loop, source, LoopOf(node), m_plan.groups.size() - 1);
+            }
         }
     }
 
-    // Random costs are drawn for each item, so that the total is the same at every grain.
-    void AddGroup(VertexKind kind, const Step& step, uint32_t items, uint32_t grain) {
-        PlanStep& planned = m_plan.steps.back();
-        const uint32_t lastItems = items - (planned.tasks - 1) * grain;
-        Vertex& vertex = AddVertex(kind, m_identity, m_stepName, step.traits, {});
-        vertex.kernel = step.work.kernel;
-        if (step.work.distribution == Distribution::Fixed) {
-            const uint64_t others = planned.tasks - 1;
-            const uint64_t ofOthers = TakeAmount(vertex.kernel, step.work.timeNs * (items - lastItems));
-            if (others > 0) {
-                vertex.amount = ofOthers / others;
-                vertex.fraction = static_cast<uint32_t>(((ofOthers % others << 32) + others - 1) / others);
-            }
-            planned.lastAmount = TakeAmount(vertex.kernel, step.work.timeNs * lastItems);
-            planned.totalAmount = ofOthers + planned.lastAmount;
-            vertex.plainTasks = step.traits.fail ? 0 : planned.tasks - 1;
-            m_stepWorkNs = step.work.timeNs * items;
-            return;
+    void AddGroup(VertexKind kind, const VertexSource& source, Group group, size_t tally) {
+        Vertex& vertex = AddVertex(kind, source);
+        vertex.tally = static_cast<uint32_t>(tally);
+        if (source.work.distribution == Distribution::Fixed) {
+            ShareOutEvenly(source.work.timeNs, vertex, group);
+        } else {
+            DrawAmounts(source, group);
         }
-        Random random(m_identity);
-        planned.amounts.resize(planned.tasks);
-        for (uint32_t task = 0; task < planned.tasks; ++task) {
+        m_plan.groups[tally] = std::move(group);
+    }
+
+    static uint32_t ItemsOfLastTask(const Group& group) { return group.items - (group.tasks - 1) * group.grain; }
+
+    void ShareOutEvenly(double itemNs, Vertex& vertex, Group& group) {
+        const uint64_t others = group.tasks - 1;
+        const uint64_t ofOthers = TakeAmount(vertex.kernel, itemNs * (group.items - ItemsOfLastTask(group)));
+        if (others > 0) {
+            vertex.amount = ofOthers / others;
+            vertex.fraction = static_cast<uint32_t>(((ofOthers % others << 32) + others - 1) / others);
+        }
+        group.lastAmount = TakeAmount(vertex.kernel, itemNs * ItemsOfLastTask(group));
+        group.totalAmount = ofOthers + group.lastAmount;
+        vertex.plainTasks = vertex.traits.fail || vertex.lock != kNoLock ? 0 : group.tasks - 1;
+        m_stepWorkNs += itemNs * group.items;
+    }
+
+    // Random costs are drawn for each item, so that the total is the same at every grain.
+    void DrawAmounts(const VertexSource& source, Group& group) {
+        Random random(source.identity);
+        group.amounts.resize(group.tasks);
+        for (uint32_t task = 0; task < group.tasks; ++task) {
             double costNs = 0;
-            for (uint32_t left = task + 1 == planned.tasks ? lastItems : grain; left > 0; --left) {
-                costNs += DrawCost(step.work, random);
+            for (uint32_t left = task + 1 == group.tasks ? ItemsOfLastTask(group) : group.grain; left > 0; --left) {
+                costNs += DrawCost(source.work, random);
             }
-            planned.amounts[task] = TakeAmount(vertex.kernel, costNs);
-            planned.totalAmount += planned.amounts[task];
+            group.amounts[task] = TakeAmount(source.work.kernel, costNs);
+            group.totalAmount += group.amounts[task];
             m_stepWorkNs += costNs;
         }
-        planned.lastAmount = planned.amounts.back();
-        if (!step.autoGrain) return;
-        planned.amountsBefore.resize(planned.tasks);
-        std::exclusive_scan(planned.amounts.begin(), planned.amounts.end(), planned.amountsBefore.begin(), uint64_t{0});
+        group.lastAmount = group.amounts.back();
+        if (!group.autoGrain) return;
+        group.amountsBefore.resize(group.tasks);
+        std::exclusive_scan(group.amounts.begin(), group.amounts.end(), group.amountsBefore.begin(), uint64_t{0});
     }
 
     Plan& m_plan;
     uint64_t m_seed;
     const Calibration& m_calibration;
-    std::vector<std::vector<uint32_t>> m_ends;  // of each step so far
+    std::map<std::string, uint32_t> m_locks;
 
     // Of the step being added.
     uint64_t m_identity = 0;
@@ -199,8 +283,11 @@ Plan MakePlan(Scenario scenario, const Calibration& calibration) {
     plan.reportsFrames = scenario.frames || scenario.framePeriodNs > 0;
     plan.framePeriodNs = scenario.framePeriodNs;
     plan.scheduler = scenario.scheduler;
+    plan.threads = scenario.threads;
+    plan.groups.resize(scenario.steps.size());
     PlanBuilder builder(plan, scenario.seed, calibration);
     for (Step& step : scenario.steps) builder.AddStep(std::move(step));
+    builder.LinkToPreviousFrame();
     return plan;
 }
 

@@ -2,6 +2,7 @@
 // schedule this same graph, so none spends timed work on interpreting the scenario.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -15,13 +16,14 @@ namespace chika::bench {
 enum class VertexKind : uint8_t {
     Job,   // a job step, or a node of a dag
     Join,  // no work: stands between two dags, where linking each end to each start would take too many edges
-    // Groups of tasks. Each is the only vertex of its step.
+    // Groups of tasks. Each is the only vertex of its step, except that a node of a dag may be a loop.
     Loop,
     ForkJoin,
     Burst,
 };
 
 inline constexpr uint32_t kNoVertex = UINT32_MAX;
+inline constexpr uint32_t kNoLock = UINT32_MAX;
 
 struct Vertex {
     uint64_t identity = 0;    // from the seed and the ids, so the order of the file does not matter
@@ -33,11 +35,16 @@ struct Vertex {
     // Within its own step. A vertex with none is one of the step's ends, which later steps come after.
     uint32_t lastDependent = kNoVertex;
     uint32_t step = 0;
-    uint32_t name = 0;  // in Plan::names
-    float costNs = 0;   // of a job
+    // Where its tasks are counted for verification. A loop in a dag has a tally of its own, and all else has its
+    // step's.
+    uint32_t tally = 0;
+    uint32_t lock = kNoLock;  // in Plan::locks
+    uint32_t name = 0;        // in Plan::names
+    float costNs = 0;         // of a job
     Traits traits;
     VertexKind kind = VertexKind::Job;
     Kernel kernel = Kernel::Compute;
+    bool followsPreviousFrame = false;  // it also waits for its step's `previousEnds`
 
     // Spread evenly, so that the first n tasks run n * fraction / 2^32 iterations more, rounded down.
     uint64_t AmountOf(uint32_t task) const {
@@ -48,19 +55,33 @@ struct Vertex {
     bool PassesOnFailure() const { return traits.fail && kind != VertexKind::Burst; }
 };
 
+// The tasks of a loop, a fork-join or a burst.
+struct Group {
+    uint32_t tasks = 0;
+    uint32_t items = 0;
+    uint32_t grain = 1;
+    bool autoGrain = false;  // the tasks are then the items
+    uint64_t totalAmount = 0;
+    uint64_t lastAmount = 0;
+    std::vector<uint64_t> amounts{};        // for each task, if their costs are random
+    std::vector<uint64_t> amountsBefore{};  // their running totals, for a loop with an automatic grain
+};
+
 struct PlanStep {
     Step settings;  // without its nodes
     std::string label;
     uint32_t firstVertex = 0;
     uint32_t endVertex = 0;
-    uint32_t tasks = 0;        // in one start
-    double workNs = 0;         // the same
-    uint64_t totalAmount = 0;  // of a group
-    uint64_t lastAmount = 0;
-    std::vector<uint64_t> amounts;        // for each task of a group whose costs are random
-    std::vector<uint64_t> amountsBefore;  // their running totals, for a loop with an automatic grain
+    uint32_t tasks = 0;                  // in one start
+    double workNs = 0;                   // the same
+    std::vector<uint32_t> ends;          // its vertices that have no dependent in the step
+    std::vector<uint32_t> previousEnds;  // those of the steps in its "afterPrevious"
+    std::vector<bool> drawnFrames;       // where it starts, if it has a "chance"
 
-    bool StartsIn(uint32_t frame) const { return settings.every == 1 || frame % settings.every == 0; }
+    bool StartsIn(uint32_t frame) const {
+        if (!drawnFrames.empty()) return drawnFrames[frame];
+        return settings.every == 1 || frame % settings.every == 0;
+    }
 };
 
 struct Plan {
@@ -72,7 +93,10 @@ struct Plan {
     std::vector<PlanStep> steps;
     std::vector<Vertex> vertices;
     std::vector<uint32_t> prerequisites;
+    std::vector<Group> groups;  // for each tally; that of a step's plain jobs is empty
     std::vector<std::string> names;
+    std::vector<std::string> locks;
+    std::vector<std::string> threads;
     double workNs = 0;
     bool hasFailures = false;
 
@@ -80,6 +104,21 @@ struct Plan {
     std::span<const uint32_t> PrerequisitesOf(const Vertex& vertex) const {
         return {prerequisites.data() + vertex.firstPrerequisite, vertex.prerequisiteCount};
     }
+    // The vertices of the frame before that it waits for.
+    std::span<const uint32_t> PreviousPrerequisitesOf(const Vertex& vertex, uint32_t frame) const {
+        if (!vertex.followsPreviousFrame || frame == 0) return {};
+        return steps[vertex.step].previousEnds;
+    }
+    // Within a frame. A hand-over between threads says only that a step has ended, and not how.
+    bool FailureReaches(const Vertex& from, const Vertex& to) const {
+        return from.step == to.step || (!steps[from.step].settings.thread && !steps[to.step].settings.thread);
+    }
+    bool HasStepsThatOutliveFrames() const {
+        return std::ranges::any_of(steps, [](const PlanStep& step) { return step.settings.OutlivesFrame(); });
+    }
+    const Group& GroupOf(const Vertex& vertex) const { return groups[vertex.tally]; }
+    // A join counts as one here, since engines run it like a job.
+    uint32_t TasksOf(const Vertex& vertex) const { return vertex.IsGroup() ? GroupOf(vertex).tasks : 1; }
 };
 
 Plan MakePlan(Scenario scenario, const Calibration& calibration);

@@ -4,11 +4,13 @@
 #include <cmath>
 #include <span>
 
+#include "support/platform/clocks.hpp"
+
 namespace chika::bench {
 
 QueueWaits::QueueWaits(const Plan& plan) : m_plan(plan), m_firstTask{0} {
     for (const Vertex& vertex : plan.vertices) {
-        m_firstTask.push_back(m_firstTask.back() + (vertex.IsGroup() ? plan.steps[vertex.step].tasks : 1));
+        m_firstTask.push_back(m_firstTask.back() + plan.TasksOf(vertex));
     }
     m_frameStarts.resize(std::min<uint64_t>(plan.frames, kMostTasks / m_firstTask.back()));
     m_times.resize(m_frameStarts.size() * m_firstTask.back());
@@ -22,31 +24,66 @@ QueueWaits::Times* QueueWaits::Of(uint32_t frame, uint32_t vertex, uint32_t task
     return frame < m_frameStarts.size() ? &m_times[frame * m_firstTask.back() + m_firstTask[vertex] + task] : nullptr;
 }
 
+void QueueWaits::Stamp(uint32_t frame, uint32_t vertex, uint32_t task, double Times::* moment) {
+    if (Times* times = Of(frame, vertex, task)) times->*moment = NowNs();
+}
+
+void QueueWaits::OnFrameBegin(uint32_t frame) {
+    BeginFrame(frame, NowNs());
+}
+
+void QueueWaits::OnSubmit(uint32_t frame, uint32_t vertex, uint32_t task) {
+    Stamp(frame, vertex, task, &Times::submitted);
+}
+
+void QueueWaits::OnStart(uint32_t frame, uint32_t vertex, uint32_t task) {
+    Stamp(frame, vertex, task, &Times::started);
+}
+
+void QueueWaits::OnEnd(uint32_t frame, uint32_t vertex, uint32_t task, uint32_t /*count*/) {
+    Stamp(frame, vertex, task, &Times::ended);
+}
+
 void QueueWaits::MoveTo(std::vector<double>& waitsNs) {
-    for (uint32_t frame = 0; frame < m_frameStarts.size(); ++frame) AddFrame(frame, waitsNs);
+    std::vector<double> previousEnds(m_plan.vertices.size());
+    std::vector<double> threadsFreeAt(m_plan.threads.size());
+    for (uint32_t frame = 0; frame < m_frameStarts.size(); ++frame) {
+        std::vector<double> ends(m_plan.vertices.size());
+        for (const PlanStep& step : m_plan.steps) {
+            if (!step.StartsIn(frame)) continue;
+            // A thread of the program's own submits a step only once its step before has ended.
+            const auto thread = step.settings.thread;
+            const double submittedNs = std::max(m_frameStarts[frame], thread ? threadsFreeAt[*thread] : 0);
+            for (uint32_t index = step.firstVertex; index < step.endVertex; ++index) {
+                const Vertex& vertex = m_plan.vertices[index];
+                double readyNs = submittedNs;
+                for (const uint32_t before : m_plan.PrerequisitesOf(vertex)) readyNs = std::max(readyNs, ends[before]);
+                for (const uint32_t before : m_plan.PreviousPrerequisitesOf(vertex, frame)) {
+                    readyNs = std::max(readyNs, previousEnds[before]);
+                }
+                ends[index] = AddVertex(frame, index, readyNs, waitsNs);
+                if (thread) threadsFreeAt[*thread] = std::max(threadsFreeAt[*thread], ends[index]);
+            }
+        }
+        previousEnds = std::move(ends);
+    }
     std::ranges::fill(m_times, Times{});
 }
 
-void QueueWaits::AddFrame(uint32_t frame, std::vector<double>& waitsNs) {
-    std::vector<double> ends(m_plan.vertices.size());
-    for (uint32_t index = 0; index < ends.size(); ++index) {
-        const Vertex& vertex = m_plan.vertices[index];
-        if (!m_plan.steps[vertex.step].StartsIn(frame)) continue;
-        double ready = m_frameStarts[frame];
-        for (const uint32_t earlier : m_plan.PrerequisitesOf(vertex)) ready = std::max(ready, ends[earlier]);
-
-        ends[index] = ready;  // a skipped job ends as soon as it is ready
-        double firstStart = INFINITY;
-        for (const Times& task : std::span(Of(frame, index, 0), m_firstTask[index + 1] - m_firstTask[index])) {
-            if (task.started == 0) continue;
-            ends[index] = std::max(ends[index], task.ended);
-            firstStart = std::min(firstStart, task.started);
-            if (vertex.kind == VertexKind::Burst) waitsNs.push_back(task.started - std::max(ready, task.submitted));
-        }
-        const bool counts = vertex.kind != VertexKind::Burst && vertex.kind != VertexKind::Join;
-        // After a failure, a job that runs anyway need not wait for the prerequisites of one that was cancelled.
-        if (counts && std::isfinite(firstStart)) waitsNs.push_back(std::max(firstStart - ready, 0.0));
+double QueueWaits::AddVertex(uint32_t frame, uint32_t index, double readyNs, std::vector<double>& waitsNs) {
+    const VertexKind kind = m_plan.vertices[index].kind;
+    double endNs = readyNs;  // a skipped job ends as soon as it is ready
+    double firstStartNs = INFINITY;
+    for (const Times& task : std::span(Of(frame, index, 0), m_firstTask[index + 1] - m_firstTask[index])) {
+        if (task.started == 0) continue;
+        endNs = std::max(endNs, task.ended);
+        firstStartNs = std::min(firstStartNs, task.started);
+        if (kind == VertexKind::Burst) waitsNs.push_back(task.started - std::max(readyNs, task.submitted));
     }
+    const bool counts = kind != VertexKind::Burst && kind != VertexKind::Join;
+    // After a failure, a job that runs anyway need not wait for the prerequisites of one that was cancelled.
+    if (counts && std::isfinite(firstStartNs)) waitsNs.push_back(std::max(firstStartNs - readyNs, 0.0));
+    return endNs;
 }
 
 }  // namespace chika::bench

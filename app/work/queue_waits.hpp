@@ -6,10 +6,11 @@
 #include <vector>
 
 #include "work/plan.hpp"
+#include "work/task_observer.hpp"
 
 namespace chika::bench {
 
-class QueueWaits {
+class QueueWaits final : public TaskObserver {
 public:
     // It follows as many whole frames as hold this many tasks, which may be none.
     static constexpr uint64_t kMostTasks = 250'000;
@@ -28,11 +29,18 @@ public:
     // Null in a frame that it does not follow.
     Times* Of(uint32_t frame, uint32_t vertex, uint32_t task);
 
+    void OnFrameBegin(uint32_t frame) override;
+    void OnSubmit(uint32_t frame, uint32_t vertex, uint32_t task) override;
+    void OnStart(uint32_t frame, uint32_t vertex, uint32_t task) override;
+    void OnEnd(uint32_t frame, uint32_t vertex, uint32_t task, uint32_t count) override;
+
     // After a repetition: one wait for each job that ran, and one for each loop or fork-join, until its first task.
     void MoveTo(std::vector<double>& waitsNs);
 
 private:
-    void AddFrame(uint32_t frame, std::vector<double>& waitsNs);
+    void Stamp(uint32_t frame, uint32_t vertex, uint32_t task, double Times::* moment);
+    // Adds the waits of a vertex that could start at `readyNs`, and returns when it ended.
+    double AddVertex(uint32_t frame, uint32_t index, double readyNs, std::vector<double>& waitsNs);
 
     const Plan& m_plan;
     std::vector<uint64_t> m_firstTask;  // for each vertex, and then the tasks of a frame

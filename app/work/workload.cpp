@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
+#include <chika/profiler/lockable.hpp>
+#include <mutex>
 #include <utility>
 
 #include "support/text.hpp"
@@ -15,13 +16,9 @@ namespace {
 // The engine under test provides all ordering. The atomics only keep a faulty one from being undefined behaviour.
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
-double ClockNs() {
-    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-uint64_t AmountBefore(const PlanStep& step, const Vertex& loop, uint32_t item) {
-    if (item >= step.tasks) return step.totalAmount;
-    if (!step.amountsBefore.empty()) return step.amountsBefore[item];
+uint64_t AmountBefore(const Group& group, const Vertex& loop, uint32_t item) {
+    if (item >= group.tasks) return group.totalAmount;
+    if (!group.amountsBefore.empty()) return group.amountsBefore[item];
     return loop.amount * item + (uint64_t{loop.fraction} * item >> 32);
 }
 
@@ -54,10 +51,19 @@ struct alignas(64) Workload::Lane {
     Lane* next = nullptr;
 };
 
+// The same plain mutex on every engine. Its waits and holders show in a trace.
+struct alignas(128) Workload::Lock : profiler::Lockable<std::mutex> {
+    using Lockable::Lockable;
+};
+
 constinit thread_local Workload::OwnLane Workload::ownLane;
 
 Workload::Workload(Plan plan) : m_plan(std::move(plan)), m_expected(WorkOutExpected(m_plan)), m_id(NextWorkloadId()) {
     AssignMailboxes();
+    m_stepOfTally.resize(m_tallyCount);
+    for (uint32_t step = 0; step < m_plan.steps.size(); ++step) m_stepOfTally[step] = step;
+    for (const Vertex& vertex : m_plan.vertices) m_stepOfTally[vertex.tally] = vertex.step;
+    for (const std::string& name : m_plan.locks) m_locks.push_back(std::make_unique<Lock>(name));
     for (const Kernel kernel : {Kernel::Memory, Kernel::Sleep}) {
         if (std::ranges::count(m_plan.vertices, kernel, &Vertex::kernel) > 0) PrepareKernel(kernel);
     }
@@ -69,14 +75,17 @@ Workload::~Workload() {
 
 void Workload::AssignMailboxes() {
     m_addresses.resize(m_plan.vertices.size());
-    const auto inBackground = [&](const Vertex& vertex) { return m_plan.steps[vertex.step].settings.background; };
+    const auto outlivesFrame = [&](const Vertex& vertex) { return m_plan.steps[vertex.step].settings.OutlivesFrame(); };
+    const auto reserve = [&](uint32_t writer, bool isReadLate) {
+        if (m_plan.vertices[writer].IsGroup()) return;
+        m_addresses[writer].first = 0;
+        if (isReadLate || outlivesFrame(m_plan.vertices[writer])) m_addresses[writer].stride = 1;
+    };
     for (const Vertex& reader : m_plan.vertices) {
-        for (const uint32_t prerequisite : m_plan.PrerequisitesOf(reader)) {
-            const Vertex& writer = m_plan.vertices[prerequisite];
-            if (writer.IsGroup()) continue;
-            m_addresses[prerequisite].first = 0;
-            if (inBackground(reader) || inBackground(writer)) m_addresses[prerequisite].stride = 1;
-        }
+        for (const uint32_t prerequisite : m_plan.PrerequisitesOf(reader)) reserve(prerequisite, outlivesFrame(reader));
+    }
+    for (const PlanStep& step : m_plan.steps) {
+        for (const uint32_t prerequisite : step.previousEnds) reserve(prerequisite, true);
     }
     uint32_t count = 0;
     for (Address& address : m_addresses) {
@@ -102,27 +111,48 @@ Workload::Lane& Workload::AddLane() {
 inline Workload::LaneTally& Workload::OwnTally(uint32_t frame, const Vertex& vertex) {
     if (ownLane.workloadId != m_id || vertex.traits.target == Target::MainThread) [[unlikely]]
         MeetThread(vertex);
-    return ownLane.tallies[frame * m_stepCount + vertex.step];
+    return ownLane.tallies[frame * m_tallyCount + vertex.tally];
+}
+
+[[gnu::always_inline]] inline uint64_t Workload::TokenOf(uint32_t frame, uint32_t vertex) const {
+    const Address address = m_addresses[vertex];
+    if (address.first == Address::kNone) [[unlikely]]
+        return Total(frame, m_plan.vertices[vertex].tally).sum;
+    const Mailbox& mailbox = m_mailboxes[address.first + frame * address.stride];
+    return mailbox.stamp.load(kRelaxed) == m_firstStamp + frame ? mailbox.token.load(kRelaxed) : 0;
+}
+
+[[gnu::noinline]] uint64_t Workload::ReadPreviousFrame(uint32_t frame, const Vertex& vertex) const {
+    uint64_t input = 0;
+    for (const uint32_t prerequisite : m_plan.PreviousPrerequisitesOf(vertex, frame)) {
+        input += TokenOf(frame - 1, prerequisite);
+    }
+    return input;
 }
 
 inline uint64_t Workload::ReadInput(uint32_t frame, const Vertex& vertex) const {
-    uint64_t input = 0;
-    for (const uint32_t prerequisite : m_plan.PrerequisitesOf(vertex)) {
-        const Address address = m_addresses[prerequisite];
-        if (address.first == Address::kNone) [[unlikely]] {
-            input += Total(frame, m_plan.vertices[prerequisite].step).sum;
-            continue;
-        }
-        const Mailbox& mailbox = m_mailboxes[address.first + frame * address.stride];
-        if (mailbox.stamp.load(kRelaxed) == m_firstStamp + frame) input += mailbox.token.load(kRelaxed);
-    }
+    uint64_t input = vertex.followsPreviousFrame ? ReadPreviousFrame(frame, vertex) : 0;
+    for (const uint32_t prerequisite : m_plan.PrerequisitesOf(vertex)) input += TokenOf(frame, prerequisite);
     return input;
+}
+
+[[gnu::noinline]] void Workload::DoWorkLocked(const Vertex& vertex, uint64_t amount) {
+    const std::lock_guard held(*m_locks[vertex.lock]);
+    if (amount > 0) RunKernel(vertex.kernel, amount);
+}
+
+[[gnu::always_inline]] inline void Workload::DoWork(const Vertex& vertex, uint64_t amount) {
+    if (vertex.lock != kNoLock) [[unlikely]] {
+        DoWorkLocked(vertex, amount);
+    } else if (amount > 0) {
+        RunKernel(vertex.kernel, amount);
+    }
 }
 
 [[gnu::always_inline]] inline void Workload::DoJob(uint32_t frame, uint32_t vertex) {
     const Vertex& job = m_plan.vertices[vertex];
     const uint64_t token = VertexToken(job, frame, ReadInput(frame, job));
-    if (job.amount > 0) RunKernel(job.kernel, job.amount);
+    DoWork(job, job.amount);
     if (const Address address = m_addresses[vertex]; address.first != Address::kNone) {
         Mailbox& mailbox = m_mailboxes[address.first + frame * address.stride];
         mailbox.token.store(token, kRelaxed);
@@ -145,27 +175,26 @@ inline uint64_t Workload::ReadInput(uint32_t frame, const Vertex& vertex) const 
 }
 
 void Workload::RunJob(uint32_t frame, uint32_t vertex) {
-    m_waits == nullptr ? DoJob(frame, vertex) : RunStamped(frame, vertex, 0);
+    m_observer == nullptr ? DoJob(frame, vertex) : RunObserved(frame, vertex, 0);
 }
 
 void Workload::RunTask(uint32_t frame, uint32_t vertex, uint32_t task) {
-    m_waits == nullptr ? DoTask(frame, vertex, task) : RunStamped(frame, vertex, task);
+    m_observer == nullptr ? DoTask(frame, vertex, task) : RunObserved(frame, vertex, task);
 }
 
 void Workload::RunItems(uint32_t frame, uint32_t vertex, uint32_t begin, uint32_t end) {
     if (begin == end) return;
-    if (m_waits != nullptr) Stamp(frame, vertex, begin, &QueueWaits::Times::started);
+    if (m_observer != nullptr) m_observer->OnStart(frame, vertex, begin);
     const Vertex& loop = m_plan.vertices[vertex];
-    const PlanStep& step = m_plan.steps[loop.step];
+    const Group& group = m_plan.GroupOf(loop);
     LaneTally& tally = OwnTally(frame, loop);
     if (tally.runs.load(kRelaxed) == 0) tally.groupToken = VertexToken(loop, frame, ReadInput(frame, loop));
 
-    const uint64_t amount = AmountBefore(step, loop, end) - AmountBefore(step, loop, begin);
-    if (amount > 0) RunKernel(loop.kernel, amount);
-    const uint32_t first = LeavesOnlyLastToken(loop) ? std::min(end, step.tasks - 1) : begin;
+    DoWork(loop, AmountBefore(group, loop, end) - AmountBefore(group, loop, begin));
+    const uint32_t first = LeavesOnlyLastToken(loop) ? std::min(end, group.tasks - 1) : begin;
     tally.Add(end - first, RangeToken(tally.groupToken, first, end));
-    if (m_waits != nullptr) Stamp(frame, vertex, begin, &QueueWaits::Times::ended);
-    if (end == step.tasks && loop.traits.fail) throw PlannedFailure();
+    if (m_observer != nullptr) m_observer->OnEnd(frame, vertex, begin, end - begin);
+    if (end == group.tasks && loop.traits.fail) throw PlannedFailure();
 }
 
 void Workload::RunWithoutTasks(uint32_t frame) {
@@ -174,34 +203,29 @@ void Workload::RunWithoutTasks(uint32_t frame) {
         if (amounts[kernel] > 0) RunKernel(static_cast<Kernel>(kernel), static_cast<uint64_t>(amounts[kernel]));
     }
     if (ownLane.workloadId != m_id) ownLane = {m_id, AddLane().tallies.data()};
-    for (size_t i = frame * m_stepCount; i < (frame + 1) * m_stepCount; ++i) {
+    for (size_t i = frame * m_tallyCount; i < (frame + 1) * m_tallyCount; ++i) {
         ownLane.tallies[i].Add(m_expected.tallies[i].runs, m_expected.tallies[i].sum);
     }
 }
 
-void Workload::Stamp(uint32_t frame, uint32_t vertex, uint32_t task, double QueueWaits::Times::* moment) {
-    if (QueueWaits::Times* times = m_waits->Of(frame, vertex, task)) times->*moment = ClockNs();
-}
-
-[[gnu::noinline]] void Workload::RunStamped(uint32_t frame, uint32_t vertex, uint32_t task) {
-    Stamp(frame, vertex, task, &QueueWaits::Times::started);
+[[gnu::noinline]] void Workload::RunObserved(uint32_t frame, uint32_t vertex, uint32_t task) {
+    m_observer->OnStart(frame, vertex, task);
     try {
         m_plan.vertices[vertex].IsGroup() ? DoTask(frame, vertex, task) : DoJob(frame, vertex);
     } catch (const PlannedFailure&) {
-        Stamp(frame, vertex, task, &QueueWaits::Times::ended);
+        m_observer->OnEnd(frame, vertex, task, 1);
         throw;
     }
-    Stamp(frame, vertex, task, &QueueWaits::Times::ended);
+    m_observer->OnEnd(frame, vertex, task, 1);
 }
 
 [[gnu::noinline]] void Workload::RunAnyTask(uint32_t frame, const Vertex& group, uint32_t task, LaneTally& tally) {
     // If any of a thread's tasks starts early then its first one did, so only that one reads the prerequisites.
     if (tally.runs.load(kRelaxed) == 0) tally.groupToken = VertexToken(group, frame, ReadInput(frame, group));
 
-    const PlanStep& step = m_plan.steps[group.step];
-    const bool last = task + 1 >= step.tasks;
-    const uint64_t amount = last ? step.lastAmount : step.amounts.empty() ? group.AmountOf(task) : step.amounts[task];
-    if (amount > 0) RunKernel(group.kernel, amount);
+    const Group& sizes = m_plan.GroupOf(group);
+    const bool last = task + 1 >= sizes.tasks;
+    DoWork(group, last ? sizes.lastAmount : sizes.amounts.empty() ? group.AmountOf(task) : sizes.amounts[task]);
     if (last || !LeavesOnlyLastToken(group)) tally.Add(1, TaskToken(tally.groupToken, task));
     if (last && group.traits.fail) throw PlannedFailure();
 }
@@ -217,39 +241,44 @@ void Workload::BeginRepetition() {
 }
 
 void Workload::BeginFrame(uint32_t frame) {
-    if (m_waits != nullptr) m_waits->BeginFrame(frame, ClockNs());
+    if (m_observer != nullptr) m_observer->OnFrameBegin(frame);
 }
 
-[[gnu::noinline]] Tally Workload::Total(uint32_t frame, uint32_t step) const {
+void Workload::EndFrame(uint32_t frame) {
+    if (m_observer != nullptr) m_observer->OnFrameEnd(frame);
+}
+
+[[gnu::noinline]] Tally Workload::Total(uint32_t frame, uint32_t tally) const {
     Tally total;
     for (const Lane* lane = m_lanes; lane != nullptr; lane = lane->next) {
-        const LaneTally& tally = lane->tallies[frame * m_stepCount + step];
-        total.runs += tally.runs.load(kRelaxed);
-        total.sum += tally.sum.load(kRelaxed);
+        const LaneTally& share = lane->tallies[frame * m_tallyCount + tally];
+        total.runs += share.runs.load(kRelaxed);
+        total.sum += share.sum.load(kRelaxed);
     }
     return total;
 }
 
-void Workload::VerifyStep(uint32_t frame, uint32_t step) const {
-    const Tally found = Total(frame, step);
-    const Tally expected = m_expected.tallies[frame * m_stepCount + step];
+void Workload::VerifyTally(uint32_t frame, uint32_t tally) const {
+    const Tally found = Total(frame, tally);
+    const Tally expected = m_expected.tallies[frame * m_tallyCount + tally];
     if (found == expected) return;
     const std::string fault =
         found.runs == expected.runs
             ? "a task started before its prerequisites had ended, or ran in place of another"
             : fmt::format("{} ran instead of {}", Counted(found.runs, "task"), FormatCount(expected.runs));
-    throw VerificationError(fmt::format("in {} of frame {}, {}", m_plan.steps[step].label, frame, fault));
+    throw VerificationError(
+        fmt::format("in {} of frame {}, {}", m_plan.steps[m_stepOfTally[tally]].label, frame, fault));
 }
 
 void Workload::VerifyFrame(uint32_t frame) const {
-    for (uint32_t step = 0; step < m_stepCount; ++step) {
-        if (!m_plan.steps[step].settings.background) VerifyStep(frame, step);
+    for (uint32_t tally = 0; tally < m_tallyCount; ++tally) {
+        if (!m_plan.steps[m_stepOfTally[tally]].settings.OutlivesFrame()) VerifyTally(frame, tally);
     }
 }
 
 void Workload::VerifyRepetition() const {
     for (uint32_t frame = 0; frame < m_plan.frames; ++frame) {
-        for (uint32_t step = 0; step < m_stepCount; ++step) VerifyStep(frame, step);
+        for (uint32_t tally = 0; tally < m_tallyCount; ++tally) VerifyTally(frame, tally);
     }
     if (const Vertex* vertex = m_offMainThread) {
         throw VerificationError(

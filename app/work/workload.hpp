@@ -13,7 +13,7 @@
 
 #include "work/expected.hpp"
 #include "work/plan.hpp"
-#include "work/queue_waits.hpp"
+#include "work/task_observer.hpp"
 
 namespace chika::bench {
 
@@ -53,17 +53,18 @@ public:
     void RunWithoutTasks(uint32_t frame);
     // Just before a job of a burst is handed to the scheduler.
     void NoteSubmission(uint32_t frame, uint32_t vertex, uint32_t task) {
-        if (m_waits != nullptr) [[unlikely]] {
-            Stamp(frame, vertex, task, &QueueWaits::Times::submitted);
+        if (m_observer != nullptr) [[unlikely]] {
+            m_observer->OnSubmit(frame, vertex, task);
         }
     }
 
     // For whoever drives the engine, outside the timing. Both checks throw VerificationError.
     void BeginRepetition();
     void BeginFrame(uint32_t frame);
-    // Between repetitions. Until it is given null, every task reads the clock, which is too slow for a timed run.
-    void ReportWaitsTo(std::shared_ptr<QueueWaits> waits) { m_waits = std::move(waits); }
-    // That all but the background steps of the frame have ended.
+    void EndFrame(uint32_t frame);
+    // Call this between repetitions. Null ends the observing.
+    void SetObserver(std::shared_ptr<TaskObserver> observer) { m_observer = std::move(observer); }
+    // That the steps of the frame have ended, except those that may outlive it.
     void VerifyFrame(uint32_t frame) const;
     void VerifyRepetition() const;
     // With the checksum of the repetition just run.
@@ -73,6 +74,7 @@ public:
 private:
     struct Lane;
     struct LaneTally;
+    struct Lock;
 
     // Where a vertex leaves its token. The stamp tells this frame's token from an old one, so nothing is cleared
     // between repetitions, and cache lines stay where the last run left them.
@@ -81,7 +83,7 @@ private:
         std::atomic<uint64_t> token = 0;
     };
 
-    // The mailbox is `first + frame * stride`. Only what background work reads needs one for each frame.
+    // The mailbox is `first + frame * stride`. Only what is in use after its frame needs one for each frame.
     struct Address {
         static constexpr uint32_t kNone = UINT32_MAX;
         uint32_t first = kNone;
@@ -100,22 +102,27 @@ private:
     void DoTask(uint32_t frame, uint32_t vertex, uint32_t task);
     // The rare cases, kept out of the few instructions that every task runs.
     void MeetThread(const Vertex& vertex);
-    void Stamp(uint32_t frame, uint32_t vertex, uint32_t task, double QueueWaits::Times::* moment);
-    void RunStamped(uint32_t frame, uint32_t vertex, uint32_t task);
+    void RunObserved(uint32_t frame, uint32_t vertex, uint32_t task);
+    void DoWork(const Vertex& vertex, uint64_t amount);
+    void DoWorkLocked(const Vertex& vertex, uint64_t amount);
     void RunAnyTask(uint32_t frame, const Vertex& group, uint32_t task, LaneTally& tally);
     LaneTally& OwnTally(uint32_t frame, const Vertex& vertex);
     uint64_t ReadInput(uint32_t frame, const Vertex& vertex) const;
-    Tally Total(uint32_t frame, uint32_t step) const;
-    void VerifyStep(uint32_t frame, uint32_t step) const;
+    uint64_t ReadPreviousFrame(uint32_t frame, const Vertex& vertex) const;
+    uint64_t TokenOf(uint32_t frame, uint32_t vertex) const;
+    Tally Total(uint32_t frame, uint32_t tally) const;
+    void VerifyTally(uint32_t frame, uint32_t tally) const;
 
     const Plan m_plan;
     const Expected m_expected;
     const uint64_t m_id;
-    std::shared_ptr<QueueWaits> m_waits;  // owned, as tasks may outlast a failed verification
-    const size_t m_stepCount = m_plan.steps.size();
+    std::shared_ptr<TaskObserver> m_observer;  // owned, as tasks may outlast a failed verification
+    const size_t m_tallyCount = m_plan.groups.size();
     std::thread::id m_mainThread = std::this_thread::get_id();
     std::vector<Address> m_addresses;
     std::vector<Mailbox> m_mailboxes;
+    std::vector<uint32_t> m_stepOfTally;
+    std::vector<std::unique_ptr<Lock>> m_locks;
     std::atomic<Lane*> m_lanes = nullptr;
     std::atomic<const Vertex*> m_offMainThread = nullptr;
     alignas(64) uint64_t m_firstStamp = 1;

@@ -1,5 +1,6 @@
 #include "cli/tests/program.hpp"
 #include "results/results_json.hpp"
+#include "scenario/scenario_file.hpp"
 
 namespace chika::bench {
 namespace {
@@ -23,10 +24,34 @@ TEST_F(Commands, RunWritesResultsAloneToStdoutAndATraceForEachCase) {
     EXPECT_EQ(results.cases[1].wallNs.samples.size(), 2U);
     EXPECT_EQ(results.cases[2].Speedup(), 1);
     EXPECT_THAT(ran.err, AllOf(HasSubstr("No grain is named"),
-                               HasSubstr("t-4.json.gz: the trace of loop grain=16 chika 2 threads")));
+                               HasSubstr("t-5.json.gz: the trace of loop grain=16 chika 2 threads"),
+                               HasSubstr("t-6.json.gz: the trace of loop grain=16 serial 1 thread")));
     for (const char* file : {"t-1.json.gz", "t-4.json.gz"})
         EXPECT_THAT(ReadFile(m_folder / file), testing::StartsWith("\x1f\x8b"));
     EXPECT_EQ(Bench("analyze t-4.json.gz").status, 0);
+}
+
+TEST_F(Commands, RunAddsSimulatedTimesToEachRow) {
+    const Ran ran = Bench("run loop.json --set grain=1,64 --threads 2 --predict 16,1 --repetitions 1 --out r.json");
+    ASSERT_EQ(ran.status, 0) << ran.err;
+    EXPECT_THAT(ran.out, HasSubstr("simulated on 1  simulated on 16"));
+    for (const Case& measured : ReadResults(ReadFile(m_folder / "r.json"), "r.json").cases) {
+        ASSERT_EQ(measured.simulated.size(), 2U);
+        EXPECT_EQ(measured.simulated[1].threads, 16U);
+        EXPECT_GT(measured.simulated[1].timeNs, 0);
+    }
+    EXPECT_EQ(Bench("report r.json").out, ran.out);
+}
+
+TEST_F(Commands, ImportKeepsALoopAsALoop) {
+    WriteFile(m_folder / "auto.json", R"({"steps": [{"type": "parallelFor", "count": 500, "grain": "auto"}]})");
+    ASSERT_EQ(Bench("run auto.json --threads 1 --repetitions 1 --trace t.chika").status, 0);
+    uint64_t items = 0;
+    for (const Scenario scenario = ReadScenario(Bench("import t.chika --out -").out);
+         const Node& node : scenario.steps.at(0).nodes) {
+        if (node.autoGrain) items += node.count;
+    }
+    EXPECT_EQ(items, 500U);
 }
 
 TEST_F(Commands, RunTakesProcessesAndAStoredCalibration) {
@@ -81,7 +106,8 @@ TEST_F(Commands, RefuseBadUsageWithStatus2) {
         {"run loop.json --out ./loop.json", "would be overwritten"},
         {"run loop.json --out - --trace -", "two outputs"},
         {"run loop.json --threads 1,2 --trace -", "needs a file name"},
-        {"run loop.json --engine serial --trace t.json", "only the engine chika"},
+        {"run loop.json --engine serial --predict 8", "simulates the engine chika"},
+        {"run loop.json --predict 0", "--predict takes a whole number"},
         {"import loop.json --out s.json --total-work 5", "--total-work: 5 needs a unit"},
     };
     for (const auto& [arguments, message] : kCases) {
@@ -98,6 +124,14 @@ TEST_F(Commands, ValidateGoesOnPastABadFile) {
     EXPECT_EQ(ran.status, 2);
     EXPECT_THAT(ran.err, HasSubstr("bad.json:1: not valid JSON"));
     EXPECT_THAT(ran.out, HasSubstr("loop.json: ok"));
+}
+
+TEST_F(Commands, ValidateListsEveryError) {
+    WriteFile(m_folder / "bad.json", R"({"steps": [{"type": "job", "work": 5}, {"type": "burst"}]})");
+    const Ran ran = Bench("validate bad.json");
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_THAT(ran.err,
+                AllOf(HasSubstr("error: bad.json:1: steps[0].work"), HasSubstr("\nerror: bad.json:1: steps[1]")));
 }
 
 TEST_F(Commands, ShippedScenariosAreValidAndFoundByName) {

@@ -80,6 +80,65 @@ TEST(Engines, AgreeOnRandomScenarios) {
     }
 }
 
+// Turns a dag into nodes of which some are loops, take a lock or have traits of their own.
+void AddRandomNodes(Step& step, bool hasTraits, Random& random) {
+    step.pattern.reset();
+    for (uint32_t i = 0, nodes = 1 + random.Below(6); i < nodes; ++i) {
+        Node& node = step.nodes.emplace_back(Node{std::to_string(i), "", step.work, step.traits, {}});
+        for (uint32_t earlier = 0; earlier < i; ++earlier) {
+            if (random.Below(2) == 0) node.after.push_back(earlier);
+        }
+        if (random.Below(4) == 0) node.lock = "Heap";
+        if (hasTraits && !step.thread && random.Below(3) == 0)
+            node.traits.target = static_cast<Target>(random.Below(4));
+        if (random.Below(2) == 0) continue;
+        node.count = 1 + random.Below(20);
+        node.autoGrain = random.Below(2) == 0;
+        if (!node.autoGrain) node.grain = 1 + random.Below(4);
+    }
+}
+
+Scenario RandomScenarioWithThreads(uint64_t seed) {
+    Scenario scenario = RandomScenario(seed);
+    Random random(~seed);
+    scenario.threads = {"Render", "Audio"};
+    for (Step& step : scenario.steps) {
+        if (random.Below(3) == 0) {
+            step.thread = random.Below(2);
+            step.background = false;
+            step.from = BurstSource::MainThread;
+            step.submitters = 1;
+            step.traits.target = Target::AnyWorker;
+        }
+        if (random.Below(3) == 0) step.afterPrevious = {random.Below(static_cast<uint32_t>(scenario.steps.size()))};
+        if (random.Below(4) == 0) step.chance = 0.5;
+        if (random.Below(4) == 0) step.lock = "Heap";
+        if (step.type == StepType::Dag) AddRandomNodes(step, seed % 2 == 1, random);
+    }
+    return scenario;
+}
+
+TEST(Engines, AgreeOnRandomScenariosWithThreadsOfTheirOwn) {
+    for (uint64_t seed = 0; seed < 120; ++seed) {
+        SCOPED_TRACE(seed);
+        ExpectEnginesAgree(RandomScenarioWithThreads(seed), {1, 3});
+    }
+}
+
+TEST(Engines, AllThePeersPlayTheExampleGame) {
+    Scenario scenario = ReadScenario(ReadFile(CHIKA_SOURCE_DIR "/scenarios/example-game.json"));
+    scenario.frames = 3;
+    scenario.framePeriodNs = 0;
+    for (Step& step : scenario.steps) {
+        for (Node& node : step.nodes) node.work.timeNs /= 1000;
+    }
+    const WorkDone ours = RunOn(kChikaEngine, 2, scenario).work;
+    for (const EngineKind& kind : Engines()) {
+        if (kind.library.empty()) continue;
+        EXPECT_EQ(RunOn(kind.name, 2, scenario).work, ours) << kind.name;
+    }
+}
+
 // Results are compared across releases and machines, so these figures may never change.
 TEST(Engines, DoTheSameWorkAsVersion1Did) {
     const Scenario scenario = ReadScenario(ReadFile(CHIKA_SOURCE_DIR "/app/scenario/tests/scenario-v1.json"));

@@ -72,6 +72,7 @@ public:
     explicit ScenarioCharts(CaseList cases) : m_cases(std::move(cases)), m_swept(SweptParameters(m_cases)) {}
 
     std::string Draw() {
+        FrameTimeBars();
         for (const std::string& name : m_swept) AgainstParameter(name);
         AgainstThreads();
         EnginesSideBySide();
@@ -85,6 +86,17 @@ public:
     }
 
 private:
+    void FrameTimeBars() {
+        std::vector<FrameBar> bars;
+        for (const Case* measured : m_cases) {
+            if (!measured->frameNs) continue;
+            const std::string runner = EngineAndThreads(*measured);
+            const Percentiles& times = *measured->frameNs;
+            bars.push_back({JoinWords(ValuesOf(*measured, m_swept), runner), ColourOf(runner), times});
+        }
+        if (!bars.empty()) m_shown += DrawFrameBars(bars);
+    }
+
     void AgainstParameter(const std::string& name) {
         std::vector<std::string> others = m_swept;
         std::erase(others, name);
@@ -115,10 +127,12 @@ private:
             std::vector<Bar> bars;
             for (const Case* measured : rivals) {
                 const std::string runner = EngineAndThreads(*measured);
-                bars.push_back({runner, ColourOf(runner), measured->TimeNs().Median()});
+                bars.push_back({runner, ColourOf(runner), RankedNs(*measured)});
             }
             std::ranges::stable_sort(bars, {}, &Bar::timeNs);
-            figures.push_back(DrawBars("Engines side by side", ValuesOf(*rivals.front(), m_swept), bars));
+            const std::string figure = IsRankedByFrame(*rivals.front()) ? "the median frame" : "";
+            figures.push_back(
+                DrawBars("Engines side by side", JoinWords(ValuesOf(*rivals.front(), m_swept), figure), bars));
         }
         AddFigures("Engines side by side", figures);
     }

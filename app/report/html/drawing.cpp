@@ -164,12 +164,27 @@ std::string DrawBars(const std::string& title, const std::string& subtitle, cons
     std::string rows;
     for (const Bar& bar : bars) {
         const bool best = bar.timeNs == shortest.timeNs;
-        rows +=
-            fmt::format(R"(<span>{}</span><span class="c{}"><i style="width:{:.1f}%"></i></span><b>{}</b><b>{}</b>)",
-                        EscapeMarkup(bar.name), bar.colour, 100 * axis.Share(bar.timeNs), FormatDuration(bar.timeNs),
-                        best ? "best" : fmt::format("{:.2f}x", bar.timeNs / shortest.timeNs));
+        rows += fmt::format(
+            R"(<span>{}</span><span class="c{}"><i style="width:{:.1f}%"></i></span><b>{}</b><b>{}</b>)",
+            EscapeMarkup(bar.name), bar.colour, 100 * axis.Share(bar.timeNs), FormatDuration(bar.timeNs),
+            best ? "<mark class=\"winner\">best</mark>" : fmt::format("{:.2f}x", bar.timeNs / shortest.timeNs));
     }
     return Figure("bars", title, subtitle, fmt::format("<div class=\"rows\">{}</div>", rows));
+}
+
+std::string DrawFrameBars(const std::vector<FrameBar>& bars) {
+    const Axis axis{0, std::ranges::max(bars, {}, [](const FrameBar& bar) { return bar.timesNs.max; }).timesNs.max};
+    std::string rows = "<span></span><span></span><b>median</b><b>p99</b><b>worst</b>\n";
+    for (const FrameBar& bar : bars) {
+        const auto& [p50, p99, worst] = bar.timesNs;
+        rows += fmt::format(R"(<span>{}</span><span class="stack c{}"><i class="worst" style="width:{:.1f}%"></i>)"
+                            R"(<i class="p99" style="width:{:.1f}%"></i><i style="width:{:.1f}%"></i></span>)"
+                            "<b>{}</b><b>{}</b><b>{}</b>\n",
+                            EscapeMarkup(bar.name), bar.colour, 100 * axis.Share(worst), 100 * axis.Share(p99),
+                            100 * axis.Share(p50), FormatDuration(p50), FormatDuration(p99), FormatDuration(worst));
+    }
+    return Figure("frames", "Frame times", "solid to the median frame, lighter to p99, and lightest to the worst",
+                  fmt::format("<div class=\"rows\">{}</div>", rows));
 }
 
 std::string DrawStrips(const std::vector<Strip>& strips) {

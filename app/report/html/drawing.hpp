@@ -45,6 +45,12 @@ struct Bar {
     double timeNs = 0;
 };
 
+struct FrameBar {
+    std::string name;
+    size_t colour = 0;
+    Percentiles timesNs;
+};
+
 struct Strip {
     std::string name;
     size_t colour = 0;
@@ -54,6 +60,8 @@ struct Strip {
 std::string DrawLines(const LineChart& chart);
 // Each with its ratio to the shortest.
 std::string DrawBars(const std::string& title, const std::string& subtitle, const std::vector<Bar>& bars);
+// For each, the median frame, the frame at p99 and the worst one, as three shades of one bar.
+std::string DrawFrameBars(const std::vector<FrameBar>& bars);
 // Each series about its own median, with a lane for each process.
 std::string DrawStrips(const std::vector<Strip>& strips);
 

@@ -49,9 +49,10 @@ std::string HtmlTable(const TextTable& table, const CaseList& cases = {}) {
     for (size_t row = 0; row < columns.front().cells.size(); ++row) {
         html += row > 0 && !cases.empty() && WentWrong(cases[row - 1]) ? "<tr class=\"bad\">" : "<tr>";
         for (const auto& column : columns) {
+            const std::string text = EscapeMarkup(column.cells[row]);
             html += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
                                 column.align == TextTable::Align::Left ? " class=\"left\"" : "",
-                                EscapeMarkup(column.cells[row]));
+                                column.winners.contains(row) ? "<mark class=\"winner\">" + text + "</mark>" : text);
         }
         html += "</tr>\n";
     }
@@ -93,10 +94,13 @@ std::string RenderHtml(const Results& results, const std::vector<std::string>& w
         links += fmt::format("<a href=\"#s{}\"{}>{}</a>\n", ++scenarios,
                              std::ranges::any_of(cases, WentWrong) ? " class=\"bad\"" : "",
                              EscapeMarkup(cases.front()->scenario));
-        sections +=
-            fmt::format("<section id=\"s{}\">\n<h2>{}</h2>\n{}{}{}{}</section>\n", scenarios,
-                        EscapeMarkup(section.title), HtmlList("notes", section.notes), HtmlTable(section.table, cases),
-                        ChartScenario(cases), section.details ? HtmlTable(*section.details, cases) : "");
+        sections += fmt::format("<section id=\"s{}\">\n<h2>{}</h2>\n<p class=\"answer\">{}</p>\n{}{}{}{}</section>\n",
+                                scenarios, EscapeMarkup(section.title), EscapeMarkup(section.conclusion),
+                                HtmlList("notes", section.notes), HtmlTable(section.table, cases), ChartScenario(cases),
+                                section.details ? HtmlTable(*section.details, cases) : "");
+    }
+    if (const std::vector<std::string> emulation = NotesOnEmulation(results.cases); !emulation.empty()) {
+        sections += fmt::format("<section>\n<h2>Emulated features</h2>\n{}</section>\n", HtmlList("notes", emulation));
     }
     return fmt::format(
         kPage, fmt::arg("style", kPageStyle),
@@ -106,7 +110,8 @@ std::string RenderHtml(const Results& results, const std::vector<std::string>& w
         fmt::arg("links", links), fmt::arg("sections", sections),
         fmt::arg("footer",
                  "Times are medians for one repetition, and whiskers join the quartiles. Spread is half the distance "
-                 "between the quartiles. Speedup is against a measured serial run."));
+                 "between the quartiles. Speedup is against a measured serial run. Green marks the "
+                 "winner, and any case that is tied with it."));
 }
 
 std::string RenderHtml(const Comparison& comparison) {

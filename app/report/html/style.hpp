@@ -6,10 +6,10 @@ namespace chika::bench {
 
 inline constexpr std::string_view kPageStyle = R"(
 :root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #1c2430; --soft: #5c6878; --line: #dfe3e9;
-        --bad: #c0262d; --warning: #fff4d6 }
+        --bad: #c0262d; --warning: #fff4d6; --winner: #d3f3e0 }
 @media (prefers-color-scheme: dark) {
   :root { --page: #12161c; --card: #1b212a; --ink: #e4e9f0; --soft: #9aa7b8; --line: #303946; --bad: #ff8585;
-          --warning: #3a3014 }
+          --warning: #3a3014; --winner: #17482f }
 }
 .c0 { --c: #2f7fd6 } .c1 { --c: #e8772e } .c2 { --c: #1fa27a } .c3 { --c: #c25db0 }
 .c4 { --c: #bfa00f } .c5 { --c: #47b8dc } .c6 { --c: #d94a55 } .c7 { --c: #8a86a3 }
@@ -36,6 +36,8 @@ th { position: sticky; top: 0; padding-block: 8px; background: var(--card); colo
 td { border-top: 1px solid var(--line) }
 tr:hover td { background: var(--page) }
 .left { text-align: left }
+.answer { margin: 0 0 8px; font-weight: 600 }
+.winner { margin: 0 -6px; padding: 1px 6px; border-radius: 4px; background: var(--winner); color: inherit; font-weight: 600 }
 .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(360px, 100%), 1fr)); gap: 16px }
 figure { margin: 0; padding: 12px 16px; break-inside: avoid }
 figcaption { margin-bottom: 8px; font-weight: 600 }
@@ -57,7 +59,11 @@ circle { stroke: transparent; stroke-width: 12 }
 .rows b { font-weight: 400; text-align: right; white-space: nowrap }
 .bars .rows { grid-template-columns: fit-content(40%) 1fr auto auto }
 .bars i { display: block; min-width: 2px; height: 14px; border-radius: 3px; background: var(--c) }
-.strips { grid-column: 1 / -1 }
+.frames .rows { grid-template-columns: fit-content(40%) 1fr auto auto auto }
+.frames .stack { display: grid }
+.frames i { grid-area: 1 / 1; min-width: 2px; height: 14px; border-radius: 3px; background: var(--c) }
+.frames .p99 { opacity: .45 } .frames .worst { opacity: .2 }
+.strips, .frames { grid-column: 1 / -1 }
 .strips svg { height: 24px; border-radius: 4px; background: var(--page) }
 .strips path { vector-effect: non-scaling-stroke }
 .scale { display: flex; flex-wrap: wrap; justify-content: space-between; color: var(--soft) }

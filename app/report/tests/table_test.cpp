@@ -84,7 +84,8 @@ TEST(Table, ShowsTheFiguresAndKeepsNamesAsText) {
     EXPECT_EQ(RenderTable(results),
               "a\\x1b[2J (grain=1)\n"
               "  engine  threads  tasks  median  spread  samples  speedup  efficiency  overhead/task\n"
-              "  chika         2     10  625 ns    2.0%   3 in 3    1.60x         80%        25.0 ns\n");
+              "  chika         2     10  625 ns    2.0%   3 in 3    1.60x         80%        25.0 ns\n\n"
+              "chika takes 625 ns on 2 threads, which is 1.60 times as fast as serial.\n");
 }
 
 TEST(Table, ComparesEnginesAndShowsLatenciesBeneath) {
@@ -92,14 +93,15 @@ TEST(Table, ComparesEnginesAndShowsLatenciesBeneath) {
     results.cases = {GrainCase(1, 2, {625}), GrainCase(1, 2, {1000})};
     results.cases[1].engine = "tbb";
     results.cases[1].queueWaitNs = {100, 200, 300};
-    EXPECT_EQ(RenderTable(results),
+    EXPECT_EQ(RenderTable(results, Detail::Full),
               "loop (grain=1)\n"
               "  engine  threads  tasks   median  samples  speedup  efficiency  overhead/task  / best\n"
               "  chika         2     10   625 ns   1 in 1    1.60x         80%        25.0 ns    1.00\n"
               "  tbb           2     10  1.00 us   1 in 1    1.00x         50%         100 ns    1.60\n\n"
               "  engine  threads  wait p50  wait p99  wait worst\n"
               "  chika         2\n"
-              "  tbb           2    100 ns    200 ns      300 ns\n");
+              "  tbb           2    100 ns    200 ns      300 ns\n\n"
+              "chika is fastest in this one round, at 625 ns: 1.60 times as fast as tbb.\n");
 }
 
 TEST(Table, AlignsWideLetters) {

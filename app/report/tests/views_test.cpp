@@ -52,7 +52,7 @@ TEST(Views, TheSummaryNamesLossesAndWhatWasSkippedOrEmulated) {
     ASSERT_EQ(sections.size(), 2U);
     EXPECT_THAT(LastColumn(sections[0]), ElementsAre(HasSubstr("mean"), HasSubstr("0.52 ("), HasSubstr("0.50 (")));
     EXPECT_THAT(sections[1].table.Columns().front().cells, ElementsAre("case", "loss"));
-    EXPECT_THAT(sections[1].Render(), AllOf(HasSubstr("win: Emulated on openmp: a queue."),
+    EXPECT_THAT(sections[1].Render(), AllOf(HasSubstr("Emulated on openmp: a queue."),
                                             HasSubstr("loss: skipped on openmp: it cannot."), HasSubstr("5 rounds")));
 }
 

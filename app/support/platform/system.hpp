@@ -9,6 +9,8 @@ namespace chika::bench {
 void PrepareStandardStreams();
 // Whether stderr is a terminal that takes ANSI escapes.
 bool ErrorsGoToTerminal();
+// The same for stdout.
+bool OutputGoesToTerminal();
 
 int OwnProcessId();
 // If not, errno says why.
@@ -19,6 +21,9 @@ bool IsDevice(const std::string& path);
 std::string MakeTemporaryFolder();
 // A file or an empty folder. Safe in a signal handler.
 void RemoveEntry(const char* path);
+
+// From now on, the calling thread gets a core only when no ordinary thread wants it.
+void RunOnlyWhenIdle();
 
 std::string ProcessorName();
 std::string SystemName();

@@ -26,6 +26,11 @@ std::vector<int> OtherThreads() {
     return ids;
 }
 
+bool IsAnsiTerminal(int descriptor) {
+    const char* terminal = std::getenv("TERM");
+    return isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
 // What pthread_getcpuclockid returns, for a thread of which we know only the kernel's id.
 clockid_t ClockOfThread(unsigned threadId) {
     constexpr unsigned kSchedulerTimeOfOneThread = 6;
@@ -67,8 +72,16 @@ CpuClock::Reading CpuClock::Read() const {
 void PrepareStandardStreams() {}
 
 bool ErrorsGoToTerminal() {
-    const char* terminal = std::getenv("TERM");
-    return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+    return IsAnsiTerminal(STDERR_FILENO);
+}
+
+bool OutputGoesToTerminal() {
+    return IsAnsiTerminal(STDOUT_FILENO);
+}
+
+void RunOnlyWhenIdle() {
+    const sched_param none{};
+    sched_setscheduler(0, SCHED_IDLE, &none);
 }
 
 int OwnProcessId() {

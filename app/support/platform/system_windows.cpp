@@ -56,10 +56,22 @@ void PrepareStandardStreams() {
     });
 }
 
-bool ErrorsGoToTerminal() {
-    HANDLE errors = GetStdHandle(STD_ERROR_HANDLE);
+static bool IsAnsiTerminal(DWORD stream) {
+    HANDLE handle = GetStdHandle(stream);
     DWORD mode = 0;
-    return GetConsoleMode(errors, &mode) && SetConsoleMode(errors, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+    return GetConsoleMode(handle, &mode) && SetConsoleMode(handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+}
+
+bool ErrorsGoToTerminal() {
+    return IsAnsiTerminal(STD_ERROR_HANDLE);
+}
+
+bool OutputGoesToTerminal() {
+    return IsAnsiTerminal(STD_OUTPUT_HANDLE);
+}
+
+void RunOnlyWhenIdle() {
+    SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_IDLE);
 }
 
 int OwnProcessId() {

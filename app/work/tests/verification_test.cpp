@@ -28,7 +28,7 @@ std::vector<TaskRun> CorrectOrder(const Plan& plan) {
     for (uint32_t frame = 0; frame < plan.frames; ++frame) {
         for (uint32_t index = 0; index < plan.vertices.size(); ++index) {
             const Vertex& vertex = plan.vertices[index];
-            const uint32_t tasks = vertex.IsGroup() ? plan.steps[vertex.step].tasks : 1;
+            const uint32_t tasks = plan.TasksOf(vertex);
             for (uint32_t task = 0; task < tasks; ++task) order.push_back({frame, index, task});
         }
     }
@@ -118,6 +118,36 @@ TEST_F(Verification, CatchesAMainThreadTaskOnAnotherThread) {
     EXPECT_THAT(fault, HasSubstr("step 'end', a main-thread task ran on another thread"));
 }
 
+TEST(PreviousFrame, ATaskThatDoesNotWaitForItIsCaught) {
+    Workload workload(PlanOf(R"({"frames": 2, "threads": "Render", "steps": [
+        {"id": "submit", "type": "job", "afterPrevious": "draw"}, {"id": "draw", "type": "job", "on": "Render"}]})"));
+    EXPECT_EQ(FaultIn(workload, {{0, 0, 0}, {0, 1, 0}, {1, 0, 0}, {1, 1, 0}}), "");
+    EXPECT_THAT(FaultIn(workload, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}}), HasSubstr("'submit' of frame 1"));
+}
+
+TEST(LoopsInADag, ANodeThatStartsBeforeTheLastChunkIsCaught) {
+    Workload workload(PlanOf(R"({"steps": [{"type": "dag", "nodes": [
+        {"count": 4, "grain": 2, "writes": "x"}, {"count": 1}, {"reads": "x"}]}]})"));
+    EXPECT_EQ(FaultIn(workload, {{0, 0, 0}, {0, 0, 1}, {0, 2, 0}, {0, 1, 0}}), "");
+    EXPECT_THAT(FaultIn(workload, {{0, 0, 0}, {0, 1, 0}, {0, 2, 0}, {0, 0, 1}}), HasSubstr("started before"));
+}
+
+TEST(Chance, PicksThatShareOfTheFramesByTheSeed) {
+    const auto framesOf = [](int seed) {
+        const Plan plan = PlanOf(fmt::format(
+            R"({{"seed": {}, "frames": 1000, "steps": [{{"type": "job", "chance": 0.02, "every": 2}}]}})", seed));
+        std::vector<uint32_t> frames;
+        for (uint32_t frame = 0; frame < plan.frames; ++frame) {
+            if (plan.steps[0].StartsIn(frame)) frames.push_back(frame);
+        }
+        return frames;
+    };
+    EXPECT_EQ(framesOf(1).size(), 10U);
+    EXPECT_TRUE(std::ranges::all_of(framesOf(1), [](uint32_t frame) { return frame % 2 == 0; }));
+    EXPECT_EQ(framesOf(1), framesOf(1));
+    EXPECT_NE(framesOf(1), framesOf(2));
+}
+
 TEST(Failures, ATaskThatShouldHaveBeenCancelledIsCaught) {
     Workload workload(
         PlanOf(R"({"steps": [{"id": "a", "type": "job", "fail": true}, {"id": "b", "type": "job", "after": "a"}]})"));
@@ -156,10 +186,10 @@ TEST(Costs, AddUpToTheSameAtEveryGrain) {
             "work": {{"time": "3ns", "distribution": "{}"}}}}]}})",
                                               grain, distribution)),
                      {2, 1});
-        const PlanStep& step = plan.steps[0];
-        uint64_t sum = step.lastAmount;
-        for (uint32_t task = 0; task + 1 < step.tasks; ++task) {
-            sum += step.amounts.empty() ? plan.vertices[0].AmountOf(task) : step.amounts[task];
+        const Group& loop = plan.groups[0];
+        uint64_t sum = loop.lastAmount;
+        for (uint32_t task = 0; task + 1 < loop.tasks; ++task) {
+            sum += loop.amounts.empty() ? plan.vertices[0].AmountOf(task) : loop.amounts[task];
         }
         EXPECT_EQ(Workload(plan).Amounts()[0], sum);
         return sum;

@@ -18,7 +18,8 @@ std::vector<std::string> ReplayOf(const ScriptedCapture& capture) {
     const auto describe = [&](const ReplayNode& node) {
         if (node.kind == ReplayNode::Kind::Join) return std::string("join");
         const std::string name = node.kind == ReplayNode::Kind::Outside ? "outside" : trace.names[node.name];
-        return name + std::to_string((node.workNs + 500) / 1000);
+        return name + std::to_string((node.workNs + 500) / 1000) +
+               (node.count == 0 ? "" : "/" + std::to_string(node.count));
     };
     std::vector<std::string> lines;
     for (const ReplayNode& node : nodes) {
@@ -64,6 +65,23 @@ TEST(Replay, TheMainThreadsWaitsBecomeJoinsAndItsOwnTimeNodes) {
     capture.On(2).Run(2, 3, 1).Run(4, 6, 2).Run(14, 17, 3).Run(18, 22, 4).Run(131, 136, 5);
     EXPECT_THAT(ReplayOf(capture), ElementsAre("a1", "b2", "c3 <join", "d4 <join", "e5 <outside100", "join <a1 <b2",
                                                "outside100 <d4 <join"));
+}
+
+// Eight chunks between two jobs. The first chunk takes `firstUs`, and the others run in one batch of 70 us.
+ScriptedCapture LoopBetweenTwoJobs(int firstUs) {
+    using namespace profiler::detail;
+    ScriptedCapture capture;
+    capture.Submit(0, 1, "a").At(0, Submit, 2, "loop",
+                                 SubmitValue(QueueKind::Local, profiler::detail::JobKind::Loop, 0, 1));
+    capture.At(0, Dependency, 2, {}, 1).Submit(1, 3, "b", {2}).Run(2, 4, 1);
+    capture.At(5, Start, 2, "loop", 1).At(5 + firstUs, Complete, 2, {}, 1).Run(80 + firstUs, 83 + firstUs, 3);
+    capture.On(2).At(5, Start, 2, "loop", 2).At(75, Complete, 2, {}, 7);
+    return capture;
+}
+
+TEST(Replay, ALoopStaysOneNodeUnlessOneChunkHoldsItUp) {
+    EXPECT_THAT(ReplayOf(LoopBetweenTwoJobs(10)), testing::IsSupersetOf({"a2", "loop80/8 <a2"}));
+    EXPECT_THAT(ReplayOf(LoopBetweenTwoJobs(500)), testing::Contains("loop500 <a2"));
 }
 
 // Any events in any order: nothing may crash, hang or lose work.

@@ -5,11 +5,56 @@
 #include "graph/progress.hpp"
 
 #include <deque>
+#include <optional>
 
 namespace chika::trace::detail {
 namespace {
 
 using NodeIndex = uint32_t;
+
+// A loop that is kept whole gives all its items the mean cost. That would hide a chunk which holds the loop up, so such
+// a loop is replayed chunk by chunk. These say when a chunk counts as one. The last keeps interrupts from counting.
+constexpr int64_t kLeastTimesTheMean = 4;
+constexpr int64_t kMostChunksOfThatSize = 4;
+constexpr int64_t kShortestLongChunkNs = 50'000;
+
+// Returns nothing if that job is no loop, or if its chunks cannot be replayed as equal items of plain work.
+std::optional<ReplayNode> WholeLoop(const Trace& trace, const WorkGraph& graph, JobIndex index) {
+    const Job& job = trace.jobs[index];
+    if (job.kind != JobKind::Loop || job.isFork) return std::nullopt;
+    std::map<SliceIndex, int64_t> workOfSlices;
+    for (const TaskIndex task : graph.tasksOfJob[index]) {
+        const StepIndex first = graph.tasks[task].firstStep;
+        int64_t& workNs = workOfSlices[graph.steps[first].slice];
+        for (StepIndex each = first; each != kNone; each = graph.steps[each].next) {
+            const Step::Then then = graph.steps[each].then;
+            if (then != Step::Then::Nothing && then != Step::Then::Lock && then != Step::Then::Unlock)
+                return std::nullopt;
+            workNs += graph.steps[each].workNs;
+        }
+    }
+    int64_t count = 0;
+    int64_t totalNs = 0;
+    int64_t longestNs = 0;
+    for (const auto& [slice, workNs] : workOfSlices) {
+        const int64_t chunks = std::max<int64_t>(trace.slices[slice].count, 1);
+        count += chunks;
+        totalNs += workNs;
+        longestNs = std::max(longestNs, workNs / chunks);
+    }
+    if (count == 0 || count > UINT32_MAX) return std::nullopt;
+    if (longestNs >= kShortestLongChunkNs && longestNs / kLeastTimesTheMean > totalNs / count &&
+        longestNs > totalNs / kMostChunksOfThatSize) {
+        return std::nullopt;
+    }
+    return ReplayNode{.kind = ReplayNode::Kind::Job,
+                      .target = job.target,
+                      .priority = job.priority,
+                      .name = job.name,
+                      .workNs = totalNs,
+                      .count = static_cast<uint32_t>(count),
+                      .hasAutoGrain = job.hasAutoGrain};
+}
 
 // Runs the graph in any order, and makes a node for each piece of work and a join wherever paths meet.
 class NodeMaker final : Progress::Listener {
@@ -40,6 +85,7 @@ private:
         bool mayExtend = false;      // that work may be added to `position` instead
         bool hasSubmitted = false;   // from `position`
         JobIndex awaited = kNone;
+        bool isInWholeLoop = false;  // `position` is that loop, which has its work already
     };
 
     void OnReady(JobIndex job) override {
@@ -50,8 +96,13 @@ private:
             after.push_back(onlyTask ? m_tasks[m_graph.tasksOfJob[prerequisite][0]].position : m_endOf[prerequisite]);
         }
         m_submittedAt[job] = Join(std::move(after));
+        TaskState start{.position = m_submittedAt[job]};
+        if (std::optional<ReplayNode> loop = WholeLoop(m_trace, m_graph, job)) {
+            Append(start, std::move(*loop));
+            start.isInWholeLoop = true;
+        }
         for (const TaskIndex task : m_graph.tasksOfJob[job]) {
-            m_tasks[task].position = m_submittedAt[job];
+            m_tasks[task] = start;
             m_runnable.push_back(task);
         }
     }
@@ -61,6 +112,7 @@ private:
     void OnEnd(JobIndex job) override {
         std::vector<NodeIndex> after;
         for (const TaskIndex task : m_graph.tasksOfJob[job]) after.push_back(m_tasks[task].position);
+        after.erase(std::unique(after.begin(), after.end()), after.end());
         if (after.empty()) after.push_back(m_submittedAt[job]);
         for (const JobIndex child : m_trace.children[job]) after.push_back(m_endOf[child]);
         m_endOf[job] = Join(std::move(after));
@@ -73,7 +125,7 @@ private:
             const StepIndex current = m_progress.CurrentStep(task);
             if (current == kNone) continue;
             const Step& step = m_graph.steps[current];
-            AddWork(task, step, current == m_graph.tasks[task].firstStep);
+            if (!state.isInWholeLoop) AddWork(task, step, current == m_graph.tasks[task].firstStep);
             if (step.then == Step::Then::Submit || step.then == Step::Then::Signal) {
                 m_submittedAt[step.object] = Join({m_submittedAt[step.object], state.position});
                 state.hasSubmitted = true;

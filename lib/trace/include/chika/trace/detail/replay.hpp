@@ -5,10 +5,10 @@
 
 namespace chika::trace::detail {
 
-// A piece of work that waits for nothing once it has started.
+// A piece of work, or a whole loop, that waits for nothing once it has started.
 struct ReplayNode {
     enum class Kind : uint8_t {
-        Job,      // a job or chunk, or a part of one
+        Job,      // a job, a loop or a chunk, or a part of one
         Scope,    // outside any job
         Outside,  // the main thread's time outside any job or scope
         Join,     // no work: it saves an edge from each of many nodes to each of many others
@@ -20,6 +20,9 @@ struct ReplayNode {
     NameIndex name = 0;
     int64_t workNs = 0;
     std::vector<uint32_t> after{};  // earlier nodes
+    // Of a whole loop: its items if its grain was automatic, and otherwise its chunks, whose size is not recorded.
+    uint32_t count = 0;
+    bool hasAutoGrain = false;
 };
 
 // The recorded work with its waits, spawns and children all turned into dependencies.
