@@ -55,7 +55,9 @@ std::string DescribeOnlyCase(const Case& measured) {
 }
 
 std::string NameTheFastest(CaseList rivals, const CaseNamer& nameOf) {
-    constexpr size_t kMostNamed = 3;
+    constexpr size_t kMostNamed = 2;
+    // Winners keeps the order of the tied cases, and the fastest of them are the ones to name.
+    std::ranges::stable_sort(rivals, {}, [](const Case* each) { return RankedNs(*each); });
     const CaseList winners = Winners(rivals);
     const Case& best = *winners.front();
     if (winners.size() > 1) {
@@ -63,11 +65,11 @@ std::string NameTheFastest(CaseList rivals, const CaseNamer& nameOf) {
         for (const Case* each : std::span(winners).first(std::min(winners.size(), kMostNamed)))
             names.push_back(nameOf(*each));
         if (winners.size() > kMostNamed) names.push_back(fmt::format("{} more", winners.size() - kMostNamed));
-        return fmt::format("{} are tied as the fastest, at {}.", ListInWords(names), TimeOf(best));
+        return fmt::format("{} tie for fastest, at {} to {}.", ListInWords(names), FormatDuration(RankedNs(best)),
+                           TimeOf(*winners.back()));
     }
     const char* doubt = ShowNoise(rivals) ? "" : " in this one round";
-    std::erase(rivals, &best);
-    const Case& second = Fastest(rivals);
+    const Case& second = *rivals[1];
     if (RankedNs(best) <= 0) return fmt::format("{} is fastest{}.", nameOf(best), doubt);
     return fmt::format("{} is fastest{}, at {}: {:.2f} times as fast as {}.", nameOf(best), doubt, TimeOf(best),
                        RankedNs(second) / RankedNs(best), nameOf(second));

@@ -44,14 +44,14 @@ TEST_F(Commands, RunAddsSimulatedTimesToEachRow) {
 }
 
 TEST_F(Commands, ImportKeepsALoopAsALoop) {
-    WriteFile(m_folder / "auto.json", R"({"steps": [{"type": "parallelFor", "count": 500, "grain": "auto"}]})");
-    ASSERT_EQ(Bench("run auto.json --threads 1 --repetitions 1 --trace t.chika").status, 0);
-    uint64_t items = 0;
-    for (const Scenario scenario = ReadScenario(Bench("import t.chika --out -").out);
-         const Node& node : scenario.steps.at(0).nodes) {
-        if (node.autoGrain) items += node.count;
+    // With only four chunks, none can be so far above the mean that the loop is taken apart.
+    ASSERT_EQ(Bench("run loop.json --set grain=16 --threads 1 --repetitions 1 --trace t.chika").status, 0);
+    const Scenario scenario = ReadScenario(Bench("import t.chika --out -").out);
+    std::vector<uint32_t> loops;
+    for (const Node& node : scenario.steps.at(0).nodes) {
+        if (node.count > 0) loops.push_back(node.count);
     }
-    EXPECT_EQ(items, 500U);
+    EXPECT_THAT(loops, ElementsAre(4));
 }
 
 TEST_F(Commands, RunTakesProcessesAndAStoredCalibration) {

@@ -81,7 +81,7 @@ TEST(Conclusion, NamesNoSingleWinnerOfATie) {
     AddTimed(results, "chika", 1, 500);
     AddTimed(results, "tbb", 1, 505);
     AddTimed(results, "openmp", 1, 900);
-    EXPECT_EQ(ConclusionOf(results), "chika and tbb are tied as the fastest, at 500 ns.");
+    EXPECT_EQ(ConclusionOf(results), "chika and tbb tie for fastest, at 500 ns to 505 ns.");
 }
 
 TEST(Conclusion, DoesNotRankCasesThatDoDifferentWork) {

@@ -20,7 +20,7 @@ struct ReplayNode {
     NameIndex name = 0;
     int64_t workNs = 0;
     std::vector<uint32_t> after{};  // earlier nodes
-    // Of a whole loop: its items if its grain was automatic, and otherwise its chunks, whose size is not recorded.
+    // Of a whole loop: how many chunks or items its slices count. The size of a chunk is not recorded.
     uint32_t count = 0;
     bool hasAutoGrain = false;
 };
