@@ -48,7 +48,8 @@ public:
           m_outside(OutsideThreadsFor(m_plan)),
           m_main(m_plan),
           m_previous(m_plan.steps.size()) {
-        for (const std::string& name : m_plan.names) m_names.push_back(jobs::InternName(name));
+        // A scenario's jobs have no place in the source that a trace could show.
+        for (const std::string& name : m_plan.names) m_names.push_back(jobs::InternName(name, {}));
         size_t lateStarts = 0;
         for (uint32_t index = 0; index < m_plan.steps.size(); ++index) {
             const PlanStep& step = m_plan.steps[index];

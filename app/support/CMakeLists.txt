@@ -1,7 +1,7 @@
 chika_module(bench_support
     duration.cpp files.cpp json.cpp json_parse.cpp json_writer.cpp name_pattern.cpp parameter.cpp text.cpp
     platform/process.cpp platform/temporary.cpp)
-target_link_libraries(bench_support PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(bench_support PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json chika::profiler chika::trace)
 
 if(WIN32)
     set(system_sources platform/interrupt_windows.cpp platform/process_windows.cpp platform/system_windows.cpp)

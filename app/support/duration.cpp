@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chika/trace/detail/text.hpp>
 #include <cmath>
 
 #include "support/error.hpp"
@@ -47,10 +48,11 @@ double ParseDuration(std::string_view text) {
 }
 
 std::string FormatDuration(double nanoseconds) {
-    const TimeUnit& unit = UnitFor(nanoseconds);
-    const double number = nanoseconds / unit.nanoseconds;
-    const int decimals = std::abs(number) >= 99.95 || number == 0 ? 0 : std::abs(number) >= 9.995 ? 1 : 2;
-    return fmt::format("{:.{}f} {}", number, decimals, unit.symbol);
+    // A trace has only whole nanoseconds, but the cost of a task needs decimals to show three digits.
+    const double size = std::abs(nanoseconds);
+    if (size > 0 && size < 99.95) return fmt::format("{:.{}f} ns", nanoseconds, size < 9.995 ? 2 : 1);
+    constexpr double kLongestNs = 9e18;
+    return trace::detail::FormatDuration(std::llround(std::clamp(nanoseconds, -kLongestNs, kLongestNs)));
 }
 
 std::string ExactDuration(double nanoseconds) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chika/profiler/detail/utf8.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -51,15 +52,11 @@ bool IsContinuation(char byte) {
 size_t PrintableLength(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text[0]);
     if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-    const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
-    if (!std::ranges::all_of(text.substr(1, length - 1), IsContinuation)) return 0;
-    char32_t code = lead & (0x7f >> length);
-    for (const char byte : text.substr(1, length - 1)) code = code << 6 | (byte & 0x3f);
-    // Below these are control characters and overlong forms. XML allows none of the rest either.
-    constexpr char32_t kLeast[] = {0xa0, 0x800, 0x10000};
-    const bool isCharacter = (code < 0xd800 || code > 0xdfff) && code != 0xfffe && code != 0xffff && code <= 0x10ffff;
-    return code >= kLeast[length - 2] && isCharacter ? length : 0;
+    const std::string_view character = text.substr(0, lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2);
+    if (lead < 0xc0 || profiler::detail::ValidUtf8(character) != character) return 0;
+    // These are U+0080 to U+009F, which are control characters, and U+FFFE and U+FFFF, which XML forbids.
+    const bool isUnsafe = character < "\xc2\xa0" || character == "\xef\xbf\xbe" || character == "\xef\xbf\xbf";
+    return isUnsafe ? 0 : character.size();
 }
 
 }  // namespace
