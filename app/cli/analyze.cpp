@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
+#include "cli/outputs.hpp"
 #include "cli/part_options.hpp"
 #include "engines/registry.hpp"
 #include "explain/difference.hpp"
@@ -12,6 +13,7 @@
 #include "measure/machine.hpp"
 #include "measure/scheduler_costs.hpp"
 #include "measure/tracing.hpp"
+#include "report/text_table.hpp"
 #include "support/duration.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -166,11 +168,15 @@ trace::Recording Open(const std::string& path, const std::string& shownAs, const
     return recording;
 }
 
+void Print(const std::string& answer, const AnalyzeOptions& options) {
+    const Outputs terminal({}, {});
+    terminal.Print(!options.json && terminal.TakesColour() ? Highlighted(answer, Colour::Yes) : answer);
+}
+
 ExitStatus ExplainDifference(const AnalyzeOptions& options) {
     const trace::Recording before = Open(options.file, options.file, options);
     const trace::Recording after = Open(options.otherFile, options.otherFile, options);
-    WriteFile(std::string(kStandardOutput),
-              options.json ? DifferenceJson(before, after) : DifferenceText(before, after));
+    Print(options.json ? DifferenceJson(before, after) : DifferenceText(before, after), options);
     return ExitStatus::Success;
 }
 
@@ -224,8 +230,7 @@ ExitStatus Analyze(const AnalyzeOptions& options) {
             throw InputError(
                 fmt::format("--deadline: no job or scope named {} ran{}", Quoted(name), Suggest(name, names)));
     }
-    WriteFile(std::string(kStandardOutput),
-              options.json ? ExplanationJson(explanation) : ExplanationText(explanation, options.details));
+    Print(options.json ? ExplanationJson(explanation) : ExplanationText(explanation, options.details), options);
     return options.failOn ? JudgeRaces(explanation) : ExitStatus::Success;
 }
 

@@ -18,12 +18,26 @@ size_t DisplayWidth(const std::string& text) {
 constexpr std::string_view kBold = "1";
 constexpr std::string_view kFaint = "2";
 constexpr std::string_view kBoldGreen = "1;32";
+constexpr std::string_view kBoldCyan = "1;36";
 
 std::string Styled(const std::string& text, std::string_view style, Colour colour) {
     return colour == Colour::No || text.empty() ? text : fmt::format("\x1b[{}m{}\x1b[0m", style, text);
 }
 
 }  // namespace
+
+std::string Highlighted(std::string_view report, Colour colour) {
+    std::string text;
+    for (bool isAnswer = true; !report.empty();) {
+        const std::string line(report.substr(0, report.find('\n')));
+        report.remove_prefix(std::min(line.size() + 1, report.size()));
+        isAnswer = isAnswer && !line.empty();
+        const bool isTitle = !line.starts_with(' ') && report.starts_with(' ');
+        text += isAnswer || isTitle ? Styled(line, isAnswer ? kBold : kBoldCyan, colour) : line;
+        text += '\n';
+    }
+    return text;
+}
 
 void TextTable::AddColumn(std::string_view heading, Align align) {
     m_columns.push_back({align, {Printable(heading)}});

@@ -11,6 +11,9 @@ namespace chika::bench {
 // Whether text for a terminal may hold ANSI escapes.
 enum class Colour : bool { No, Yes };
 
+// Makes the first paragraph of a report bold, since that is its answer, and colours the title of each indented section.
+std::string Highlighted(std::string_view report, Colour colour);
+
 // Aligned columns for a terminal. Cells may hold users' text. A column whose cells are all empty is left out.
 class TextTable {
 public:

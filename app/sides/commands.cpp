@@ -76,7 +76,8 @@ Turn RunCommand(const std::string& command, const std::string& out, const std::s
 }  // namespace
 
 void CheckCommands(const BothSides<std::string>& commands, const CheckSettings& settings, Comparison& comparison) {
-    const TemporaryFile out("out.json");
+    // The profiler chooses its format by the name. What the file really holds is told from its content.
+    const TemporaryFile out("out.chika");
     const TemporaryFile baselineTrace("baseline.json");
     const TemporaryFile candidateTrace("candidate.json");
     double spentNs = 0;

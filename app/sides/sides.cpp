@@ -26,8 +26,8 @@ void UseTraces(const BothSides<std::string>& traces, const std::string& prefix, 
         ExplainSlowdown(traces.baseline, traces.candidate, comparison, findings);
         if (settings.tracesFolder.empty()) return;
         for (const std::string& path : {traces.baseline, traces.candidate}) {
-            const fs::path kept =
-                PathOf(settings.tracesFolder) / PathOf(prefix).concat(PathOf(path).filename().native());
+            fs::path kept = PathOf(settings.tracesFolder) / PathOf(prefix).concat(PathOf(path).filename().native());
+            if (trace::Recording(PathOf(path)).Capture() != nullptr) kept.replace_extension(".chika");
             fs::copy_file(PathOf(path), kept, fs::copy_options::overwrite_existing);
         }
     } catch (const std::runtime_error& error) {

@@ -118,6 +118,10 @@ TEST_F(Gate, ASlowerCaseSaysWhyInEveryOutputAndMissedFramesAreACase) {
         EXPECT_THAT(ReadFile(m_folder / file), AllOf(HasSubstr("up from 100 us"), Not(HasSubstr("<Cull>")))) << file;
     EXPECT_THAT(ReadFile(m_folder / "c.json"), HasSubstr(R"("name": "<Cull>", "kind": "work")"));
     EXPECT_THAT(Bench("analyze kept/baseline.json kept/candidate.json").out, HasSubstr("up from 100 us"));
+
+    // CaptureOptions::file takes no other name.
+    const char* const needsName = R"([ "${CHIKA_OUT##*.}" = chika ] && cp $good "$CHIKA_OUT")";
+    EXPECT_EQ(Check(needsName, needsName, "--only missed --frame-budget 1ms").status, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(EachOutput, Gate,

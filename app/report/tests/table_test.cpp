@@ -111,5 +111,12 @@ TEST(Table, AlignsWideLetters) {
     EXPECT_EQ(table.Render(), "     a\n  动画\n");
 }
 
+TEST(Highlighting, MarksTheAnswerAndTheTitles) {
+    constexpr std::string_view kReport = "Slow\nframe\n\nCauses\n  A\n    B\n\nThe end.\n";
+    EXPECT_EQ(Highlighted(kReport, Colour::No), kReport);
+    EXPECT_EQ(Highlighted(kReport, Colour::Yes),
+              "\x1b[1mSlow\x1b[0m\n\x1b[1mframe\x1b[0m\n\n\x1b[1;36mCauses\x1b[0m\n  A\n    B\n\nThe end.\n");
+}
+
 }  // namespace
 }  // namespace chika::bench

@@ -37,6 +37,7 @@ public:
         jobs::SetDefaultJobSystem(m_system);
         m_main();
         jobs::SetDefaultJobSystem(nullptr);
+        m_mailbox.Signal("Stop", 0);
         partner.join();
         m_mailbox.sent = {};
     }
@@ -182,6 +183,8 @@ private:
             m_requests[number - 1]();
             m_mailbox.Signal("Answer", number);
         }
+        // The search takes a thread's exit for a join, which would order it before whatever the main thread does next.
+        m_mailbox.Await("Stop", 0);
     }
 
     // The partner and the main thread each have a use while the other has its own.
