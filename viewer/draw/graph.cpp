@@ -117,13 +117,14 @@ void LabelGraphNode(const FrameGraph& graph, const FrameGraph::Node& node, Rect 
     std::vector<std::string_view> lines{graph.extent.run->LabelOf(node.job)};
     const auto fits = [&](const std::string& text) { return WidthOfFigures(text, em) * 0.92F <= rect.Width(); };
     const std::string time = FormatDuration(node.timeNs);
-    const std::string slack = node.slackNs == 0 ? "" : FormatChange(node.slackNs);
+    std::string slack = node.slackNs == 0 ? "" : FormatChange(node.slackNs);
     const std::string both = slack.empty() ? time : time + "  " + slack;
     if (fits(both)) {
         lines.push_back(layer.Keep(both));
     } else if (fits(time)) {
         lines.push_back(layer.Keep(time));
-        if (fits(slack)) lines.push_back(layer.Keep(slack));
+        if (!fits(slack)) std::erase(slack, ' ');
+        if (!slack.empty() && fits(slack)) lines.push_back(layer.Keep(slack));
     }
     lines.resize(std::min(lines.size(), room));
     float top = rect.MiddleY() - em * 0.95F * static_cast<float>(lines.size()) / 2;

@@ -181,13 +181,24 @@ void FindSlack(FrameGraph& graph) {
         });
     }
 
-    std::vector<int64_t> latestEndNs(nodes.size(), std::ranges::max(earliestEndNs));
+    // A frame ends with its critical path. A long job that it does not wait for must not give the others slack.
+    int64_t endNs = graph.extent.frame ? 0 : std::ranges::max(earliestEndNs);
+    for (size_t node = 0; node < nodes.size(); ++node) {
+        if (nodes[node].isCritical) endNs = std::max(endNs, earliestEndNs[node]);
+    }
+    std::vector<int64_t> latestEndNs(nodes.size());
+    for (size_t node = 0; node < nodes.size(); ++node) {
+        nodes[node].outlastsPath = earliestEndNs[node] > endNs;
+        latestEndNs[node] = std::max(endNs, earliestEndNs[node]);
+    }
     std::vector<int64_t> latestStartNs(nodes.size(), INT64_MAX);
     for (auto node = static_cast<uint32_t>(nodes.size()); node-- > 0;) {
         ForNodeAndAncestors(graph, node, [&](uint32_t each) {
             latestStartNs[node] = std::min(latestStartNs[node], latestEndNs[each] - nodes[node].longestNs);
         });
-        nodes[node].slackNs = std::max<int64_t>(latestStartNs[node] - earliestStartNs[node], 0);
+        // The critical path also counts the code between jobs, which is not in the graph. So it has the last word.
+        nodes[node].slackNs =
+            nodes[node].isCritical ? 0 : std::max<int64_t>(latestStartNs[node] - earliestStartNs[node], 0);
         for (const GraphEdge& edge : std::ranges::equal_range(byTarget, node, {}, &GraphEdge::to)) {
             if (edge.kind == EdgeKind::Spawn) {
                 latestStartNs[edge.from] = std::min(latestStartNs[edge.from], latestStartNs[node] - spawnDelayNs(edge));
@@ -198,15 +209,13 @@ void FindSlack(FrameGraph& graph) {
     }
 }
 
-// The path is the one that the timeline shows. It also counts the code between jobs, which the slack cannot see, so a
-// node on it has no slack whatever FindSlack has found.
+// This is the same path that the timeline shows.
 void MarkCriticalPath(FrameGraph& graph) {
     uint32_t previous = kNone;
     for (const PathStep& step : FiguresOf(graph.extent).analysis.criticalPath) {
         const uint32_t node = graph.NodeOf(step.job);
         if (node == kNone) continue;
         graph.nodes[node].isCritical = true;
-        graph.nodes[node].slackNs = 0;
         const auto edge = std::lower_bound(graph.edges.begin(), graph.edges.end(), GraphEdge{previous, node});
         if (edge != graph.edges.end() && edge->from == previous && edge->to == node) edge->isCritical = true;
         previous = node;
@@ -240,7 +249,8 @@ void MergeEqualNodes(FrameGraph& graph) {
                std::max(all.longestNs, node.longestNs),
                std::min(all.slackNs, node.slackNs),
                all.chunks + node.chunks,
-               all.isCritical || node.isCritical};
+               all.isCritical || node.isCritical,
+               all.outlastsPath || node.outlastsPath};
     }
     graph.nodes = std::move(merged);
     for (auto& [job, node] : graph.nodeOfJob) node = newIndex[node];
@@ -266,8 +276,8 @@ FrameGraph::FrameGraph(Extent of) : extent(std::move(of)) {
     AddNodes(*this, slices);
     if (nodes.empty()) return;
     AddEdges(*this, slices);
-    FindSlack(*this);
     MarkCriticalPath(*this);
+    FindSlack(*this);
     MergeEqualNodes(*this);
     std::vector<std::pair<uint32_t, uint32_t>> ends;
     ends.reserve(edges.size());

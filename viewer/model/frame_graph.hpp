@@ -21,10 +21,11 @@ struct FrameGraph {
         uint32_t jobs = 1;
         int64_t timeNs = 0;     // how long it ran within the range, added up over its chunks
         int64_t longestNs = 0;  // how long it would take with enough threads: for a loop, its longest chunk
-        // How much longer it could take, with enough threads, before the last job of the graph would end later.
+        // How much longer it could take, with enough threads, before the critical path would end later.
         int64_t slackNs = 0;
         uint32_t chunks = 0;  // 0 unless it is a loop
         bool isCritical = false;
+        bool outlastsPath = false;  // it ends after the critical path, as background work may, so it has no slack
     };
 
     enum class EdgeKind : uint8_t {

@@ -22,7 +22,7 @@ void ShowGraphHeader(Workspace& workspace) {
     }
     ImGui::SameLine(0, Em());
     FittedText("+ is slack", colours::kQuietText);
-    Hint("Slack is how much longer a job could take, with enough threads, before the last job would end later.");
+    Hint("Slack is how much longer a job could take, with enough threads, before the critical path would end later.");
 }
 
 }  // namespace

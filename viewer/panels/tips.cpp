@@ -116,7 +116,10 @@ void ShowGraphNodeTip(const FrameGraph& graph, uint32_t index) {
     Text(graph.extent.run->LabelOf(node.job));
     TipLine("Time", FormatDuration(node.timeNs) + (node.Parts().empty() ? "" : " in " + node.Parts()));
     if (node.chunks > 1 || node.jobs > 1) TipLine("Longest", FormatDuration(node.longestNs));
-    TipLine("Slack", node.isCritical ? "none: it is on the critical path" : FormatDuration(node.slackNs),
+    TipLine("Slack",
+            node.isCritical     ? "none: it is on the critical path"
+            : node.outlastsPath ? "none: it would end after the critical path"
+                                : FormatDuration(node.slackNs),
             node.isCritical ? colours::kCriticalPath : colours::kText);
     DescribeJobBriefly(*graph.extent.run, node.job);
 }

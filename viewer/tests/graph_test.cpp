@@ -45,6 +45,17 @@ TEST(ViewerGraph, HasOneNodeForALoopAndKnowsTimesSlackAndTheCriticalPath) {
     EXPECT_FALSE(NodeCalled(graph, "move").isCritical);
 }
 
+TEST(ViewerGraph, ALongJobThatTheFrameDoesNotWaitForAddsNoSlack) {
+    using enum profiler::detail::EventKind;
+    profiler::detail::ScriptedCapture capture;
+    capture.On(1).At(0, Frame).Submit(0, 1, "long").Submit(0, 2, "short").Submit(0, 3, "last", {1, 2});
+    capture.Submit(0, 4, "decode").At(1, WaitBegin, 3).Run(2, 102, 1).Run(102, 142, 2).Run(142, 152, 3);
+    capture.At(153, WaitEnd, 3).At(154, Frame).On(2).Run(1, 900, 4);
+    const FrameGraph graph = GraphOfFrame(RunOfText(capture.Compact()), 0);
+    EXPECT_NEAR(NodeCalled(graph, "short").slackNs, 60 * kUs, kUs);
+    EXPECT_TRUE(NodeCalled(graph, "decode").outlastsPath);
+}
+
 TEST(ViewerGraph, WaitsAndChildrenOrderJobsToo) {
     using enum profiler::detail::EventKind;
     profiler::detail::ScriptedCapture capture;
