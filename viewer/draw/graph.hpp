@@ -15,7 +15,7 @@ struct GraphCamera {
 // Turns columns and rows into pixels. Each grows with the zoom only until a node is large enough to read.
 class GraphProjection {
 public:
-    GraphProjection(const GraphLayout& layout, GraphCamera camera, Rect area, float em);
+    GraphProjection(const GraphLayout& layout, GraphCamera camera, Rect whole, float fontHeight);
 
     Point At(float column, float row) const;
     Rect NodeRect(uint32_t node) const;
