@@ -103,7 +103,7 @@ Workload::Lane& Workload::AddLane() {
     return *lane;
 }
 
-[[gnu::noinline]] void Workload::MeetThread(const Vertex& vertex) {
+WORK_NOINLINE void Workload::MeetThread(const Vertex& vertex) {
     if (ownLane.workloadId != m_id) ownLane = {m_id, AddLane().tallies.data()};
     if (vertex.traits.target == Target::MainThread && !IsMainThread()) m_offMainThread = &vertex;
 }
@@ -122,7 +122,7 @@ inline Workload::LaneTally& Workload::OwnTally(uint32_t frame, const Vertex& ver
     return mailbox.stamp.load(kRelaxed) == m_firstStamp + frame ? mailbox.token.load(kRelaxed) : 0;
 }
 
-[[gnu::noinline]] uint64_t Workload::ReadPreviousFrame(uint32_t frame, const Vertex& vertex) const {
+WORK_NOINLINE uint64_t Workload::ReadPreviousFrame(uint32_t frame, const Vertex& vertex) const {
     uint64_t input = 0;
     for (const uint32_t prerequisite : m_plan.PreviousPrerequisitesOf(vertex, frame)) {
         input += TokenOf(frame - 1, prerequisite);
@@ -136,7 +136,7 @@ inline uint64_t Workload::ReadInput(uint32_t frame, const Vertex& vertex) const 
     return input;
 }
 
-[[gnu::noinline]] void Workload::DoWorkLocked(const Vertex& vertex, uint64_t amount) {
+WORK_NOINLINE void Workload::DoWorkLocked(const Vertex& vertex, uint64_t amount) {
     const std::lock_guard held(*m_locks[vertex.lock]);
     if (amount > 0) RunKernel(vertex.kernel, amount);
 }
@@ -208,7 +208,7 @@ void Workload::RunWithoutTasks(uint32_t frame) {
     }
 }
 
-[[gnu::noinline]] void Workload::RunObserved(uint32_t frame, uint32_t vertex, uint32_t task) {
+WORK_NOINLINE void Workload::RunObserved(uint32_t frame, uint32_t vertex, uint32_t task) {
     m_observer->OnStart(frame, vertex, task);
     try {
         m_plan.vertices[vertex].IsGroup() ? DoTask(frame, vertex, task) : DoJob(frame, vertex);
@@ -219,7 +219,7 @@ void Workload::RunWithoutTasks(uint32_t frame) {
     m_observer->OnEnd(frame, vertex, task, 1);
 }
 
-[[gnu::noinline]] void Workload::RunAnyTask(uint32_t frame, const Vertex& group, uint32_t task, LaneTally& tally) {
+WORK_NOINLINE void Workload::RunAnyTask(uint32_t frame, const Vertex& group, uint32_t task, LaneTally& tally) {
     // If any of a thread's tasks starts early then its first one did, so only that one reads the prerequisites.
     if (tally.runs.load(kRelaxed) == 0) tally.groupToken = VertexToken(group, frame, ReadInput(frame, group));
 
@@ -248,7 +248,7 @@ void Workload::EndFrame(uint32_t frame) {
     if (m_observer != nullptr) m_observer->OnFrameEnd(frame);
 }
 
-[[gnu::noinline]] Tally Workload::Total(uint32_t frame, uint32_t tally) const {
+WORK_NOINLINE Tally Workload::Total(uint32_t frame, uint32_t tally) const {
     Tally total;
     for (const Lane* lane = m_lanes; lane != nullptr; lane = lane->next) {
         const LaneTally& share = lane->tallies[frame * m_tallyCount + tally];
