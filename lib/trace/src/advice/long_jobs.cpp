@@ -4,6 +4,19 @@
 namespace chika::trace::detail {
 namespace {
 
+Advice AdviceOn(const Adviser& adviser, NameIndex name, int64_t longestNs, size_t frames, bool isMainThread) {
+    const std::string longest = FormatDuration(longestNs);
+    const std::string count = FormatCount(frames, "frame");
+    return {isMainThread ? AdviceTopic::LongJobOnMainThread : AdviceTopic::LongJobOnWorker,
+            isMainThread ? "The main thread runs " + adviser.Named(name) + " while it waits for other jobs."
+                         : adviser.Named(name) + " takes a worker that the frame needs.",
+            isMainThread ? "It picked that job up in " + count + ", for up to " + longest +
+                               ", and could not go on until it had ended."
+                         : "It runs for up to " + longest + ", and slowed " + count + " that did not wait for it.",
+            "Schedule it with JobTarget::Background, which runs on an extra thread below the frame.",
+            adviser.trace.names[name]};
+}
+
 void CheckJobsOn(Adviser& adviser, std::span<const JobIndex> jobs, bool isMainThread) {
     // Work that shares the workers with the frames costs each of them a little, and that is often meant.
     constexpr double kLeastGainOnWorkers = 0.2;
@@ -27,18 +40,7 @@ void CheckJobsOn(Adviser& adviser, std::span<const JobIndex> jobs, bool isMainTh
         });
         if (!gain.IsAtLeast(isMainThread ? kLeastGain : kLeastGainOnWorkers)) continue;
         adviser.MarkExplained(name);
-        const std::string longest = FormatDuration(affected.longestNs);
-        const std::string count = FormatCount(gain.frames, "frame");
-        adviser.Add(
-            {isMainThread ? AdviceTopic::LongJobOnMainThread : AdviceTopic::LongJobOnWorker,
-             isMainThread ? "The main thread runs " + adviser.Named(name) + " while it waits for other jobs."
-                          : adviser.Named(name) + " takes a worker that the frame needs.",
-             isMainThread ? "It picked that job up in " + count + ", for up to " + longest +
-                                ", and could not go on until it had ended."
-                          : "It runs for up to " + longest + ", and slowed " + count + " that did not wait for it.",
-             "Schedule it with JobTarget::Background, which runs on an extra thread below the frame.",
-             trace.names[name]},
-            gain);
+        adviser.Add(AdviceOn(adviser, name, affected.longestNs, gain.frames, isMainThread), gain);
     }
 }
 

@@ -143,6 +143,7 @@ public:
 private:
     void FindWork() {
         std::vector<std::pair<int64_t, std::string>> rises;
+        rises.reserve(m_after.costs.size());
         for (const auto& [name, cost] : m_after.costs)
             rises.emplace_back(cost.workNs - ValueOr0(m_before.costs, name).workNs, name);
         std::ranges::sort(rises, std::greater());

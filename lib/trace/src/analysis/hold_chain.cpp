@@ -46,7 +46,8 @@ private:
         const std::span<const ThreadLink> links = m_trace.LinksOf(m_thread);
         auto link =
             std::ranges::upper_bound(links, m_nowNs, {}, [](const ThreadLink& each) { return each.wait.endNs; });
-        while (link != links.begin() && (--link)->wait.endNs > std::max(timeNs, m_startNs)) {
+        while (link != links.begin() && std::prev(link)->wait.endNs > std::max(timeNs, m_startNs)) {
+            --link;
             if (link->signalNs > link->wait.startNs && link->signalNs < link->wait.endNs) return &*link;
         }
         return nullptr;
