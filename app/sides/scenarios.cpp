@@ -78,8 +78,9 @@ public:
             "1",
             "--trace",
             path};
+        // As a JSON list, because a value may be empty or have a comma.
         for (const Parameter& parameter : point.parameters)
-            arguments.push_back("--set=" + parameter.name + '=' + parameter.Text());
+            arguments.push_back("--set=" + parameter.name + "=[" + parameter.json + ']');
         const TemporaryFile scenario("scenario.json");
         WriteFile(scenario.Path(), *point.text);
         arguments.push_back(scenario.Path());

@@ -61,6 +61,14 @@ TEST_F(CheckCommand, ASlowerCandidateFailsInEveryOutput) {
     EXPECT_THAT(ReadFile(m_folder / "j"), HasSubstr("<failure message=\"slower: +"));
 }
 
+TEST_F(CheckCommand, BothSidesAreTracedWhateverTheirParametersHold) {
+    WriteFile(m_folder / "odd.json", R"({"parameters": {"lock": "", "name": "a,b"},
+        "steps": [{"type": "job", "name": "$name", "lock": "$lock"}]})");
+    Bench("check odd.json --threads 1 --threshold 90% --budget 1us --traces kept");
+    for (const std::string side : {"baseline", "candidate"})
+        EXPECT_THAT(Bench("analyze --details kept/" + side + ".chika").out, HasSubstr("a,b"));
+}
+
 TEST_F(CheckCommand, AFasterCandidatePasses) {
     const Ran ran = Against(Claiming("1e12"), "--budget 100s --strict");
     EXPECT_EQ(ran.status, 0);
