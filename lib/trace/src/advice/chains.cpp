@@ -85,6 +85,7 @@ private:
         if (m_trace.prerequisites[job].empty() && m_trace.jobs[job].parent != kNone) job = m_trace.jobs[job].parent;
         if (m_trace.prerequisites[job].empty() || !m_seenDependents.insert(job).second) return;
         const auto finishOf = [&](JobIndex each) { return m_trace.jobs[each].finishNs; };
+        if (finishOf(job) == kNoTime) return;
         const JobIndex last = std::ranges::max(m_trace.prerequisites[job], {}, finishOf);
         const NamePair names(m_adviser.NameOf(last), m_adviser.NameOf(job));
         if (m_trace.jobs[last].firstSlice == kNone || names.first == names.second || m_adviser.IsExplained(names.first))
