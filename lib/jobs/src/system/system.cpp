@@ -3,6 +3,7 @@
 #include "wait/background_source.hpp"
 #include "wait/parking.hpp"
 #include "wait/scheduling_loop.hpp"
+#include "worker/push_entry.hpp"
 
 #include <array>
 #include <cstdio>

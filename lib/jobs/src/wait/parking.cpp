@@ -6,6 +6,7 @@
 #include "worker/dispatch.hpp"
 #include "worker/late_work.hpp"
 #include "worker/part_jobs.hpp"
+#include "worker/push_entry.hpp"
 #include "worker/serving.hpp"
 
 #include <bit>
