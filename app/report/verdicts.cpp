@@ -36,8 +36,15 @@ std::string SignedPercent(double fraction) {
     return fmt::format("{:+.1f}%", 100 * fraction);
 }
 
+// A count of missed frames often starts from none, where a percentage would mean nothing.
+std::string ChangeText(const Finding& finding) {
+    return finding.CountsMissedFrames()
+               ? fmt::format("{:+.4g}", Median(finding.candidateNs) - Median(finding.baselineNs))
+               : SignedPercent(finding.change->estimate);
+}
+
 std::string IntervalText(const Finding& finding) {
-    if (!finding.change || !finding.change->interval) return "";
+    if (!finding.change || !finding.change->interval || finding.CountsMissedFrames()) return "";
     return SignedPercent(finding.change->interval->low) + " to " + SignedPercent(finding.change->interval->high);
 }
 
@@ -46,7 +53,7 @@ std::vector<std::string> VerdictRow(const Finding& finding) {
     std::vector cells{finding.verdict <= Verdict::Inconclusive ? Capitals(word) : std::string(word), finding.name};
     if (!finding.change) return cells;
     cells.insert(cells.end(), {MedianText(finding, finding.baselineNs), MedianText(finding, finding.candidateNs),
-                               SignedPercent(finding.change->estimate), IntervalText(finding),
+                               ChangeText(finding), IntervalText(finding),
                                fmt::format("{}+{}", finding.baselineNs.size(), finding.candidateNs.size())});
     return cells;
 }
@@ -67,7 +74,7 @@ std::vector<std::string> NotesOn(const std::vector<Finding>& findings) {
 
 std::string InOneLine(const Finding& finding) {
     std::string text(WordFor(finding.verdict));
-    if (finding.change) text += ": " + SignedPercent(finding.change->estimate);
+    if (finding.change) text += ": " + ChangeText(finding);
     if (const std::string interval = IntervalText(finding); !interval.empty()) text += " (" + interval + ")";
     return finding.message.empty() ? text : text + "; " + finding.message;
 }

@@ -3,7 +3,6 @@
 #include <fstream>
 
 #include "model/text.hpp"
-#include "state/platform.hpp"
 #include "support/platform/process.hpp"
 
 namespace chika::viewer {
@@ -33,31 +32,15 @@ std::string ComplaintOf(const bench::ProcessResult& result) {
 BenchRunner::Ticket BenchRunner::NewTicket() {
     if (!m_trace) m_trace.emplace("trace.json");
     return [this, number = ++m_wanted](std::vector<std::string> arguments, trace::WindowSizes sizes) {
-        // This is stored before RunAndRead loads m_wanted. So either it sees a Cancel, or StopCancelledRun sees it.
-        m_running = number;
-        try {
-            trace::Recording recording = RunAndRead(std::move(arguments), sizes, number);
-            m_running = 0;
-            return recording;
-        } catch (...) {
-            m_running = 0;
-            throw;
-        }
+        return RunAndRead(std::move(arguments), sizes, number);
     };
-}
-
-bool BenchRunner::StopCancelledRun() const {
-    const uint64_t running = m_running;
-    if (running == 0 || running == m_wanted) return false;
-    InterruptChildProcesses();
-    return true;
 }
 
 trace::Recording BenchRunner::RunAndRead(std::vector<std::string> arguments, trace::WindowSizes sizes,
                                          uint64_t number) const {
     namespace fs = std::filesystem;
     constexpr double kLongestRunNs = 3600e9;
-    if (m_wanted != number) throw std::runtime_error("the run was cancelled");
+    const auto isCancelled = [&] { return m_wanted != number; };
     const fs::path trace = PathFromUtf8(m_trace->Path());
     const fs::path results = trace.parent_path() / "results.json";
     const fs::path calibration = trace.parent_path() / "calibration.json";
@@ -71,11 +54,11 @@ trace::Recording BenchRunner::RunAndRead(std::vector<std::string> arguments, tra
                      {"--repetitions", "1", "--trace", ToUtf8(trace), isCalibrated ? "--calibration" : "--out",
                       ToUtf8(isCalibrated ? calibration : results)});
     const bench::ProcessResult result =
-        bench::RunProcess(arguments, {.timeoutNs = kLongestRunNs, .collectsErrors = true});
+        bench::RunProcess(arguments, {.timeoutNs = kLongestRunNs, .collectsErrors = true, .isCancelled = isCancelled});
     if (!fs::exists(trace)) throw std::runtime_error(ComplaintOf(result));
     if (result.exitStatus != 0) throw std::runtime_error("chikajobs-bench " + result.WhyItFailed());
     if (!isCalibrated) fs::rename(results, calibration);
-    return trace::Recording(trace, {[&](uint64_t) { return m_wanted == number; }}, sizes);
+    return trace::Recording(trace, {[&](uint64_t) { return !isCancelled(); }}, sizes);
 }
 
 }  // namespace chika::viewer

@@ -18,10 +18,8 @@ public:
 
     // The main thread calls this and hands the ticket to a worker. It cancels all earlier tickets.
     Ticket NewTicket();
+    // Returns at once. The worker then stops the program, and the ticket throws.
     void Cancel() { ++m_wanted; }
-    // Tells the process of a cancelled ticket to end. The process may be just about to start, so call this in every
-    // update. Returns whether such a ticket is still in use.
-    bool StopCancelledRun() const;
 
 private:
     trace::Recording RunAndRead(std::vector<std::string> arguments, trace::WindowSizes sizes, uint64_t number) const;
@@ -29,7 +27,6 @@ private:
     std::optional<bench::TemporaryFile> m_trace;
     // Tickets are numbered from 1.
     std::atomic<uint64_t> m_wanted = 0;
-    std::atomic<uint64_t> m_running = 0;
 };
 
 }  // namespace chika::viewer

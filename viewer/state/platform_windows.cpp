@@ -2,13 +2,8 @@
 
 #include "state/platform.hpp"
 #include "support/files.hpp"
-#include "support/platform/process.hpp"
 
 namespace chika::viewer {
-
-void InterruptChildProcesses() {
-    bench::StopChildProcesses();
-}
 
 std::filesystem::path UserStateFolder() {
     const char* folder = std::getenv("LOCALAPPDATA");

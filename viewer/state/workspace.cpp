@@ -56,7 +56,7 @@ Workspace::Workspace(WorkspaceOptions options) : m_options(std::move(options)) {
 Workspace::~Workspace() {
     Abandon(0);
     Abandon(1);
-    while (m_bench.StopCancelledRun() || m_saver.IsBusy()) {
+    while (m_saver.IsBusy()) {
         m_jobs.PumpMainThreadJobs();
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
@@ -253,7 +253,6 @@ void Workspace::Update() {
     // The user may have changed the runs since the last update, and results about the old ones must not be published.
     Refresh();
     m_jobs.PumpMainThreadJobs();
-    m_bench.StopCancelledRun();
     RequestLiveRun();
     RequestWindow();
     RequestWholeSummary();

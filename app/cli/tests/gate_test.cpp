@@ -112,7 +112,7 @@ TEST_F(Gate, ASlowerCaseSaysWhyInEveryOutputAndMissedFramesAreACase) {
                           "--only 'missed|p50' --frame-budget 500us --traces kept --html c.html --markdown c.md "
                           "--junit c.xml --out c.json");
     EXPECT_EQ(ran.status, 1) << ran.err;
-    EXPECT_THAT(ran.out, AllOf(testing::ContainsRegex("SLOWER +missed frames of 1,000 +0 +100"),
+    EXPECT_THAT(ran.out, AllOf(testing::ContainsRegex("SLOWER +missed frames of 1,000 +0 +100 +\\+100 "),
                                HasSubstr("\"<Cull>\" takes 189 us a frame, up from 100 us")));
     for (const char* file : {"c.html", "c.md", "c.xml"})
         EXPECT_THAT(ReadFile(m_folder / file), AllOf(HasSubstr("up from 100 us"), Not(HasSubstr("<Cull>")))) << file;

@@ -7,9 +7,15 @@
 
 #include "support/duration.hpp"
 #include "support/files.hpp"
+#include "support/platform/interrupt.hpp"
 #include "support/text.hpp"
 
 namespace chika::bench {
+
+bool ProcessOptions::MustStop() const {
+    return (WasInterrupted() && !runsAfterInterrupt) || (isCancelled && isCancelled());
+}
+
 
 std::string ProcessResult::WhyItFailed() const {
     constexpr size_t kMostShown = 300;

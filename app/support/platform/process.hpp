@@ -28,6 +28,9 @@ struct ProcessOptions {
     bool collectsErrors = false;                                     // its stderr goes into the output too
     bool mayLeaveRunning = false;                                    // what it starts lives until StopChildProcesses
     bool runsAfterInterrupt = false;
+    std::function<bool()> isCancelled{};  // asked several times a second; true has the effect of an interrupt
+
+    bool MustStop() const;
 };
 
 // Runs a program with `input` on its stdin and collects its stdout; its stderr is ours. Time spent suspended does not

@@ -170,7 +170,7 @@ private:
 };
 
 void ThrowIfInterrupted(const ProcessOptions& options) {
-    if (WasInterrupted() && !options.runsAfterInterrupt) throw Interrupted();
+    if (options.MustStop()) throw Interrupted();
 }
 
 // Reads until the child has ended and its output is used up. False if it takes too long or says too much.

@@ -164,7 +164,7 @@ std::mutex processTreesMutex;
 std::vector<std::shared_ptr<const ProcessTree>> processTrees;
 
 void ThrowIfInterrupted(const ProcessOptions& options) {
-    if (WasInterrupted() && !options.runsAfterInterrupt) throw Interrupted();
+    if (options.MustStop()) throw Interrupted();
 }
 
 // False if it is interrupted, takes too long or says too much.
@@ -172,7 +172,7 @@ bool AwaitExit(HANDLE process, HANDLE output, const ProcessOptions& options) {
     constexpr DWORD kTickMs = 100;
     // Counting the waits that ran out, rather than reading a clock, leaves out the time spent suspended.
     for (int64_t ticks = 1; WaitForSingleObject(process, kTickMs) == WAIT_TIMEOUT; ++ticks) {
-        if (WasInterrupted() && !options.runsAfterInterrupt) return false;
+        if (options.MustStop()) return false;
         if (1e6 * kTickMs * static_cast<double>(ticks) > options.timeoutNs || BytesIn(output) > kMaxFileBytes)
             return false;
     }
