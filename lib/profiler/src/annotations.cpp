@@ -52,7 +52,7 @@ void RecordAccess(bool writes, std::string_view name) noexcept {
     if (IsCapturing()) Record(writes ? EventKind::Write : EventKind::Read, 0, IdOf(name), 0);
 }
 
-// A range past the limits is cut to them, which may hide a race and never invents one.
+// A range that exceeds the limits is clamped to them. That may hide a race, but never creates a false one.
 void RecordAccess(bool writes, std::string_view name, uint64_t begin, uint64_t end) noexcept {
     if (!IsCapturing() || begin >= end || begin > kLastItem) return;
     Record(writes ? EventKind::Write : EventKind::Read, begin, IdOf(name), std::min(end - begin, kMostItems));

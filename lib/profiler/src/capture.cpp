@@ -1,4 +1,4 @@
-// The side of the thread that starts, stops and reads a capture.
+// Starts, stops and reads captures. The code that runs on the recording threads is in recorder.cpp.
 #include <chika/profiler/capture.hpp>
 #include <chika/profiler/detail/capture_cursor.hpp>
 #include <chika/profiler/detail/failure.hpp>
@@ -56,7 +56,7 @@ class CaptureControl {
 public:
     ProfilerResult Start(const CaptureOptions& options) {
         const std::lock_guard lock(m_startMutex);
-        static_cast<void>(StopLocked());  // its file's thread has told of any failure
+        static_cast<void>(StopLocked());  // the thread that writes the file has already reported any failure
         return StartLocked(options);
     }
 
@@ -89,7 +89,7 @@ public:
         CaptureCursor cursor = CursorFrom(0);
         cursor.statisticsAtStart = m_statistics.Totals();
         m_threads.SkipRecorded(cursor);
-        // Last, so that no event after time 0 was skipped.
+        // The clock is read last, so that no skipped event lies after the cursor's time 0.
         cursor.startTicks = AwakeTicks();
         return cursor;
     }
@@ -103,7 +103,7 @@ public:
 
     std::mutex& StartMutex() { return m_startMutex; }
     std::mutex& Mutex() { return m_mutex; }
-    // In a child of fork, the file and its thread are the parent's.
+    // Called in the child after a fork, where the file and its writer thread still belong to the parent.
     void AbandonFile() { m_abandoned = m_file.release(); }
 
 private:
@@ -157,17 +157,19 @@ private:
 
     ThreadRegistry& m_threads = Immortal<ThreadRegistry>();
     StatisticsSources& m_statistics = Immortal<StatisticsSources>();
-    // Held while a capture starts or stops. The file's thread never takes it, so it can be joined meanwhile.
+    // Held while a capture starts or stops. The thread that writes the file never takes it, so that thread can be
+    // joined while it is held.
     std::mutex m_startMutex;
     std::unique_ptr<CaptureFile> m_file;
     CaptureFile* m_abandoned = nullptr;
-    std::mutex m_mutex;     // guards the rest, which is changed only with both held
+    std::mutex m_mutex;     // guards the fields below; changing them takes both mutexes
     uint64_t m_number = 0;  // of the latest capture, running or not; 0 if there is none
     uint64_t m_startTicks = 0;
     uint64_t m_stopTicks = 0;
 };
 
-// A fork holds every lock, so that its child finds none held by a thread that it lacks. In the order that they nest.
+// Every mutex is locked across a fork, so that the child never inherits one that is held by a thread it does not have.
+// They are listed in lock order.
 std::array<std::mutex*, 8> AllMutexes() {
     return {&Immortal<CaptureControl>().StartMutex(), &Immortal<CaptureControl>().Mutex(),
             &Immortal<StatisticsSources>().Mutex(),   &Immortal<ThreadRegistry>().Mutex(),
@@ -190,7 +192,8 @@ void UnlockAllInChild() {
     Immortal<ThreadRegistry>().LeaveOtherThreadsInParent();
 }
 
-// As the program loads: handlers that are added later, such as a scheduler's, then take their locks before these.
+// The handlers are registered when the program loads. Handlers that are registered later, such as a scheduler's, run
+// first before a fork, so they take their locks before these.
 [[maybe_unused]] const bool g_forkIsHandled = (CallAroundFork(LockAll, UnlockAll, UnlockAllInChild), true);
 
 // A program that ends without StopCapture still gets all of its file.

@@ -13,7 +13,7 @@ namespace chika::profiler::detail {
 // Appends the running capture to a file, from a thread of its own.
 class CaptureFile {
 public:
-    // Creates the file. It is no use unless Error() is empty then.
+    // Creates the file. Check Error() afterwards: if it is not empty, the object cannot be used.
     explicit CaptureFile(const std::filesystem::path& path);
     CaptureFile(const CaptureFile&) = delete;
     CaptureFile& operator=(const CaptureFile&) = delete;
@@ -22,7 +22,7 @@ public:
     void Follow(CaptureCursor cursor);
     // Call this once the capture has stopped. It writes the rest.
     void Complete();
-    // The first thing that went wrong. Not while the thread runs.
+    // Returns the first error. Do not call this while the writer thread is running.
     const std::string& Error() const { return m_error; }
 
 private:

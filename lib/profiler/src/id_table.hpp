@@ -6,11 +6,11 @@
 
 namespace chika::profiler::detail {
 
-// Numbers jobs' ids from 1, in the order in which they are first seen. It uses open addressing, because
-// std::unordered_map took half the time of opening a capture.
+// Maps job ids to consecutive numbers from 1, in the order in which they are first seen. It uses open addressing,
+// because with std::unordered_map these lookups would take half the time of opening a capture.
 class IdTable {
 public:
-    // `expected` only saves growing.
+    // `expected` is only a hint: the table grows as needed.
     explicit IdTable(size_t expected) : m_entries(expected * 2 + 64) {}
 
     // The id 0 has the number 0.

@@ -2,7 +2,8 @@
 
 namespace chika::profiler::detail {
 
-// The one T, never destroyed: threads and static destructors may record while the process exits.
+// Returns a singleton that is never destroyed, because threads and static destructors may record while the process
+// exits.
 template <class T>
 T& Immortal() {
     static T& instance = *new T;

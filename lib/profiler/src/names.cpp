@@ -9,7 +9,7 @@
 namespace chika::profiler::detail {
 namespace {
 
-// The path's address only tells two files apart. It is never followed, because its module may have been unloaded.
+// `file` is only compared, never dereferenced, because the shared library that holds the string may have been unloaded.
 struct CachedName {
     const NameEntry* entry;
     const char* file;
@@ -17,7 +17,7 @@ struct CachedName {
 constexpr int kNameCacheBits = 8;
 thread_local CachedName t_nameCache[1 << kNameCacheBits];
 
-// Literals lie next to each other, so a multiplication spreads their addresses.
+// String literals have neighbouring addresses, so a multiplicative hash is used to spread them over the slots.
 size_t NameCacheSlot(const char* text, uint32_t line) {
     const uint64_t key = uint64_t{reinterpret_cast<uintptr_t>(text)} + (uint64_t{line} << 32);
     return static_cast<size_t>(key * 0x9E3779B97F4A7C15U >> (64 - kNameCacheBits));

@@ -40,7 +40,7 @@ public:
             for (; m_number < run.end; ++m_number) {
                 Event event = m_all.Unpack(run, m_number);
                 if (event.timeNs > endNs) return;
-                // The first event after a loss must say when the record is whole again.
+                // The first event after a loss needs a timestamp, because it marks the end of the loss.
                 if (m_isInLoss && !IsTimed(event.kind)) continue;
                 event.timeNs = m_timeNs = std::max(m_timeNs, event.timeNs);
                 if (std::exchange(m_isInLoss, false)) events.push_back({.timeNs = m_timeNs, .kind = EventKind::Lost});
@@ -78,8 +78,8 @@ Event RecordedThreads::Unpack(const Run& run, uint64_t number) const {
     return (*run.block)[number].Unpack(m_startTicks, m_nanosecondsPerTick);
 }
 
-// Threads go on recording while they are looked at one after another, but what is read must end at one moment. Returns
-// the number of the first event that is left for later, or UINT64_MAX.
+// Threads keep recording while they are read one after another, but all of them must be cut off at the same moment.
+// Returns the number of the first event that is left for the next read, or UINT64_MAX if there is none.
 uint64_t RecordedThreads::DropEventsAfterEnd(Thread& thread) const {
     uint64_t firstLeft = UINT64_MAX;
     for (size_t index = thread.runs.size(); index-- > 0;) {

@@ -18,8 +18,8 @@ public:
     void AddForgotten(uint64_t untilTicks);
 
     int64_t EndNs() const { return m_endNs; }
-    // Unpacks the events a stretch at a time, so that few are in memory at once. Each stretch has the totals of
-    // `about`.
+    // Unpacks the events one stretch at a time, so that few are in memory at once. Each stretch copies its statistics
+    // and its count of dropped events from `about`.
     void ForEachStretch(const EventStretch& about, const StretchVisitor& visit) const;
 
 private:

@@ -31,7 +31,7 @@ private:
     mutable std::mutex m_mutex;
     bool m_running = false;
     std::vector<Source> m_sources;
-    Statistics m_settled;  // of sources that were removed, and of all once stopped
+    Statistics m_settled;  // the final totals of removed sources, and of all sources after Stop
 };
 
 }  // namespace chika::profiler::detail

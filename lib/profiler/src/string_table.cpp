@@ -28,7 +28,7 @@ void StringTable::ShowToDebugger() const {
 const NameEntry& StringTable::Intern(std::string_view text, uint32_t file, uint32_t line, Match match) noexcept {
     if (text.empty()) return At(0);
     const Key key{text, file, line, match};
-    // Read first: a search that follows sees every entry of a table that was full.
+    // The count is read before the search. If the table was full by then, the search is sure to see every entry.
     const bool full = m_count.load(std::memory_order_acquire) == m_capacity;
     const Bucket& bucket = BucketOf(text);
     if (const Node* node = Find(bucket, key)) return node->entry;
@@ -73,7 +73,7 @@ const StringTable::Node& StringTable::Add(const Key& key) {
     node.entry = {id, static_cast<uint32_t>(text.size()), node.text.c_str(), key.file, key.line};
     node.match = key.match;
     node.next = bucket.load(std::memory_order_relaxed);
-    // The count goes first, so whoever finds the id can look it up.
+    // The count is published first, so that a thread which finds the entry can also look it up by its id.
     m_count.store(id + 1, std::memory_order_release);
     bucket.store(&node, std::memory_order_release);
     return node;

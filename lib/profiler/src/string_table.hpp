@@ -17,7 +17,7 @@ public:
     // `capacity` includes id 0, which stands for the empty string, and id 1, which stands for all that do not fit.
     StringTable(uint32_t capacity, std::string_view emptyText, std::string_view overflowText);
 
-    // What must be the same for an entry to be found again. An entry is found only in the way that it was added.
+    // What a lookup compares. An entry is found only with the same Match that it was added with.
     enum class Match : bool { TextAndPlace, Text };
     const NameEntry& Intern(std::string_view text, uint32_t file = 0, uint32_t line = 0,
                             Match match = Match::TextAndPlace) noexcept;

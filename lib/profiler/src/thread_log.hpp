@@ -7,12 +7,12 @@
 
 namespace chika::profiler::detail {
 
-// What one thread is called and what it has recorded. The registry's mutex guards all of it, but for the thread's own
-// appending to `current` and counting in `dropped`.
+// One thread's name and recorded events. The registry's mutex guards every field, except that the thread itself appends
+// to `current` and increments `dropped` without it.
 struct ThreadLog {
     struct HeldBlock {
         std::shared_ptr<const EventBlock> block;
-        uint64_t filledAt = UINT64_MAX;  // counts up over all threads' blocks as they fill
+        uint64_t filledAt = UINT64_MAX;  // a sequence number that orders all threads' blocks by when they filled
     };
 
     uint32_t id = 0;
@@ -22,9 +22,9 @@ struct ThreadLog {
     uint64_t bornTicks = 0;
     uint64_t exitTicks = 0;  // 0 while it lives
 
-    uint64_t captureNumber = 0;     // that the rest belongs to
+    uint64_t captureNumber = 0;     // the capture that the fields below belong to
     std::vector<HeldBlock> blocks;  // the oldest first
-    uint64_t blocksEnd = 0;         // the number of the event after them, once they have all been given up
+    uint64_t blocksEnd = 0;         // the number of the next event, for use when `blocks` is empty
     // Only the thread replaces this, since it may be in the middle of an append when a new capture starts.
     std::shared_ptr<EventBlock> current;
     std::atomic<uint64_t> dropped = 0;  // since the last block was filled

@@ -41,7 +41,8 @@ EventBlock* ThreadRegistry::AddBlock(ThreadLog& log) noexcept {
     const uint64_t recorded = log.Recorded();
     const uint64_t most = m_limits.eventsPerThread;
     while (m_limits.ring && !log.blocks.empty() && recorded - log.blocks[0].block->End() >= most) DropOldestBlock(log);
-    // A ring's blocks, and those under a small limit, stay small so that little more than the limit is held.
+    // Blocks are kept small in a ring, or under a small limit, so that the memory in use exceeds the limit only
+    // slightly.
     const uint64_t room = std::min(m_limits.ring ? most / 4 + 1 : most - std::min(most, recorded),
                                    m_limits.bytes / sizeof(PackedEvent) / 16 + 1);
     const auto capacity = static_cast<size_t>(
@@ -130,7 +131,7 @@ void ThreadRegistry::SkipRecorded(CaptureCursor& cursor) const {
 
 RecordedThreads ThreadRegistry::ReadOn(CaptureCursor& cursor, uint64_t stopTicks) const {
     const std::lock_guard lock(m_mutex);
-    // Under the lock, so that every thread that has exited did so before this time.
+    // The clock is read under the lock, so that every thread that has exited did so before this time.
     RecordedThreads recorded(cursor, stopTicks != 0 ? stopTicks : AwakeTicks());
     const auto add = [&](const ThreadLog& log) {
         const bool hasJoined = log.captureNumber == m_captureNumber;
@@ -146,7 +147,8 @@ RecordedThreads ThreadRegistry::ReadOn(CaptureCursor& cursor, uint64_t stopTicks
         add(log);
         cursor.threads.erase(log.id);
     }
-    // A reader that has fallen this far behind counts all the threads that were forgotten since its last reading.
+    // Some exited threads were discarded before this reader reached them. The events of all threads that were discarded
+    // since its last read count as dropped.
     if (m_forgottenThreads > cursor.exitedThreads) {
         recorded.AddForgotten(m_forgottenUntilTicks);
         cursor.droppedEvents += m_forgottenEvents - cursor.forgottenEvents;

@@ -7,11 +7,12 @@
 namespace chika::profiler::detail {
 namespace {
 
-// A key block repeats the open work. That may add at most one event for this many others.
+// A key block repeats the events of unfinished work, so that decoding can start there. To bound the overhead, at most
+// one event is repeated for this many new ones.
 constexpr size_t kEventsForEachRepeated = 4;
 
-// The events that a reader must know of without decoding the block: frames, losses, and time off the processor that
-// reaches back into earlier blocks. The value of a loss becomes its length.
+// Returns the events that a reader needs without decoding the block: frames, losses, and time off the processor that
+// began in an earlier block. The value of each Lost event is set to the length of the loss.
 std::vector<Event> LandmarksOf(const ThreadEvents& thread, int64_t startNs, int64_t beforeNs) {
     std::vector<Event> landmarks;
     for (const Event& event : thread.events) {

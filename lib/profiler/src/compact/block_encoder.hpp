@@ -4,10 +4,11 @@
 
 namespace chika::profiler::detail {
 
-// Makes the block records of one capture, each from the stretch that follows the last.
+// Encodes consecutive stretches of one capture as block records.
 class BlockEncoder {
 public:
-    // The events' names must already be numbers of the file's texts. This corrects their times if they go back.
+    // The events' names must already be text numbers of the file. If an event's time is earlier than that of the
+    // previous event, this corrects it in `stretch`.
     void Encode(EventStretch& stretch, std::string& bytes);
 
 private:

@@ -10,7 +10,7 @@ namespace {
 constexpr uint64_t kMarginsBeforeAccesses = 4;
 constexpr const char* kCannotRead = "the file has changed or can no longer be read";
 
-// Gives the frames among the events the numbers that the whole capture has for them.
+// Gives each Frame event the number that its frame has in the whole capture.
 void NumberFrames(ThreadEvents& thread, std::span<const CaptureIndex::Mark> marks) {
     auto next = marks.begin();
     for (Event& event : thread.events) {
@@ -92,7 +92,7 @@ std::vector<TimeSpan> CaptureIndex::Windows(TimeSpan range, const WindowSizes& s
     return windows;
 }
 
-// The first and the one after the last. The first is a key block.
+// Returns the half-open range of blocks to decode. It starts at a key block.
 std::pair<size_t, size_t> CaptureIndex::BlocksFor(TimeSpan range, uint64_t marginBefore, uint64_t marginAfter) const {
     if (m_blocks.empty()) return {0, 0};
     const auto blockAt = [&](int64_t timeNs) {

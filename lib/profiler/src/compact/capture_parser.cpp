@@ -10,7 +10,7 @@ constexpr size_t kMostThreads = 1'000'000;
 constexpr size_t kMostTexts = kMaximumNames * size_t{2};
 constexpr uint64_t kMostStatistics = 256;
 constexpr uint64_t kMostBytesInSection = uint64_t{1} << 30;
-// Enough for the records between two blocks, as a rule.
+// This is usually enough to hold all the records between two blocks.
 constexpr size_t kBytesInScan = 4096;
 
 }  // namespace

@@ -8,7 +8,8 @@
 namespace chika::profiler::detail {
 namespace {
 
-// A job that has parked more often than this seems to have run through its earliest parks.
+// Only this many of the latest stack switches are kept. A job that was parked more often appears to have kept running
+// during its earliest parks.
 constexpr size_t kMostSwitchesKept = 64;
 
 // What the events show of each job.
@@ -155,7 +156,8 @@ private:
         return &m_stacks[m_stack = event.value];
     }
 
-    // The beginnings of what is open, and the switches that have parked and resumed it, each with the stack it was on.
+    // Returns the events that began the open slices, and the switches that parked and resumed them. Each event's index
+    // maps to the stack that it happened on.
     std::map<size_t, uint64_t> EventsOfOpenStacks() const {
         std::map<size_t, uint64_t> events;
         for (const auto& [id, stack] : m_stacks) {
@@ -182,7 +184,7 @@ private:
 
     void KeepFactOfJob(const Event& event, JobStates& jobs, uint32_t thread) {
         if (event.kind == EventKind::Complete) {
-            // One run without length shows that the job has begun.
+            // A single run of zero length is enough to show that the job has started.
             JobStates::State& state = jobs[event.job];
             if (std::exchange(state.keptRunOn, thread + 1) == thread + 1) return;
             m_kept.push_back({event.timeNs, EventKind::Start, state.name, event.job, state.isLoop ? 1U : 0U});
@@ -197,7 +199,7 @@ private:
     std::vector<Event> m_events;
     std::map<uint64_t, std::vector<Open>> m_stacks;
     uint64_t m_stack = 0;
-    std::vector<std::pair<size_t, uint64_t>> m_switches;  // each one's place, and the stack that it left
+    std::vector<std::pair<size_t, uint64_t>> m_switches;  // each switch's event index, and the stack that it left
     std::multimap<uint64_t, size_t> m_locks;
     bool m_hasLoss = false;
     std::vector<Event> m_kept;

@@ -6,9 +6,9 @@
 
 namespace chika::profiler::detail {
 
-// Picks out the events of earlier stretches that a reader needs in order to begin with the next one: those of slices
-// that are still open, of jobs that have not ended, and of locks that are held. They are valid events in their order,
-// so a reader only has to put them first.
+// Selects the earlier events that a reader needs in order to start decoding at the next stretch: those of open slices,
+// unfinished jobs and held locks. They are ordinary events in their original order, so a reader simply puts them before
+// the stretch's own.
 class OpenWork {
 public:
     using EventsByThread = std::map<uint32_t, std::vector<Event>>;

@@ -8,13 +8,14 @@
 namespace chika::profiler::detail {
 namespace {
 
-// In the low bits of an event's first number: which of its fields follow. The others are as predicted.
+// These flags are the low bits of an event's first number, and say which fields follow. A field that is left out has
+// the value that EventHistory predicts.
 enum EventField : uint8_t { kJobFollows = 1, kNameFollows = 2, kValueFollows = 4 };
 constexpr int kEventFieldBits = 3;
 constexpr size_t kMostBytesInNumber = 10;
 constexpr size_t kMostBytesInEvent = 1 + 6 * kMostBytesInNumber;
 
-// Its value is a job too, and mostly one near the event's own.
+// For these kinds the value is a job's id too, and is usually close to the event's own `job`.
 constexpr bool HasJobAsValue(EventKind kind) {
     return kind == EventKind::Dependency || kind == EventKind::Parent;
 }
@@ -35,7 +36,8 @@ void WriteNumber(char*& out, uint64_t number) {
     *out++ = static_cast<char>(number);
 }
 
-// A scheduler's id is an index and a generation, so each half is near that of the id before.
+// A job's id consists of an index and a generation. Each half is close to that of the previous id, so the halves are
+// delta-encoded separately.
 void WriteJob(char*& out, uint64_t job, uint64_t before) {
     WriteNumber(out, ZigZag(static_cast<uint32_t>(job - before)));
     WriteNumber(out, ZigZag(static_cast<uint32_t>((job >> 32) - (before >> 32))));

@@ -11,14 +11,15 @@ namespace chika::profiler::detail {
 constexpr uint64_t kCompactVersion = 2;
 constexpr uint64_t kLatestNs = uint64_t{1} << 60;  // 36 years
 
-// A record's first byte. Select and Progress are only in version 1, where a byte below all these begins an event.
+// A record's first byte. Select and Progress occur only in version 1. In that version, a byte below 0x80 starts an
+// event.
 enum class RecordType : uint8_t { Text = 0x80, Thread, Select, Progress, Totals, End, Block, PlacedText, Part };
 
 // A block's flags.
 constexpr uint64_t kIsKeyBlock = 1;
 constexpr uint64_t kHasAccesses = 2;
 
-// What a thread's next event is written as a change from.
+// The previous values, against which a thread's next event is delta-encoded.
 struct EventHistory {
     int64_t timeNs = 0;
     uint64_t job = 0;
@@ -34,7 +35,8 @@ void PutTotals(std::string& bytes, uint64_t droppedEvents, const Statistics& sta
 // Adds one thread's events to a section of a block. It adds nothing if there are none.
 void PutEvents(std::string& bytes, uint32_t thread, std::span<const Event> events);
 
-// Reads fields. Once the bytes have run out or a field is wrong, all further ones are 0, and none may be kept.
+// Reads the fields of records. Once the input has run out or a field is invalid, IsGood() is false, and the caller must
+// discard what it reads.
 class RecordInput {
 public:
     explicit RecordInput(std::string_view bytes) : m_next(bytes.data()), m_end(bytes.data() + bytes.size()) {}
@@ -70,11 +72,12 @@ public:
     int64_t Time() { return static_cast<int64_t>(Number(kLatestNs, "a time is past the limit of 36 years")); }
     std::string_view Bytes(size_t size);
     std::string_view Text();
-    // Reads what follows an event's first byte. `texts` is how many the file has given, with number 0.
+    // Reads the rest of an event after its first byte. `texts` is the number of texts that the file has defined so far,
+    // including text 0.
     Event ReadEvent(uint8_t kind, EventHistory& history, size_t texts);
 
-    // Reads a whole section, and appends each thread's events to the list that `listOf(id)` points to, unless that is
-    // null because the thread is unknown.
+    // Reads a whole section, and appends each thread's events to the vector that `listOf(id)` points to. `listOf`
+    // returns null for an unknown thread, which is an error.
     template <class ListOf>
     void ReadSection(size_t texts, ListOf listOf) {
         while (IsGood() && BytesLeft() != 0) {

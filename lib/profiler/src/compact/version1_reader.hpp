@@ -7,8 +7,8 @@
 
 namespace chika::profiler::detail {
 
-// Version 1 of the format has no blocks. Its events stand between the other records, and each thread's depend on all
-// of its earlier ones. This gathers them and makes blocks of them.
+// Version 1 of the format has no blocks. Its events are mixed in with the other records, and decoding one needs all
+// earlier events of its thread. This class collects the events and converts them to blocks.
 class Version1Reader {
 public:
     using Threads = std::map<uint32_t, ThreadEvents>;
@@ -36,7 +36,8 @@ public:
 
     bool HasEnoughForBlock() const { return m_eventsSinceBlock >= kEventsInBlock && m_progressNs > m_blockEndNs; }
 
-    // Returns the record of a block with the events up to the last progress record, or nothing if there is no need.
+    // Returns a block record that holds the events up to the last progress record, or an empty string if there is
+    // nothing new.
     std::string MakeBlock(const Threads& threads) {
         EventStretch stretch;
         stretch.endNs = m_progressNs;
@@ -46,7 +47,7 @@ public:
             const auto later = std::ranges::upper_bound(events, m_progressNs, {}, &Event::timeNs);
             std::vector<Event>& taken = stretch.threads.emplace_back(threads.at(id)).events;
             taken.assign(events.begin(), later);
-            // A loss that has begun counts already, in case the file ends here.
+            // A loss that is still going on is recorded now, in case the file ends here.
             if (later != events.end() && later->kind == EventKind::Lost && m_progressNs > m_blockEndNs)
                 taken.push_back({.timeNs = m_progressNs, .kind = EventKind::Lost});
             events.erase(events.begin(), later);
@@ -63,12 +64,12 @@ private:
 
     struct Thread {
         EventHistory history;
-        std::vector<Event> events;  // that are in no block yet
+        std::vector<Event> events;  // those that are not in a block yet
     };
 
     std::map<uint32_t, Thread> m_threads;
     Thread* m_selected = nullptr;
-    int64_t m_progressNs = 0;  // up to here, all threads' events have come
+    int64_t m_progressNs = 0;  // the events of all threads have been read up to this time
     int64_t m_blockEndNs = 0;
     size_t m_eventsSinceBlock = 0;
     BlockEncoder m_encoder;

@@ -15,7 +15,7 @@ struct ClockPair {
     std::chrono::steady_clock::time_point time;
 };
 
-// The tightest of a few readings, since any one of them may be interrupted.
+// Reads both clocks a few times and keeps the quickest attempt, because any one attempt may be interrupted.
 ClockPair ReadBothClocks() {
     ClockPair best;
     uint64_t bestWidth = UINT64_MAX;
@@ -39,7 +39,7 @@ double TicksBetween(const ClockPair& from, const ClockPair& to) {
     return static_cast<double>(static_cast<int64_t>(to.ticks - from.ticks));
 }
 
-// The median of three short spans, since a sleep may fall into one.
+// Takes the median of three short measurements, because the machine may be suspended during one of them.
 double MeasureRateBriefly() {
     constexpr double kSpanNs = 70'000;
     double rates[3];
@@ -53,7 +53,7 @@ double MeasureRateBriefly() {
     return rates[1];
 }
 
-// Compares the counter with steady_clock each time that it is asked about either.
+// Calibrates the processor's counter against steady_clock, and detects system sleep by comparing the two.
 class TickClock {
 public:
     double Rate() {
@@ -85,7 +85,7 @@ private:
         const ClockPair now = ReadBothClocks();
         const double elapsedNs = NanosecondsBetween(m_last, now);
         const double extraNs = TicksBetween(m_last, now) * m_rate - elapsedNs;
-        // A time server may bend steady_clock by 0.05%.
+        // The tolerance grows with the elapsed time, because NTP may slew steady_clock by 0.05%.
         if (std::abs(extraNs) > 2 * kAskAboutSleepEveryNs + elapsedNs * 0.002) {
             m_asleep += static_cast<uint64_t>(std::llround(extraNs / m_rate));
             m_rateFrom = now;
@@ -94,7 +94,8 @@ private:
         if (m_settledRate.load(std::memory_order_relaxed) == 0) RefineRate();
     }
 
-    // A long span gives a better rate, unless it disagrees with the short ones: then it held a short sleep.
+    // A long interval gives a more precise rate. If that rate disagrees with the short measurements, the machine slept
+    // briefly during the interval, so the calibration starts again.
     void RefineRate() {
         constexpr double kLongSpanNs = 100'000'000;
         if (NanosecondsBetween(m_rateFrom, m_last) < kLongSpanNs) return;

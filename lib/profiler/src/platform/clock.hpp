@@ -25,13 +25,14 @@ inline uint64_t ReadTicks() noexcept {
 #endif
 }
 
-// While the machine sleeps the counter runs on or is reset, and steady_clock stands still. Traces follow steady_clock.
-// Whoever asks this often, and whenever the counter has gone back, learns of each sleep before using a tick after it.
+// While the machine is suspended, the counter keeps running or is reset, whereas steady_clock stops. Traces follow
+// steady_clock. A thread must call TicksAsleep at this interval, and whenever the counter has gone backwards. It then
+// learns of each sleep before it uses a reading taken after that sleep.
 constexpr int64_t kAskAboutSleepEveryNs = 100'000'000;
 
-// What to take from a reading of the counter, for all the sleeps so far.
+// Returns the amount to subtract from a reading of the counter, to remove all sleeps so far.
 uint64_t TicksAsleep() noexcept;
-// The counter without those.
+// Returns the counter minus TicksAsleep().
 uint64_t AwakeTicks() noexcept;
 
 std::mutex& ClockMutex();

@@ -14,7 +14,7 @@
 namespace chika::profiler::detail {
 
 #ifdef __linux__
-// The times in getrusage are only as fresh as the kernel's last tick.
+// This does not use getrusage, whose times are updated only at the kernel's timer tick.
 int64_t ThreadCpuNs() noexcept {
     timespec time{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);

@@ -10,14 +10,15 @@ constexpr bool kHasThreadCpuTime = true;
 constexpr bool kHasThreadCpuTime = false;
 #endif
 
-// Of the calling thread, if kHasThreadCpuTime. Each is a system call.
+// These measure the calling thread, with one system call each. They return 0 unless kHasThreadCpuTime is true.
 int64_t ThreadCpuNs() noexcept;
 int64_t VoluntarySwitches() noexcept;
 
-// Asks that the calling thread take no core from another as it wakes, while it keeps its usual share of the time.
+// Asks the system not to let the calling thread preempt another when it wakes (SCHED_BATCH). The thread keeps its usual
+// share of processor time.
 void BecomeBatchThread() noexcept;
 
-// Where there is a fork.
+// Registers fork handlers. Does nothing on a platform without fork.
 void CallAroundFork(void (*before)(), void (*inParent)(), void (*inChild)());
 
 }  // namespace chika::profiler::detail

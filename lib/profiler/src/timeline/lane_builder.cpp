@@ -11,7 +11,8 @@
 namespace chika::profiler::detail {
 namespace {
 
-// Perfetto may round a time by 1 ns, and ties a flow to the wrong slice if two edges then coincide.
+// Slice boundaries are kept this far apart. Perfetto may round a time by 1 ns, and it attaches a flow to the wrong
+// slice if two boundaries then coincide.
 constexpr int64_t kLeastGapNs = 2;
 
 Item::Kind SliceKindOf(EventKind closer) {
@@ -55,7 +56,7 @@ private:
     struct OpenSlice {
         Opening opening;
         size_t item;        // its latest stretch
-        JobNumber job = 0;  // the innermost one from here outwards
+        JobNumber job = 0;  // the innermost job at or around this slice
         bool running = false;
     };
 
@@ -76,7 +77,8 @@ private:
         }
     }
 
-    // Before a loss, which may hide a release: the thread's next hold would then look like part of this one.
+    // Releases all held locks just before a loss. The real release may be among the lost events, and the thread's next
+    // hold would then look like part of this one.
     void ReleaseLocks(std::span<const Event> events) {
         std::multimap<uint64_t, const Event*> held;
         for (const Event& event : events) {
@@ -142,7 +144,8 @@ private:
         if (neverRan) m_items[slice].endNs = NextTime();
     }
 
-    // The time was measured since the thread's last check. All but its first 50 us lie since the event before.
+    // The time off the processor was measured since the thread's last check. All but at most 50 us of it lies after the
+    // previous event, so it is clamped to the gap since that event.
     void TakeTimeOffCpu(Item::Kind kind, const Event& event) {
         const int64_t gapNs = m_nowNs - std::max(m_beforeNs, m_lastNs);
         if (gapNs > 0 && event.value != 0) Add(kind, event).value = std::min(event.value, static_cast<uint64_t>(gapNs));

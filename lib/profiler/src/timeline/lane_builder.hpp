@@ -6,10 +6,10 @@
 
 namespace chika::profiler::detail {
 
-// Gives each of the scheduler's ids a number, and its facts a place in the timeline.
+// Gives each of the scheduler's job ids a JobNumber, and an entry in Timeline::jobs.
 class JobNumbering {
 public:
-    // `expectedJobs` only saves growing.
+    // `expectedJobs` is only a hint for reserving memory.
     JobNumbering(Timeline& timeline, size_t expectedJobs) : m_facts(timeline.jobs), m_ids(expectedJobs) {
         m_facts.reserve(expectedJobs + 1);
         m_facts.resize(1);
@@ -26,8 +26,9 @@ private:
     IdTable m_ids;
 };
 
-// Turns one thread's events into a lane of the timeline, and adds what they say about jobs. `jobs` has the number of
-// each event's job. False once `cutsLeft` is used up.
+// Turns one thread's events into a lane of the timeline, and adds what they say about jobs. `jobs` holds the number of
+// each event's job. `cutsLeft` limits how many more slices may be split by stack switches. Returns false if it runs
+// out.
 bool AddLane(const ThreadEvents& thread, std::span<const JobNumber> jobs, JobNumbering& numbering, Timeline& timeline,
              uint64_t& cutsLeft);
 

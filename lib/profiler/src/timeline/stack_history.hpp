@@ -37,7 +37,7 @@ struct Opening {
     uint64_t job;
     uint64_t number;  // of the lock, or of the item that is awaited
 
-    // `event` opens or closes it.
+    // `event` may be either the opening event or the closing one.
     static Opening Of(EventKind closer, const Event& event) {
         if (closer == EventKind::LockWaitEnd) return {closer, event.name, 0, event.value};
         if (closer == EventKind::AwaitEnd) return {closer, event.name, 0, event.job};
@@ -51,7 +51,8 @@ struct Opening {
     }
 };
 
-// How many of the innermost things that are open `event` closes: 0 if it matches none.
+// Returns how many entries `event` closes from the top of the stack: the one that it matches, and all that are nested
+// in that one. Returns 0 if it matches none.
 template <class Open, class OpeningOf = std::identity>
 size_t CountClosedBy(const Event& event, const std::vector<Open>& open, OpeningOf openingOf = {}) {
     constexpr size_t kMostLeftOpen = 256;

@@ -9,7 +9,8 @@
 namespace chika::profiler::detail {
 namespace {
 
-// Knowing which jobs ran, on any thread, tells which final states need a slice of their own.
+// Returns the number of each event's job, and notes which jobs ran. This must be done for all threads before any lane
+// is built, because a job that ran on no thread needs a placeholder slice.
 std::vector<JobNumber> NumberJobs(const ThreadEvents& thread, JobNumbering& numbering, Timeline& timeline) {
     std::vector<JobNumber> numbers;
     numbers.reserve(thread.events.size());

@@ -27,8 +27,8 @@ void ItemWriter::BeginTimeline(const Timeline& timeline, const RecordedTexts& te
         const auto known = before.find(job.id);
         m_numberOfId[job.id] = m_numbers.emplace_back(known != before.end() ? known->second : ++m_jobCount);
     }
-    // A later window will not have the prerequisites that have ended, so they are kept for the jobs that wait that
-    // long.
+    // A later window will not contain the prerequisites that have ended by then. They are remembered here for each job
+    // whose first slice a later window will write.
     for (JobNumber job = 1; job < timeline.jobs.size(); ++job) {
         const JobFacts& facts = timeline.jobs[job];
         if (const auto kept = listsBefore.find(facts.id); kept != listsBefore.end()) {

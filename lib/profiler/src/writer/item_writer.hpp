@@ -9,13 +9,14 @@
 
 namespace chika::profiler::detail {
 
-// Spells slices and instants as trace events. The timelines of a capture's windows are given to it in turn, and a job
-// keeps its number from one to the next.
+// Writes slices and instants as JSON trace events. It is given the timeline of each window in turn, and keeps each
+// job's number the same across windows.
 class ItemWriter {
 public:
     explicit ItemWriter(JsonOutput& out) : m_out(out) {}
 
-    // Slices that begin before `wholeFromNs` may only stand for the real ones, so no flow is tied to them.
+    // A slice that begins before `wholeFromNs` may be only a placeholder for the real one, so no flow is attached to
+    // it.
     void BeginTimeline(const Timeline& timeline, const RecordedTexts& texts, int64_t wholeFromNs, int64_t ownEndNs);
     void Write(const Item& item, uint32_t thread);
 
@@ -40,8 +41,9 @@ private:
     std::optional<EdgeIndex> m_incoming;
     int64_t m_wholeFromNs = 0;
     std::unordered_map<uint64_t, uint64_t> m_numberOfId;
-    std::unordered_map<uint64_t, std::vector<uint64_t>> m_prerequisitesOfId;  // in the file, for the timeline's jobs
-    std::vector<uint64_t> m_numbers;  // the same, by their numbers in the timeline
+    // For each job id, the numbers that its prerequisites have in the file.
+    std::unordered_map<uint64_t, std::vector<uint64_t>> m_prerequisitesOfId;
+    std::vector<uint64_t> m_numbers;  // each job's number in the file, indexed by its number in the timeline
     uint64_t m_jobCount = 0;
     uint64_t m_flowCount = 0;
     std::vector<std::string> m_quotedTexts;

@@ -15,11 +15,11 @@ struct FileForm {
 
 FileForm FormOf(const std::filesystem::path& path);
 
-// Gives the sink a trace in that format. Returns why it could not, or nothing.
+// Writes a trace in that format to the sink. Returns an error message, which is empty on success.
 using TraceSource = std::function<std::string(TraceFormat, const ByteSink&)>;
 
 ProfilerResult WriteToStream(const TraceSource& source, std::ostream& stream, FileForm form);
-// The file is replaced whole or not at all.
+// Replaces the file atomically, so a failure leaves an existing file unchanged.
 ProfilerResult ReplaceFile(const TraceSource& source, const std::filesystem::path& path);
 
 // Call this straight after a stream has failed, with errno cleared before.

@@ -4,7 +4,8 @@
 
 namespace chika::profiler::detail {
 
-// Writes a part of the capture as Chrome Trace Event JSON, a window at a time. Returns why it could not, or nothing.
+// Writes a part of the capture as Chrome Trace Event JSON, one window at a time. Returns an error message, which is
+// empty on success.
 std::string WriteTraceDocument(const CapturePart& part, const ByteSink& sink);
 
 }  // namespace chika::profiler::detail

@@ -1,4 +1,5 @@
-// What a program may add to its trace. Outside a capture each costs a call and a test.
+// Macros with which a program adds its own information to a trace. While no capture is running, each costs little more
+// than a function call.
 #pragma once
 
 #include <chika/profiler/scope.hpp>
@@ -35,14 +36,15 @@ private:
 #define CHIKA_DETAIL_RECORD(call) ::chika::profiler::detail::call
 #endif
 
-// A number over time, such as the count of enemies. NaN and the infinities are left out.
+// Records one point of a value that changes over time, such as the number of enemies. NaN and infinities are ignored.
 #define CHIKA_PLOT(name, value) CHIKA_DETAIL_RECORD(RecordPlot(name, static_cast<double>(value)))
 
-// A text on the running job or scope, such as which asset it loads. It is cut at 256 bytes.
+// Attaches a text to the running job or scope, such as the name of the asset that it loads. The text is truncated to
+// 256 bytes.
 #define CHIKA_NOTE(text) CHIKA_DETAIL_RECORD(RecordNote(text))
 
-// (name) or (name, begin, end): the code here uses that data, or its items from `begin` up to `end`. The analysis finds
-// races between these.
+// These declare that the code here reads or writes some data, so that the analysis can find data races. The arguments
+// are (name) for all of the data, or (name, begin, end) for the items in the range [begin, end).
 #define CHIKA_READS(...) CHIKA_DETAIL_RECORD(RecordAccess(false, __VA_ARGS__))
 #define CHIKA_WRITES(...) CHIKA_DETAIL_RECORD(RecordAccess(true, __VA_ARGS__))
 

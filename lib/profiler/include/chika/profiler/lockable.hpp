@@ -15,10 +15,10 @@ public:
     explicit LockRecorder(std::string_view name) noexcept;
     explicit LockRecorder(uint32_t nameId) noexcept;
 
-    // Around the wait for a lock that another holds.
+    // Call these before and after waiting for a lock that someone else holds.
     void BeginWait() const noexcept { Note(EventKind::LockWaitBegin); }
     void EndWait() const noexcept { Note(EventKind::LockWaitEnd); }
-    // Both while the lock is held.
+    // Call both of these while the lock is held.
     void Acquired() const noexcept { Note(EventKind::LockAcquire); }
     void Released() const noexcept { Note(EventKind::LockRelease); }
 
@@ -34,7 +34,8 @@ private:
 
 }  // namespace detail
 
-// Any mutex with lock, try_lock and unlock, whose waits and holders show in a trace under a name.
+// Wraps a mutex so that a trace shows, under the given name, who held it and who waited for it. `Mutex` is any type
+// with lock, try_lock and unlock.
 //
 //     chika::profiler::Lockable<std::mutex> visibleLock("Visible list");
 //     const std::lock_guard held(visibleLock);

@@ -8,7 +8,7 @@
 
 namespace chika::profiler::detail {
 
-// A member of a ring of scopes. It leaves its ring when it is destroyed.
+// A node in a circular, doubly linked list of scopes. It unlinks itself when it is destroyed.
 class ScopeLink {
 public:
     ScopeLink() = default;
@@ -46,9 +46,9 @@ public:
     // A task is moved only before it starts, when it has no scopes.
     TaskScopes(TaskScopes&& /*other*/) noexcept {}
 
-    // Makes this the calling thread's task, and returns the one that was, or null.
+    // Makes this the calling thread's current task. Returns the previous one, or null.
     TaskScopes* Resume() noexcept;
-    // Ends the scopes of the calling thread's task, if it has one, and makes `outer` its task.
+    // Ends the scopes of the calling thread's current task, if it has one, and makes `outer` the current task.
     static void Suspend(TaskScopes* outer) noexcept;
 
 private:

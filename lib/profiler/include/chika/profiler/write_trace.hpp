@@ -15,8 +15,8 @@ void WriteTrace(const CaptureSnapshot& snapshot, std::ostream& stream, TraceForm
 ProfilerResult TryWriteTrace(const CaptureSnapshot& snapshot, std::ostream& stream,
                              TraceFormat format = TraceFormat::ChromeJson) noexcept;
 
-// A name that ends in ".chika" gets the compact format, and any other Chrome Trace Event JSON. A further ".gz" gzips
-// either. The file is replaced whole or not at all.
+// Writes the compact format if the file name ends in ".chika", and Chrome Trace Event JSON otherwise. Add ".gz" to
+// either name to compress the file. It is replaced atomically, so a failure leaves an existing file unchanged.
 void WriteTrace(const CaptureSnapshot& snapshot, const std::filesystem::path& path);
 ProfilerResult TryWriteTrace(const CaptureSnapshot& snapshot, const std::filesystem::path& path) noexcept;
 

@@ -1,7 +1,7 @@
 // Not for programs: it changes without notice.
 //
-// No header of the profiler has an inline variable or a function's static. GCC makes those STB_GNU_UNIQUE symbols, and
-// a module that holds one is never unloaded.
+// The profiler's headers must not contain inline variables or function-local statics. GCC makes those STB_GNU_UNIQUE
+// symbols, and a shared library that contains one can never be unloaded.
 #pragma once
 
 namespace chika::profiler::detail {
@@ -15,5 +15,5 @@ constexpr bool kCanRecord = true;
 
 }  // namespace chika::profiler::detail
 
-// A macro's arguments count as used, and are not evaluated.
+// Keeps a disabled macro's arguments from causing unused-variable warnings, without evaluating them.
 #define CHIKA_DETAIL_DISCARD(call) static_cast<void>(sizeof(((call), 0)))

@@ -1,4 +1,4 @@
-// Knows where everything is in a .chika capture, so that any part can be decoded alone. Not for programs: it changes
+// An index of a .chika capture, with which any part can be decoded without the rest. Not for programs: it changes
 // without notice.
 #pragma once
 
@@ -10,19 +10,20 @@
 
 namespace chika::profiler::detail {
 
-// Some of a capture's events, with what was still open from before them.
+// The events in one range of a capture, preceded by the earlier events of any work that was still unfinished.
 struct EventWindow {
     EventStretch events;
-    TimeSpan complete;  // where none is missing, because it was lost or was not loaded
+    TimeSpan complete;  // the span in which no event is missing: none was lost, and all were loaded
     std::string error;  // why a block could not be decoded
 };
 
 struct WindowSizes {
-    // About how many events a window has of its own. Small windows stay in the processor's cache, which is quicker.
+    // The approximate number of events in a window, without its margins. Small windows are faster because they fit in
+    // the processor's cache.
     uint64_t events = 250'000;
-    // How many more are loaded on each side of those.
+    // How many extra events are loaded before and after a window.
     uint64_t margin = 25'000;
-    // A capture that is no longer than this is one window.
+    // A capture with at most this many events is loaded as a single window.
     uint64_t whole = 500'000;
 };
 
@@ -31,7 +32,7 @@ public:
     // A FrameMark or a FrameEndMark.
     struct Mark {
         int64_t timeNs;
-        uint64_t number;  // the program's + 1, or 0
+        uint64_t number;  // the number that the program gave the frame plus 1, or 0 if it gave none
         uint32_t thread;
         bool isEnd;
     };
@@ -43,18 +44,19 @@ public:
     uint64_t DroppedEvents() const { return m_droppedEvents; }
     const Statistics& GetStatistics() const { return m_statistics; }
     bool HasAccesses() const { return m_hasAccesses; }
-    // The longest stretch in which no thread has lost an event.
+    // Returns the longest span of time in which no thread lost an event.
     TimeSpan Complete() const;
-    // By time. Frames that the program did not number are counted from the first one in Complete().
+    // Returns the marks in order of time. Frames that the program did not number are counted from the first one in
+    // Complete().
     std::vector<Mark> NumberedMarks() const;
 
     // Cuts that range into windows, at the starts of frames where it can.
     std::vector<TimeSpan> Windows(TimeSpan range, const WindowSizes& sizes) const;
-    // `marks` are the NumberedMarks. Any thread may call this.
+    // Decodes that range and its margins. `marks` must be the result of NumberedMarks. Any thread may call this.
     EventWindow Load(TimeSpan range, const WindowSizes& sizes, std::span<const Mark> marks) const;
-    // Gives the bytes of a capture that has only that range. Returns why it could not, or nothing.
+    // Writes that range to the sink as a capture of its own. Returns an error message, which is empty on success.
     std::string Save(TimeSpan range, const ByteSink& sink) const;
-    // Bounds the memory of a long stream. What is forgotten does not count as dropped.
+    // Discards the events before that time, to bound the memory of a long live stream. They are not counted as dropped.
     void ForgetBefore(int64_t timeNs);
 
 private:
@@ -66,14 +68,15 @@ private:
         uint64_t eventsBefore = 0;
         uint64_t events = 0;
         bool isKey = false;
-        // Where its record is in the file, and where the last two of its sections begin in the record.
+        // `offset` is the position of the block's record in the file. `repeatedAt` and `eventsAt` are the positions of
+        // its last two sections within that record.
         uint64_t offset = 0;
         size_t repeatedAt = 0;
         size_t eventsAt = 0;
         size_t size = 0;
         std::shared_ptr<const std::string> bytes{};  // null if they are read from the file when they are needed
     };
-    // Time off the processor that began in an earlier block than the one that tells of it.
+    // An interval off the processor that began in an earlier block than the one that records it.
     struct LongAbsence {
         uint32_t thread;
         Event event;
@@ -107,18 +110,18 @@ public:
     CaptureParser();
     ~CaptureParser();
 
-    // Takes the bytes in parts of any size, and keeps the blocks in memory. Returns the whole records that these bytes
-    // complete, which are valid until the next call.
+    // Parses the next bytes, which may come in pieces of any size, and keeps the blocks in memory. Returns the records
+    // that these bytes complete. The result is valid until the next call.
     std::string_view Append(std::string_view bytes);
-    // In place of Append: reads only what lies between the blocks, and leaves those in the file. `progress` is given
-    // the position now and then, and returns false to stop.
+    // An alternative to Append that indexes a file without loading its events, which stay in the file. `progress` is
+    // called periodically with the position in the file, and returns false to cancel.
     void Scan(std::unique_ptr<std::istream> file, uint64_t size, const std::function<bool(uint64_t)>& progress);
 
-    // Why the bytes are no capture. Once it is set, nothing more is read.
+    // Says why the bytes are not a valid capture, or is empty. After an error, nothing more is read.
     const std::string& Error() const { return m_error; }
     bool HasBegun() const { return m_version != 0; }
     bool HasEnded() const { return m_hasEnded; }
-    // All that has come so far.
+    // Returns the index of everything that has been parsed so far.
     CaptureIndex& Index();
 
 private:
@@ -136,9 +139,9 @@ private:
     std::unique_ptr<Version1Reader> m_version1;
     uint64_t m_version = 0;
     std::string m_pending;
-    size_t m_parsed = 0;           // of m_pending
-    uint64_t m_pendingOffset = 0;  // in the file
-    uint64_t m_fileSize = 0;       // while it scans
+    size_t m_parsed = 0;           // how many bytes of m_pending have been parsed
+    uint64_t m_pendingOffset = 0;  // the position of m_pending in the file
+    uint64_t m_fileSize = 0;       // set only by Scan
     uint64_t m_bytesToSkip = 0;
     std::string m_error;
     bool m_hasEnded = false;

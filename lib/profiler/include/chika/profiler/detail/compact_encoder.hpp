@@ -11,7 +11,7 @@ namespace chika::profiler::detail {
 constexpr std::string_view kCompactSignature =
     "\x89"
     "CHIKA\r\n";
-// The record that says that nothing follows.
+// The record that marks the end of a capture.
 constexpr std::string_view kCompactEnding = "\x85";
 
 // Takes a file's bytes, a part at a time.
@@ -25,7 +25,7 @@ public:
     explicit CompactEncoder(ByteSink sink);
     ~CompactEncoder();
 
-    // Each stretch follows the last.
+    // Stretches must be passed in order of time.
     void Encode(const EventStretch& stretch);
     void EncodeAll(const CaptureSnapshot& snapshot);
     void End();
@@ -38,9 +38,9 @@ private:
     const ByteSink m_sink;
     const std::unique_ptr<BlockEncoder> m_blocks;
     std::string m_bytes;
-    std::map<uint32_t, std::string> m_threadRecords;  // the last that was written for each
+    std::map<uint32_t, std::string> m_threadRecords;  // the last record written for each thread, by id
     std::string m_totalsRecord;
-    // By id: the text's number in the file, or 0 if it has not been written.
+    // These map a text's id to its number in the file, or to 0 if it has not been written yet.
     std::vector<uint32_t> m_nameNumbers;
     std::vector<uint32_t> m_messageNumbers;
     uint32_t m_textsWritten = 0;

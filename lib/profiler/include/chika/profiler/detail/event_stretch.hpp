@@ -23,10 +23,10 @@ struct ThreadEvents {
     std::vector<Event> events;
 };
 
-// A name or a failure's message. A name may say where in the source it was given.
+// A name, or the message of a failure. A name may also carry the source location at which it was given.
 struct RecordedText {
     std::string text;
-    uint32_t file = 0;  // another text's number, or 0
+    uint32_t file = 0;  // the number of the text that holds the file's path, or 0
     uint32_t line = 0;
 };
 using RecordedTexts = std::vector<RecordedText>;
@@ -40,7 +40,8 @@ struct TimeSpan {
 struct EventStretch {
     int64_t endNs = 0;
     std::vector<ThreadEvents> threads;
-    // What the events' names and messages refer to. If it is null, they are this process's own.
+    // The texts that the events' names and messages refer to. If this is null, they refer to the tables of the running
+    // process.
     const RecordedTexts* texts = nullptr;
     // These two count from the start of the capture.
     uint64_t droppedEvents = 0;

@@ -5,8 +5,11 @@
 
 namespace chika::profiler::detail {
 
-// `job` is non-zero and unique among the jobs of one capture. The job that spawns, waits or signals is the one open on
-// the recording thread. These numbers are those of .chika files, so a new kind goes last.
+// Each comment says what the event's `job`, `name` and `value` fields hold. A job's id is non-zero, and unique within
+// one capture. An event does not name the job that spawns, waits or signals, because that is the job running on the
+// recording thread.
+//
+// The numeric values are stored in .chika files, so a new kind must be added at the end.
 enum class EventKind : uint8_t {
     Submit,       // job, name, value = SubmitValue(). Accepted, but waiting for prerequisites
     SubmitReady,  // the same, and enqueued at once: one clock read serves both
@@ -14,12 +17,13 @@ enum class EventKind : uint8_t {
     Parent,       // untimed, after a submit: job, value = its parent
     Enqueue,      // job, value = QueueKind. The last prerequisite has ended
     Steal,        // job, value = the victim's thread id
-    // job, name, value = 0 for a plain job. For a loop it is 1 + the first chunk, or item if the grain is automatic
+    // job, name, value = 0 for a plain job. For a loop, value = 1 + the index of the first chunk, or of the first item
+    // if the grain is automatic
     Start,
     // job. The callable has returned or thrown. For a loop, value = how many chunks or items ran, where 0 means one
     Complete,
     Fail,         // job, name, value = a text id. The final state, also of a job that never ran
-    Cancel,       // job, name. The same
+    Cancel,       // job, name. A final state, like Fail
     Signal,       // job, name. A counter has reached zero: it ends like a job that never ran
     WaitBegin,    // job = the one awaited
     WaitEnd,      // job = the one awaited
@@ -33,9 +37,9 @@ enum class EventKind : uint8_t {
     CountDown,  // job. A counter was signalled, and may not have reached zero yet; or Cancel stopped a job from
                 // starting
 
-    // The profiler records the rest by itself. In them `job` is no job.
-    Blocked,        // value = nanoseconds since the event before in which the thread had given up the processor
-    Preempted,      // the same, when the processor was taken from it
+    // The remaining kinds come from the profiler itself, not from the scheduler. Their `job` field is not a job's id.
+    Blocked,        // value = nanoseconds since the previous event during which the thread was blocked
+    Preempted,      // the same, for the time during which it was preempted
     Plot,           // name, job = the bits of a double
     Note,           // value = its size in bytes
     NoteText,       // untimed, after a note: job and value = its next 16 bytes, the first in the lowest bits
@@ -45,7 +49,7 @@ enum class EventKind : uint8_t {
     LockWaitEnd,    // the same for this and the next two
     LockAcquire,
     LockRelease,
-    Lost,        // events are missing from the one before until now
+    Lost,        // events were lost between the previous event and this one
     HandOver,    // name, job = the item's number. CHIKA_SIGNAL
     AwaitBegin,  // the same for this and the next. CHIKA_AWAIT
     AwaitEnd,
@@ -79,7 +83,7 @@ enum class JobKind : uint8_t { Plain, Loop, Counter };
 // In place of a JobTarget, for a job that was sent to an attached thread.
 constexpr uint8_t kAttachedTarget = 4;
 
-// These may be added to a SubmitValue.
+// Flags that may be ORed into a SubmitValue.
 constexpr uint64_t kHasAutoGrain = uint64_t{1} << 32;  // a loop whose ranges the scheduler chooses
 constexpr uint64_t kIsGraphNode = uint64_t{1} << 33;   // it is submitted once its prerequisites have ended
 constexpr uint64_t kIsFork = uint64_t{1} << 34;        // a loop whose chunks are the callables of a ParallelInvoke

@@ -1,4 +1,5 @@
-// The library builds with and without exceptions, and differs only here. Not for programs: it changes without notice.
+// All that differs between builds with and without exceptions is in this file. Not for programs: it changes without
+// notice.
 #pragma once
 
 #include <chika/profiler/capture.hpp>
@@ -13,7 +14,7 @@ namespace chika::profiler::detail {
 // Short enough that a std::string holds it without allocating.
 constexpr char kOutOfMemory[] = "out of memory";
 
-// Runs `action`. Without exceptions, an allocation that fails in it ends the program.
+// Runs `action`, and returns false if it runs out of memory. Without exceptions, a failed allocation ends the program.
 template <class Action>
 bool FitsInMemory(Action&& action) {
 #ifdef __cpp_exceptions
@@ -28,7 +29,7 @@ bool FitsInMemory(Action&& action) {
     return true;
 }
 
-// What `action` returns, or else what it throws, as may a user's stream.
+// Returns the result of `action`, or turns an exception from it into an error. A user's stream may throw, for example.
 template <class Action>
 ProfilerResult ResultOf(Action&& action) noexcept {
 #ifdef __cpp_exceptions

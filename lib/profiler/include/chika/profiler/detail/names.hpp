@@ -18,17 +18,17 @@ struct SourceLocation {
     }
 };
 
-// A text, and the place at which it was given as a name. The same text has another entry for each other place. An entry
-// lives until the process ends. `text` ends in a zero, which `size` leaves out.
+// An interned name, with the source location at which it was given. The same text gets a separate entry for each
+// location. An entry lives until the process ends. `text` is null-terminated, and `size` excludes the terminator.
 struct NameEntry {
     uint32_t id;
     uint32_t size;
     const char* text;
-    uint32_t file;  // the id of its path, or 0
+    uint32_t file;  // the id of the source file's path, or 0
     uint32_t line;
 };
 
-// Past either limit a name gets this id, and reads "(too many names)".
+// If there are too many names, or a name is too long, it gets the id kOverflowName.
 constexpr uint32_t kMaximumNames = 1U << 20;
 constexpr size_t kMaximumNameSize = 1024;
 constexpr uint32_t kOverflowName = 1;
@@ -36,11 +36,11 @@ constexpr std::string_view kOverflowNameText = "(too many names)";
 
 // These take no lock if the name is known. The empty name is id 0, "(unnamed)".
 const NameEntry& InternEntry(std::string_view name, SourceLocation where = {}) noexcept;
-// Gives one entry for each text, which has the place of the first call.
+// Interns by the text alone. The entry keeps the location that the first call gave.
 const NameEntry& InternOnce(std::string_view name, SourceLocation where) noexcept;
-// As InternEntry, but without hashing when this thread has lately found the same text at this address.
+// Like InternEntry, but skips the hashing if this thread recently looked up the same text at the same address.
 const NameEntry& FindEntry(const char* text, size_t size, SourceLocation where = {}) noexcept;
-// An id that was never given out reads as id 0.
+// An unknown id is treated as id 0.
 const NameEntry& EntryOf(uint32_t id) noexcept;
 std::string_view NameText(uint32_t id) noexcept;
 

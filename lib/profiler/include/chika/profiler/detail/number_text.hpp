@@ -5,9 +5,9 @@
 
 namespace chika::profiler::detail {
 
-// With that many digits after the point.
+// Formats the value with that many digits after the decimal point.
 std::string FixedText(double value, int decimals);
-// With as few digits as read back as the same number.
+// Formats the value with the fewest digits that parse back to the same number.
 std::string ShortestText(double value);
 
 }  // namespace chika::profiler::detail

@@ -1,4 +1,4 @@
-// How a scheduler records. Not for programs: it changes without notice.
+// The interface through which a scheduler records events. Not for programs: it changes without notice.
 #pragma once
 
 #include <chika/profiler/capture.hpp>
@@ -12,25 +12,25 @@
 
 namespace chika::profiler::detail {
 
-// True during a capture. The address never changes, and a relaxed load is enough. Test kCanRecord first, so that a
-// build without recording has no load.
+// Returns a flag that is true during a capture. Its address never changes, and a relaxed load is enough. Test
+// kCanRecord first, so that a build without the profiler does not load the flag at all.
 const std::atomic<bool>& CaptureFlag() noexcept;
 
 // Appends to the calling thread's buffer. Does nothing outside a capture.
 void Record(EventKind kind, uint64_t job = 0, uint32_t name = 0, uint64_t value = 0) noexcept;
-// The same with a reading of Ticks() that the caller has already taken. It is compiled for each kind that a job records
-// often, so that the kind's tests cost nothing.
+// Like Record, but uses a value of Ticks() that the caller has already read. It is instantiated for each frequent kind
+// of event, so that the branches on the kind are resolved at compile time.
 template <EventKind kKind>
 void RecordAt(uint64_t ticks, uint64_t job, uint32_t name = 0, uint64_t value = 0) noexcept;
 
-// Events that are worth recording only if the thread records something else while they are in force, such as the edges
-// between a loop's tiny chunks. Each is in force from Begin to End, and they nest.
+// Holds back events that matter only if the thread records something else in the meantime, such as the boundaries
+// between a loop's tiny chunks. An instance is active from Begin to End, and instances may nest.
 class DeferredEvents {
 public:
-    // Returns how many others are in force around this one.
+    // Returns how many other instances are active around this one.
     uint32_t Begin() noexcept;
     void End() noexcept;
-    // Records what this and those around it have deferred, with that reading of Ticks().
+    // Records the events that this instance and the enclosing ones have deferred. `ticks` is a value of Ticks().
     void Flush(uint64_t ticks) noexcept;
 
 protected:
@@ -45,7 +45,8 @@ private:
     bool m_hasFlushedOuter;
 };
 
-// While this lives, the thread has neither deferred events nor a task. Make one around a switch to another stack.
+// Sets the thread's deferred events and current task aside until it is destroyed. Create one around a switch to another
+// fiber.
 class StackSwitchScope {
 public:
     StackSwitchScope() noexcept;
@@ -58,7 +59,8 @@ private:
     TaskScopes* m_task;
 };
 
-// An id for work that is recorded as a job, although the scheduler has made no job of it. These two bits are set in it.
+// NewVirtualJob returns an id for work that is recorded as a job although the scheduler created no job for it. Every
+// such id has these two bits set.
 constexpr uint64_t kVirtualJobBits = uint64_t{1} << 63 | uint64_t{1} << 31;
 uint64_t NewVirtualJob() noexcept;
 
@@ -66,16 +68,19 @@ uint64_t NewVirtualJob() noexcept;
 uint64_t Ticks() noexcept;
 double NanosecondsPerTick() noexcept;
 
-// From 1, and never used for another thread.
+// Returns the calling thread's id. Ids start at 1 and are never reused.
 uint32_t ThreadId();
 
-// What the calling thread is to the scheduler. Analysis counts the main thread and the workers as those that run jobs.
+// Sets the calling thread's role in the scheduler. The analysis counts the main thread and the workers as the threads
+// that run jobs.
 void SetThreadRole(ThreadRole role);
 
-// The id of an exception's text, for a Fail event. Texts are cut at 1,024 bytes, and 16,384 different ones are kept.
+// Returns the id of an exception's message, for a Fail event. Messages are truncated to 1,024 bytes, and at most 16,384
+// different ones are kept.
 uint64_t InternText(std::string_view text) noexcept;
 
-// `read` gives counters that only rise. It is called from any thread, and not after RemoveStatisticsSource returns.
+// `read` must return counters that never decrease. It may be called from any thread, but never after
+// RemoveStatisticsSource returns.
 void AddStatisticsSource(const void* key, std::function<Statistics()> read);
 void RemoveStatisticsSource(const void* key);
 

@@ -4,8 +4,9 @@
 
 namespace chika::profiler::detail {
 
-// While this lives, the calling thread takes no asynchronous signal, and nor does any thread that it starts, ever. The
-// libraries' helper threads are started this way, so that they never take a signal that the program means to collect.
+// Blocks asynchronous signals on the calling thread until it is destroyed. A thread that is started meanwhile inherits
+// the mask and keeps it. The libraries start their helper threads this way, so that those never receive a signal that
+// the program wants to handle.
 class SignalBlock {
 public:
     SignalBlock();

@@ -1,5 +1,5 @@
-// Events as slices and instants: what the JSON spells, and what a Trace is built from. Not for programs:
-// it changes without notice.
+// Events turned into slices and instants. Both the JSON writer and the builder of a Trace start from this form. Not for
+// programs: it changes without notice.
 #pragma once
 
 #include <chika/profiler/detail/event_stretch.hpp>
@@ -46,24 +46,25 @@ struct Item {
     };
 
     Kind kind = Kind::Job;
-    bool cutStart = false;  // it began before what was recorded
+    bool cutStart = false;  // it began before the recorded events do
     bool cutEnd = false;
     bool parked = false;
     uint32_t name = 0;
-    JobNumber job = 0;  // of a wait: the one awaited; of a scope: the one whose captures are destroyed in it
+    // For a wait, the job awaited. For a scope, the job whose lambda captures are destroyed in it.
+    JobNumber job = 0;
     JobNumber parkedFor = 0;
-    // The event's value. But of a plot it is its bits, of a note its place in the timeline's list, of an access its
-    // first item, and of a hand-over or its wait the item's number.
+    // Usually the event's value. For a plot it holds the bits of the double, and for a note an index into
+    // Timeline::notes. For an access it is the first item, and for a hand-over or an await it is the item's number.
     uint64_t value = 0;
     uint64_t count = 0;  // of a loop's chunks or items, or of the items of an access; 0 if it was not given
     int64_t startNs = 0;
     int64_t endNs = 0;
-    int64_t resumesNs = -1;  // the start of the stretch that this one continues
+    int64_t resumesNs = -1;  // if it resumes after being parked, the start of its previous slice
 
     bool IsSlice() const { return kind <= Kind::LockWait; }
 };
 
-// How JSON spells each kind of item, in their order.
+// How each kind of item is written in JSON. kItemForms is in the order of Item::Kind.
 struct ItemForm {
     char phase;
     std::string_view category;
@@ -119,7 +120,8 @@ struct JobFacts {
     const Item* last = nullptr;   // the slice that ends last
     uint32_t lastThread = 0;
 
-    // A job's first slice describes it. Until it has one, its submission does.
+    // Whether this item is the one that carries the job's details. That is the job's first slice, or its submission if
+    // it has no slice.
     bool IsDescribedBy(const Item& item, uint32_t thread) const {
         return first != nullptr ? first == &item : submitThread == thread && submitNs == item.startNs;
     }
@@ -127,7 +129,7 @@ struct JobFacts {
 
 struct Lane {
     const ThreadEvents* thread = nullptr;
-    std::vector<Item> items;  // by start, which no two share
+    std::vector<Item> items;  // sorted by start time; no two start at the same time
 };
 
 struct Edge {
@@ -135,11 +137,11 @@ struct Edge {
     JobNumber consumer;
 };
 
-// Edges in order of one of their ends.
+// Finds edges by their producer or by their consumer, whichever `end` selects.
 class EdgeIndex {
 public:
     EdgeIndex(const std::vector<Edge>& edges, JobNumber Edge::* end);
-    // Their places in the list.
+    // Returns the indices of that job's edges.
     std::span<const uint32_t> Of(JobNumber job) const;
 
 private:
@@ -154,7 +156,8 @@ struct Timeline {
     std::vector<std::string> notes;
     int64_t durationNs = 0;
 
-    // A flow needs a slice at each end, and cannot point back in time, as it would to a job that was cancelled early.
+    // Whether the edge can be drawn as a flow arrow. A flow needs a slice at each end. It also cannot point back in
+    // time, as it would for a job that was cancelled before its prerequisite ran.
     bool IsFlow(const Edge& edge) const {
         const Item* from = jobs[edge.producer].last;
         const Item* to = jobs[edge.consumer].first;
@@ -162,8 +165,8 @@ struct Timeline {
     }
 };
 
-// It points into the stretch. A switch of stacks cuts all that is open in two, so a few events can make many items:
-// past a limit on those there is no timeline.
+// The timeline points into `stretch`, which must outlive it. Each stack switch splits every open slice in two, so a few
+// events can produce very many items. Returns nothing if there are too many such splits.
 std::optional<Timeline> BuildTimeline(const EventStretch& stretch);
 constexpr const char* kTooManyCuts = "its switches of stack cut more slices than the limit of 64 for each event";
 

@@ -6,7 +6,7 @@
 
 namespace chika::profiler::detail {
 
-// `text` with U+FFFD in place of each byte that is not UTF-8.
+// Returns `text` with each byte that is not valid UTF-8 replaced by U+FFFD.
 std::string ValidUtf8(std::string_view text);
 
 }  // namespace chika::profiler::detail

@@ -13,7 +13,7 @@ struct CapturePart {
     std::function<void(double shareDone)> progress{};
 };
 
-// As TryWriteTrace.
+// These behave like TryWriteTrace.
 ProfilerResult WriteCapture(const CapturePart& part, const std::filesystem::path& path);
 ProfilerResult WriteCapture(const CapturePart& part, std::ostream& stream, TraceFormat format);
 
