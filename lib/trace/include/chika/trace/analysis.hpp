@@ -6,7 +6,7 @@
 
 namespace chika::trace {
 
-// Each is one of the values, by nearest rank. All are 0 if there are none.
+// Nearest-rank percentiles, so each is one of the measured values. All are 0 if there are no values.
 struct Percentiles {
     uint64_t count = 0;
     int64_t p50Ns = 0;
@@ -17,14 +17,15 @@ struct Percentiles {
 
 Percentiles PercentilesOf(std::vector<int64_t> valuesNs);
 
-// The jobs and scopes of one name. A run is a job, a chunk or a scope, without the time that it was parked.
+// The times of all jobs and scopes that share one name. A "run" is one execution of a job, a chunk or a scope,
+// excluding any time that it was parked.
 struct NameTimes {
     NameIndex name = 0;
     // Both are set if a job and a scope share the name.
     bool namesJob = false;
     bool namesScope = false;
     int64_t totalNs = 0;  // a run inside another of the same name counts once
-    int64_t ownNs = 0;    // without the jobs, scopes and waits inside
+    int64_t ownNs = 0;    // self time, which excludes the jobs, scopes and waits nested inside
     // Parts of ownNs.
     int64_t blockedNs = 0;
     int64_t preemptedNs = 0;
@@ -33,10 +34,11 @@ struct NameTimes {
     int64_t WorkNs() const { return ownNs - blockedNs - preemptedNs; }
 };
 
-// The most own time first. Cheap for a short range of a long trace.
+// Returns the times of each name, sorted by ownNs with the largest first. It is cheap for a short range of a long
+// trace.
 std::vector<NameTimes> TimesByName(const Trace& trace, TimeRange range);
 
-// The pauses between frames are left out.
+// How one thread spent its time. The pauses between frames are left out.
 struct ThreadTimes {
     ThreadIndex thread = 0;
     int64_t runningNs = 0;  // in a job or a scope, and on the processor
@@ -48,23 +50,24 @@ struct ThreadTimes {
     int64_t outsideNs = 0;  // any other thread outside every slice: its own code, or idle
 };
 
-// The locks of one name.
+// The totals for all locks that share one name.
 struct LockTimes {
     NameIndex name = 0;
     uint64_t holds = 0;
     uint64_t waits = 0;
     int64_t heldNs = 0;
-    int64_t waitedNs = 0;  // with the time that a job was parked for it
+    int64_t waitedNs = 0;  // includes the time that a job was parked while it waited
     std::string holder{};  // who held it longest
 };
 
-// How well the main thread and the workers were used, while a job ran or was queued, pauses between frames aside.
+// How well the main thread and the workers were used. It covers only the time in which some job was running or queued,
+// and leaves out the pauses between frames.
 struct Load {
     int64_t activeNs = 0;
-    int64_t capacityNs = 0;  // that time for each of those threads
+    int64_t capacityNs = 0;  // activeNs multiplied by the number of those threads
     int64_t runningNs = 0;
     int64_t starvedNs = 0;  // idle although a job was queued
-    // The part of starvedNs in which all that was queued was for the main thread alone.
+    // The part of starvedNs that is due to queued jobs which only the main thread may run.
     int64_t starvedBehindMainNs = 0;
     int64_t outsideNs = 0;  // the main thread in its own code
 };
@@ -76,20 +79,21 @@ struct PathStep {
     SliceIndex slice = kNone;  // where it begins
     int64_t workNs = 0;
     int64_t startNs = 0;         // of that slice
-    uint32_t jobNumber = kNone;  // what the file, or a long capture's window, calls the job
+    uint32_t jobNumber = kNone;  // the job's number in the file, or in its window of a long capture
 };
 
 struct Analysis {
     TimeRange range;
     int64_t wallNs = 0;  // the length of the range
     int64_t busyNs = 0;  // the same without the pauses between frames
-    uint64_t jobs = 0;   // that ran in the range
-    uint64_t tasks = 0;  // the same, with each chunk of a loop counted, or each batch where chunks ran in batches
+    uint64_t jobs = 0;   // how many jobs ran in the range
+    // Like `jobs`, but each chunk of a loop counts separately. Chunks that ran as one batch count once.
+    uint64_t tasks = 0;
     uint64_t steals = 0;
-    int64_t workNs = 0;  // on the processor in jobs and scopes, waits aside
+    int64_t workNs = 0;  // processor time in jobs and scopes, excluding waits
     int64_t blockedNs = 0;
-    // The part of blockedNs that was for no known lock. Like work it takes a thread, and it counts on the critical
-    // path.
+    // The part of blockedNs that was not spent waiting for a known lock. It occupies a thread just as work does, so it
+    // counts towards the critical path.
     int64_t otherBlockedNs = 0;
     int64_t preemptedNs = 0;
     int64_t criticalPathNs = 0;  // the most work that had to be done one piece after another
@@ -98,7 +102,7 @@ struct Analysis {
     Percentiles queueWait;
     std::vector<ThreadTimes> threads;
     std::vector<NameTimes> names;
-    std::vector<LockTimes> locks;  // the longest waited for first
+    std::vector<LockTimes> locks;  // sorted by waitedNs, largest first
 
     // How many threads the work could keep busy.
     double Parallelism() const {
@@ -114,7 +118,8 @@ std::string WhyIncomplete(const Trace& trace);
 // What was lost and how much of the run is left, in one sentence. Empty if the trace lost no event and is not cut off.
 std::string LossSentence(const Trace& trace);
 
-// From the first to the last thing that happened, narrowed to where no events were dropped.
+// Returns the range from the first activity in the trace to the last, narrowed to the part in which no events were
+// dropped.
 TimeRange DefaultRange(const Trace& trace);
 
 Analysis Analyze(const Trace& trace, std::optional<TimeRange> range = {});

@@ -17,8 +17,9 @@ struct Change {
     std::string sentence{};  // it quotes names from the traces
 };
 
-// The greatest first. Each change is undone by itself in a simulation of the later run, so the figures leave preemption
-// out and need not add up. In another tool's traces they are just the rises in each name's own time.
+// Returns the changes, with the most costly first. The cost of a change is found by undoing it alone in a simulation of
+// the later run. The figures therefore exclude preemption, and need not add up to the total difference. For traces from
+// another tool, they are simply the increases in each name's self time.
 std::vector<Change> ExplainChanges(const Trace& before, const Trace& after);
 
 }  // namespace chika::trace

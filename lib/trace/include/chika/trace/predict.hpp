@@ -27,17 +27,17 @@ struct NamedDependency {
     std::string dependent;
 };
 
-// Some cores of one kind. `speed` is relative to those that the trace was recorded on.
+// A group of identical cores. `speed` is relative to the cores that the trace was recorded on.
 struct CoreGroup {
     uint32_t count = 1;
     double speed = 1;
 };
-// It has one thread for each core, and the main thread runs on the first.
+// A simulated machine. It has one thread for each core, and the main thread runs on the first core.
 using Machine = std::vector<CoreGroup>;
 
 struct PredictOptions {
     SchedulerCosts costs{};
-    std::optional<TimeRange> range{};  // by default that of Analyze
+    std::optional<TimeRange> range{};  // by default, DefaultRange(trace)
     std::vector<Speedup> speedups{};
     std::vector<NamedDependency> without{};
 };
@@ -51,8 +51,9 @@ struct Prediction {
     int64_t frameP99Ns = 0;
     uint64_t missedFrames = 0;  // over the trace's frameBudgetNs, if it has one
 
-    // A long job that the main thread picked up while it waited for others is taken to stay there. If a worker would
-    // change the time, this says so, and otherBusyNs is the time with the worker.
+    // If the main thread picked up a long job while it waited for other jobs, the simulation keeps that job on the main
+    // thread. If running it on a worker would change the result, `pickUp` is a sentence that says so, and `otherBusyNs`
+    // is what busyNs would be then.
     std::string pickUp{};
     int64_t otherBusyNs = 0;
 };
@@ -65,8 +66,8 @@ inline constexpr std::string_view kPredictionCaveat =
     "and waits for known locks. Background threads and the program's own get cores of their own. The model ignores "
     "memory bandwidth, caches, other locks and other programs.";
 
-// Simulates the recorded jobs on a work-stealing scheduler, once for each thread count, the main thread included.
-// Throws TraceError for a count, a name or a factor that makes no sense.
+// Simulates the recorded jobs on a work-stealing scheduler, once for each thread count. A count includes the main
+// thread. Throws TraceError if a count, a name or a speedup factor is invalid.
 std::vector<Prediction> Predict(const Trace& trace, std::span<const uint32_t> threadCounts,
                                 const PredictOptions& options = {});
 
@@ -84,8 +85,9 @@ struct Opportunity {
     std::optional<SourcePlace> place{};
 };
 
-// What halving each name's time would take off the median frame of the range, or off the range if it has no frames,
-// on the threads that it had. The greatest comes first, and names that would gain next to nothing are left out.
+// Predicts, for each name, how much shorter the median frame would be if that name's work took half as long. If the
+// range has no frames, the gain is for the whole range. The simulation uses as many threads as the recorded run had.
+// The largest gain comes first, and negligible gains are left out.
 std::vector<Opportunity> Opportunities(const Trace& trace, const PredictOptions& options = {});
 
 }  // namespace chika::trace

@@ -4,14 +4,15 @@
 
 namespace chika::trace {
 
-// Two accesses race if they overlap, one of them writes, and no dependency, spawn, wait, signal or common lock orders
-// them. This is all such pairs between code of two names.
+// Two accesses race if they overlap, at least one of them writes, and no dependency, spawn, wait, signal or common lock
+// orders them. One Race stands for all racing pairs that have the same resource and the same two names.
 struct Race {
     std::string resource;
-    std::string first;  // the one that was scheduled earlier; a scope or a thread, for code outside jobs
+    // The name of the job that was scheduled earlier. Code outside jobs is named after its scope or its thread.
+    std::string first;
     std::string second;
     uint64_t count = 0;
-    // The first such pair, in Trace::accesses.
+    // The first racing pair, as indices into Trace::accesses.
     uint32_t firstAccess = 0;
     uint32_t secondAccess = 0;
     int64_t firstNs = 0;  // the time of firstAccess
@@ -21,8 +22,8 @@ struct Race {
 
 struct RaceReport {
     std::vector<Race> races;         // the commonest first
-    std::vector<uint32_t> accesses;  // each one in any race, in order
-    std::string partial;             // why there may be more, if there may
+    std::vector<uint32_t> accesses;  // the index of every access that is part of a race, in ascending order
+    std::string partial;             // why the search may have missed races; empty if it was complete
 };
 
 RaceReport FindRaces(const Trace& trace);

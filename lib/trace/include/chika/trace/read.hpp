@@ -12,7 +12,8 @@ namespace chika::trace {
 struct ReadOptions {
     // Called often with the bytes of the input read so far. Returning false ends the reading with a TraceError.
     std::function<bool(uint64_t bytesRead)> progress{};
-    // For another tool's trace: the name of the slices that are its frames, or of the instants that begin them.
+    // Says where the frames are in a trace from another tool. It is the name of the slices that are frames, or of the
+    // instant events that start them.
     std::string frameMark{};
 };
 
@@ -22,7 +23,7 @@ struct ReadOptions {
 Trace ReadTrace(std::istream& stream, const ReadOptions& options = {});
 Trace ReadTrace(const std::filesystem::path& path, const ReadOptions& options = {});
 
-// What writing the snapshot and reading it would give.
+// Returns the same trace as writing the snapshot to a file and reading it back would.
 Trace TraceOf(const profiler::CaptureSnapshot& snapshot);
 
 // Whether the file is meant as a trace, and not as some other JSON document. Reads only up to its events.

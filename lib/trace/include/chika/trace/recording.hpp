@@ -7,14 +7,15 @@ namespace chika::trace {
 
 using profiler::detail::WindowSizes;
 
-// A recorded run of any length. A long .chika capture stays in its file and is decoded one window at a time. Anything
-// else is held whole, as its only window. Any thread may use it, and its calls throw TraceError.
+// A recorded run of any length. A long .chika capture stays in its file and is decoded one window of time at a time.
+// Any other input is loaded completely, as a single window. Any thread may use a Recording. Its functions report errors
+// by throwing TraceError.
 class Recording {
 public:
     // A frame, and a trace that holds it.
     struct LoadedFrame {
         std::shared_ptr<const Trace> trace;
-        size_t frame = 0;  // its place among Frames(*trace)
+        size_t frame = 0;  // its index in Frames(*trace)
     };
 
     explicit Recording(const std::filesystem::path& path, const ReadOptions& options = {}, WindowSizes sizes = {});
@@ -22,22 +23,22 @@ public:
     explicit Recording(profiler::detail::CaptureIndex capture, WindowSizes sizes = {});
     explicit Recording(Trace trace);
 
-    // Gives every trace that is loaded from now on that frameBudgetNs. Call it before other threads use the recording.
+    // Sets frameBudgetNs in every trace that is loaded from now on. Call it before other threads use the recording.
     void SetFrameBudget(int64_t budgetNs) { m_outline->frameBudgetNs = budgetNs; }
 
     bool IsLong() const { return m_outline->isWindow; }
-    // What is known of the whole run without decoding it: its length, frames, losses and warnings. That of a long
-    // capture has no slices but those of its last moment.
+    // Returns what is known about the whole run without decoding it: its length, frames, losses and warnings. For a
+    // long capture, the outline has only the slices at the very end.
     const Trace& Outline() const { return *m_outline; }
 
     // Cuts that range into pieces that are each cheap to load, at the starts of frames where it can.
     std::vector<TimeRange> Windows(TimeRange range) const;
-    // That range with a margin on each side, and with all that began earlier and had not ended.
+    // Loads that range with a margin on each side, and with all work that began earlier and was still unfinished.
     std::shared_ptr<const Trace> Load(TimeRange range) const;
-    // The window around the frame at that place among Frames(Outline()).
+    // Loads the window around one frame. `frame` is an index into Frames(Outline()).
     LoadedFrame LoadFrame(size_t frame) const;
 
-    // Leaves the recording empty. Only for one that is not long.
+    // Moves the trace out, which leaves the recording empty. Use it only if IsLong() is false.
     Trace TakeWhole() && { return std::move(*m_outline); }
 
     // For the tools. Null unless it is a .chika capture.

@@ -24,9 +24,9 @@ struct NoteSummary {
 std::vector<PlotSummary> PlotsIn(const Trace& trace, TimeRange range);
 std::vector<NoteSummary> NotesIn(const Trace& trace, TimeRange range);
 
-// It has the figures that analysing the run in one piece would give, with these differences if there are several
-// windows. A percentile of more than 8,192 values is within 0.1%. The critical path is each window's in turn. A race
-// is found only if its accesses are in one window or its margin.
+// The same figures as an analysis of the whole run at once would give. If the run has several windows, there are three
+// differences. A percentile of more than 8,192 values is approximate, to within 0.1%. The critical path is the windows'
+// critical paths, joined end to end. A race is found only if both accesses lie in one window or its margins.
 struct RunSummary {
     // What the indices in `analysis` refer to. It has only names and threads.
     Trace catalog;
@@ -37,7 +37,7 @@ struct RunSummary {
     uint64_t accesses = 0;
     std::vector<TimeRange> frames;
     std::vector<uint64_t> frameNumbers;
-    std::vector<Hitch> hitches;  // their places are in `frames`
+    std::vector<Hitch> hitches;  // their frame indices refer to `frames`
     RaceReport races;            // without its indices of accesses
     std::vector<DeadlineReport> deadlines;
     std::vector<PlotSummary> plots;
@@ -46,7 +46,7 @@ struct RunSummary {
 
 struct SummaryOptions {
     std::optional<TimeRange> range{};  // by default the DefaultRange
-    bool findsCauses = true;           // of hitches, and races
+    bool findsCauses = true;           // whether to search for races and for the causes of hitches
     std::vector<Deadline> deadlines{};
     // Called after each window. Returning false ends the work with a TraceError.
     std::function<bool(double shareDone)> progress{};

@@ -1,4 +1,4 @@
-// A recorded run as plain data. Everything refers to everything else by index, and kNone is no such thing.
+// A recorded run as plain data. Its parts refer to each other by index, and the index kNone means "none".
 #pragma once
 
 #include <algorithm>
@@ -20,7 +20,7 @@ using JobIndex = uint32_t;
 using LockIndex = uint32_t;
 
 inline constexpr uint32_t kNone = UINT32_MAX;
-// Times are nanoseconds from the start of the trace, and this one was not recorded.
+// Times are in nanoseconds from the start of the trace. kNoTime stands for a time that was not recorded.
 inline constexpr int64_t kNoTime = INT64_MIN;
 
 // Input that cannot be used. The message is meant for the user.
@@ -35,7 +35,7 @@ struct TimeRange {
 
     int64_t DurationNs() const { return endNs - startNs; }
     bool Contains(int64_t timeNs) const { return startNs <= timeNs && timeNs <= endNs; }
-    // Empty, never negative, if the two do not meet.
+    // Returns the intersection of the two ranges. If they do not overlap, its duration is 0, never negative.
     TimeRange Within(TimeRange other) const {
         const int64_t start = std::max<int64_t>(startNs, other.startNs);
         return {start, std::max<int64_t>(start, std::min<int64_t>(endNs, other.endNs))};
@@ -43,8 +43,8 @@ struct TimeRange {
     bool operator==(const TimeRange&) const = default;
 };
 
-// In a trace that marks no jobs, the outermost slices are the jobs and those inside them are scopes.
-// A summary is another tool's row that only repeats the time of other slices. An await is a CHIKA_AWAIT.
+// In a trace that does not mark its jobs, the outermost slices count as jobs and those inside them as scopes. A Summary
+// is a slice from another tool that only repeats the time of other slices, such as a total. An Await is a CHIKA_AWAIT.
 enum class SliceKind : uint8_t { Job, Scope, Wait, Sleep, LockWait, Summary, Await };
 
 // Where in the program's source a job or a scope was given its name.
@@ -53,27 +53,29 @@ struct SourcePlace {
     uint32_t line = 0;
 };
 
-// A stretch of time on one thread. A loop has one for each chunk, and a parked job one for each stretch that it ran.
+// An interval of time on one thread. A loop has a slice for each chunk, or batch of chunks. A job that was parked has a
+// slice for each interval in which it ran.
 struct Slice {
     int64_t startNs = 0;
     int64_t endNs = 0;
     NameIndex name = 0;
     ThreadIndex thread = 0;
-    JobIndex job = kNone;    // of a scope or a wait for a lock: the job around it; of a wait: the job awaited
+    JobIndex job = kNone;    // for a scope or a lock wait, the enclosing job; for a Wait, the job awaited
     uint32_t chunk = kNone;  // of a loop: the first chunk that ran in it, or the first item if the grain is automatic
     uint32_t count = 1;      // how many chunks or items ran in it
-    uint32_t place = kNone;  // in Trace::places; of a job, only its first slice has one
+    uint32_t place = kNone;  // index into Trace::places; a job has one only in its first slice
     SliceIndex enclosing = kNone;
-    SliceIndex resumes = kNone;  // the stretch before it was parked
-    uint32_t arguments = kNone;  // in Trace::arguments
+    SliceIndex resumes = kNone;  // if it resumes after being parked, the slice that it continues
+    uint32_t arguments = kNone;  // index into Trace::arguments
     uint16_t depth = 0;
     SliceKind kind = SliceKind::Job;
     bool parked : 1 = false;    // it ends because its stack was parked; the innermost wait in it says what for
-    bool cutStart : 1 = false;  // it began before the record does
+    bool cutStart : 1 = false;  // it began before the recording did
     bool cutEnd : 1 = false;
-    bool neverRan : 1 = false;          // it only marks where a cancelled job or a counter ended
-    bool destroysCaptures : 1 = false;  // a scope in which those of `job` are destroyed, once it and its children ended
-    LockIndex lock = kNone;             // the one awaited
+    bool neverRan : 1 = false;  // it only marks where a cancelled job or a counter ended
+    // This is a scope in which the lambda captures of `job` are destroyed, after the job and its children have ended.
+    bool destroysCaptures : 1 = false;
+    LockIndex lock = kNone;  // for a lock wait, the lock
 
     int64_t DurationNs() const { return endNs - startNs; }
 };
@@ -83,7 +85,8 @@ enum class ThreadRole : uint8_t { Other, Main, Worker, Background };
 // Blocked: the thread gave up the processor, as for a disk or a mutex. Preempted: the processor was taken from it.
 enum class CpuState : uint8_t { Running, Blocked, Preempted };
 
-// Its length is measured. Where it lay between two events is not, so it is put just before the second.
+// An interval in which a thread was off the processor. Only its length is measured, not where it lay between two
+// events, so it is placed just before the later event.
 struct TimeOffCpu {
     TimeRange range;
     CpuState state = CpuState::Blocked;
@@ -96,9 +99,9 @@ struct Thread {
     // Its slices are those from firstSlice up to endSlice.
     SliceIndex firstSlice = 0;
     SliceIndex endSlice = 0;
-    // The same by depth. Those of one row are in order and do not overlap.
+    // The same slices, grouped by nesting depth. Within a row they are in order of time and do not overlap.
     std::vector<std::vector<SliceIndex>> rows;
-    std::vector<TimeOffCpu> offCpu{};  // in order, and apart
+    std::vector<TimeOffCpu> offCpu{};  // in order of time, without overlaps
     uint32_t id = 0;                   // the same in every window of a capture
 };
 
@@ -128,17 +131,18 @@ struct Job {
     JobIndex parent = kNone;
     JobIndex scheduledBy = kNone;
     ThreadIndex submitThread = kNone;
-    ThreadIndex readyThread = kNone;  // whose queue, if it is a local one
+    ThreadIndex readyThread = kNone;  // the thread that enqueued it, which owns the queue if that is a local one
     SliceIndex firstSlice = kNone;    // the one that starts first; none if the job has not started
     SliceIndex lastSlice = kNone;     // the one that ends last
-    uint32_t number = 0;              // what the file calls it
+    uint32_t number = 0;              // the job's number in the file
     JobOutcome outcome = JobOutcome::Completed;
     JobKind kind = JobKind::Plain;
     JobTarget target = JobTarget::AnyWorker;
     JobPriority priority = JobPriority::Normal;
     JobQueue queue = JobQueue::Unknown;
-    bool submitUnknown = false;  // it was scheduled before the record, so its prerequisites and its parent are missing
-    bool hasAutoGrain = false;   // a loop whose ranges the scheduler chose
+    // The job was scheduled before the recording began, so its prerequisites and its parent are unknown.
+    bool submitUnknown = false;
+    bool hasAutoGrain = false;  // a loop whose ranges the scheduler chose
     bool isGraphNode = false;
     bool isFork = false;  // a loop whose chunks are the callables of a ParallelInvoke
 };
@@ -160,8 +164,8 @@ struct CounterSignal {
 struct LockHold {
     TimeRange range;
     LockIndex lock = 0;
-    ThreadIndex thread = kNone;         // that took it; none if that was before the record
-    ThreadIndex releaseThread = kNone;  // none if it was still held at the end
+    ThreadIndex thread = kNone;         // the thread that acquired it; kNone if that was before the recording
+    ThreadIndex releaseThread = kNone;  // kNone if it was still held at the end
 };
 
 // A CHIKA_READS or CHIKA_WRITES.
@@ -183,14 +187,16 @@ struct HandOver {
     bool awaits = false;
 };
 
-// One thread waited, by the program's own means, for another to hand something over.
+// One thread waited for another to hand something over, through the program's own synchronisation, such as a condition
+// variable.
 struct ThreadLink {
     TimeRange wait;
     int64_t signalNs = 0;  // not after the wait's end
-    NameIndex name = 0;    // of the mark, or of the scope that was blocked
+    NameIndex name = 0;    // the name given to CHIKA_AWAIT, or that of the scope that was blocked
     ThreadIndex waiter = 0;
     ThreadIndex signaller = 0;
-    // There are no marks. The waiter went on just after the other thread had finished something, time after time.
+    // The link was inferred from the timing, without CHIKA_SIGNAL and CHIKA_AWAIT: the waiter repeatedly continued just
+    // after the other thread had finished something.
     bool isInferred = false;
 };
 
@@ -205,7 +211,7 @@ struct PlotPoint {
     double value = 0;
 };
 
-// Another tool's span that belongs to no thread, such as a network request. It is no work.
+// A span from another tool that belongs to no thread, such as a network request. It does not count as work.
 struct AsyncSpan {
     TimeRange range;
     NameIndex name = 0;
@@ -217,13 +223,14 @@ struct Argument {
     std::string value;
 };
 
-// A list of indices for each index, stored end to end.
+// One list of indices for each owner, such as the children of each job. All the lists share one array.
 class IndexLists {
 public:
     using Pair = std::pair<uint32_t, uint32_t>;
 
     IndexLists() = default;
-    // Each pair is an owner, below `owners`, and an item of its list. Items keep their order.
+    // Each pair holds an owner's index, which must be less than `owners`, and an item for that owner's list. Items keep
+    // their order.
     IndexLists(size_t owners, std::span<const Pair> pairs);
 
     std::span<const uint32_t> operator[](uint32_t owner) const {
@@ -247,7 +254,8 @@ struct MedianFrame {
 };
 
 struct Trace {
-    std::vector<std::string> names{"(unnamed)"};  // valid UTF-8, as all text here is, but with any control characters
+    // Like all text in a Trace, these are valid UTF-8, but they may contain control characters.
+    std::vector<std::string> names{"(unnamed)"};
     std::vector<Thread> threads;
     std::vector<Slice> slices;  // by thread, then by start, with enclosing ones first; properly nested
     std::vector<Job> jobs;
@@ -265,26 +273,26 @@ struct Trace {
     ThreadIndex frameThread = kNone;           // the one that marks frames
     std::map<int64_t, uint64_t> frameNumbers;  // by the time of the mark
 
-    // If it is set, the hitches are the frames that take longer than this, and not those far above the median.
+    // If this is not 0, a hitch is a frame that takes longer than this. Otherwise it is a frame far above the median.
     int64_t frameBudgetNs = 0;
 
-    bool isWindow = false;    // it holds only `complete` of a longer capture
-    MedianFrame medianFrame;  // only of a window
+    bool isWindow = false;    // it is one window of a longer capture, and covers only `complete`
+    MedianFrame medianFrame;  // set only in a window
 
     bool fromProfiler = false;  // false for another tool's trace, which knows nothing of queues, waits or sleeps
     int64_t durationNs = 0;
-    TimeRange activity;  // from the first to the last thing that happened, sleeps aside
+    TimeRange activity;  // from the first thing that happened to the last, not counting sleeps
     uint64_t droppedEvents = 0;
     TimeRange complete{0, INT64_MAX};  // where no thread has lost an event
     bool cutOff = false;               // the file ends before the trace does
-    uint64_t unusableEvents = 0;       // of slices, skipped because a time or a beginning was missing
-    int64_t shortenedNs = 0;           // taken off slices that overlapped without nesting
+    uint64_t unusableEvents = 0;       // slice events that were skipped because a time or a beginning was missing
+    int64_t shortenedNs = 0;           // the time cut from slices that overlapped without nesting
     std::vector<std::pair<std::string, uint64_t>> statistics;
     std::vector<std::string> warnings;  // what the reader skipped or mended
 
     std::vector<NameIndex> locks;  // the name of each
     IndexLists holdsOfLock;        // for each lock
-    // Each of these is by time.
+    // Each of these is sorted by time.
     std::vector<LockHold> lockHolds;
     std::vector<CounterSignal> signals;
     std::vector<Access> accesses;
@@ -298,13 +306,14 @@ struct Trace {
 
     // kNoTime if it has not started.
     int64_t StartNs(const Job& job) const { return job.firstSlice == kNone ? kNoTime : slices[job.firstSlice].startNs; }
-    // From ready to started, or kNoTime if either is unknown.
+    // Returns the time from when the job became ready until it started, or kNoTime if either is unknown.
     int64_t QueueWaitNs(const Job& job) const;
-    // The innermost slice on that thread that holds that time, ends included.
+    // Returns the innermost slice on that thread that contains that time, including its ends, or kNone.
     SliceIndex SliceAt(ThreadIndex thread, int64_t timeNs) const;
-    // The main thread or a worker; in another tool's trace, a thread with any slice that is no summary.
+    // True for the main thread and the workers. In a trace from another tool, true for any thread that has a slice
+    // other than a Summary.
     bool RunsJobs(const Thread& thread) const;
-    // Whose code ran there: the job's name, or else the scope's, or else the thread's.
+    // Returns the name of what ran on that thread at that time: the job, or else the scope, or else the thread itself.
     const std::string& NameAt(ThreadIndex thread, int64_t timeNs) const;
     const std::string& HolderOf(const LockHold& hold) const;
     std::span<const ThreadLink> LinksOf(ThreadIndex waiter) const;

@@ -16,30 +16,31 @@ enum class UnfinishedState : uint8_t {
     NeedsChildren,
     Counter,
     Lock,
-    Unknown,  // it was scheduled before the record
+    Unknown,  // it was scheduled before the recording began
 };
 
-// A job that had not ended when the record stops, a thread that was waiting then, or a lock that was awaited.
+// Something that was pending when the recording stopped: an unfinished job, a waiting thread, or a lock that was being
+// waited for.
 struct Unfinished {
     std::string name;
     UnfinishedState state = UnfinishedState::Unknown;
     JobIndex job = kNone;
-    std::vector<uint32_t> waitsFor{};  // others in the same list
+    std::vector<uint32_t> waitsFor{};  // indices into UnfinishedWork::all
 };
 
 struct UnfinishedWork {
     std::vector<Unfinished> all;  // the threads first
-    // If the trace is of a hang: who waits for whom, down to the cause, and since when.
+    // If the trace shows a hang, `stall` says who waits for whom, down to the cause. Otherwise it is empty.
     std::string stall;
     int64_t stalledSinceNs = 0;
     uint32_t stallCause = kNone;
     bool stallIsCycle = false;
 };
 
-// Empty if the capture lost its last events.
+// The result is empty if the capture lost its last events.
 UnfinishedWork FindUnfinished(const Trace& trace);
 
-// As in "waits for prerequisites".
+// Returns the state as text for a report, such as "needs prerequisites".
 std::string_view WordsFor(UnfinishedState state);
 
 }  // namespace chika::trace

@@ -15,7 +15,7 @@ struct Dependency {
 // Sorts the slices, and fills in their nesting and the threads' rows. Slices that overlap are shortened to nest.
 void ArrangeSlices(Trace& trace);
 
-// After ArrangeSlices. Fills in the lists for each job, its slices, its finish, and the trace's ranges.
+// Fills in each job's lists, slices and finish time, and the trace's time ranges. Call it after ArrangeSlices.
 void LinkJobs(Trace& trace, std::vector<Dependency> dependencies);
 
 }  // namespace chika::trace::detail

@@ -1,4 +1,4 @@
-// What `import` makes a scenario from. Not for programs: it changes without notice.
+// The graph from which the `import` command makes a scenario. Not for programs: it changes without notice.
 #pragma once
 
 #include <chika/trace/trace.hpp>
@@ -11,7 +11,7 @@ struct ReplayNode {
         Job,      // a job, a loop or a chunk, or a part of one
         Scope,    // outside any job
         Outside,  // the main thread's time outside any job or scope
-        Join,     // no work: it saves an edge from each of many nodes to each of many others
+        Join,     // no work; it lets m nodes precede n others with m + n edges instead of m * n
     };
 
     Kind kind = Kind::Join;
@@ -19,8 +19,8 @@ struct ReplayNode {
     JobPriority priority = JobPriority::Normal;
     NameIndex name = 0;
     int64_t workNs = 0;
-    std::vector<uint32_t> after{};  // earlier nodes
-    // Of a whole loop: how many chunks or items its slices count. The size of a chunk is not recorded.
+    std::vector<uint32_t> after{};  // the indices of its prerequisites, which come earlier in the list
+    // For a whole loop, the number of its chunks or items. The size of a chunk is not recorded.
     uint32_t count = 0;
     bool hasAutoGrain = false;
 };
