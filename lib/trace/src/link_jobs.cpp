@@ -36,7 +36,8 @@ void LinkSlices(Trace& trace) {
     }
 }
 
-// Works up from the jobs without children. Whatever that never reaches is its own ancestor, and loses its parent.
+// Propagates finish times upwards from the jobs that have no children. A job that this never reaches is in a cycle of
+// parents, so its parent is removed.
 void LinkChildren(Trace& trace) {
     std::vector<uint32_t> childrenLeft(trace.jobs.size());
     for (const Job& job : trace.jobs) {
@@ -66,7 +67,7 @@ void LinkChildren(Trace& trace) {
 
 void LinkDependencies(Trace& trace, std::vector<Dependency> dependencies) {
     std::erase_if(dependencies, [](const Dependency& each) { return each.producer == each.consumer; });
-    // They come nearly in order, which suits a merge.
+    // The dependencies arrive almost sorted, which suits a merge sort.
     std::stable_sort(dependencies.begin(), dependencies.end());
     dependencies.erase(std::unique(dependencies.begin(), dependencies.end()), dependencies.end());
     IndexPairs pairs;

@@ -13,8 +13,9 @@ inline bool IsBlockedWait(const Slice& slice) {
     return slice.kind == SliceKind::LockWait || slice.kind == SliceKind::Await;
 }
 
-// Goes through one thread's part of `range` in order of time. Calls `enter` and `leave` with each slice that reaches
-// into it, and `pass` with each stretch between two edges and the innermost slice there, or kNone.
+// Walks through one thread's part of `range` in order of time. It calls `enter` and `leave` for each slice that
+// overlaps the range. For each interval between two slice boundaries, it calls `pass` with the interval and the
+// innermost slice there, or kNone.
 template <class Enter, class Leave, class Pass>
 void Sweep(const Trace& trace, ThreadIndex threadIndex, TimeRange range, Enter&& enter, Leave&& leave, Pass&& pass) {
     const Thread& thread = trace.threads[threadIndex];
@@ -53,7 +54,7 @@ void Sweep(const Trace& trace, ThreadIndex threadIndex, TimeRange range, Enter&&
     passUntil(range.endNs);
 }
 
-// Calls `pass(part, state)` for each part of `stretch`.
+// Splits `stretch` wherever the thread's CpuState changes, and calls `pass(part, state)` for each part.
 template <class Pass>
 void SplitByCpuState(const Thread& thread, TimeRange stretch, Pass&& pass) {
     auto off = std::ranges::upper_bound(thread.offCpu, stretch.startNs, {},
@@ -67,13 +68,13 @@ void SplitByCpuState(const Thread& thread, TimeRange stretch, Pass&& pass) {
     if (stretch.DurationNs() > 0) pass(stretch, CpuState::Running);
 }
 
-// Where the stretch was first begun, if it continues one that was parked.
+// If the slice resumes one that was parked, returns the first slice of that chain. Otherwise returns the slice itself.
 inline SliceIndex FirstStretchOf(const Trace& trace, SliceIndex index) {
     while (trace.slices[index].resumes != kNone) index = trace.slices[index].resumes;
     return index;
 }
 
-// Of the job around it, if there is one.
+// Returns the name of the slice's job if it has one, and otherwise the slice's own name.
 inline NameIndex OwnerName(const Trace& trace, const Slice& slice) {
     return slice.job == kNone ? slice.name : trace.jobs[slice.job].name;
 }

@@ -6,7 +6,8 @@ namespace chika::trace {
 namespace detail {
 namespace {
 
-// From a job's being ready until a thread that slept then started it. 0 if that happened too seldom to tell.
+// Returns the median wake-up latency: the time from a job becoming ready until a sleeping thread starts it. Returns 0
+// if there are too few samples.
 int64_t RecordedWakeNs(const Trace& trace) {
     constexpr size_t kFewestWakeUps = 10;
     std::vector<int64_t> delaysNs;
@@ -94,7 +95,8 @@ Gain Adviser::TrySpreading(const AffectedJobs& affected) {
 bool Adviser::IsRecurringOrLarge(const Gain& gain) const {
     constexpr size_t kFramesForEachWithProblem = 5;
     constexpr size_t kFewestRepeats = 2;
-    constexpr int64_t kRepeatedGainsInFrame = 3;  // what comes only once must be worth a whole frame
+    // A repeated gain must be a third of the median frame. One that occurs only once must be a whole frame.
+    constexpr int64_t kRepeatedGainsInFrame = 3;
     return gain.frames * kFramesForEachWithProblem >= FramePlaces().size() ||
            gain.ns >= frames.MedianNs() / (gain.frames >= kFewestRepeats ? kRepeatedGainsInFrame : 1);
 }
@@ -119,7 +121,8 @@ bool Adviser::HasFound(AdviceTopic topic) const {
 }
 
 std::vector<Advice> Adviser::TakeRanked() {
-    // A remedy for every frame also shortens the hitches a little, but the one for their cause shortens them more.
+    // The saving in hitches ranks first. A remedy that helps every frame also shortens the hitches a little, but the
+    // remedy for their actual cause shortens them more.
     std::ranges::stable_sort(m_found, std::greater(), [](const Found& found) {
         return std::tuple(found.gain.inHitchesNs, found.gain.inMedianFrameNs, found.gain.TotalNs());
     });

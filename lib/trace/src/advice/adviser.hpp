@@ -14,18 +14,18 @@
 
 namespace chika::trace::detail {
 
-// A smaller share of a frame is within the error of a simulation.
+// The smallest gain worth reporting, as a fraction of the frame. Anything less is within the simulation's error.
 constexpr double kLeastGain = 0.06;
-// Of each kind of suspect, since each takes a simulation.
+// How many suspects of each kind are tried. The number is small because each needs a simulation.
 constexpr size_t kMostTried = 4;
 
-// What a remedy would bring.
+// The time that a remedy would save.
 struct Gain {
     // Medians over the frames that have the problem.
     int64_t beforeNs = 0;
     int64_t ns = 0;
     size_t frames = 0;
-    int64_t inHitchesNs = 0;  // in all, of the time that those have lost
+    int64_t inHitchesNs = 0;  // how much of the hitches' lost time is recovered, in total
     int64_t inMedianFrameNs = 0;
 
     bool IsAtLeast(double share) const {
@@ -62,14 +62,15 @@ public:
 
     Adviser(const Trace& recorded, const Analysis& figures, const SchedulerCosts& given);
 
-    // Simulates the range with that remedy, on the threads that it had. Without frames, the range stands for each.
+    // Simulates the range with that remedy applied, on as many threads as the recorded run had. The gain is measured
+    // over the frames `inQuestion`, or over the whole range if it has no frames.
     Gain Try(const FrameSet& inQuestion, const std::function<void(WorkGraph&)>& remedy);
-    // The remedy is to share those jobs' work out evenly.
+    // Like Try, where the remedy is to spread those jobs' work evenly over the threads.
     Gain TrySpreading(const AffectedJobs& affected);
-    // A cache or an interrupt may hold any job up once, so a gain counts only if it recurs or is large.
+    // Cache misses or an interrupt can delay any job once, so a gain counts only if it recurs or is large.
     bool IsRecurringOrLarge(const Gain& gain) const;
 
-    // Adds the sentence about the gain.
+    // Adds the advice, and gives it a sentence about the gain unless it already has one.
     void Add(Advice advice, const Gain& gain);
     // For a remedy that cannot be simulated. `costNs` is about what the problem costs over the whole range.
     void AddUnsimulated(Advice advice, int64_t costNs);
@@ -81,11 +82,11 @@ public:
     bool IsExplained(NameIndex name) const { return m_explained.contains(name); }
 
     bool HasFrames() const { return m_firstFrame < m_endFrame; }
-    // The places of the frames that advice may be drawn from.
+    // The indices of the frames that advice may be based on.
     auto FramePlaces() const { return std::views::iota(m_firstFrame, m_endFrame); }
     // Those of them that overlap the range.
     FrameSet FramesDuring(TimeRange range) const;
-    // The one in which the job started, or kNone.
+    // Returns the frame in which the job started, or kNone.
     uint32_t FrameOf(JobIndex job) const;
     FrameSet FramesOf(std::span<const JobIndex> jobs) const;
 

@@ -1,20 +1,23 @@
-// Long jobs, slow scopes and needless dependencies on the chains that held the frames.
+// Finds long jobs, slow scopes and needless dependencies on each frame's HoldChain.
 #include "advice/adviser.hpp"
 #include "sweep.hpp"
 
 namespace chika::trace::detail {
 namespace {
 
-// A job or a scope is a suspect from a third of its frame, and a dependency if its two ends take a twelfth.
+// A job or a scope is a suspect if it takes at least a third of its frame. A dependency is a suspect if its two jobs
+// together take at least a twelfth.
 constexpr int64_t kLongJobsInFrame = 3;
 constexpr int64_t kSerialPairsInFrame = 12;
-// A long job in every frame is usual, and dropping a dependency often brings a little, so these need more.
+// It is normal to have a long job in every frame, and removing almost any dependency gains a little. These two remedies
+// must therefore gain more than others to be reported.
 constexpr double kLeastSplitGain = 2 * kLeastGain;
 constexpr double kLeastDependencyGain = 0.08;
 
 using NamePair = std::pair<NameIndex, NameIndex>;
 
-// What the jobs of each name, and their children, declare. A resource maps to whether it is written.
+// The reads and writes that the jobs of each name declare, including those of their children. Each resource maps to
+// true if it is written.
 class Declarations {
 public:
     explicit Declarations(const Trace& trace) {
@@ -27,7 +30,7 @@ public:
         }
     }
 
-    // False also if either declares nothing, since then the trace cannot tell.
+    // Also returns false if either name declares no accesses, because the trace cannot tell then.
     bool AreIndependent(NamePair names) const {
         if (!m_ofName.contains(names.first) || !m_ofName.contains(names.second)) return false;
         const std::map<NameIndex, bool>& others = m_ofName.at(names.second);
@@ -110,7 +113,8 @@ private:
             m_splits[name] = {gain, std::move(affected)};
     }
 
-    // It takes over twice as long as its name usually does, or that name runs only now and then.
+    // A job is a spike if it takes more than twice the median time for its name, or if jobs of that name run only
+    // occasionally.
     bool IsSpike(JobIndex job) const {
         const auto times = std::ranges::find(m_adviser.analysis.names, m_adviser.NameOf(job), &NameTimes::name);
         return times != m_adviser.analysis.names.end() && (m_adviser.TaskTimes(job).maxNs > 2 * times->runs.p50Ns ||
@@ -130,8 +134,8 @@ private:
         return spikes;
     }
 
-    // Where splitting a job and dropping a dependency of it would mend the same wait, the cheaper remedy is to drop the
-    // dependency. So the split is advised in its place only if it brings half as much again.
+    // Splitting a job and removing one of its dependencies may cure the same wait. Removing the dependency is less
+    // work, so the split is also advised only if it gains at least 1.5 times as much, or gains more in hitches.
     void CheckDependencies() {
         constexpr size_t kFramesForEachSighting = 4;
         std::erase_if(m_dependencies, [&](const auto& each) {
@@ -187,7 +191,7 @@ private:
         m_adviser.Add(std::move(advice), gain);
     }
 
-    // Code of one of the program's own threads that now and then takes far longer than usual.
+    // Reports a scope outside any job that occasionally takes far longer than usual.
     void CheckScope(NameIndex name, const Adviser::FrameSet& frames) {
         const auto times = std::ranges::find(m_adviser.analysis.names, name, &NameTimes::name);
         if (times == m_adviser.analysis.names.end()) return;

@@ -4,10 +4,10 @@
 namespace chika::trace::detail {
 namespace {
 
-// The least shares of the run that make a lock a suspect.
+// A lock is a suspect only if the time waited or blocked is at least this fraction of the run.
 constexpr double kLeastWaitedShare = 0.01;
 constexpr double kLeastBlockedShare = 0.06;
-// Of a name's blocked time, the share in which another job of that name must be running.
+// An unknown lock is suspected only if another job of the same name is running for this fraction of the blocked time.
 constexpr double kLeastShareBesideOwnName = 0.7;
 
 bool IsShareOf(int64_t part, double share, int64_t whole) {
@@ -40,9 +40,10 @@ void CheckKnownLocks(Adviser& adviser) {
     }
 }
 
-// How long the name was blocked, and how much of that while another of that name ran.
+// Returns how long jobs of that name were blocked, and for how much of that time another job of the same name was
+// running.
 std::pair<int64_t, int64_t> BlockedTimesOf(const Trace& trace, TimeRange range, NameIndex name) {
-    std::vector<std::tuple<int64_t, int, int>> edges;  // a time, and the changes in how many run and are blocked
+    std::vector<std::tuple<int64_t, int, int>> edges;  // time, change in running jobs, change in blocked jobs
     for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
         Sweep(trace, thread, range, kIgnoreSlice, kIgnoreSlice, [&](TimeRange stretch, SliceIndex index) {
             if (index == kNone || !IsWork(trace.slices[index]) || trace.slices[index].name != name) return;

@@ -18,7 +18,8 @@ Advice AdviceOn(const Adviser& adviser, NameIndex name, int64_t longestNs, size_
 }
 
 void CheckJobsOn(Adviser& adviser, std::span<const JobIndex> jobs, bool isMainThread) {
-    // Work that shares the workers with the frames costs each of them a little, and that is often meant.
+    // Work that shares the workers with the frames slows each frame a little. That is often intended, so it is reported
+    // only if the gain is large.
     constexpr double kLeastGainOnWorkers = 0.2;
     const Trace& trace = adviser.trace;
     std::map<NameIndex, AffectedJobs> byName;
@@ -29,7 +30,7 @@ void CheckJobsOn(Adviser& adviser, std::span<const JobIndex> jobs, bool isMainTh
         for (const JobIndex job : affected.jobs)
             frames.merge(
                 adviser.FramesDuring({trace.StartNs(trace.jobs[job]), trace.slices[trace.jobs[job].lastSlice].endNs}));
-        // If it causes hitches, the frames that it merely overlaps say nothing.
+        // If the job causes hitches, judge it by those alone. The other frames that it overlaps would dilute the gain.
         const auto isHitch = [&](uint32_t place) { return adviser.frames.IsHitch(adviser.frames.all[place]); };
         if (static_cast<size_t>(std::ranges::count_if(frames, isHitch)) * 2 >= adviser.FramesOf(affected.jobs).size())
             std::erase_if(frames, std::not_fn(isHitch));

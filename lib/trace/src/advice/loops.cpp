@@ -3,7 +3,8 @@
 namespace chika::trace::detail {
 namespace {
 
-// From when the first thread ran out of chunks. A chunk that only waited for the others' lock leaves no tail.
+// Returns the loop's tail: the time from when the first thread ran out of chunks until the loop ended. A chunk that was
+// long only because it waited for the other chunks' lock leaves no tail.
 int64_t TailNs(const Adviser& adviser, JobIndex loop) {
     const Trace& trace = adviser.trace;
     std::map<ThreadIndex, int64_t> lastEndsNs;
@@ -15,7 +16,7 @@ int64_t TailNs(const Adviser& adviser, JobIndex loop) {
     return tailNs;
 }
 
-// A slow chunk that is a different one each time was held up by the machine, and not by its items.
+// If the slowest chunk is a different one each time, the machine delayed it, and its items are not to blame.
 bool OneChunkIsMostlyLongest(const Trace& trace, std::span<const JobIndex> loops) {
     std::map<uint32_t, size_t> timesLongest;
     for (const JobIndex loop : loops) {
@@ -33,7 +34,7 @@ void CheckFineLoops(Adviser& adviser) {
     // In multiples of what it costs to schedule a job.
     constexpr int64_t kFineChunk = 10;
     constexpr int64_t kGoodChunk = 50;
-    constexpr int64_t kSmallCostsInWork = 100;  // under 1% is not worth a word
+    constexpr int64_t kSmallCostsInWork = 100;  // an overhead under 1% is not worth reporting
     const Trace& trace = adviser.trace;
     std::map<NameIndex, std::vector<int64_t>> chunksByName;
     for (JobIndex job = 0; job < trace.jobs.size(); ++job) {

@@ -1,4 +1,4 @@
-// Advice that is about no one name. It is drawn from averages, and so is not simulated.
+// Advice about the run as a whole, not about one name. It is based on averages, so its gain is not simulated.
 #include "advice/adviser.hpp"
 
 #include <cmath>
@@ -28,7 +28,8 @@ public:
         constexpr double kFewestThreads = 1.5;
         if (!m_adviser.HasFound(AdviceTopic::JobsTooFine)) CheckGrain();
         if (Threads() < kFewestThreads) return;
-        // A game need not keep every thread busy. The rules about its chains name what it would pay to split.
+        // A game need not keep every thread busy. For a run with frames, the rules in chains.cpp say what is worth
+        // splitting.
         if (!m_adviser.HasFrames()) CheckIdleness();
         CheckQueues();
         CheckSteals();
@@ -52,7 +53,7 @@ private:
 
     void CheckIdleness() {
         const double busy = Ratio(m_load.runningNs, m_load.capacityNs);
-        // Threads that idle beside a queue with jobs in it are the next question's.
+        // Time in which threads were idle although jobs were queued is left to CheckQueues.
         if (Ratio(m_load.runningNs + MainsOwnNs() + m_load.starvedNs, m_load.capacityNs) >= kLeastBusy) return;
         const std::string evidence =
             "While there was work, the " + ThreadsText() + " ran it " + FormatShare(busy) +
@@ -100,7 +101,8 @@ private:
             "Call this work directly, or schedule more of it at once.");
     }
 
-    // What the main thread did beside the jobs. Scheduling each may have cost it as much as waking a worker.
+    // Returns the time that the main thread spent on its own work, outside jobs. The cost of one wake-up is subtracted
+    // for each job, because scheduling a job may cost that much.
     int64_t MainsOwnNs() const {
         const double ownNs = static_cast<double>(m_load.outsideNs) - CostOf(m_analysis.jobs, m_costs.wakeNs);
         return std::llround(std::max(ownNs, 0.0));
@@ -117,7 +119,7 @@ private:
     static double CostOf(uint64_t count, int64_t eachNs) {
         return static_cast<double>(count) * static_cast<double>(eachNs);
     }
-    // All that takes a thread whatever the schedule.
+    // Returns the time that occupies a thread under any schedule: work, and blocking that is not for a known lock.
     int64_t WorkNs() const { return m_analysis.workNs + m_analysis.otherBlockedNs; }
     int64_t WorkPerTaskNs() const { return std::llround(Ratio(WorkNs(), m_analysis.tasks)); }
     double Threads() const { return Ratio(m_load.capacityNs, m_load.activeNs); }

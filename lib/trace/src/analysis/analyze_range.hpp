@@ -5,8 +5,8 @@
 
 namespace chika::trace::detail {
 
-// One of the pieces in which a long range is analysed. Time is split between the pieces. Whatever is counted belongs to
-// just one of them, also if it crosses an edge.
+// One of the pieces in which a long range is analysed. `own` is this piece, and `whole` is the full range. Durations
+// are divided between the pieces. Anything that is counted belongs to exactly one piece, even if it crosses a boundary.
 struct Window {
     TimeRange own;
     TimeRange whole;
@@ -15,15 +15,15 @@ struct Window {
     bool Owns(int64_t timeNs) const { return own.Contains(timeNs) && (timeNs < own.endNs || IsLast()); }
 };
 
-// The values that the percentiles and the holders of locks were chosen from. Unlike those, they add up over windows.
+// The raw values behind the percentiles and the lock holders. Unlike those results, they can be merged across windows.
 struct Samples {
     std::vector<int64_t> queueWaitsNs;
     std::map<NameIndex, std::vector<int64_t>> runsNs;
     std::map<std::pair<NameIndex, std::string>, int64_t> heldNs;  // by the lock's name and its holder
 };
 
-// All but the load. The critical path ends where `pathThread` does, if that thread waits for jobs; otherwise it is the
-// longest of all.
+// Computes everything except Analysis::load. The critical path is chosen as in FindCriticalPath, with `pathThread` as
+// the thread that it ends on.
 Analysis AnalyzeWindow(const Trace& trace, Window window, ThreadIndex pathThread, Samples& samples);
 Analysis AnalyzeRange(const Trace& trace, TimeRange range, ThreadIndex pathThread);
 

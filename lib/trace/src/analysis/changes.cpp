@@ -59,8 +59,9 @@ public:
     std::map<std::string, Cost> costs;
     std::map<std::string, LockTimes> locks;
     std::map<std::pair<std::string, std::string>, int64_t> dependencies;  // with how often each occurs
-    std::map<std::string, int64_t> queuedBehindNs;  // on the chain of the median frame, by what had the thread
-    int64_t schedulerNs = 0;                        // the same, for scheduling and waking
+    // The median time in a frame that jobs on its HoldChain were queued, by the name of the job that had the thread.
+    std::map<std::string, int64_t> queuedBehindNs;
+    int64_t schedulerNs = 0;  // the same median for scheduling and waking threads
 
 private:
     void AddCosts(const Analysis& analysis) {
@@ -92,7 +93,7 @@ private:
             dependencies[{trace.names[names.first], trace.names[names.second]}] = count;
     }
 
-    // Medians, because these are the parts of a frame that a busy machine adds to.
+    // These delays are taken as medians, because a busy machine inflates them in some frames.
     void AddDelays() {
         std::map<std::string, std::vector<int64_t>> behindNs;
         std::vector<int64_t> schedulingNs;
@@ -181,7 +182,8 @@ private:
         added.resize(std::min(added.size(), kMostTried));
         for (const auto& [weightNs, names] : added) {
             const std::pair ends(m_after.IndexOf(names.first), m_after.IndexOf(names.second));
-            // What followed the prerequisite through this dependency must have waited for it before, too.
+            // Before this dependency was added, the later jobs must still have waited for the prerequisite. So the
+            // simulation keeps them waiting for both jobs.
             const int64_t undoneNs = m_after.SimulatedNs([&](WorkGraph& graph) { graph.movedToEnd.insert(ends); });
             m_changes.push_back({names.first + ':' + names.second, ChangeKind::Dependency, m_afterNs - undoneNs,
                                  Quote(names.second) + " now waits for " + Quote(names.first) + '.'});
@@ -209,7 +211,7 @@ private:
         }
     }
 
-    // These are left for what the changes in the program do not explain.
+    // Queueing and scheduling are blamed only for the time that the changes in the program do not explain.
     void FindDelays() {
         int64_t explainedNs = 0;
         for (const Change& change : m_changes) explainedNs += std::max<int64_t>(change.ns, 0);

@@ -47,7 +47,7 @@ std::string WhyDisturbed(const Trace& trace, const Analysis& analysis) {
     double preemptedNs = 0;
     double allNs = 0;
     for (const ThreadTimes& times : analysis.threads) {
-        // Background threads are meant to give way.
+        // Background threads have a low priority, so they are expected to be preempted.
         if (trace.threads[times.thread].role == ThreadRole::Background) continue;
         preemptedNs += static_cast<double>(times.preemptedNs);
         allNs += static_cast<double>(times.runningNs + times.blockedNs + times.preemptedNs);

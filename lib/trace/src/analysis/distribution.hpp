@@ -6,8 +6,8 @@
 
 namespace chika::trace::detail {
 
-// Durations that come in batches, for their percentiles. Past a few thousand they are counted in a histogram whose
-// buckets are 0.2% wide, so that memory does not grow with the run.
+// Collects batches of durations and computes their percentiles. Beyond a few thousand values it switches to a histogram
+// whose buckets are 0.2% wide, so that memory does not grow with the run.
 class Distribution {
 public:
     void Add(std::span<const int64_t> valuesNs) {
@@ -36,7 +36,7 @@ public:
     }
 
 private:
-    // A bucket is a value's first ten bits, and the number of bits after them.
+    // A bucket is identified by a value's ten most significant bits and the number of bits below them.
     static constexpr size_t kBucketsForEachDoubling = 512;
 
     static size_t BucketOf(uint64_t ns) {

@@ -59,7 +59,7 @@ std::vector<NameDifference> DifferencesBetween(const Trace& trace, const Analysi
                                                TimeRange median) {
     std::map<NameIndex, NameDifference> byName;
     for (const NameTimes& times : frame.names) byName[times.name] = {.ownNs = times.ownNs, .count = times.runs.count};
-    // A window has all the names of the one with the median frame, but at other indices.
+    // A window contains every name of the window that holds the median frame, but at different indices.
     std::map<std::string_view, NameIndex> indexOfName;
     for (NameIndex name = 0; &medianTrace != &trace && name < trace.names.size(); ++name)
         indexOfName.emplace(trace.names[name], name);
@@ -109,7 +109,8 @@ FrameList::FrameList(const Trace& trace) : budgetNs(trace.frameBudgetNs) {
         if (end != trace.frameEnds.end()) frame.endNs = std::min(frame.endNs, *end);
         if (frame.endNs == INT64_MAX) open = {frame.startNs, trace.complete.endNs};
         if (frame.endNs == INT64_MAX || frame.DurationNs() == 0) continue;
-        // With nothing dropped, a mark that was moved past the end to part it from another event still counts.
+        // Events with equal times are moved slightly apart, which can push a mark past the end of the capture. If no
+        // events were dropped, that frame still counts as complete.
         const int64_t slackNs = trace.droppedEvents == 0 ? kClockSlackNs : 0;
         if (frame.startNs >= trace.complete.startNs && frame.endNs - slackNs <= trace.complete.endNs) add(frame);
     }

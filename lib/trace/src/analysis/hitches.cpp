@@ -14,7 +14,8 @@ using TimeByName = std::map<std::string, int64_t>;
 
 constexpr const char* kPreemption = "(preemption)";
 
-// A frame's time, in the two ways that a cause may show.
+// A frame's time by name, measured in two ways: along its HoldChain, and over all threads. The cause of a hitch may
+// show in either.
 struct FrameTimes {
     FrameTimes(const Trace& trace, TimeRange frame) : heldBy(SumHoldSteps(trace, HoldChain(trace, frame))) {
         for (const HeldBy& part : heldBy) {
@@ -52,7 +53,8 @@ struct Cause {
     bool onChain = true;
 };
 
-// A loop is longer on the chain also when it merely had fewer threads. Then the cause is whatever took them.
+// A loop also takes longer on the chain if it merely had fewer threads. In that case the cause is whatever occupied
+// those threads.
 Cause CauseOf(const FrameTimes& slow, const FrameTimes& median) {
     Cause held;
     for (const auto& [name, ns] : slow.onChain) {

@@ -1,4 +1,4 @@
-// Walks back from the end of a frame through whatever really came last.
+// Finds what determined a frame's length, by walking back from its end and following whatever finished last.
 #include "analysis/frame_list.hpp"
 #include "sweep.hpp"
 
@@ -6,7 +6,8 @@ namespace chika::trace {
 namespace detail {
 namespace {
 
-// The wait that this is, or that this sleep is in, if it never ended.
+// Returns the wait that this slice is, or that this sleep is inside, provided that the wait never ended. Otherwise
+// returns kNone.
 SliceIndex OpenWaitAround(const Trace& trace, SliceIndex index) {
     if (trace.slices[index].kind == SliceKind::Sleep) index = trace.slices[index].enclosing;
     if (index == kNone || !trace.slices[index].cutEnd) return kNone;
@@ -32,7 +33,8 @@ private:
         if (index == kNone) return GoBackTo(fromNs);
         const Slice& slice = m_trace.slices[index];
         const bool isWait = slice.kind == SliceKind::Wait || slice.kind == SliceKind::LockWait;
-        // Never twice at one moment, or waits that name each other would be followed for ever.
+        // At most one wait is followed at any one moment. Otherwise, waits that refer to each other would loop for
+        // ever.
         if (isWait && slice.endNs == m_nowNs && !slice.parked && !slice.cutEnd &&
             std::exchange(m_followedAtNs, m_nowNs) != m_nowNs) {
             return slice.kind == SliceKind::Wait ? FollowWait(index) : FollowLockWait(index);
@@ -77,7 +79,7 @@ private:
         return index != m_trace.threads[slice.thread].firstSlice && !m_trace.slices[index - 1].neverRan;
     }
 
-    // The innermost slice just before now, and since when it has been that.
+    // Returns the innermost slice just before m_nowNs, and the time since which it has been the innermost.
     std::pair<SliceIndex, int64_t> StretchBeforeNow() const {
         const Thread& thread = m_trace.threads[m_thread];
         const auto first = m_trace.slices.begin() + thread.firstSlice;
@@ -128,7 +130,8 @@ private:
         }
     }
 
-    // Through all that this thread did since then, during which `ready` could have gone on.
+    // Walks back to `timeNs`, adding a step for everything that this thread did. `ready` is a job that could have
+    // continued during that time, if there is one.
     void GoBackTo(int64_t timeNs, JobIndex ready = kNone) {
         const TimeRange range{std::max(timeNs, m_startNs), m_nowNs};
         if (range.DurationNs() <= 0) return;

@@ -33,7 +33,7 @@ void ForEachState(const Trace& trace, ThreadIndex index, TimeRange range, OnStat
     });
 }
 
-// Numbers that rise and fall over time, and the integral of the load that they describe.
+// Tracks counts that change over time, such as the number of queued jobs, and integrates them into a Load.
 class Gauges {
 public:
     enum Gauge : uint8_t { Threads, Running, Outside, MainRunning, Queued, QueuedForMain, Paused, Count };

@@ -100,7 +100,7 @@ std::vector<NameTimes> TimesByName(const Trace& trace, Window window, Samples& s
 
 Percentiles PercentilesOf(std::vector<int64_t> valuesNs) {
     if (valuesNs.empty()) return {};
-    // Each selection leaves the greater values behind it, so the next one looks only there.
+    // nth_element leaves the greater values after the one that it selects, so each later call searches only those.
     auto from = valuesNs.begin();
     const auto at = [&](uint64_t percent) {
         const auto rank = valuesNs.begin() + static_cast<ptrdiff_t>((valuesNs.size() * percent + 99) / 100 - 1);

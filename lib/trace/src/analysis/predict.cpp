@@ -36,7 +36,7 @@ std::vector<Prediction> PredictOn(const Trace& trace, std::span<const Machine> m
     std::ranges::transform(machines, predictions.begin(), simulate);
     if (unawaited.onMain.empty()) return predictions;
 
-    constexpr int64_t kSmallChangesInRun = 50;  // under 2% is not worth a word
+    constexpr int64_t kSmallChangesInRun = 50;  // a change under 2% is not worth reporting
     for (const JobIndex job : unawaited.onMain) graph.placements[job].first = JobTarget::WorkerOnly;
     const JobIndex longest =
         std::ranges::max(unawaited.onMain, {}, [&](JobIndex job) { return WorkOf(graph, graph.tasksOfJob[job][0]); });

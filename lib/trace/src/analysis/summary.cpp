@@ -30,7 +30,7 @@ WindowFigures MeasureWindow(const Recording& recording, Window window, const Sum
                                                                                       ? window.own.endNs - 1
                                                                                   : isAsked ? window.own.endNs
                                                                                             : INT64_MAX};
-    // Only the outer windows can tell when the first and the last thing happened.
+    // Only the first and the last window can tell when the activity began and ended.
     if (trace.isWindow && isFirst)
         window.own.startNs = window.whole.startNs = window.own.Within(trace.activity).startNs;
     if (trace.isWindow && window.IsLast())

@@ -4,8 +4,8 @@
 
 namespace chika::trace::detail {
 
-// Some frames from the middle of the range, which are enough for a median and quick to simulate many times. It is the
-// range itself if that holds no frames.
+// Returns a range of at most `most` frames from the middle of `range`: enough for a median, but quick to simulate many
+// times. Returns `range` itself if it holds no frames.
 inline TimeRange TypicalFramesOf(const Trace& trace, TimeRange range, size_t most) {
     std::vector<TimeRange> frames = Frames(trace);
     std::erase_if(frames, [&](TimeRange frame) { return frame.Within(range) != frame; });

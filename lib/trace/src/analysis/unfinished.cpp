@@ -10,7 +10,7 @@ namespace chika::trace {
 namespace detail {
 namespace {
 
-// A job may simply be long, so one that still runs gets ten times the patience.
+// A running job may simply be a long one, so it must run ten times as long before it counts as a hang.
 constexpr int64_t kShortestRunningHangNs = kShortestHangNs * 10;
 
 class WaitGraphBuilder {
@@ -37,7 +37,8 @@ private:
         return m_trace.slices[index].kind == SliceKind::Wait || IsBlockedWait(m_trace.slices[index]);
     }
 
-    // One that was scheduled before the record, or before events were lost, may have ended unseen.
+    // A job that was scheduled before the recording began, or before events were lost, may have ended without a record
+    // of it.
     bool IsKnownUnfinished(JobIndex index) const {
         const Job& job = m_trace.jobs[index];
         return job.outcome == JobOutcome::Unfinished &&
@@ -82,14 +83,15 @@ private:
         }
     }
 
-    // The thread that handed such items over before is taken to owe this one too.
+    // Assumes that the awaited item will come from the thread that last signalled an item of that name.
     void LinkToSignaller(uint32_t waiter, const Slice& wait) {
         const auto isSignal = [&](const HandOver& each) { return !each.awaits && each.name == wait.name; };
         const auto signal = std::find_if(m_trace.handOvers.rbegin(), m_trace.handOvers.rend(), isSignal);
         if (signal != m_trace.handOvers.rend() && signal->thread != wait.thread) LinkToThread(waiter, signal->thread);
     }
 
-    // A scope that never ended, and in which its thread used to wait for another.
+    // If a thread is in a scope that never ended, and it waited for another thread in that scope earlier, it is assumed
+    // to be waiting for that thread again.
     void TakeBlockedScope(SliceIndex index) {
         const Slice& slice = m_trace.slices[index];
         const std::span<const ThreadLink> links = m_trace.LinksOf(slice.thread);
@@ -184,7 +186,8 @@ private:
         return lastNs;
     }
 
-    // The main thread's wait has stalled if nothing that it needs has moved. Another's has if nothing at all has.
+    // The main thread's wait has stalled if nothing that it depends on has made progress. Another thread's wait has
+    // stalled only if nothing at all has made progress.
     void FindStall() {
         if (m_work.all.empty()) return;
         const FrameList frames(m_trace);
@@ -194,8 +197,8 @@ private:
             const bool isMain = m_trace.threads[thread].role == ThreadRole::Main || thread == m_trace.frameThread;
             if (isMain && TryStall(place, 0, leastNs)) return;
         }
-        // The frame's thread is stuck for no reason that the trace shows. Another thread's wait may tell why, whatever
-        // a third, such as the audio thread, is doing.
+        // The frame's thread may be stuck for a reason that the trace does not show. Another thread's wait may then
+        // explain it, even if a third thread, such as the audio thread, is still running.
         const int64_t stuckSinceNs = frames.lastIsOpen ? LastEdgeOn(m_trace.frameThread) : 0;
         for (const auto& [thread, place] : m_placeOfThread) {
             if (!frames.lastIsOpen || thread == m_trace.frameThread || !TryStall(place, stuckSinceNs, leastNs))
@@ -277,7 +280,7 @@ private:
 
     const Trace& m_trace;
     UnfinishedWork m_work;
-    std::vector<int64_t> m_progressNs;  // for each in the list: when it last moved
+    std::vector<int64_t> m_progressNs;  // when each entry of m_work.all last made progress
     std::map<ThreadIndex, uint32_t> m_placeOfThread;
     std::map<JobIndex, uint32_t> m_placeOfJob;
     std::map<LockIndex, uint32_t> m_placeOfLock;

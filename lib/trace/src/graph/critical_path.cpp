@@ -91,7 +91,7 @@ private:
     Progress m_progress;
     std::vector<Link> m_links;  // for each step
     std::priority_queue<Finish, std::vector<Finish>, std::greater<>> m_running;
-    std::map<TaskIndex, StepIndex> m_resumedBy;  // for tasks whose last act was a wait
+    std::map<TaskIndex, StepIndex> m_resumedBy;  // for tasks that end with a wait
     std::map<ThreadIndex, StepIndex> m_endOfWaitingThread;
     int64_t m_nowNs = 0;
     StepIndex m_latest = kNone;  // the step that finished last

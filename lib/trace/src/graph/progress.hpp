@@ -6,18 +6,19 @@
 
 namespace chika::trace::detail {
 
-// Keeps track of what may go on as a work graph is run. It knows nothing of time or threads.
+// Tracks which jobs and tasks can proceed while a work graph is executed. It knows nothing of time or threads.
 class Progress {
 public:
     class Listener {
     public:
-        // Its tasks may start. It may have none.
+        // The job's tasks may start. A job may have no tasks.
         virtual void OnReady(JobIndex job) = 0;
-        // The job that it waited for has ended, or the hand-over has come.
+        // The task may continue, because the job that it waited for has ended or the hand-over has happened.
         virtual void OnResume(TaskIndex task) = 0;
-        // Its tasks and children have ended, and this one of its destructions may start. They run one after another.
+        // The job's tasks and children have ended, so the given task that destroys its captures may start. Such tasks
+        // run one after another.
         virtual void OnDestroy(JobIndex, uint32_t) {}
-        // Before anything that waits for it goes on.
+        // Called when the job ends, before anything that waits for it continues.
         virtual void OnEnd(JobIndex) {}
 
     protected:
@@ -28,24 +29,28 @@ public:
 
     Progress(const Trace& trace, const WorkGraph& graph, Listener& listener);
 
-    // Reports the jobs that wait for nothing. The tasks that have no job need no report to start.
+    // Calls OnReady for the jobs that wait for nothing. Tasks that belong to no job can start without a call.
     void Start();
-    // kNone once a task that waited as its last act has resumed: FinishStep then ends it.
+    // Returns kNone if the task's last step was a wait and it has now resumed. FinishStep then ends the task.
     StepIndex CurrentStep(TaskIndex task) const { return m_currentStep[task]; }
     Next FinishStep(TaskIndex task);
-    // Whether the job goes on when the prerequisite's one task has ended, whatever its children do. That is how nodes
-    // ran in the captures that do not mark them as nodes.
+    // Whether the job can start as soon as the prerequisite's only task has ended, without waiting for the
+    // prerequisite's children. Graph nodes behave this way in captures that do not mark them as nodes.
     bool NeedsOnlyTask(JobIndex job, JobIndex prerequisite) const {
         return !m_trace.jobs[job].isGraphNode && IsLaterNode(m_trace, job) &&
                m_graph.tasksOfJob[prerequisite].size() == 1;
     }
-    // For when nothing can go on. If that is because a damaged trace has a cycle, lets one thing go and returns true.
+    // Call this when nothing can proceed. If the reason is a cycle in a damaged trace, it releases one waiter or job
+    // and returns true.
     bool BreakCycle();
 
 private:
     struct JobState {
-        uint32_t gates = 1;  // prerequisites, a submission, signals, and one for Start
-        uint32_t parts = 1;  // tasks, children, and one for becoming ready
+        // The job is ready when this reaches 0. It counts prerequisites, the submission and signals, plus one for
+        // Start.
+        uint32_t gates = 1;
+        // The job ends when this reaches 0. It counts tasks and children, plus one for becoming ready.
+        uint32_t parts = 1;
         uint32_t destructionsBegun = 0;
         bool submitPending = false;
     };
@@ -54,8 +59,8 @@ private:
 
     Holds WhatIsHeld(JobIndex prerequisite, JobIndex dependent) const;
     bool HasEnded(JobIndex job) const { return !m_graph.takesPart[job] || m_jobs[job].parts == 0; }
-    // A node that no longer waits for a prerequisite still waits for all that this one does. A graph leaves such edges
-    // out of its trace, because they follow from the others.
+    // If a prediction removes a node's dependency, the node must still wait until that prerequisite is ready. The trace
+    // lacks the edges from the prerequisite's own prerequisites, because a graph does not record transitive edges.
     bool WaitsUntilReady(JobIndex prerequisite, JobIndex dependent) const;
     bool WaitsForRunToStart(JobIndex job) const;
     void HandOver(uint32_t link);
@@ -70,9 +75,9 @@ private:
     std::vector<JobState> m_jobs;
     std::vector<StepIndex> m_currentStep;
     std::multimap<JobIndex, TaskIndex> m_waiters;
-    std::map<uint32_t, TaskIndex>
-        m_owedLinks;                     // whose hand-over is still to come, with the task that waits, if one does
-    std::vector<JobIndex> m_readyJobs;   // a work list too
+    // The links whose hand-over has not happened yet. Each maps to the task that waits for it, or to kNone.
+    std::map<uint32_t, TaskIndex> m_owedLinks;
+    std::vector<JobIndex> m_readyJobs;   // a work list, like m_endedParts
     std::vector<JobIndex> m_endedParts;  // a work list, since chains of parents are too long for recursion
     JobIndex m_checkedForCycles = 0;
 };

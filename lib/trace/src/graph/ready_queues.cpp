@@ -5,9 +5,10 @@
 namespace chika::trace::detail {
 namespace {
 
-// For each job that is part of a graph: the most work that must be done, one piece after another, from its start.
+// Returns, for each job that is part of a graph, the length of the critical path that starts with it.
 std::vector<int64_t> LongestPaths(const Trace& trace, const WorkGraph& graph, uint32_t threads) {
-    // The scheduler does not rank jobs whose path is shorter than sharing them out takes.
+    // The scheduler does not rank a job whose path is shorter than the time that it takes to hand work to other
+    // threads.
     constexpr int64_t kShortestRankedPathNs = 20'000;
     std::vector<int64_t> pathsNs(trace.jobs.size());
     if (trace.prerequisites.ItemCount() == 0) return pathsNs;

@@ -7,10 +7,12 @@
 
 namespace chika::trace::detail {
 
-// A model of the scheduler's queues. Thread 0 is the main thread, and the others below `poolSize` are workers. Then
-// come the recorded threads, which run a job only if they are attached and wait for it. Those from `firstExtra` on run
-// the jobs that take no thread of the pool. As in the scheduler, a claimed job leaves a stale entry behind, a loop's
-// entry serves all its chunks, and the job with the longest path after it starts first.
+// A model of the scheduler's queues. Thread 0 is the main thread, and the others below `poolSize` are workers. The
+// recorded threads come next, and one of those runs a job only if it is attached and waits for that job. The threads
+// from `firstExtra` on run the jobs that target a background or attached thread.
+//
+// As in the real scheduler, a claimed job leaves a stale entry in its queue, one entry serves all the chunks of a loop,
+// and the job with the longest remaining path starts first.
 class ReadyQueues {
 public:
     struct Taken {
@@ -51,7 +53,7 @@ private:
     const uint32_t m_firstExtra;
     std::vector<bool> m_isAttached;  // for each recorded thread
     std::vector<int64_t> m_pathsNs;  // for each job, or 0 if it is not ranked
-    // A path, the job, and the thread that queued it.
+    // Each entry holds the length of a job's path, the job, and the thread that queued it.
     std::priority_queue<std::tuple<int64_t, JobIndex, uint32_t>> m_ranked;
     std::vector<Placement> m_placements;  // for each job
     std::vector<uint32_t> m_unclaimed;    // for each job

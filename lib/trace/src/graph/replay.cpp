@@ -12,8 +12,9 @@ namespace {
 
 using NodeIndex = uint32_t;
 
-// A loop that is kept whole gives all its items the mean cost. That would hide a chunk which holds the loop up, so such
-// a loop is replayed chunk by chunk. These say when a chunk counts as one. The last keeps interrupts from counting.
+// Replaying a loop as a whole gives every item the mean cost. That would hide one long chunk that delays the loop, so
+// such a loop is replayed chunk by chunk. A chunk counts as long if it exceeds four times the mean and a quarter of the
+// loop's total. It must also reach a minimum length, so that an interrupt does not make a chunk count.
 constexpr int64_t kLeastTimesTheMean = 4;
 constexpr int64_t kMostChunksOfThatSize = 4;
 constexpr int64_t kShortestLongChunkNs = 50'000;
@@ -160,7 +161,8 @@ private:
         if (node.workNs > 0 || (isFirst && about.job != kNone)) Append(m_tasks[task], std::move(node));
     }
 
-    // What a job submits starts after the node that it is in. So a job is split there only if much work follows.
+    // In a replay, a submitted job starts only after the node that submits it has ended. The submitter is therefore
+    // split into two nodes at that point, but only if enough work follows to matter.
     void Append(TaskState& state, ReplayNode node) {
         constexpr int64_t kLeastSplitNs = 2000;
         if (state.mayExtend && !(state.hasSubmitted && node.workNs >= kLeastSplitNs)) {
@@ -187,7 +189,8 @@ private:
     const int64_t m_leastOutsideNs;
     Progress m_progress;
     std::vector<TaskState> m_tasks;
-    std::vector<NodeIndex> m_submittedAt;  // for each job; once it is ready, with its prerequisites
+    // For each job, the node that it starts after. Once the job is ready, this also covers its prerequisites.
+    std::vector<NodeIndex> m_submittedAt;
     std::vector<NodeIndex> m_endOf;
     std::deque<TaskIndex> m_runnable;
     std::vector<ReplayNode> m_nodes;
@@ -207,7 +210,8 @@ std::vector<uint32_t> CountUsers(const std::vector<ReplayNode>& nodes) {
     return users;
 }
 
-// A join with one user hands its edges to that user, and one with none goes.
+// Removes needless joins. A join with one successor passes its edges to that successor, and a join with none is
+// dropped.
 std::vector<ReplayNode> DissolveJoins(std::vector<ReplayNode> nodes) {
     const std::vector<uint32_t> users = CountUsers(nodes);
     std::vector<NodeIndex> keptAs(nodes.size(), kNone);

@@ -25,17 +25,18 @@ std::vector<std::vector<Action>> ActionsByThread(const Trace& trace, TimeRange r
     const auto add = [&](ThreadIndex thread, Action action) {
         if (thread != kNone && range.Contains(action.timeNs)) actions[thread].push_back(action);
     };
-    // In the order that settles ties.
+    // Actions with equal times keep the order in which they are added here.
     for (const int64_t timeNs : trace.frameEnds) add(trace.frameThread, {timeNs, Step::Then::EndFrame});
     for (const int64_t timeNs : trace.frameMarks) add(trace.frameThread, {timeNs, Step::Then::BeginFrame});
     for (JobIndex index = 0; index < trace.jobs.size(); ++index) {
         const Job& job = trace.jobs[index];
-        // Which thread submits a node is chance. Progress lets it start once its run and its prerequisites allow.
+        // It is a matter of chance which thread submits a graph node, so the submission is left out. Progress starts
+        // the node once the graph's run and the node's prerequisites allow.
         if (purpose == Purpose::Timing && job.isGraphNode && IsSubmittedForRun(trace, index)) continue;
         if (job.kind != JobKind::Counter) add(job.submitThread, {job.submitNs, Step::Then::Submit, index});
     }
     for (const auto& [timeNs, counter, thread] : trace.signals) {
-        // One that comes well after the counter's end was a signal too many.
+        // A signal that comes well after the counter has ended was surplus, and is ignored.
         if (trace.jobs[counter].kind != JobKind::Counter || timeNs - kClockSlackNs <= trace.jobs[counter].finishNs)
             add(thread, {timeNs, Step::Then::Signal, counter});
     }
@@ -67,7 +68,7 @@ bool IsWait(const Slice& slice) {
     return slice.kind == SliceKind::Wait || slice.kind == SliceKind::LockWait;
 }
 
-// Deals one thread's time and actions out to the tasks that ran on it.
+// Assigns one thread's time and actions to the tasks that ran on it.
 class TaskBuilder {
 public:
     TaskBuilder(const Trace& trace, ThreadIndex thread, std::span<const Action> actions, WorkGraph& graph)
@@ -123,7 +124,8 @@ private:
     void Leave(SliceIndex index, TimeRange range) {
         const Slice& slice = m_trace.slices[index];
         const bool ended = !slice.parked && !slice.cutEnd && slice.endNs <= range.endNs;
-        // Where the record or the range stops at an action, the slice that was open there did it.
+        // If an action lies exactly at the end of the recording or the range, it belongs to the slice that was open
+        // there.
         if (slice.cutEnd || slice.endNs > range.endNs) {
             for (; !m_actions.empty() && m_actions[0].timeNs <= slice.endNs; m_actions = m_actions.subspan(1))
                 Do(m_actions[0]);
@@ -146,13 +148,15 @@ private:
             EndPumped(slice, task);
     }
 
-    // A blocking call in the thread's own code runs some of its parts there, with no wait around them.
+    // A blocking call such as ParallelInvoke, made outside any job, runs some of its parts on the calling thread with
+    // no wait slice around them.
     bool IsPartOfOwnCall(const Job& job) const {
         return (job.isFork || job.hasAutoGrain) && job.target != JobTarget::MainThread && job.scheduledBy == kNone &&
                job.submitThread == m_thread && m_running.size() == 1 && m_openWaits == 0;
     }
 
-    // Whoever pumps goes on only after the main-thread jobs have returned, though their children may not have.
+    // The code that pumps continues only after the pumped jobs have returned, although their children may still be
+    // running.
     void EndPumped(const Slice& slice, TaskIndex task) {
         if (m_trace.threads[m_thread].role == ThreadRole::Worker) return;
         const bool byThread = m_running.size() == 1 && m_openWaits == 0 && m_parkedOwnParts.empty();
@@ -194,7 +198,7 @@ private:
             m_trace.threads[m_thread].role <= ThreadRole::Main || m_graph.purpose != Purpose::Timing;
         if (innermost == kNone && !hasOwnCode) return;
         const Slice* slice = innermost == kNone ? nullptr : &m_trace.slices[innermost];
-        // An await is a block like any other in the code around it.
+        // Time in an await counts for the code around it, like any other blocked time.
         while (slice != nullptr && slice->kind == SliceKind::Await) {
             innermost = slice->enclosing;
             slice = innermost == kNone ? nullptr : &m_trace.slices[innermost];
@@ -256,7 +260,8 @@ private:
     std::span<const Action> m_actions;    // those still to come
     std::span<const ThreadLink> m_links;  // those that have not ended
     int64_t m_startNs = 0;
-    // Another thread waits for this one. When this one is blocked outside every scope, it is taken to wait for work.
+    // True if another thread waits for this one. If this one is then blocked outside any scope, it is assumed to be
+    // idle and waiting for work.
     bool m_servesOthers = false;
     const bool m_forRaces;
     WorkGraph& m_graph;

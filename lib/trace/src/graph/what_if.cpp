@@ -13,7 +13,8 @@ NameIndex FindName(const Trace& trace, std::string_view name) {
     return static_cast<NameIndex>(std::ranges::find(trace.names, name) - trace.names.begin());
 }
 
-// What each job needs beside its prerequisites and children: those that it waits for, and a counter's signallers.
+// Returns what each job depends on besides its prerequisites and children: the jobs that it waits for, and the jobs
+// that submit or signal it.
 IndexLists OtherNeeds(const Trace& trace, const WorkGraph& graph) {
     std::vector<IndexLists::Pair> pairs;
     for (const Task& task : graph.tasks) {
@@ -27,7 +28,7 @@ IndexLists OtherNeeds(const Trace& trace, const WorkGraph& graph) {
     return {trace.jobs.size(), pairs};
 }
 
-// For each job: when the first of these waits that needs it ended.
+// Returns, for each job, the end time of the first of these waits that depends on it, or INT64_MAX if none does.
 std::vector<int64_t> NeededByNs(const Trace& trace, const WorkGraph& graph, std::span<const Step* const> waits) {
     const IndexLists otherNeeds = OtherNeeds(trace, graph);
     std::vector<int64_t> neededNs(trace.jobs.size(), INT64_MAX);
@@ -48,7 +49,8 @@ std::vector<int64_t> NeededByNs(const Trace& trace, const WorkGraph& graph, std:
     return neededNs;
 }
 
-// A pump takes what is ready and does not wait. So a job that follows unawaited work is just run by a later pump.
+// A pump runs the jobs that are ready and never waits. If a pumped job depends on work that nobody waits for, a later
+// pump can run it, so the thread's wait for that job is removed.
 void UnpinPumpedJobs(const Trace& trace, std::vector<JobIndex> unawaited, WorkGraph& graph) {
     std::vector<bool> follows(trace.jobs.size());
     while (!unawaited.empty()) {
@@ -103,7 +105,8 @@ void FreeLocks(const Trace& trace, NameIndex name, int64_t wakeNs, WorkGraph& gr
     std::ranges::sort(waitStartsNs);
     std::ranges::sort(waitEndsNs);
 
-    // Waking is a system call, which shows as more work after the release than there usually is.
+    // Waking a waiter takes a system call, which makes the step after the release longer than usual. That extra time is
+    // removed too.
     std::vector<Step*> afterWaking;
     std::map<NameIndex, std::vector<int64_t>> usualNs;
     for (const Step& step : graph.steps) {

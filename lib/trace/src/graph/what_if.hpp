@@ -1,4 +1,4 @@
-// Changes to a work graph, for asking what they would bring.
+// Hypothetical changes to a work graph, whose effect a simulation can then predict.
 #pragma once
 
 #include <chika/trace/predict.hpp>
@@ -11,23 +11,24 @@ namespace chika::trace::detail {
 void ApplySpeedup(const Trace& trace, const Speedup& speedup, WorkGraph& graph);
 void DropDependency(const Trace& trace, const NamedDependency& dependency, WorkGraph& graph);
 
-// Nobody waits for the locks of that name, and so nobody who releases one has a waiter to wake.
+// Removes all contention for the locks of that name, including the time that a releasing thread spent waking a waiter.
 void FreeLocks(const Trace& trace, NameIndex name, int64_t wakeNs, WorkGraph& graph);
 
-// Deals each job's work out again, in that many equal chunks that any thread may run.
+// Redistributes each job's work into that many equal chunks, which any thread may run.
 void SpreadEvenly(const Trace& trace, std::span<const JobIndex> jobs, uint32_t chunks, WorkGraph& graph);
 
 int64_t WorkOf(const WorkGraph& graph, TaskIndex task);
 
-// The long jobs that no thread was waiting for when they started, by the kind of thread that ran them. The scheduler
-// keeps such a job from the main thread once it knows its name, so a simulation leaves each where it ran.
+// The long jobs that no thread was waiting for when they started, grouped by the kind of thread that ran them. The
+// scheduler keeps such a job off the main thread once it has learnt the job's name, so a simulation leaves each on the
+// kind of thread that ran it.
 struct UnawaitedJobs {
     std::vector<JobIndex> onMain;
     std::vector<JobIndex> onWorkers;
 };
 UnawaitedJobs PlaceUnawaitedJobs(const Trace& trace, WorkGraph& graph);
 
-// The graph for predictions, with all that the options change.
+// Builds the graph that predictions simulate, with the changes in `options` applied.
 WorkGraph GraphToPredict(const Trace& trace, const PredictOptions& options, UnawaitedJobs* unawaited = nullptr);
 
 }  // namespace chika::trace::detail

@@ -7,7 +7,8 @@
 namespace chika::trace::detail {
 namespace {
 
-// A frame that ran over its period is followed by a pause of next to nothing.
+// A frame that overran its period is followed by almost no pause, and says nothing about the period. Pauses shorter
+// than this are therefore ignored.
 constexpr int64_t kShortestPauseNs = 100'000;
 
 int64_t FramePeriodNs(const Trace& trace, TimeRange range) {
@@ -58,7 +59,7 @@ WorkGraph BuildRecordedGraph(const Trace& trace, TimeRange range, Purpose purpos
 }
 
 void SplitMergedChunks(const Trace& trace, WorkGraph& graph) {
-    // The scheduler hands out nothing much shorter than the first, and the second is enough for 64 threads.
+    // The scheduler hands out no piece much shorter than kShortestPieceNs, and kMostPieces is enough for 64 threads.
     constexpr int64_t kShortestPieceNs = 5000;
     constexpr int64_t kMostPieces = 256;
     const size_t recorded = graph.tasks.size();
@@ -110,7 +111,8 @@ bool HeldBack(const Trace& trace, const WorkGraph& graph, JobIndex producer, Job
     if (first == kNone) return !graph.destructionsOfJob[consumer].empty();
     const Slice& slice = trace.slices[first];
     if (!trace.fromProfiler) return trace.jobs[producer].finishNs <= (slice.neverRan ? slice.endNs : slice.startNs);
-    // The scheduler's word counts for more than two cores' clocks, but a Cancel may have gone unrecorded.
+    // A recorded dependency is trusted over the timestamps, because two cores' clocks may disagree. The exception is a
+    // job that never ran and ended before its prerequisite, since its Cancel may not have been recorded.
     const bool isKnown = trace.jobs[consumer].submitNs >= trace.complete.startNs;
     return !slice.neverRan || trace.jobs[producer].finishNs <= slice.endNs + (isKnown ? kClockSlackNs : 0);
 }

@@ -14,9 +14,10 @@ using StepIndex = uint32_t;
 // How far a coarse clock, or two cores' clocks, may put two events out of order.
 constexpr int64_t kClockSlackNs = 1000;
 
-// Time passes, and then one thing is done.
+// One step of a task: some time passes, and then the task performs one action.
 struct Step {
-    // A counter is submitted by the signal that ends it. Follow is only for races.
+    // The action. A counter counts as submitted by the signal that ends it. Follow makes this task come after another
+    // one, and is used only in the search for races.
     enum class Then : uint8_t {
         Nothing,
         Submit,
@@ -33,8 +34,8 @@ struct Step {
         EndFrame
     };
 
-    int64_t outsideNs = 0;  // first, in no job or scope
-    int64_t workNs = 0;     // with blocked time that was for no known lock
+    int64_t outsideNs = 0;  // time outside any job or scope, which comes before workNs
+    int64_t workNs = 0;     // includes blocked time, unless that was for a known lock
     int64_t atNs = 0;       // when it ended in the record
     NameIndex name = 0;
     SliceIndex slice = kNone;  // where the work begins
@@ -53,7 +54,8 @@ struct Task {
     bool destroysCaptures = false;  // only for races: it comes after the job's other tasks and its children
 };
 
-// A replay has no threads of the program's own, so it leaves their hand-overs out. Races go only by marked ones.
+// The purpose decides which hand-overs between threads the graph contains. Timing uses all of them. Replay uses none,
+// because a replay does not have the program's own threads. Races uses only those that the program marked.
 enum class Purpose : uint8_t { Timing, Replay, Races };
 
 struct WorkGraph {
@@ -61,13 +63,15 @@ struct WorkGraph {
     std::vector<Task> tasks;
     IndexLists tasksOfJob;
     IndexLists destructionsOfJob;
-    std::vector<bool> cancelledByCall;  // for each job: before it ran, and not for a prerequisite's failure
-    std::vector<bool> takesPart;        // for each job; the others count as ended
+    // For each job, whether a call to Cancel stopped it before it ran, as opposed to a prerequisite's failure.
+    std::vector<bool> cancelledByCall;
+    std::vector<bool> takesPart;  // for each job; one that does not take part counts as ended
     Purpose purpose = Purpose::Timing;
     int64_t framePeriodNs = 0;  // if frames are paced
     int64_t otherBlockedNs = 0;
 
-    // What a question changes. Dependencies go by the names of their ends.
+    // The remaining fields hold the hypothetical changes of a prediction. A dependency is identified by the names of
+    // its prerequisite and its dependent.
     using NamePairs = std::set<std::pair<NameIndex, NameIndex>>;
     NamePairs dropped;
     NamePairs movedToEnd;  // the dependent may start at once, but what follows it waits for both
@@ -77,10 +81,10 @@ struct WorkGraph {
 
 // A task for each job and for each slice of a loop, as they ran.
 WorkGraph BuildRecordedGraph(const Trace& trace, TimeRange range, Purpose purpose);
-// Chunks that ran as one batch or range would have been shared out if more threads had been idle. This makes them
-// tasks of equal length.
+// Splits chunks that ran as one batch or range into tasks of equal length, because they would have been shared out if
+// more threads had been idle.
 void SplitMergedChunks(const Trace& trace, WorkGraph& graph);
-// Both of those.
+// Calls BuildRecordedGraph and then SplitMergedChunks.
 WorkGraph BuildWorkGraph(const Trace& trace, TimeRange range, Purpose purpose = Purpose::Replay);
 
 // Fills in tasksOfJob, destructionsOfJob and takesPart.
@@ -89,13 +93,14 @@ void IndexTasks(const Trace& trace, WorkGraph& graph);
 // For each lock hold: whether its task waits for a job, or ends, before the lock is released.
 std::vector<bool> HoldsKeptAcrossWaits(const Trace& trace, const WorkGraph& graph);
 
-// Whether `consumer` really had to wait for its prerequisite to end. One that was cancelled first did not, and neither
-// did a slice of another tool's that started while its source still ran.
+// Whether `consumer` really had to wait for its prerequisite to end. It did not if it was cancelled first or, in a
+// trace from another tool, if it started while the producer was still running.
 bool HeldBack(const Trace& trace, const WorkGraph& graph, JobIndex producer, JobIndex consumer);
 
-// A JobGraph's node that is submitted by the scheduler, once the nodes before it have ended.
+// Whether the job is a JobGraph node that the scheduler submitted once its prerequisites had ended.
 bool IsLaterNode(const Trace& trace, JobIndex index);
-// The same, or one of a graph's first nodes that a thread kept for itself and ran after other nodes.
+// True if IsLaterNode is, and also for one of a graph's first nodes that a thread kept for itself and ran after other
+// nodes.
 bool IsSubmittedForRun(const Trace& trace, JobIndex index);
 
 }  // namespace chika::trace::detail

@@ -1,11 +1,12 @@
-// One path through the graph orders most pairs at a glance: A comes before B if A reaches the path no later than where
-// the path reaches B. In a game, the path through each frame's last wait orders all pairs from different frames.
+// A single path through the graph proves cheaply that most pairs of accesses are ordered: A comes before B if A leads
+// to a node of the path, and that node or a later one leads to B. In a game, the path through each frame's last wait
+// orders all pairs from different frames.
 #include "races/conflicts.hpp"
 
 namespace chika::trace::detail {
 namespace {
 
-// The nodes of the path that carries most of the spans' length, from its end.
+// Returns the path that covers the greatest total length of spans, with its last node first.
 std::vector<uint32_t> HeaviestPath(const OrderGraph& order, std::span<const ConflictSpan> spans) {
     std::vector<uint64_t> weights(order.nodes.size(), 1);
     for (const ConflictSpan& span : spans) weights[span.node] += span.lastNode - span.node;
@@ -22,7 +23,8 @@ std::vector<uint32_t> HeaviestPath(const OrderGraph& order, std::span<const Conf
     return path;
 }
 
-// The accesses to each resource, and then the writes alone.
+// Holds two lists for each resource: all accesses, which conflict with a write, and only the writes, which conflict
+// with a read.
 struct Conflicts {
     Conflicts(const Trace& trace, const OrderGraph& order) {
         std::vector<IndexLists::Pair> pairs;
@@ -56,7 +58,7 @@ void ShortenAlong(std::span<const uint32_t> path, const Trace& trace, const Orde
         for (const uint32_t before : order.Before(node)) reaches[before] = std::min(reaches[before], reaches[node]);
     }
 
-    // For each list of conflicts: the earliest place from which any from here on is reached.
+    // For each list of conflicts, entry i is the minimum of reachedFrom over the list's nodes from i on.
     std::map<const uint32_t*, std::vector<uint32_t>> earliestOfList;
     for (ConflictSpan& span : spans) {
         const std::span<const uint32_t> list = conflicts.Of(trace.accesses[order.nodes[span.node].access]);
@@ -90,7 +92,7 @@ std::vector<ConflictSpan> ConflictSpans(const Trace& trace, const OrderGraph& or
         const std::span<const uint32_t> list = conflicts.Of(trace.accesses[order.nodes[node].access]);
         if (!list.empty() && list.back() > node) spans.push_back({node, list.back()});
     }
-    // A further path serves a further chain of work, such as a render thread's.
+    // Each further path can order another independent chain of work, such as a render thread's.
     constexpr int kMostPaths = 8;
     for (int round = 0; round < kMostPaths && !spans.empty(); ++round) {
         const uint64_t before = TotalLength(spans);

@@ -1,5 +1,6 @@
-// Follows 64 accesses at a time forward through the order graph, as the bits of a word, and only as far as a conflict
-// could lie. In a program that works in frames that is the end of the frame, so the cost follows the trace's length.
+// Computes reachability in the order graph for 64 accesses at a time, with one bit of a word for each. A batch is
+// followed only as far as an unordered conflict could lie. In a program that works in frames that is the end of the
+// frame, so the cost is linear in the trace's length.
 #include <chika/profiler/detail/names.hpp>
 #include <chika/trace/detail/text.hpp>
 #include <chika/trace/races.hpp>
@@ -31,7 +32,8 @@ public:
 
     RaceReport Search() && {
         std::vector<ConflictSpan> spans = ConflictSpans(m_trace, m_order);
-        // Like lengths go together, or one access that nothing waits for would drag 63 others to the end.
+        // Spans of similar length are batched together. Otherwise, one access that nothing waits for would drag 63
+        // others to the end of the trace.
         const auto lengthClass = [](ConflictSpan span) {
             return std::bit_width((span.lastNode - span.node) >> 12) / 2;
         };
@@ -51,7 +53,7 @@ public:
     }
 
 private:
-    // The accesses being followed that are to one resource.
+    // The accesses in the current batch that use one resource.
     struct ResourceBits {
         uint64_t reads = 0;
         uint64_t writes = 0;
@@ -68,7 +70,8 @@ private:
         }
     }
 
-    // A range of a loop could have been split between threads. Each part would then have written all of that data.
+    // If a loop with an automatic grain writes a whole resource, one range of it is enough for a race: the range could
+    // have been split between threads, and each part would have written all of that data.
     bool RacesWithItself(uint32_t node) const {
         if (m_order.nodes[node].access == kNone) return false;
         const Access& access = m_trace.accesses[m_order.nodes[node].access];
@@ -124,7 +127,8 @@ private:
         const ResourceBits& bits = m_resources[access.resource];
         if (access.begin >= bits.end || access.end <= bits.begin) return;
         uint64_t conflicts = (bits.writes | (access.writes ? bits.reads : 0)) & ~reached;
-        // Jobs that run within one hold are not kept apart by it.
+        // A common lock excludes two accesses only if they are under different holds of it. Jobs that run under the
+        // same hold can still race.
         ForEachHold(node,
                     [&](uint32_t hold, LockIndex lock) { conflicts &= ~(m_bitsOfLock[lock] & ~m_bitsOfHold[hold]); });
         for (; conflicts != 0; conflicts &= conflicts - 1, --m_stepsLeft) {

@@ -64,7 +64,8 @@ void HeldLocks::Release(uint32_t hold, uint32_t position) {
     }
 }
 
-// False where so many locks are held at once that the time would no longer follow the trace's length.
+// Marks the nodes from `firstNode` on that come before `position`. Gives up and returns false if so many locks are held
+// at once that the cost would no longer be linear in the trace's length.
 bool HeldLocks::MarkBefore(uint32_t position, uint32_t firstNode, uint32_t mark) {
     if (m_steps > 100 * m_order.edges.size()) return false;
     m_marks.resize(m_order.nodes.size(), kNone);

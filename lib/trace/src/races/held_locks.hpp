@@ -5,21 +5,24 @@
 
 namespace chika::trace::detail {
 
-// Makes the lists of lock holds in an order graph. A list is the index of its first link, or kNone, and never changes.
+// Builds the immutable linked lists of lock holds in an order graph. A list is identified by the index of its first
+// link, or by kNone if it is empty.
 class HeldLocks {
 public:
     // Who took a lock before `knownFromNs` is not certain.
     HeldLocks(const Trace& trace, const WorkGraph& graph, int64_t knownFromNs, OrderGraph& order);
 
-    // Any thread, and any job from before the record, may be the one that holds these.
+    // Returns the holds whose holder is unknown. It may be any thread, or any job from before the recording.
     uint32_t FromTheStart() const { return m_fromTheStart; }
     uint32_t With(uint32_t list, uint32_t hold);
-    // Without the holds that are over.
+    // Returns the list without the holds that have ended.
     uint32_t StillHeld(uint32_t list, int64_t nowNs) { return Filter(list, nowNs, false); }
-    // Adds to a job's list those of its maker, or canceller, that are not over and may wait for it.
+    // Adds to a job's list the holds of the code that scheduled or cancelled it. Only holds that have not ended, and
+    // during which the holder may wait for the job, are added.
     uint32_t Inherit(uint32_t makersList, int64_t nowNs, uint32_t jobsList);
     void NoteAccess(uint32_t node);
-    // Takes the hold from the accesses that `position` does not come after: the holder did not wait for their jobs.
+    // Called when the lock is released at `position`. Removes the hold from each access that is not ordered before that
+    // point, because the holder did not wait for that access's job.
     void Release(uint32_t hold, uint32_t position);
 
 private:

@@ -10,8 +10,9 @@ namespace {
 
 // Runs the work graph in the recorded order of time, so that nodes that are near in time are near in the list.
 //
-// Work from before the record is "old". Its dependencies are missing, a wait that had begun leaves no event, and a job
-// that was running looks like its thread's own code. So whatever may have waited for old work follows all of it so far.
+// Work that was scheduled before the recording began is called "old". Its dependencies are missing, a wait that had
+// already begun leaves no event, and a job that was already running looks like its thread's own code. To avoid false
+// races, anything that may have waited for old work is ordered after all old work so far.
 class OrderBuilder final : Progress::Listener {
 public:
     OrderBuilder(const Trace& trace, const WorkGraph& graph, TimeRange range)
@@ -55,7 +56,7 @@ private:
     struct JobState {
         NodeIndex start = kNone;
         NodeIndex end = kNone;
-        uint32_t heldLocks = kNone;  // by its maker, who waits before releasing them
+        uint32_t heldLocks = kNone;  // held by the code that scheduled it, which waits before releasing them
         bool hasEnded = false;
     };
 
@@ -63,12 +64,13 @@ private:
         return m_trace.jobs[job].submitUnknown || m_trace.jobs[job].submitNs < m_certain.startNs;
     }
 
-    // A worker has no code of its own.
+    // A worker runs nothing but jobs, so what looks like its own code must be an old job.
     bool RunsOldWork(const Task& task) const {
         return task.job != kNone ? IsOld(task.job) : m_trace.threads[task.thread].role == ThreadRole::Worker;
     }
 
-    // Each job system has a main thread, and only one is the program's.
+    // Each job system has a main thread, but only one is the program's main thread. The longest-lived thread that is
+    // not a worker ranks highest.
     std::pair<int64_t, bool> RankAsMain(TaskIndex task) const {
         const Thread& thread = m_trace.threads[m_graph.tasks[task].thread];
         return {thread.role == ThreadRole::Worker ? -1 : thread.life.DurationNs(), thread.role == ThreadRole::Main};
@@ -213,11 +215,12 @@ private:
         m_locks.NoteAccess(state.position);
     }
 
-    // The scheduler does it for the graph's run, in whatever code it happens to be.
+    // The scheduler submits such a node on behalf of the graph's run, from whatever code happens to be running. So the
+    // node is ordered after the start of the run, and not after that code.
     void SubmitLaterNode(const Step& step) {
         const JobIndex run = m_trace.jobs[step.object].parent;
         TaskState scheduler{.position = m_jobs[run].start, .heldLocks = LocksAround(run)};
-        // A node gets no edge from one that is old.
+        // The trace has no edge from an old node to this one.
         if (IsOld(run)) FollowOld(scheduler);
         Spawn(step, scheduler);
     }
@@ -243,7 +246,7 @@ private:
         if (isOld) m_old = state.oldFollowed = state.position;
     }
 
-    // It has not ended if a damaged trace has a cycle, or if the range holds none of it.
+    // The job may not have ended if a damaged trace has a cycle, or if the job lies outside the range.
     NodeIndex EndOf(JobIndex job) { return m_jobs[job].hasEnded ? m_jobs[job].end : IsOld(job) ? kNone : AllEnded(); }
 
     NodeIndex AllEnded() {
@@ -275,16 +278,17 @@ private:
 
     const Trace& m_trace;
     const WorkGraph& m_graph;
-    const TimeRange m_certain;  // nearer to a loss, what orders an access may be among the lost
+    // Accesses outside this range are so close to a loss that the events which order them may be missing.
+    const TimeRange m_certain;
     Progress m_progress;
     std::vector<TaskState> m_tasks;
     std::vector<JobState> m_jobs;
     using Entry = std::tuple<int64_t, Due, TaskIndex>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> m_due;
-    std::vector<NodeIndex> m_ended;                              // together after every job that has ended
-    std::multimap<TaskIndex, TaskIndex> m_followers;             // of tasks that have yet to end
+    std::vector<NodeIndex> m_ended;                              // together, these come after every job that has ended
+    std::multimap<TaskIndex, TaskIndex> m_followers;             // by the unfinished task that they wait to follow
     NodeIndex m_old = kNone;                                     // after all old work so far
-    std::vector<std::pair<TaskIndex, NodeIndex>> m_mainThreads;  // with the position that m_old has of each
+    std::vector<std::pair<TaskIndex, NodeIndex>> m_mainThreads;  // each with its last position joined into m_old
     std::map<uint32_t, NodeIndex> m_handedOver;                  // by link
     TaskIndex m_mainTask = kNone;
     OrderGraph m_order;

@@ -1,4 +1,4 @@
-// The order that a program guarantees between its accesses, whatever order they had in the record.
+// The happens-before order that a program guarantees between its accesses, whatever order they had in the recording.
 #pragma once
 
 #include <chika/trace/trace.hpp>
@@ -7,7 +7,7 @@ namespace chika::trace::detail {
 
 // Each node comes after all that it has edges from. A node is an access, or a place where paths meet.
 struct OrderGraph {
-    // The locks that are held at an access are a list through `heldLocks`.
+    // The locks that are held at an access form a linked list in `heldLocks`.
     struct HeldLock {
         uint32_t hold;
         uint32_t next;
@@ -28,7 +28,7 @@ struct OrderGraph {
     std::vector<HeldLock> heldLocks;
 };
 
-// Where the record cannot tell what a job came after, it comes after all that had ended.
+// If the recording cannot tell what a job depended on, the job is ordered after everything that had ended.
 OrderGraph BuildOrderGraph(const Trace& trace, TimeRange range);
 
 }  // namespace chika::trace::detail

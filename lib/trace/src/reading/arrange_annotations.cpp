@@ -37,7 +37,7 @@ void PairLockEvents(Draft& draft) {
         if (acquires && own != open.end()) {
             ++own->depth;
         } else if (acquires) {
-            // A third shows that the first one's release was lost.
+            // A third open hold means that the release of the first was lost.
             if (open.size() == 2) {
                 holds[open[0].hold].range.endNs = holds[open[1].hold].range.startNs;
                 open.erase(open.begin());

@@ -32,7 +32,8 @@ void AddLink(Draft& draft, FlowEnd from, FlowEnd to) {
     if (producer.job == consumer.job) return;
     draft.dependencies.push_back({producer.job, consumer.job});
 
-    // Other tools also draw a flow from where a task was posted, by a slice that runs on beside it.
+    // Other tools also draw a flow from the place where a task was posted, and the posting slice may keep running
+    // beside the task. Such a flow is taken as the task's submission.
     if (draft.trace.fromProfiler || from.timeNs > consumer.startNs || producer.endNs <= consumer.startNs) return;
     Job& job = draft.trace.jobs[consumer.job];
     if (from.timeNs <= job.submitNs) return;

@@ -24,7 +24,7 @@ public:
     std::string_view NextBlock();
     // What NextBlock gives next.
     std::string_view PeekBlock();
-    // After the end: the gzip data stopped before its checksum.
+    // Whether the gzip data stopped before its checksum. It is meaningful only after the last block has been read.
     bool WasCutOff() const { return m_insideMember; }
 
 private:

@@ -9,7 +9,8 @@
 namespace chika::trace::detail {
 namespace {
 
-// Every sum of times that analysis takes is at most the duration times the rows, and must fit in 64 bits.
+// Every sum of times in the analysis is at most the duration multiplied by the number of rows, so that product must fit
+// in 64 bits.
 void CheckDuration(double durationNs, size_t rows) {
     if (durationNs * static_cast<double>(rows) <= 2e18) return;
     throw TraceError("the trace spans " + FormatFixed(durationNs / 86400e9, 0) +
@@ -126,7 +127,7 @@ void GiveSlicesTheirJobs(Trace& trace) {
     }
 }
 
-// JSON that was written by windows may give the start of the earlier stretch a few nanoseconds too soon.
+// JSON that was written one window at a time may give the start of the earlier slice a few nanoseconds too early.
 SliceIndex FindParkedStretch(const Trace& trace, SliceIndex later, int64_t startNs) {
     constexpr int64_t kSlackNs = 64;
     const Slice& slice = trace.slices[later];

@@ -14,7 +14,7 @@ struct SliceEdge {
     int64_t timeNs;
     ThreadIndex thread;
     SliceIndex begins;           // kNone for an end
-    NameIndex name = 0;          // of an end that says which slice it closes
+    NameIndex name = 0;          // for an end, the name of the slice that it closes, if it gives one
     uint32_t arguments = kNone;  // that an end adds to its slice
 };
 
@@ -50,7 +50,7 @@ struct AsyncEdge {
 };
 
 struct Draft {
-    // Each time that goes into the draft passes through here.
+    // Widens `span` to include that time, and returns the time. Every timestamp in the draft must pass through here.
     int64_t Keep(int64_t timeNs) {
         span = {std::min(span.startNs, timeNs), std::max(span.endNs, timeNs)};
         return timeNs;
@@ -69,13 +69,13 @@ struct Draft {
 
 Trace CompleteDraft(Draft draft);
 
-// Sorts what lies beside the slices, and pairs the ends of lock holds and asynchronous spans.
+// Sorts the events that are not slices, and pairs the starts and ends of lock holds and asynchronous spans.
 void ArrangeAnnotations(Draft& draft);
 
 // Fills in the trace's links, from marks and by inference. It is the last step.
 void LinkThreads(Trace& trace);
 
-// Adds a dependency for each link of each flow. After the slices are arranged and know their jobs.
+// Adds a dependency for each link of each flow. Call it after the slices have been arranged and given their jobs.
 void BindFlows(Draft& draft);
 
 }  // namespace chika::trace::detail

@@ -40,7 +40,8 @@ uint64_t IdentityOf(const RawEvent& event, std::string_view name) {
                         local ? event[Field::Pid] : std::string_view()});
 }
 
-// Clang's totals, the span around a PyTorch profile, and Bazel's copy of its critical path.
+// Recognises slices that only repeat the time of others: Clang's totals, the span around a PyTorch profile, and Bazel's
+// copy of its critical path.
 bool IsSummary(const RawEvent& event) {
     const std::string_view name = event[Field::Name];
     const std::string_view category = event[Field::Category];
@@ -268,7 +269,7 @@ void EventCollector::NamePlots() {
 void EventCollector::TakeAsyncEdge(const RawEvent& event, int64_t timeNs) {
     if (!event.Has(Field::Id) && !event.Has(Field::LocalId)) return Skip("asynchronous events with no \"id\"");
     const char phase = event[Field::Phase][0];
-    // In the newer form an end need not repeat the name.
+    // With the phases "b" and "e", an end need not repeat the name, so the name is not part of the identity.
     const uint64_t id = IdentityOf(event, phase == 'b' || phase == 'e' ? std::string_view() : event[Field::Name]);
     m_draft.asyncEdges.push_back(
         {id, Keep(timeNs), m_catalog.NameOf(event[Field::Name]), phase == 'b' || phase == 'S'});

@@ -18,14 +18,14 @@ public:
 
     void Take(const RawEvent& event);
     void Skip(std::string_view reason);
-    // The same for an event that may have been a slice, so that work is missing.
+    // Like Skip, for an event that may have been a slice. It also notes that work may be missing from the trace.
     void SkipUnusable(std::string_view reason);
     void Finish();
 
 private:
     void TakeMetadata(const RawEvent& event);
     void TakeSlice(const RawEvent& event, int64_t startNs);
-    // The kind of the profiler's item that this event spells, if it spells one.
+    // Returns the kind of profiler item that this event represents, if any.
     std::optional<Item::Kind> KindOf(const RawEvent& event, bool isSlice) const;
     Item ItemIn(const RawEvent& event, Item::Kind kind, int64_t timeNs);
     uint64_t ValueIn(const RawEvent& event, const Item& item);

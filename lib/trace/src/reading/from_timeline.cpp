@@ -35,7 +35,7 @@ public:
     }
 
 private:
-    // Each thread's slices get their places now, which saves sorting them.
+    // Reserves a range of Trace::slices for each thread, so that the slices need no sorting later.
     void AddThreads() {
         size_t slices = 0;
         for (const recorded::Lane& lane : m_timeline.lanes) {

@@ -110,7 +110,8 @@ void DescribeJob(Draft& draft, JobIndex index, const JobDescription& description
         job.submitNs = draft.Keep(description.submitNs);
         job.submitThread = description.submitThread;
     }
-    // In JSON, each event about a job passes through here, and one that leaves something out gives the usual value.
+    // With JSON, every event about a job comes through here, and a field that an event omits has its default value. A
+    // default must therefore not overwrite what an earlier event has set.
     const uint64_t value = description.submitValue;
     const auto setUnlessUsual = [&](auto& field, int byte, auto last, auto usual) {
         if (const auto given = EnumAt(value, byte, last, usual); given != usual) field = given;

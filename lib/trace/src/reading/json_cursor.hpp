@@ -10,9 +10,9 @@ namespace chika::trace::detail {
 // Thrown where the text stops in the middle of the document.
 struct EndOfText {};
 
-// Pulls JSON from a stream in constant memory, and gives what it has read when a file is cut short. A general JSON
-// library does neither, which is why traces have a reader of their own. Numbers stay text, since a double cannot hold
-// epoch nanoseconds. Comments, a comma before a closing bracket, NaN and Infinity are let through, as tools write them.
+// A pull parser that reads JSON from a stream in constant memory, and keeps what it has read if the file is truncated.
+// Traces have their own parser because they need both. Numbers stay text, because a double cannot hold nanoseconds
+// since the epoch exactly. Comments, trailing commas, NaN and Infinity are accepted, because some tools write them.
 class JsonCursor {
 public:
     // Longer strings are cut.

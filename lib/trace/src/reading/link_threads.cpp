@@ -12,7 +12,8 @@ namespace {
 
 // A thread that is woken on a quiet machine runs within this time.
 constexpr int64_t kLongestWakeUpNs = 200'000;
-// The profiler cannot place a shorter block, and a shorter job ends too often to mean anything.
+// The profiler cannot tell when a shorter period of blocking happened. Jobs that are shorter than this end too often
+// for their ends to be evidence.
 constexpr int64_t kShortestBlockNs = 50'000;
 // A pattern counts if it is seen this often, and in this share of the times that the thread was blocked there.
 constexpr size_t kFewestSightings = 3;
@@ -31,7 +32,8 @@ void AddMarkedLinks(Trace& trace) {
         if (slice.kind != SliceKind::Await || slice.parked || slice.cutEnd) continue;
         const auto await = awaits.find({slice.thread, trace.slices[FirstStretchOf(trace, index)].startNs});
         if (await == awaits.end()) continue;
-        // A number may be used again, as for the two halves of a double buffer. Then the latest signal is the one.
+        // A number may be reused, as for the two halves of a double buffer. The await is then paired with the latest
+        // signal.
         const std::vector<const HandOver*>& given = signals[{slice.name, await->second->number}];
         const auto after = std::ranges::upper_bound(given, slice.endNs, {}, &HandOver::timeNs);
         if (after == given.begin()) continue;
@@ -109,7 +111,8 @@ private:
         return values[values.size() * 3 / 4] - values[values.size() / 4];
     }
 
-    // Of all that another thread finishes just before these blocks end, the one that does so most often and latest.
+    // Looks at what other threads finish just before this thread unblocks, and returns the finish that does so most
+    // often. A tie goes to the one with the shortest lag.
     std::optional<Finish::Key> WhatEnds(std::span<const TimeRange> blocks, ThreadIndex waiter) const {
         constexpr size_t kMostLookedAt = 64;
         constexpr size_t kMostInOneBlock = 2;  // a Wait and the release of its handle are two
@@ -131,7 +134,8 @@ private:
         std::pair<size_t, int64_t> bestScore;
         for (const auto& [key, lags] : lagsNs) {
             const bool isUsual = static_cast<double>(lags.size()) >= kLeastShare * static_cast<double>(blocks.size());
-            // A sleep ends a steady time after its own start. A hand-over ends a steady time after the other's finish.
+            // A timed sleep has a steady length, whereas a hand-over ends a steady time after the other thread's
+            // finish. So the lags must vary no more than the lengths do.
             if (!isUsual || lags.size() < kFewestSightings || InterquartileRange(lags) > InterquartileRange(lengthsNs))
                 continue;
             const std::pair score(lags.size(), -PercentilesOf(lags).p50Ns);
@@ -147,7 +151,8 @@ private:
                 m_trace.links.push_back({wait, before.back()->timeNs, scope, waiter, before.back()->thread, true});
         };
         for (const TimeRange block : blocks) add(block, block.startNs);
-        // Where such a scope did not have to wait this time, it would have if the other thread had been slower.
+        // A scope of this name that did not have to wait gets a link too, because it would have waited if the other
+        // thread had been slower.
         const Thread& thread = m_trace.threads[waiter];
         for (SliceIndex index = thread.firstSlice; scope != 0 && index < thread.endSlice; ++index) {
             const Slice& slice = m_trace.slices[index];

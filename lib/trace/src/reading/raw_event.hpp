@@ -9,7 +9,7 @@
 
 namespace chika::trace::detail {
 
-// The members of an event that mean something here, and from ArgName on those of its "args".
+// The members of a JSON event that the reader uses. Those from ArgName on are members of its "args".
 enum class Field : uint8_t {
     // clang-format off
     Phase, Category, Name, Pid, Tid, Time, Duration, Id, BindingPoint, BindId, FlowIn, FlowOut, IdScope, LocalId,
@@ -20,7 +20,7 @@ enum class Field : uint8_t {
     // clang-format on
 };
 
-// Finite, or nothing.
+// Returns nothing unless the text is a finite number.
 std::optional<double> ParseReal(std::string_view text);
 
 // One element of "traceEvents", as text. It is reused, so reading one of the profiler's events allocates nothing.
@@ -32,7 +32,8 @@ public:
         std::string value;
     };
 
-    // The profiler's own "args" all have a Field, so keeping them as text too would only cost time.
+    // `keepsArguments` keeps all "args" as text. The profiler's own traces do not need that, because each of their
+    // arguments has a Field.
     void Read(JsonCursor& json, bool keepsArguments);
 
     bool Has(Field field) const { return m_places[static_cast<size_t>(field)].size != 0; }

@@ -128,7 +128,7 @@ Trace Recording::Decode(TimeRange range, WindowSizes sizes) const {
     draft.trace.durationNs = m_capture->DurationNs();
     Trace trace = detail::CompleteDraft(std::move(draft));
     trace.isWindow = m_capture->EventCount() > sizes.whole;
-    // What was open from long before is no reason to show or analyse the time between.
+    // Work that began long before this part is loaded with it, but the time in between must not be shown or analysed.
     if (trace.isWindow || m_capture->StartNs() > 0) trace.activity = trace.activity.Within(trace.complete);
     trace.medianFrame = m_medianFrame;
     trace.frameBudgetNs = m_outline ? m_outline->frameBudgetNs : 0;
