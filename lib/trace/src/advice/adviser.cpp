@@ -31,7 +31,7 @@ std::string RemedyForStall(const UnfinishedWork& work) {
     const Unfinished& cause = work.all[work.stallCause];
     switch (cause.state) {
         case UnfinishedState::Counter:
-            return "Find the path on which " + Quote(cause.name) + " is not signalled, such as an error's.";
+            return "Find the code path on which " + Quote(cause.name) + " is not signalled, such as an error path.";
         case UnfinishedState::ReadyForMainThread: return "Call PumpMainThreadJobs on the main thread, or Wait there.";
         case UnfinishedState::Thread:
         case UnfinishedState::Running: return "Look at " + Quote(cause.name) + " in a debugger.";

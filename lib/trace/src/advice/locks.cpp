@@ -34,7 +34,7 @@ void CheckKnownLocks(Adviser& adviser) {
              "They waited for it " + FormatCount(lock.waits, "time") + ", " + FormatDuration(lock.waitedNs) +
                  " in all. " + Quote(lock.holder) + " held it longest.",
              "Give each chunk or thread data of its own, by ThreadIndex or ParallelReduce, and merge afterwards; "
-             "or hold the lock for less.",
+             "or hold the lock for less time.",
              trace.names[lock.name]},
             gain);
     }
@@ -83,7 +83,8 @@ void CheckUnknownLocks(Adviser& adviser) {
             {AdviceTopic::LockContention, name + " seems to queue for a lock.",
              "It was blocked for " + FormatDuration(blockedNs) + " beside " + FormatDuration(times.WorkNs()) +
                  " of work, nearly always while another " + name + " ran.",
-             "Give each chunk or thread data of its own, or hold the lock for less.", adviser.trace.names[times.name],
+             "Give each chunk or thread data of its own, or hold the lock for less time.",
+             adviser.trace.names[times.name],
              "The gain cannot be predicted, since the trace does not know the lock: make it a "
              "chika::profiler::Lockable."},
             blockedNs / adviser.threads);

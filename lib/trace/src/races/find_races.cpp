@@ -196,7 +196,7 @@ private:
         if (JobOf(first) != kNone && JobOf(first) == JobOf(second)) {
             race.finding = "One chunk of " + one + verb(second) + " items of " + Quote(race.resource) +
                            " that another" + verb(first) + '.';
-            race.remedy = "Give each chunk items of its own, or hold one lock in all.";
+            race.remedy = "Give each chunk items of its own, or hold the same lock in every chunk.";
             return;
         }
         race.finding = other + verb(second) + ' ' + Quote(race.resource) + ", which " +

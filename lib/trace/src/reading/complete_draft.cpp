@@ -77,7 +77,8 @@ void PairSliceEdges(Draft& draft) {
         ++unended;
     }
     if (strays != 0) trace.warnings.push_back("skipped " + FormatCount(strays, "event") + R"(: "E" with no "B")");
-    if (unended != 0) trace.warnings.push_back(FormatCount(unended, "slice") + " had no end, and last to the trace's");
+    if (unended != 0)
+        trace.warnings.push_back(FormatCount(unended, "slice") + " had no end, so the end of the trace was used");
 }
 
 // The profiler's times already count from the start of its capture.

@@ -53,7 +53,7 @@ bool IsSummary(const RawEvent& event) {
 
 void CheckTraceVersion(std::string_view version) {
     const std::optional<int64_t> number = ParseDecimal(version, 0);
-    if (!number || *number < 1) throw TraceError("the trace's ChikaJobs version is not a number from 1");
+    if (!number || *number < 1) throw TraceError("the trace's ChikaJobs version must be a number of at least 1");
     if (*number > kNewestVersion) {
         throw TraceError("the trace has format version " + std::to_string(*number) + ", and this program reads up to " +
                          std::to_string(kNewestVersion) + "; use a newer ChikaJobs");

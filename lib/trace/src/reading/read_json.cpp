@@ -13,7 +13,7 @@ namespace {
 
 int64_t ReadAmount(JsonCursor& json, int shift) {
     const std::optional<int64_t> amount = ParseDecimal(json.ReadScalar(), shift);
-    if (!amount || *amount < 0) json.Fail("a value in \"chikajobs\" is not a number from 0");
+    if (!amount || *amount < 0) json.Fail("a value in \"chikajobs\" must be a number of at least 0");
     return *amount;
 }
 
