@@ -7,7 +7,7 @@
 
 namespace chika::bench {
 
-// The shapes, written once for every scheduler. engines/scheduler.hpp says what a Scheduler offers.
+// Runs each microbenchmark shape on any scheduler. engines/scheduler.hpp describes the Scheduler interface.
 template <class Scheduler>
 class MicroOn final : public Micro {
 public:
@@ -64,7 +64,8 @@ private:
         }
     }
 
-    // Its tasks are numbered from `task`. Two captured pointers fit in any library's task without an allocation.
+    // This call's tasks are numbered from `task`. The spawned lambda captures only two pointers, so that every library
+    // can store it without an allocation.
     template <bool Invoked>
     uint32_t Fibonacci(uint32_t n, uint32_t task) {
         if (n < 2) return n;

@@ -1,5 +1,5 @@
-// The microbenchmarks' workloads. Unlike a scenario's tasks, these leave no record while they are timed, so an empty
-// job is empty. One more run, of the same code, keeps a record and is verified.
+// The workloads of the microbenchmarks, which are called shapes. Unlike a scenario's tasks, their tasks record nothing
+// while they are timed, so an empty job really is empty. The same code is verified in a separate, untimed run.
 #pragma once
 
 #include <algorithm>
@@ -17,15 +17,15 @@ namespace chika::bench {
 
 enum class ShapeKind {
     ForkJoin,
-    InvokedForkJoin,  // by the call that takes both halves, where a scheduler has another
-    InvokedTree,      // the same, halving down to leaves that sleep
+    InvokedForkJoin,  // fork-join through the scheduler's Invoke, if it has one
+    InvokedTree,      // a binary tree of Invoke calls, whose leaves sleep
     Burst,
     Graph,
     PrebuiltGraph,
     Loop,
     AutoLoop,     // its tasks are items, which the scheduler cuts into ranges
     NestedLoops,  // a tree search, with an automatic loop at each level
-    HalvedLoops,  // the same, with each loop halved by hand
+    HalvedLoops,  // the same search, with each loop split by recursive forks
     LoneJob,
 };
 
@@ -58,12 +58,12 @@ inline constexpr Shape kShapes[] = {
     {"halved-skynet", ShapeKind::HalvedLoops, kSkynetLeaves},
 };
 
-// Where a share begins, if `count` items are cut into equal ones.
+// Returns the first item of share number `share`, when `count` items are split into `shares` equal shares.
 constexpr uint32_t ShareStart(uint32_t count, uint32_t share, uint32_t shares) {
     return static_cast<uint32_t>(uint64_t{count} * share / shares);
 }
 
-// For the benchmarks of a pool at rest.
+// The single job that the benchmarks of an idle pool submit.
 inline constexpr Shape kLoneJob{"lone-job", ShapeKind::LoneJob, 1};
 
 // The body of a shape's tasks. Every thread reads it, so it has its cache lines to itself.
@@ -76,7 +76,7 @@ public:
         if (m_watcher != nullptr) [[unlikely]]
             (*m_watcher)(task);
     }
-    // A range of tasks in one call of the kernel. The total is the same however they are cut up.
+    // Runs a range of tasks in one call of the kernel. The total work is the same however the loop is split.
     void operator()(uint32_t begin, uint32_t end) const {
         RunKernel(m_kernel, (end * m_scaledIterations >> kScaleBits) - (begin * m_scaledIterations >> kScaleBits));
         if (m_watcher == nullptr) [[likely]]
@@ -96,7 +96,7 @@ public:
     const Shape& GetShape() const { return m_shape; }
     const TaskGraph& Graph() const { return m_graph; }
 
-    // Has each task of `run` call `watcher` as it ends.
+    // Calls `run`, during which each task calls `watcher` as it ends.
     void Watch(const std::function<void()>& run, const std::function<void(uint32_t task)>& watcher);
     // Throws VerificationError unless `run` runs each task once, after its prerequisites.
     void Verify(const std::function<void()>& run);
@@ -106,11 +106,11 @@ private:
 
     Kernel m_kernel;
     uint64_t m_iterations;
-    uint64_t m_scaledIterations;  // with a fraction, which only an automatic loop has
+    uint64_t m_scaledIterations;  // m_iterations in fixed point; only an automatic loop has a fractional part
     const std::function<void(uint32_t)>* m_watcher = nullptr;
     Shape m_shape;
     TaskGraph m_graph;
-    std::vector<Board> m_solutions;  // in order, for the queens
+    std::vector<Board> m_solutions;  // the sorted solutions of the N-queens problem
 };
 
 // A shape on one scheduler.
@@ -118,9 +118,9 @@ class Micro {
 public:
     virtual ~Micro() = default;
 
-    // As Engine::Host: the other functions are called from inside `measure`.
+    // Works like Engine::Host: call the other functions from inside `measure`.
     virtual void Host(const std::function<void()>& measure) = 0;
-    // Runs every task. A lone job is only handed over, for another thread to run.
+    // Runs every task and waits for it. A lone job is only submitted, so that another thread runs it.
     virtual void Run() = 0;
     virtual void FinishLoneJob() = 0;
 };

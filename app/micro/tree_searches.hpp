@@ -1,5 +1,5 @@
-// Two well-known fork-join benchmarks, whose every level is a small loop. Each is given `forEach(count, body)`, which
-// calls body(i) for each i in its own way, and `onLeaf`.
+// Two well-known fork-join benchmarks, Skynet and N-queens, in which each level of the tree is a small loop. The caller
+// supplies `forEach(count, body)`, which calls body(i) for each i, and `onLeaf`, which is called for each leaf.
 #pragma once
 
 #include <array>
@@ -43,7 +43,7 @@ void PlaceQueens(const ForEach& forEach, const OnLeaf& onLeaf, const Board& boar
     });
 }
 
-// The `forEach` of no scheduler.
+// A serial `forEach`, which uses no scheduler.
 inline constexpr auto kOneByOne = [](uint32_t count, const auto& body) {
     for (uint32_t index = 0; index < count; ++index) body(index);
 };

@@ -6,9 +6,9 @@
 
 namespace chika::bench {
 
-// Adds to each node's `after` the edges that follow from its data, by the rule of a JobGraph. A node that reads some
-// data comes after the last earlier node that writes it. A node that writes it comes after the nodes that have read it
-// since then, or after that writer if there are none.
+// Adds to each node's `after` the dependencies that its reads and writes imply, by the same rule as JobGraph. A reader
+// comes after the last earlier writer of the data. A writer comes after all readers since the last writer, or after
+// that writer if there are none.
 void AddDataEdges(std::vector<Node>& nodes);
 
 }  // namespace chika::bench

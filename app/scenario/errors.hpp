@@ -11,7 +11,7 @@
 
 namespace chika::bench {
 
-// A file with more mistakes than this is hardly meant as a scenario, so reading stops there.
+// A file with this many mistakes is probably not a scenario at all, so reading stops there.
 inline constexpr size_t kMostErrors = 100;
 
 // All the mistakes in a scenario. Its message is that of the first, and says how many more there are.
@@ -41,7 +41,7 @@ public:
         }
     }
 
-    // Both ignore a message that is already there, and throw ScenarioErrors once there are kMostErrors.
+    // Both overloads ignore a duplicate message, and throw ScenarioErrors once the list holds kMostErrors.
     void Add(std::string message);
     void Add(JsonValue place, std::string_view message);
 

@@ -12,7 +12,7 @@
 namespace chika::bench {
 namespace {
 
-// The position of `word`, or words.size(). The usual spelling is found without folding.
+// Returns the position of `word`, or words.size(). An exact match is tried first, because it is common and cheaper.
 size_t PositionOf(std::string_view word, Words words) {
     auto found = std::ranges::find(words, word);
     if (found == words.end()) found = std::ranges::find_if(words, [&](auto other) { return SameWord(word, other); });

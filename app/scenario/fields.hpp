@@ -1,4 +1,5 @@
-// Reading one object of a scenario: forgiving of spelling, strict about meaning, with "$name" filled in.
+// Reads one JSON object of a scenario. Keys match regardless of case and separators, unknown keys are errors, and
+// "$name" is replaced by the value of that parameter.
 #pragma once
 
 #include <array>
@@ -27,17 +28,17 @@ private:
     std::deque<JsonDocument> m_values;
 };
 
-// Text that really starts with '$' is written with two.
+// A leading '$' refers to a parameter, so literal text that starts with '$' is written with "$$".
 std::string EscapeDollar(std::string_view text);
 std::string UnescapeDollar(std::string text);
 
 // The members of one object. A mistake in one of them goes into the list of errors, and the others are still read.
 class Fields {
 public:
-    // Notes each key that is not among `keys`, or is there twice. Throws InputError if `object` is no object.
+    // Records an error for each unknown or duplicate key. Throws InputError if `object` is not a JSON object.
     Fields(JsonValue object, Words keys, const Bindings& bindings, ErrorList& errors);
 
-    // Those of an object inside this one.
+    // Returns the fields of a nested object, which share these bindings and this error list.
     Fields Nested(JsonValue object, Words keys) const { return {object, keys, m_bindings, m_errors}; }
     const Bindings& GetBindings() const { return m_bindings; }
     ErrorList& Errors() const { return m_errors; }
@@ -55,19 +56,19 @@ public:
         });
         return isPresent;
     }
-    // The same for a key that must be there. `owner` says in the message who needs it: "a burst".
+    // Like With, but a missing key is an error. `owner` names the object in the message, for example "a burst".
     template <class Read>
     void Require(std::string_view key, std::string_view owner, const Read& read) {
         if (!With(key, read)) NoteMissing(key, owner);
     }
-    // Calls read(item) for each item of a list, or once for a value that stands in place of a list of one.
+    // Calls read(item) for each item of a list. A single value is treated as a list of one item.
     template <class Read>
     void ForEachItem(JsonValue list, const Read& read) const {
         const auto attempt = [&](JsonValue item) { m_errors.Attempt([&] { read(m_bindings.Resolve(item)); }); };
         if (!list.Is(JsonKind::Array)) return attempt(list);
         for (const JsonValue item : list) attempt(item);
     }
-    // Notes each key that nothing has asked for.
+    // Records an error for each key that has not been read.
     void RefuseTheRest(std::string_view owner) const;
 
     // Each leaves `field` alone if the key is absent.
@@ -92,7 +93,7 @@ private:
     const Bindings& m_bindings;
     ErrorList& m_errors;
     std::array<std::optional<JsonValue>, kMostKeys> m_unread;
-    std::string m_suggestions;  // what the messages about unknown keys have proposed
+    std::string m_suggestions;  // the "did you mean" suggestions made so far for unknown keys
 };
 
 // The name of a thread, a lock or some data.

@@ -9,8 +9,8 @@ namespace chika::bench {
 
 inline constexpr uint32_t kMaxFrameSystems = 10'000;
 
-// One first job, about `systems` systems of one to five stages each, and one last job. The nodes take their work and
-// their traits from `step`, and are in dependency order.
+// Generates a first job, then about `systems` systems of one to five stages each, then a last job. The nodes take their
+// work and their traits from `step`, and are in dependency order.
 std::vector<Node> MakeFrameNodes(const Step& step, uint32_t systems, uint64_t seed);
 
 }  // namespace chika::bench

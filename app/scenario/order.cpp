@@ -30,7 +30,8 @@ std::string ShowCycle(const std::vector<Item>& items, std::span<const Visit> cyc
     return fmt::format("a cycle, in which each waits for the next: {}{}", shown, Quoted(items[cycle[0].item].id));
 }
 
-// Each item's place in dependency order. The search keeps its own stack, as a chain may be millions long.
+// Returns each item's index in topological order. The depth-first search uses an explicit stack, because a chain may be
+// millions of items long.
 template <class Item>
 std::vector<uint32_t> RankByDependency(const std::vector<Item>& items, std::span<const JsonValue> places) {
     constexpr uint32_t kUnseen = UINT32_MAX;

@@ -11,7 +11,8 @@
 
 namespace chika::bench {
 
-// The ids must outlive the table. It is flat, as std::unordered_map doubled the time to link a million nodes.
+// Maps ids to positions. The id strings must outlive the table. It uses open addressing, because linking a million
+// nodes takes twice as long with std::unordered_map.
 class IdTable {
 public:
     // `noun` says in messages what the ids belong to: "step", "node of this step". Positions are below `count`.
@@ -40,8 +41,8 @@ private:
 // An id is text or a whole number.
 std::string ReadId(JsonValue value);
 
-// Puts each item after its prerequisites, keeping the given order where it can, and drops repeated prerequisites.
-// A cycle is shown in a failure at the place of one of its items.
+// Sorts the items topologically, keeping the given order where possible, and removes duplicate prerequisites. If there
+// is a cycle, throws an InputError that lists it and points to one of its items in the file.
 void SortByDependency(std::vector<Node>& nodes, std::span<const JsonValue> places);
 void SortByDependency(std::vector<Step>& steps, std::span<const JsonValue> places);
 

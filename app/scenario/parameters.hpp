@@ -18,7 +18,7 @@ struct Sweep {
 // Reads "grain=64", "cost=1us,2us" or "work={...}". Throws InputError.
 Sweep ParseSetting(std::string_view setting);
 
-// Every combination, with the last sweep changing fastest. The caller has bounded their number.
+// Returns the Cartesian product of the sweeps, with the last one varying fastest. The caller must limit its size.
 std::vector<Parameters> Combine(std::span<const Sweep> sweeps);
 
 }  // namespace chika::bench

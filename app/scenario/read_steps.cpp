@@ -25,7 +25,7 @@ Work ReadWork(JsonValue value, const Fields& outer) {
     Work work;
     fields.Require("time", "work", [&](JsonValue time) { work.timeNs = ReadDuration(time); });
     fields.ReadWord("kernel", work.kernel);
-    // A fixed cost may have a spread, which it ignores, so that "distribution" can be swept.
+    // The fixed distribution accepts and ignores a spread, so that "distribution" can be swept.
     if (fields.HasUnread("distribution")) {
         fields.ReadWord("distribution", work.distribution);
         fields.With("spread", [&](JsonValue spread) {
@@ -38,7 +38,7 @@ Work ReadWork(JsonValue value, const Fields& outer) {
     return work;
 }
 
-// The keys that steps and nodes share, but for "after".
+// Reads the keys that steps and nodes have in common, except "after".
 template <class Item>
 void ReadTask(Fields& fields, Item& item) {
     fields.With("id", [&](JsonValue id) { item.id = UnescapeDollar(ReadId(id)); });
@@ -51,7 +51,7 @@ void ReadTask(Fields& fields, Item& item) {
     fields.Read("lock", item.lock);
 }
 
-// For a step or a node that has its count.
+// `loop` is a step or a node. Its count must already be read, because the default grain depends on it.
 template <class Item>
 void ReadGrain(Fields& fields, Item& loop) {
     const bool isGiven = fields.With("grain", [&](JsonValue grain) {
@@ -252,7 +252,7 @@ std::vector<Step> ReadSteps(JsonValue list, const Fields& outer, const Scenario&
     size_t nodes = 0;
     return ReadGraph<Step>(list, kStepKeys, "step", outer, [&](Fields& fields, Step& step) {
         ReadStep(fields, scenario, step);
-        // A few bytes of text can ask for a large frame, so this cannot wait until every step has been read.
+        // A few bytes of text can generate a huge graph, so the limit is checked after each step instead of at the end.
         nodes += step.nodes.size();
         if (nodes <= kMaxLiveJobs) return;
         outer.Errors().Add(list, "more nodes than the limit of " + FormatCount(kMaxLiveJobs));

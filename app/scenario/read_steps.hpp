@@ -7,8 +7,8 @@
 
 namespace chika::bench {
 
-// The steps in `list`, in dependency order. `scenario` has its seed and its threads already. Mistakes go into the
-// errors of `outer`, and the steps are of no use if there are any.
+// Reads the steps in `list` and returns them in dependency order. The seed and the threads of `scenario` must already
+// be set. Mistakes are added to the error list of `outer`; if there are any, the result must not be used.
 std::vector<Step> ReadSteps(JsonValue list, const Fields& outer, const Scenario& scenario);
 
 }  // namespace chika::bench

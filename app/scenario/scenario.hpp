@@ -11,7 +11,7 @@ namespace chika::bench {
 inline constexpr uint32_t kScenarioVersion = 1;
 
 enum class StepType : uint8_t { Job, ParallelFor, Dag, ForkJoin, Burst };
-// No step keeps the pattern Frame: it is turned into nodes as it is read.
+// Pattern::Frame exists only during reading, which expands it into explicit nodes.
 enum class Pattern : uint8_t { Chain, Stencil, Tree, Fft, Wavefront, AllToAll, Random, Frame };
 enum class Kernel : uint8_t { Compute, Memory, Sleep };
 enum class Distribution : uint8_t { Fixed, Uniform, Lognormal };
@@ -50,7 +50,7 @@ struct Node {
     std::string name;  // empty: shown by its id
     Work work;         // of one item, if it is a loop
     Traits traits;
-    std::vector<uint32_t> after;  // positions among the step's nodes; once read, with the edges that `data` implies
+    std::vector<uint32_t> after;  // positions among the step's nodes; includes the edges that `data` implies
     std::string lock{};           // empty: none
     std::vector<DataUse> data{};  // each name once
 
@@ -68,7 +68,7 @@ struct Step {
     Work work;
     Traits traits;
     std::vector<uint32_t> after;          // positions among the steps
-    std::vector<uint32_t> afterPrevious;  // the same, in the frame before
+    std::vector<uint32_t> afterPrevious;  // positions of the steps whose run in the previous frame it waits for
     std::string lock;                     // empty: none
     std::optional<uint32_t> thread;       // "on": a position among the scenario's threads
     bool background = false;
@@ -93,7 +93,7 @@ struct Step {
     bool operator==(const Step&) const = default;
 };
 
-// What is not set keeps the scheduler's own default.
+// A setting that is absent keeps the scheduler's default.
 struct SchedulerSettings {
     std::optional<uint32_t> workerCount;
     std::optional<uint32_t> jobCapacity;
@@ -127,7 +127,8 @@ struct Expectation {
     bool operator==(const Expectation&) const = default;
 };
 
-// Once read, steps and nodes are in dependency order: `after` points only backwards. The writer takes any order.
+// After reading, steps and nodes are in dependency order, so `after` refers only to earlier ones. WriteScenario accepts
+// any order.
 struct Scenario {
     std::string name;
     std::string description;
@@ -135,7 +136,7 @@ struct Scenario {
     std::optional<uint32_t> frames;  // not set: one frame, and no frame times are reported
     double framePeriodNs = 0;
     SchedulerSettings scheduler;
-    std::vector<std::string> threads;  // of the program's own
+    std::vector<std::string> threads;  // names of the program's own threads, such as a render thread
     std::vector<Step> steps;
     std::vector<Expectation> expectations;
 

@@ -26,7 +26,7 @@ std::optional<JsonValue> FindLoosely(JsonValue object, std::string_view key) {
     return std::nullopt;
 }
 
-// Before anything else, since another kind of file, or a newer scenario, would only show as an unknown key.
+// This check comes first. Otherwise another kind of file, or a newer version, would be reported only as unknown keys.
 void CheckIsScenario(JsonValue root) {
     if (!root.Is(JsonKind::Object)) root.Fail("a scenario is an object with a list of \"steps\"");
     if (!FindLoosely(root, "steps")) {
@@ -53,7 +53,7 @@ Sweep ReadSweep(JsonValue parameter) {
     if (!parameter.Is(JsonKind::Array)) {
         add(parameter);
     } else {
-        // One more than the limit is enough for Points() to refuse, unless a setting replaces them all.
+        // Stop one value past the limit. Points() then rejects the sweep, unless a setting replaces these values.
         for (auto value = parameter.begin(); value != parameter.end() && seen.size() <= kMaxSweepPoints; ++value) {
             add(*value);
         }

@@ -13,21 +13,22 @@ namespace chika::bench {
 
 class JsonDocument;
 
-// A scenario as written, which stands for one Scenario at each point of its sweep. Everything here throws InputError.
+// A parsed scenario file, which yields one Scenario for each point of its sweep. All functions may throw InputError.
 class ScenarioFile {
 public:
     // `source` is the file's path: it starts every message, and gives the name if the text has none.
     ScenarioFile(std::string_view text, std::string source);
 
     const std::vector<Sweep>& Sweeps() const { return m_sweeps; }
-    // Parameters that no "$name" stands for.
+    // Returns the parameters that no "$name" refers to.
     std::vector<std::string> UnusedParameters() const;
 
-    // The points of the sweep, once `settings` have replaced the parameters that they name. Others are ignored.
+    // Returns the points of the sweep. Each of `settings` replaces the values of the parameter that it names, and is
+    // ignored if this file has no such parameter.
     std::vector<Parameters> Points(std::span<const Sweep> settings = {}) const;
     // Reads and checks the scenario at one point.
     Scenario Resolve(const Parameters& point) const;
-    // The mistakes at all points of the sweep, each once, and at most kMostErrors.
+    // Returns the mistakes at all points of the sweep, without duplicates, up to kMostErrors.
     std::vector<std::string> Errors() const;
 
 private:

@@ -13,7 +13,8 @@
 namespace chika::bench {
 namespace {
 
-// Work that outlives its frame, and what it or a later frame reads, is kept for every frame.
+// Returns how many jobs may exist at once. A step counts once for each frame if it may outlive its frame, or if such a
+// step or the next frame depends on it.
 double LiveJobs(const Scenario& scenario) {
     std::vector<bool> kept(scenario.steps.size());
     for (size_t i = 0; i < kept.size(); ++i) {
@@ -108,7 +109,7 @@ void CheckLimits(const Scenario& scenario, const JsonValue& place) {
         }
     }
     check(frames * stepsAndLoops, kMaxStepRuns, "steps and loops over all frames");
-    check(tasksOfAllSteps, kMaxTasks, "tasks in a frame");  // a step that never starts is laid out all the same
+    check(tasksOfAllSteps, kMaxTasks, "tasks in a frame");  // even a step that never starts takes room in the plan
     check(dependencies, kMaxDependencies, "dependencies in a frame");
     check(submitters, kMaxSubmitters, "outside threads");
     check(drawnItems, kMaxTasks, "loop items with random costs");

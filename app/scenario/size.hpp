@@ -1,4 +1,4 @@
-// How large a scenario is, worked out without building it, so that an absurd one is refused at once.
+// Computes the size of a scenario without building it, so that an oversized one is rejected at once.
 #pragma once
 
 #include <cmath>
@@ -25,24 +25,25 @@ inline constexpr uint32_t kMaxSweepPoints = 10'000;
 inline constexpr uint32_t kMaxCases = 100'000;  // of one command: combinations times engines times thread counts
 inline constexpr double kMaxRepetitionNs = 3600e9;
 
-// Real numbers, because the sizes that are about to be refused overflow integers.
+// The counts are doubles, because those of an oversized scenario could overflow an integer.
 struct Size {
     double tasks = 0;
     double dependencies = 0;  // between the nodes of a dag
     double workNs = 0;
 };
 
-// One start of a step.
+// Returns the size of one run of the step.
 Size SizeOf(const Step& step);
-// One repetition.
+// Returns the size of one repetition of the scenario.
 Size SizeOf(const Scenario& scenario);
 
-// How many of `frames` frames the step's "every" leaves.
+// Returns how many of `frames` frames the step may start in, given its "every".
 inline uint32_t EligibleFrames(const Step& step, uint32_t frames) {
     return (frames - 1) / step.every + 1;
 }
 
-// In how many of `frames` frames the step starts. Its "chance" picks which, but not how many.
+// Returns how many of `frames` frames the step starts in. With a "chance", the frames are random but their number is
+// not.
 inline uint32_t StartCount(const Step& step, uint32_t frames) {
     return static_cast<uint32_t>(std::lround(step.chance * EligibleFrames(step, frames)));
 }

@@ -1,4 +1,4 @@
-// Every key and keyword of the format. A test holds scenarios/schema/scenario.schema.json to these lists.
+// Every key and keyword of the format. A test checks that scenarios/schema/scenario.schema.json matches these lists.
 #pragma once
 
 #include <span>

@@ -25,7 +25,7 @@ JsonValue SpecifiedTasks(JsonValue root) {
     return tasks;
 }
 
-// A dependency counts whichever of its two tasks lists it.
+// A dependency may be listed by either task: in "parents" or in "children".
 void LinkTasks(std::span<const JsonValue> tasks, const IdTable& ids, std::vector<Node>& nodes) {
     for (uint32_t i = 0; i < tasks.size(); ++i) {
         const auto parents = tasks[i].Find("parents");
@@ -91,7 +91,7 @@ Imported ImportWorkflow(std::string_view text, const std::string& source, double
     Step& step = imported.scenario.steps.emplace_back();
     step.id = "workflow";
     step.type = StepType::Dag;
-    step.nodes.reserve(list.Size());  // the table of ids points into the nodes
+    step.nodes.reserve(list.Size());  // the id table points into the nodes, so they must not move
     std::vector<JsonValue> tasks;
     IdTable ids("task", list.Size());
     for (const JsonValue task : list) {

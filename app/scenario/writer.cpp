@@ -26,7 +26,8 @@ void WriteNames(JsonWriter& json, std::string_view key, const std::vector<std::s
     json.End();
 }
 
-// A prerequisite without an id follows from data, which is written in its place.
+// A prerequisite without an id is left out. It comes from "reads" and "writes", which recreate it when the file is
+// read.
 template <class Item>
 std::vector<std::string> IdsOf(const std::vector<uint32_t>& positions, const std::vector<Item>& items) {
     std::vector<std::string> ids;
@@ -60,7 +61,7 @@ void WriteWork(JsonWriter& json, const Work& work) {
     json.Key("distribution").String(WordFor(work.distribution)).Key("spread").Number(work.spread).End();
 }
 
-// The keys that steps and nodes share. What equals `inherited` goes unsaid.
+// Writes the keys that steps and nodes have in common. A value that equals the one in `inherited` is omitted.
 template <class Item>
 void WriteTask(JsonWriter& json, const Item& item, const std::vector<Item>& siblings, const Step& inherited) {
     WriteText(json, "id", item.id);

@@ -6,7 +6,8 @@
 
 namespace chika::bench {
 
-// Text that reads back as the same scenario, with a line for each node. Whatever others come after needs an id.
+// Returns JSON that reads back as the same scenario, with one line for each node. Every step or node that is an
+// explicit prerequisite must have an id.
 std::string WriteScenario(const Scenario& scenario);
 
 }  // namespace chika::bench

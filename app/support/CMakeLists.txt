@@ -5,7 +5,7 @@ target_link_libraries(bench_support PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohm
 
 if(WIN32)
     set(system_sources platform/interrupt_windows.cpp platform/process_windows.cpp platform/system_windows.cpp)
-    # windows.h has macros with ordinary names.
+    # windows.h defines macros with ordinary names, which would leak into the other files of a unity build.
     set_source_files_properties(${system_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     set(utf8_resource ${CMAKE_CURRENT_SOURCE_DIR}/platform/utf8.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
     target_sources(bench_support INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${utf8_resource}>)

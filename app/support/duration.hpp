@@ -5,12 +5,13 @@
 
 namespace chika::bench {
 
-// "10us", "1.5 ms" or "0" in nanoseconds, to the picosecond. Throws InputError, with no place in the message.
+// Converts "10us", "1.5 ms" or "0" to nanoseconds, rounded to the picosecond. Throws InputError, whose message does not
+// say where the text came from.
 double ParseDuration(std::string_view text);
 
-// For people, to three figures: "12.3 us".
+// Formats a duration for display, with three significant digits: "12.3 us".
 std::string FormatDuration(double nanoseconds);
-// For files: ParseDuration reads it back to the picosecond.
+// Formats a duration for a file, so that ParseDuration reads it back exactly to the picosecond.
 std::string ExactDuration(double nanoseconds);
 
 }  // namespace chika::bench

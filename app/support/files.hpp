@@ -1,4 +1,4 @@
-// Whole files. Every failure is an InputError that names the path.
+// Reads and writes whole files. Every failure throws an InputError that names the path.
 #pragma once
 
 #include <cstddef>
@@ -14,10 +14,10 @@
 namespace chika::bench {
 
 inline constexpr size_t kMaxFileBytes = size_t{512} << 20;
-// As an output path: standard output.
+// The output path that stands for standard output.
 inline constexpr std::string_view kStandardOutput = "-";
 
-// Our strings are UTF-8, which a path that is made from one directly does not assume on Windows.
+// Converts a UTF-8 string to a path. On Windows, the constructor of std::filesystem::path would not assume UTF-8.
 inline std::filesystem::path PathOf(std::string_view text) {
     return std::u8string(text.begin(), text.end());
 }
@@ -25,11 +25,13 @@ inline std::filesystem::path PathOf(std::string_view text) {
 std::string ReadFile(const std::string& path);
 std::string ReadStandardInput();
 
-// Refuses now a path that WriteFile would refuse later. Leaves nothing behind.
+// Throws the error that WriteFile would throw for this path, so that a command can fail early. It leaves no file
+// behind.
 void CheckWritable(const std::string& path);
 
-// For a writer that takes a path: a file with the same extension beside `path`, which replaces that on Commit() and
-// is otherwise removed. A device or a pipe is written in place, as a rename would replace it.
+// Atomic replacement of a file, for writers that take a path instead of a stream. Path() names a temporary file beside
+// `path`, with the same extension. Commit() renames it to `path`; without a commit, the destructor removes it. A device
+// or a pipe is written directly, because a rename would replace it with a regular file.
 class DraftFile {
 public:
     explicit DraftFile(std::string path);
@@ -43,7 +45,7 @@ private:
     std::optional<TemporaryPath> m_draft;
 };
 
-// Replaces the file in one step, so that it is never seen half written.
+// Replaces the file atomically, so that it is never seen half written.
 void WriteFile(const std::string& path, const std::function<void(std::ostream&)>& write);
 void WriteFile(const std::string& path, std::string_view text);
 

@@ -1,5 +1,6 @@
-// JSON as users write it, parsed by nlohmann/json into a tree that its own does not offer: each value knows its line
-// and path for messages, repeated keys are refused, and a value takes 32 bytes, so a million-node graph stays small.
+// Reads JSON that users write. nlohmann/json does the parsing, but the tree is our own, for three reasons. Each value
+// knows its line and path, for error messages. Duplicate keys are rejected. A value takes only 32 bytes, so a graph of
+// a million nodes stays small.
 #pragma once
 
 #include <cstdint>
@@ -32,7 +33,7 @@ public:
 
     bool AsBool() const;
     double AsNumber() const;
-    // A whole number within bounds, however it is spelled: 1e6, 128.0.
+    // Returns a whole number in [least, most]. Spellings such as 1e6 and 128.0 are accepted.
     uint64_t AsCount(uint64_t least = 0, uint64_t most = kMaxJsonInteger) const;
     std::string_view AsString() const;
     JsonValue AsArray() const;
@@ -45,7 +46,7 @@ public:
     std::optional<JsonValue> Find(std::string_view key) const;
     JsonValue At(std::string_view key) const;
 
-    // Compact text, with numbers in one spelling.
+    // Serialises the value without whitespace. Equal numbers are always spelled the same way.
     std::string Dump() const;
     // "frame.json:12: steps[2].grain"
     std::string Place() const;
@@ -74,7 +75,7 @@ private:
 
 class JsonDocument {
 public:
-    // Hidden for a fragment, whose lines are not those of any file.
+    // Whether messages include line numbers. Hide them for a fragment of JSON, whose lines match those of no file.
     enum class Lines { Shown, Hidden };
 
     // Accepts comments and a byte-order mark. `source` starts every message. Throws InputError.
@@ -93,7 +94,7 @@ private:
         uint32_t offset, length;
     };
 
-    // In the file's order: a container is followed by all that it holds, up to `end`.
+    // Entries are stored in pre-order: a container is followed by all its descendants, up to the index `end`.
     struct Entry {
         union {
             double number;

@@ -31,7 +31,8 @@ struct PositionIterator {
     }
 };
 
-// Without parsing, so that too many are refused before they take any memory. An empty container counts twice.
+// Estimates the number of values without parsing, so that an oversized file is rejected before its tree is allocated.
+// An empty container counts twice.
 size_t CountValues(std::string_view text) {
     size_t values = 1;
     for (size_t at = 0; at < text.size(); ++at) {
@@ -141,7 +142,8 @@ private:
 
     bool Open(JsonKind kind) {
         if (m_open.size() == kMaxJsonDepth) Fail(fmt::format("nesting is deeper than the limit of {}", kMaxJsonDepth));
-        // Until it closes, a container reaches to the end, so that Place() can find what it holds.
+        // An open container temporarily extends to the end of the document, so that Place() can find the values inside
+        // it.
         Add(kind).end = UINT32_MAX;
         m_open.push_back(m_count - 1);
         return true;

@@ -13,7 +13,7 @@ std::string JsonString(std::string_view text);
 // Writes JSON in order, without building a tree:  json.BeginObject().Key("tasks").Number(3).End();
 class JsonWriter {
 public:
-    // A container on one line keeps all that it holds on that line.
+    // With OneLine, nested containers are written on the same line too.
     enum class Layout { Lines, OneLine };
 
     JsonWriter& BeginObject(Layout layout = Layout::Lines) { return Begin('{', '}', layout); }

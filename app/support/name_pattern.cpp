@@ -10,7 +10,7 @@
 namespace chika::bench {
 namespace {
 
-// std::regex recurses for each letter, of the pattern and of the name.
+// std::regex recurses for each character of the pattern and of the name, so long ones could overflow the stack.
 constexpr size_t kLongestSearched = 1000;
 
 }  // namespace

@@ -6,7 +6,8 @@
 
 namespace chika::bench {
 
-// What --only takes: a part of a name, or a regular expression that is found in it. An empty one matches every name.
+// The argument of --only. It matches a name that contains it, either as a substring or as a regular expression. An
+// empty pattern matches every name.
 class NamePattern {
 public:
     NamePattern() = default;
@@ -14,12 +15,12 @@ public:
     explicit NamePattern(std::string text);
 
     bool Matches(std::string_view name) const;
-    // Throws InputError, saying that it matches nothing. `example` is a name that could have been meant.
+    // Throws an InputError which says that the pattern matches nothing. The message offers `example` as a valid name.
     [[noreturn]] void RefuseAsUnmatched(std::string_view example) const;
 
 private:
     std::string m_text;
-    std::function<bool(std::string_view)> m_search;  // not set if the text is no regular expression
+    std::function<bool(std::string_view)> m_search;  // empty if the text is not a valid regular expression
 };
 
 }  // namespace chika::bench

@@ -15,7 +15,8 @@ struct Parameter {
 
     // The value as a person would type it: 64, 50ns.
     std::string Text() const;
-    // A number, or a duration in nanoseconds: where the value lies on an axis.
+    // Returns the value as a number, for sorting and plotting. A duration is in nanoseconds. Other values have no
+    // magnitude.
     std::optional<double> Magnitude() const;
     bool operator==(const Parameter&) const = default;
 };

@@ -48,7 +48,7 @@ bool IsContinuation(char byte) {
     return (static_cast<unsigned char>(byte) & 0xc0) == 0x80;
 }
 
-// The bytes in the printable UTF-8 character that starts `text`, or 0.
+// Returns the length in bytes of the first UTF-8 character of `text`, or 0 if it is invalid or not printable.
 size_t PrintableLength(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text[0]);
     if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;

@@ -9,21 +9,22 @@
 
 namespace chika::bench {
 
-// Whether two keys or keywords are the same but for letter case, '_', '-' and spaces.
+// Whether two keys or keywords are equal, ignoring letter case, '_', '-' and spaces.
 bool SameWord(std::string_view a, std::string_view b);
 
-// The end of a message about an unknown word: "; did you mean 'x'?", or else the choices if they are few.
+// Returns the end of a message about an unknown word. That is "; did you mean 'x'?" if a choice is similar, and
+// otherwise a list of the choices if there are few.
 std::string Suggest(std::string_view word, std::span<const std::string_view> choices);
 
 // Users' text made safe for a terminal: control characters and stray bytes become visible escapes.
 std::string Printable(std::string_view text);
-// The same for a message: in quotes, and cut short if long.
+// Like Printable, but adds quotes and truncates long text, for use in a message.
 std::string Quoted(std::string_view text);
 
 std::string_view Trim(std::string_view text);
-// The trimmed pieces between separators, empty ones too.
+// Splits the text at each separator and trims the pieces. Empty pieces are kept.
 std::vector<std::string_view> Split(std::string_view text, char separator);
-// A finite number that is the whole of `text`.
+// Returns nullopt unless all of `text` is one finite number.
 std::optional<double> ParseNumber(std::string_view text);
 
 // 1,234,567

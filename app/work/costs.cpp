@@ -3,7 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-// Only arithmetic and square roots are rounded alike everywhere, so the library's exp and log are not used.
+// std::exp and std::log may round differently on each platform. These replacements use only operations that IEEE 754
+// defines exactly.
 
 namespace chika::bench {
 namespace {

@@ -1,8 +1,8 @@
-// What a correct run leaves behind.
+// Computes what a correct run must produce, so that every run can be verified.
 //
-// Each task makes a token from its identity, its frame and the sum of its prerequisites' tokens, which it reads before
-// its work and which they publish after theirs. A group's token is the sum of its tasks'. So a task that is lost,
-// repeated or started early changes the count or the sum of its step's tokens.
+// Each task computes a token: a hash of its identity, its frame and the sum of its prerequisites' tokens. It reads
+// those tokens before its work, and publishes its own afterwards. The token of a group is the sum of its tasks' tokens.
+// A task that is lost, repeated or started early therefore changes the count or the sum of its step's tokens.
 #pragma once
 
 #include <cstdint>
@@ -21,12 +21,13 @@ constexpr uint64_t TaskToken(uint64_t vertexToken, uint32_t task) {
     return Mix(vertexToken + task);
 }
 
-// The sum over ranges is the same however they are cut, and takes no time for each item.
+// The tokens of adjacent ranges form a telescoping sum. The total is therefore the same however the loop is split, and
+// no work is needed for each item.
 constexpr uint64_t RangeToken(uint64_t vertexToken, uint32_t begin, uint32_t end) {
     return TaskToken(vertexToken, end) - TaskToken(vertexToken, begin);
 }
 
-// Engines differ in how many chunks of a failing loop they run, so only the last, which throws, leaves a token.
+// Engines differ in how many chunks of a failing loop they run. Only the last chunk, which throws, is counted.
 inline bool LeavesOnlyLastToken(const Vertex& vertex) {
     return vertex.traits.fail && vertex.kind == VertexKind::Loop;
 }
@@ -39,7 +40,7 @@ struct Tally {
 };
 
 struct Expected {
-    std::vector<Tally> tallies;          // all of the plan's, for each frame
+    std::vector<Tally> tallies;          // one for each of Plan::groups, in each frame
     std::vector<KernelAmounts> amounts;  // for each frame, of the tasks that run
     WorkDone work;                       // without the checksum, which comes from a real run
 };

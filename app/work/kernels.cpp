@@ -22,11 +22,12 @@ const std::vector<MemoryLine>& Memory() {
     return memory;
 }
 
-// Each call goes on from the value that the thread's last one left. Otherwise the processor would overlap short
-// tasks, and they would cost less than the long runs that calibration times.
+// Each call continues from the result of the thread's previous call. Without this data dependency the processor would
+// overlap short tasks, and an iteration would cost less than it does during calibration.
 thread_local uint64_t kernelValue = 1;
 
-// Every step needs the one before, so the time is the latency of three instructions wherever the loop is placed.
+// Each iteration depends on the previous one, so it takes the latency of three instructions whatever the code
+// alignment.
 void Compute(uint64_t iterations) {
     uint64_t value = kernelValue;
     for (uint64_t i = 0; i < iterations; ++i) value = (value ^ value >> 29) * kGoldenStep;

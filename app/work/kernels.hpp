@@ -1,4 +1,5 @@
-// Work is a counted number of iterations. Spinning until a clock says stop would hide the time lost to preemption.
+// The kernels that tasks run as their work. A busy kernel runs a fixed number of iterations, because spinning until a
+// deadline would hide the time lost to preemption.
 #pragma once
 
 #include <cstdint>

@@ -43,7 +43,7 @@ std::vector<bool> DrawFrames(const Step& step, uint32_t frames, uint64_t identit
     return drawn;
 }
 
-// What a job or a group is made from, whether that is a step or a node.
+// The description of a job or a group, taken from either a step or a node.
 struct VertexSource {
     uint64_t identity;
     uint32_t name;
@@ -140,7 +140,8 @@ private:
         return ends;
     }
 
-    // What the step's first tasks wait for: the ends of the steps that it comes after, or a join of those.
+    // Finds the vertices that the step's roots wait for. These are the ends of its prerequisite steps, or a single join
+    // vertex if that saves many edges.
     void FindEntry(const Step& step) {
         m_entry = EndsOf(step.after);
         const size_t roots = RootCount(step);
@@ -174,7 +175,8 @@ private:
         return m_plan.vertices.emplace_back(vertex);
     }
 
-    // Carries the rounding over to the step's next task, or tasks of a few iterations would do too much or too little.
+    // Converts a cost to iterations, and carries the rounding error over to the step's next task. Otherwise the error
+    // would add up over many tasks of a few iterations each.
     uint64_t TakeAmount(Kernel kernel, double costNs) {
         auto& [spentNs, taken] = m_rounding[static_cast<size_t>(kernel)];
         spentNs += costNs;
@@ -266,7 +268,7 @@ private:
     const Calibration& m_calibration;
     std::map<std::string, uint32_t> m_locks;
 
-    // Of the step being added.
+    // The state of the step that is being added.
     uint64_t m_identity = 0;
     uint32_t m_stepName = 0;
     uint32_t m_firstNode = 0;

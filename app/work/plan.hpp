@@ -1,5 +1,5 @@
-// A scenario laid out for running: one flat graph, in dependency order, with every cost in iterations. All engines
-// schedule this same graph, so none spends timed work on interpreting the scenario.
+// A Plan is a scenario prepared for running: one flat graph in dependency order, with every cost converted to kernel
+// iterations. All engines schedule this same graph, so none spends measured time on interpreting the scenario.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace chika::bench {
 
 enum class VertexKind : uint8_t {
     Job,   // a job step, or a node of a dag
-    Join,  // no work: stands between two dags, where linking each end to each start would take too many edges
+    Join,  // an empty vertex between two dags, which avoids an edge from each end of one to each root of the other
     // Groups of tasks. Each is the only vertex of its step, except that a node of a dag may be a loop.
     Loop,
     ForkJoin,
@@ -26,17 +26,18 @@ inline constexpr uint32_t kNoVertex = UINT32_MAX;
 inline constexpr uint32_t kNoLock = UINT32_MAX;
 
 struct Vertex {
-    uint64_t identity = 0;    // from the seed and the ids, so the order of the file does not matter
-    uint64_t amount = 0;      // of the kernel; for a group, that of each task but the last, unless `amounts` has them
-    uint32_t fraction = 0;    // of 2^32: the share of those tasks that run one iteration more
-    uint32_t plainTasks = 0;  // a group's leading tasks that run `amount` and do nothing special
+    uint64_t identity = 0;    // a hash of the seed and the ids, so the order in the file does not matter
+    uint64_t amount = 0;      // kernel iterations; in a group, for each task but the last, unless Group::amounts is set
+    uint32_t fraction = 0;    // the share of a group's tasks that run one extra iteration, in units of 2^-32
+    uint32_t plainTasks = 0;  // how many of a group's first tasks take the fast path: fixed cost, no lock, no failure
     uint32_t firstPrerequisite = 0;
     uint32_t prerequisiteCount = 0;
-    // Within its own step. A vertex with none is one of the step's ends, which later steps come after.
+    // Its last dependent within the same step. A vertex that has none is one of the step's ends, which later steps wait
+    // for.
     uint32_t lastDependent = kNoVertex;
     uint32_t step = 0;
-    // Where its tasks are counted for verification. A loop in a dag has a tally of its own, and all else has its
-    // step's.
+    // The index of the tally that counts its tasks for verification. A loop inside a dag has its own tally. Every other
+    // vertex uses that of its step.
     uint32_t tally = 0;
     uint32_t lock = kNoLock;  // in Plan::locks
     uint32_t name = 0;        // in Plan::names
@@ -46,12 +47,12 @@ struct Vertex {
     Kernel kernel = Kernel::Compute;
     bool followsPreviousFrame = false;  // it also waits for its step's `previousEnds`
 
-    // Spread evenly, so that the first n tasks run n * fraction / 2^32 iterations more, rounded down.
+    // Spreads the extra iterations evenly: the first n tasks together run floor(n * fraction / 2^32) of them.
     uint64_t AmountOf(uint32_t task) const {
         return amount + (static_cast<uint32_t>((task + 1) * fraction) < fraction);
     }
     bool IsGroup() const { return kind >= VertexKind::Loop; }
-    // A burst is detached, so nothing hears of its failure.
+    // The jobs of a burst are detached, so their failure does not reach any dependent.
     bool PassesOnFailure() const { return traits.fail && kind != VertexKind::Burst; }
 };
 
@@ -60,7 +61,7 @@ struct Group {
     uint32_t tasks = 0;
     uint32_t items = 0;
     uint32_t grain = 1;
-    bool autoGrain = false;  // the tasks are then the items
+    bool autoGrain = false;  // if set, each item counts as one task
     uint64_t totalAmount = 0;
     uint64_t lastAmount = 0;
     std::vector<uint64_t> amounts{};        // for each task, if their costs are random
@@ -72,11 +73,11 @@ struct PlanStep {
     std::string label;
     uint32_t firstVertex = 0;
     uint32_t endVertex = 0;
-    uint32_t tasks = 0;                  // in one start
-    double workNs = 0;                   // the same
+    uint32_t tasks = 0;                  // in one run of the step
+    double workNs = 0;                   // in one run of the step
     std::vector<uint32_t> ends;          // its vertices that have no dependent in the step
-    std::vector<uint32_t> previousEnds;  // those of the steps in its "afterPrevious"
-    std::vector<bool> drawnFrames;       // where it starts, if it has a "chance"
+    std::vector<uint32_t> previousEnds;  // the ends of the steps in its "afterPrevious"
+    std::vector<bool> drawnFrames;       // whether it starts in each frame; empty unless it has a "chance"
 
     bool StartsIn(uint32_t frame) const {
         if (!drawnFrames.empty()) return drawnFrames[frame];
@@ -93,14 +94,14 @@ struct Plan {
     std::vector<PlanStep> steps;
     std::vector<Vertex> vertices;
     std::vector<uint32_t> prerequisites;
-    std::vector<Group> groups;  // for each tally; that of a step's plain jobs is empty
+    std::vector<Group> groups;  // indexed by Vertex::tally; the entry for a step's plain jobs is empty
     std::vector<std::string> names;
     std::vector<std::string> locks;
     std::vector<std::string> threads;
     double workNs = 0;
     bool hasFailures = false;
 
-    // One whose step does not start in the same frame counts as met.
+    // A prerequisite whose step does not start in the same frame counts as finished.
     std::span<const uint32_t> PrerequisitesOf(const Vertex& vertex) const {
         return {prerequisites.data() + vertex.firstPrerequisite, vertex.prerequisiteCount};
     }
@@ -109,7 +110,8 @@ struct Plan {
         if (!vertex.followsPreviousFrame || frame == 0) return {};
         return steps[vertex.step].previousEnds;
     }
-    // Within a frame. A hand-over between threads says only that a step has ended, and not how.
+    // Whether a failure propagates between two vertices of one frame. It does not pass to or from a step on one of the
+    // program's own threads, because the hand-over only signals that a step has ended.
     bool FailureReaches(const Vertex& from, const Vertex& to) const {
         return from.step == to.step || (!steps[from.step].settings.thread && !steps[to.step].settings.thread);
     }

@@ -51,7 +51,7 @@ void QueueWaits::MoveTo(std::vector<double>& waitsNs) {
         std::vector<double> ends(m_plan.vertices.size());
         for (const PlanStep& step : m_plan.steps) {
             if (!step.StartsIn(frame)) continue;
-            // A thread of the program's own submits a step only once its step before has ended.
+            // One of the program's own threads submits a step only after its previous step has ended.
             const auto thread = step.settings.thread;
             const double submittedNs = std::max(m_frameStarts[frame], thread ? threadsFreeAt[*thread] : 0);
             for (uint32_t index = step.firstVertex; index < step.endVertex; ++index) {
@@ -81,7 +81,8 @@ double QueueWaits::AddVertex(uint32_t frame, uint32_t index, double readyNs, std
         if (kind == VertexKind::Burst) waitsNs.push_back(task.started - std::max(readyNs, task.submitted));
     }
     const bool counts = kind != VertexKind::Burst && kind != VertexKind::Join;
-    // After a failure, a job that runs anyway need not wait for the prerequisites of one that was cancelled.
+    // The wait can be negative after a failure: a job that runs anyway may start before the prerequisites of a
+    // cancelled job have ended.
     if (counts && std::isfinite(firstStartNs)) waitsNs.push_back(std::max(firstStartNs - readyNs, 0.0));
     return endNs;
 }

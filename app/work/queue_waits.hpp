@@ -1,5 +1,5 @@
-// How long tasks wait between the moment when they could start and the one when they do. It is worked out from the plan
-// and the tasks' own clock readings, so it means the same on every engine.
+// Measures how long each task waits between becoming ready and starting. The waits are computed from the plan and from
+// timestamps that the tasks take, so they mean the same on every engine.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,10 @@ namespace chika::bench {
 
 class QueueWaits final : public TaskObserver {
 public:
-    // It follows as many whole frames as hold this many tasks, which may be none.
+    // The most tasks that are tracked. Only whole frames are tracked, so none is if a single frame has more.
     static constexpr uint64_t kMostTasks = 250'000;
 
-    // In nanoseconds on one clock, and 0 for what has not happened.
+    // Timestamps in nanoseconds, all from one clock. An event that has not happened is 0.
     struct Times {
         double submitted = 0;  // of a burst's job
         double started = 0;
@@ -26,7 +26,7 @@ public:
 
     bool FollowsAnyFrame() const { return !m_frameStarts.empty(); }
     void BeginFrame(uint32_t frame, double nowNs);
-    // Null in a frame that it does not follow.
+    // Returns null if the frame is not tracked.
     Times* Of(uint32_t frame, uint32_t vertex, uint32_t task);
 
     void OnFrameBegin(uint32_t frame) override;
@@ -34,7 +34,8 @@ public:
     void OnStart(uint32_t frame, uint32_t vertex, uint32_t task) override;
     void OnEnd(uint32_t frame, uint32_t vertex, uint32_t task, uint32_t count) override;
 
-    // After a repetition: one wait for each job that ran, and one for each loop or fork-join, until its first task.
+    // Call this after a repetition. It appends one wait for each job that ran. A loop or a fork-join adds one wait,
+    // which ends when its first task starts.
     void MoveTo(std::vector<double>& waitsNs);
 
 private:
@@ -43,7 +44,7 @@ private:
     double AddVertex(uint32_t frame, uint32_t index, double readyNs, std::vector<double>& waitsNs);
 
     const Plan& m_plan;
-    std::vector<uint64_t> m_firstTask;  // for each vertex, and then the tasks of a frame
+    std::vector<uint64_t> m_firstTask;  // for each vertex; one extra entry holds the number of tasks in a frame
     std::vector<double> m_frameStarts;
     std::vector<Times> m_times;
 };

@@ -6,14 +6,14 @@
 
 namespace chika::bench {
 
-// Tasks numbered from 0, each after some earlier ones: what a program knows before it tells a scheduler.
+// A dependency graph that belongs to no scheduler. Tasks are numbered from 0, and depend only on earlier tasks.
 class TaskGraph {
 public:
     static constexpr uint32_t kNone = UINT32_MAX;
 
-    // What its author would know, and choose a library's form by.
+    // Hints that a programmer would know in advance, and would use to choose between a library's constructs.
     double meanTaskNs = 0;
-    bool tasksWait = false;  // for tasks of their own
+    bool tasksWait = false;  // whether tasks spawn subtasks and wait for them
 
     void Add(std::span<const uint32_t> prerequisites) {
         for (const uint32_t prerequisite : prerequisites) m_lastDependents[prerequisite] = Size();
@@ -29,7 +29,7 @@ public:
     std::span<const uint32_t> PrerequisitesOf(uint32_t task) const {
         return {m_edges.data() + m_firstEdges[task], m_edges.data() + m_firstEdges[task + 1]};
     }
-    // Or kNone.
+    // Returns kNone if the task has no dependents.
     uint32_t LastDependentOf(uint32_t task) const { return m_lastDependents[task]; }
 
 private:

@@ -4,7 +4,7 @@
 
 namespace chika::bench {
 
-// Is told what a workload's tasks do, in the same way on every engine. That is too slow for a timed run.
+// Receives the events of a workload's tasks, in the same way on every engine. Observing is too slow for a timed run.
 class TaskObserver {
 public:
     virtual ~TaskObserver() = default;

@@ -40,7 +40,7 @@ struct Workload::LaneTally {
     }
 };
 
-// One thread's tallies, with a margin at each end that keeps other data off their cache lines.
+// One thread's tallies, padded at both ends to prevent false sharing.
 struct alignas(64) Workload::Lane {
     static constexpr size_t kMargin = 128 / sizeof(LaneTally) + 1;
 
@@ -220,7 +220,8 @@ WORK_NOINLINE void Workload::RunObserved(uint32_t frame, uint32_t vertex, uint32
 }
 
 WORK_NOINLINE void Workload::RunAnyTask(uint32_t frame, const Vertex& group, uint32_t task, LaneTally& tally) {
-    // If any of a thread's tasks starts early then its first one did, so only that one reads the prerequisites.
+    // If any of this thread's tasks started too early, then its first one did. Only that one needs to read the
+    // prerequisites' tokens.
     if (tally.runs.load(kRelaxed) == 0) tally.groupToken = VertexToken(group, frame, ReadInput(frame, group));
 
     const Group& sizes = m_plan.GroupOf(group);

@@ -37,7 +37,8 @@ public:
 
     const Plan& GetPlan() const { return m_plan; }
 
-    // For an engine on which one of the workers plays the main thread. Call it while no task runs.
+    // Makes the calling thread the main thread, for engines on which a worker takes that role. Call it while no task
+    // runs.
     void BecomeMainThread() { m_mainThread = std::this_thread::get_id(); }
     bool IsMainThread() const { return std::this_thread::get_id() == m_mainThread; }
 
@@ -48,8 +49,8 @@ public:
     void RunTask(uint32_t frame, uint32_t vertex, uint32_t task);
     // A range of a loop with an automatic grain, whose tasks are its items.
     void RunItems(uint32_t frame, uint32_t vertex, uint32_t begin, uint32_t end);
-    // All that the frame's tasks would run, in one call of each kernel, which takes the same time however the work is
-    // cut up. The frame then counts as verified.
+    // Does all the frame's work without tasks, in one call of each kernel, so the time does not depend on how the work
+    // is split. The frame then passes verification.
     void RunWithoutTasks(uint32_t frame);
     // Just before a job of a burst is handed to the scheduler.
     void NoteSubmission(uint32_t frame, uint32_t vertex, uint32_t task) {
@@ -58,16 +59,16 @@ public:
         }
     }
 
-    // For whoever drives the engine, outside the timing. Both checks throw VerificationError.
+    // The measuring loop calls these outside the timed region. Both Verify functions throw VerificationError.
     void BeginRepetition();
     void BeginFrame(uint32_t frame);
     void EndFrame(uint32_t frame);
     // Call this between repetitions. Null ends the observing.
     void SetObserver(std::shared_ptr<TaskObserver> observer) { m_observer = std::move(observer); }
-    // That the steps of the frame have ended, except those that may outlive it.
+    // Checks that the frame's steps have ended, except those that may outlive the frame.
     void VerifyFrame(uint32_t frame) const;
     void VerifyRepetition() const;
-    // With the checksum of the repetition just run.
+    // Returns the work of the repetition that has just run, with its checksum.
     WorkDone Done() const;
     KernelAmounts Amounts() const;
 
@@ -76,14 +77,15 @@ private:
     struct LaneTally;
     struct Lock;
 
-    // Where a vertex leaves its token. The stamp tells this frame's token from an old one, so nothing is cleared
-    // between repetitions, and cache lines stay where the last run left them.
+    // Where a vertex publishes its token. The stamp distinguishes this frame's token from a stale one. Mailboxes
+    // therefore need no clearing between repetitions, which would move their cache lines to another core.
     struct alignas(64) Mailbox {
         std::atomic<uint64_t> stamp = 0;
         std::atomic<uint64_t> token = 0;
     };
 
-    // The mailbox is `first + frame * stride`. Only what is in use after its frame needs one for each frame.
+    // A vertex's mailbox has the index `first + frame * stride`. The stride is 1 if the token may be read or written
+    // after its frame has ended. Otherwise it is 0, and all frames share one mailbox.
     struct Address {
         static constexpr uint32_t kNone = UINT32_MAX;
         uint32_t first = kNone;
@@ -100,7 +102,7 @@ private:
     Lane& AddLane();
     void DoJob(uint32_t frame, uint32_t vertex);
     void DoTask(uint32_t frame, uint32_t vertex, uint32_t task);
-    // The rare cases, kept out of the few instructions that every task runs.
+    // Helpers of DoJob and DoTask. The rare cases are not inlined, so that the code which every task runs stays short.
     void MeetThread(const Vertex& vertex);
     void RunObserved(uint32_t frame, uint32_t vertex, uint32_t task);
     void DoWork(const Vertex& vertex, uint64_t amount);
@@ -116,7 +118,7 @@ private:
     const Plan m_plan;
     const Expected m_expected;
     const uint64_t m_id;
-    std::shared_ptr<TaskObserver> m_observer;  // owned, as tasks may outlast a failed verification
+    std::shared_ptr<TaskObserver> m_observer;  // shared, because tasks may still run after verification has failed
     const size_t m_tallyCount = m_plan.groups.size();
     std::thread::id m_mainThread = std::this_thread::get_id();
     std::vector<Address> m_addresses;

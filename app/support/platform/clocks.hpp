@@ -23,10 +23,11 @@ public:
         double wallNs;
     };
 
-    // The steps in which it advances; 0 if it is exact even over a millisecond.
+    // Returns the clock's resolution, or 0 if it is precise enough to time a single millisecond.
     static double TickNs();
 
-    // Make it after the threads have started. Later ones count too, but only to the system's timer tick.
+    // Construct the clock after the threads have started. Threads that start later are counted too, but only with the
+    // resolution of the system's timer tick.
     CpuClock();
     Reading Read() const;
 

@@ -1,22 +1,23 @@
-// What SIGINT, SIGTERM and SIGHUP do. A SIGHUP that is ignored, as under nohup, stays ignored.
-// On Windows the same for Ctrl+C and Ctrl+Break; closing the console always ends the program.
+// Handles SIGINT, SIGTERM and SIGHUP. If SIGHUP is ignored, as under nohup, it stays ignored. On Windows, Ctrl+C and
+// Ctrl+Break are handled in the same way, and closing the console always ends the program.
 #pragma once
 
 #include <exception>
 
 namespace chika::bench {
 
-// From now on they end the program only after it has stopped its child processes and removed its temporary files.
+// After this call, an interrupt stops the child processes and removes the temporary files before it ends the program.
 void CleanUpOnInterrupt();
 
-// From now on the first one only sets a flag, so that finished work can be kept. A second one acts as above.
+// After this call, the first interrupt only sets a flag, so that finished work can be saved. A second interrupt cleans
+// up and ends the program.
 void CatchInterrupts();
 bool WasInterrupted();
 
-// For a forked process: the children and the files are its parent's.
+// Call this in a forked process, which must not clean up its parent's child processes and temporary files.
 void StopHandlingInterrupts();
 
-// Thrown by whatever waits for a process, once the flag is set.
+// Functions that wait for a process throw this once WasInterrupted() is true.
 class Interrupted : public std::exception {
 public:
     const char* what() const noexcept override { return "interrupted"; }

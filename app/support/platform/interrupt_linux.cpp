@@ -21,7 +21,8 @@ void EndNow(int number) {
     raise(number);
 }
 
-// Tools such as timeout signal a process and then its group, so a signal that follows at once is the same one.
+// Tools such as `timeout` signal a process and then its whole group. A second signal that follows at once therefore
+// counts as the same interrupt.
 void SetFlag(int number) {
     const time_t now = time(nullptr);
     time_t first = 0;
@@ -55,7 +56,7 @@ void CleanUpOnInterrupt() {
 
 void CatchInterrupts() {
     HandleUnlessIgnored(SetFlag);
-    Handle(SIGINT, SetFlag);  // which a script's background commands start out ignoring
+    Handle(SIGINT, SetFlag);  // even if it is ignored, as it is in a script's background commands
 }
 
 bool WasInterrupted() {

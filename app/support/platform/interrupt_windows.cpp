@@ -11,7 +11,7 @@ namespace {
 std::atomic<bool> interruptsAreCaught = false;
 std::atomic<bool> interruptCame = false;
 
-// On a thread of its own. When the console closes, Windows ends the program as soon as this returns.
+// Windows calls this on a separate thread. When the console closes, it ends the program as soon as this returns.
 BOOL WINAPI OnConsoleEvent(DWORD event) {
     const bool isKey = event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
     if (!interruptCame.exchange(true) && interruptsAreCaught && isKey) return TRUE;

@@ -1,11 +1,11 @@
-// The rest of what the programs need from the operating system.
+// Miscellaneous services of the operating system.
 #pragma once
 
 #include <string>
 
 namespace chika::bench {
 
-// Call first in a program. Its streams then carry bytes unchanged, and a console shows them as UTF-8.
+// Call this at the start of main. The standard streams then pass bytes unchanged, and a console shows them as UTF-8.
 void PrepareStandardStreams();
 // Whether stderr is a terminal that takes ANSI escapes.
 bool ErrorsGoToTerminal();
@@ -13,13 +13,13 @@ bool ErrorsGoToTerminal();
 bool OutputGoesToTerminal();
 
 int OwnProcessId();
-// If not, errno says why.
+// Sets errno when it returns false.
 bool IsWritable(const std::string& path);
 // Whether a file that is renamed to `path` would replace a device or a pipe.
 bool IsDevice(const std::string& path);
-// One that only this user can enter. Throws std::system_error.
+// Creates a folder that only this user can access, and returns its path. Throws std::system_error.
 std::string MakeTemporaryFolder();
-// A file or an empty folder. Safe in a signal handler.
+// Removes a file or an empty folder. It is safe to call from a signal handler.
 void RemoveEntry(const char* path);
 
 // From now on, the calling thread gets a core only when no ordinary thread wants it.
@@ -33,8 +33,8 @@ std::string SystemName();
 // Stops malloc from giving freed memory back to the system. An engine that allocates its tasks would otherwise pay for
 // fresh pages in every repetition, which can triple its time.
 void KeepFreedMemory();
-// Moves the other running threads off the caller's CPU, and leaves them free to move again. Linux may start a thread
-// beside its creator, and take longer than a whole measurement to part them.
+// Moves the other running threads off the caller's CPU, without pinning them. Linux may start a thread on its creator's
+// CPU, and take longer than a whole measurement to migrate it.
 void SpreadThreads();
 
 }  // namespace chika::bench

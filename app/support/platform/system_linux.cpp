@@ -124,7 +124,7 @@ void KeepFreedMemory() {
     constexpr int kLargestInHeap = 32 << 20;  // glibc's limit
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
     mallopt(M_MMAP_THRESHOLD, kLargestInHeap);
-    mallopt(M_TOP_PAD, 2 * kLargestInHeap);  // or a thread's emptied heap is unmapped all the same
+    mallopt(M_TOP_PAD, 2 * kLargestInHeap);  // otherwise glibc still unmaps a thread's heap once it is empty
 }
 
 void SpreadThreads() {

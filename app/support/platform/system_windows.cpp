@@ -47,7 +47,7 @@ CpuClock::Reading CpuClock::Read() const {
 
 void PrepareStandardStreams() {
     for (FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
-    // The console outlives us, so it gets its own setting back.
+    // The console outlives this process, so its code page is restored at exit.
     static const UINT kCodePage = GetConsoleOutputCP();
     SetConsoleOutputCP(CP_UTF8);
     std::atexit([] {
@@ -83,14 +83,14 @@ bool IsWritable(const std::string& path) {
     return _access(path.c_str(), kWrite) == 0;
 }
 
-// Such as NUL, whose full name is \\.\NUL.
+// The full path of a device has a fixed prefix: NUL becomes \\.\NUL.
 bool IsDevice(const std::string& path) {
     char full[MAX_PATH] = "";
     GetFullPathNameA(path.c_str(), sizeof full, full, nullptr);
     return std::string_view(full).starts_with(R"(\\.\)");
 }
 
-// Each user has a folder for these.
+// On Windows each user has a private temporary folder, so no permissions need to be set.
 std::string MakeTemporaryFolder() {
     for (std::random_device random;;) {
         const auto path = std::filesystem::temp_directory_path() / fmt::format("chikajobs-{:08x}", random());

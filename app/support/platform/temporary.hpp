@@ -16,7 +16,8 @@ public:
 
     const std::string& Get() const { return m_path; }
 
-    // Safe in a signal handler. The newest goes first, and a folder only if it is then empty.
+    // Removes every temporary path, newest first. A folder is removed only if it is empty by then. It is safe to call
+    // from a signal handler.
     static void RemoveAll();
 
 private:

@@ -1,4 +1,4 @@
-// What the Windows files share. Narrow strings are UTF-8 there, by utf8.manifest.
+// Helpers for the Windows sources. utf8.manifest makes the narrow-string Windows functions use UTF-8.
 #pragma once
 
 #define WIN32_LEAN_AND_MEAN
