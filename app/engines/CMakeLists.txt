@@ -3,7 +3,7 @@ chika_module(bench_engines
     locked_pool.cpp mutex.cpp outside_threads.cpp own_threads.cpp peer_plan.cpp reference.cpp registry.cpp serial.cpp
     step_ends.cpp task_recorder.cpp)
 target_link_libraries(bench_engines PUBLIC bench_micro bench_work Threads::Threads PRIVATE chika::jobs chika::profiler)
-# A change to the job system's headers need not rebuild this one.
+# This file stays out of the unity build, so that a change to the job system's headers does not recompile it.
 set_source_files_properties(mutex.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Each peer's headers are slow to compile, so they are in one translation unit that holds nothing else.

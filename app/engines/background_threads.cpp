@@ -11,7 +11,7 @@
 namespace chika::bench {
 namespace {
 
-// How many jobs of the background could run at once, if every one had a thread.
+// Returns the number of background tasks in the plan, up to the limit that ChikaJobs sets on background threads.
 uint32_t UsefulThreads(const PeerSetup& setup) {
     const Plan& plan = setup.workload.GetPlan();
     uint64_t tasks = 0;

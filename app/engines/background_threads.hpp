@@ -7,8 +7,8 @@
 
 namespace chika::bench {
 
-// What the user of a peer writes for work that blocks or computes for long: a pool of plain threads beside the
-// scheduler's. They are as many as ChikaJobs may start, and have the same priority, so that neither side gains by that.
+// A pool of plain threads beside a peer's scheduler, which is what that library's users write for blocking or long
+// work. It has the same thread limit and priority as the background threads of ChikaJobs, so the comparison is fair.
 class BackgroundThreads {
 public:
     explicit BackgroundThreads(PeerSetup& setup);
@@ -16,7 +16,7 @@ public:
 
     // Returns at once. `onEnd` is called on the thread that ran the part.
     void Start(uint32_t frame, uint32_t part, std::function<void()> onEnd);
-    // Waits for all that was started, and runs what is still queued.
+    // Waits for all work that was started. Meanwhile the caller runs any that is still queued.
     void Finish();
 
 private:

@@ -1,4 +1,4 @@
-// Our scheduler, through its public interface alone.
+// The engine that runs scenarios on ChikaJobs. It uses only the public interface.
 #include <algorithm>
 #include <chika/jobs.hpp>
 #include <optional>
@@ -19,21 +19,23 @@ namespace {
 
 using jobs::JobHandle;
 
-// Signalled as the jobs are submitted. They are its children, so it ends when they all have.
+// The counter is signalled as a burst's jobs are submitted. They are its children, so it completes only when they all
+// have ended.
 using BurstCounter = jobs::JobCounter;
 
-// What a frame, or the background, still has to wait for.
+// The jobs and counters that must still be waited for, either in this frame or at the end of the repetition.
 struct Outstanding {
     std::vector<JobHandle> jobs;
-    std::vector<jobs::JobCounter> counters;  // reserved in full, as running jobs point into it
+    std::vector<jobs::JobCounter> counters;  // must never reallocate, because running jobs point into it
 };
 
-// What a thread that submits steps keeps. It writes this all the time, so it stays off the lines that jobs read.
+// The state of a thread that submits steps. It is written constantly, so it is aligned to avoid false sharing with the
+// data that jobs read.
 struct alignas(128) Submitter {
     explicit Submitter(const Plan& plan) : handles(plan.vertices.size()) { frame.counters.reserve(plan.steps.size()); }
 
     std::vector<JobHandle> handles;  // for each vertex, in this frame
-    std::vector<JobHandle> after;    // of the job that is being scheduled
+    std::vector<JobHandle> after;    // the prerequisites of the job that is being scheduled
     Outstanding frame;
     jobs::AttachedThread* attached = nullptr;  // null on the main thread
 };
@@ -59,7 +61,8 @@ public:
             m_prebuilt.push_back(settings.prebuilt ? std::make_unique<PrebuiltStep>(workload, step, m_names) : nullptr);
             if (settings.OutlivesFrame()) lateStarts += StartCount(settings, m_plan.frames);
         }
-        // As on the peers: a thread takes its own newest job first, and that should be the frame's.
+        // Submit background steps first, as the peer engines do. A thread runs its own newest job first, and that
+        // should be one of the frame's jobs.
         std::ranges::stable_partition(m_order, [&](uint32_t index) {
             return m_plan.steps[index].settings.background && m_plan.steps[index].settings.after.empty();
         });
@@ -95,7 +98,7 @@ public:
 
     void FinishBackground() override {
         WaitFor(m_late);
-        m_ownThreads->Finish();  // so that none is still signalling its counter
+        m_ownThreads->Finish();  // afterwards, no thread can still be signalling a counter
         m_late.counters.clear();
     }
 
@@ -117,7 +120,8 @@ private:
         return job;
     }
 
-    // Call this before the new frame's handles replace those of the previous one. Its other steps have ended already.
+    // Saves the handles from the previous frame that this step must wait for. Call it before the new frame overwrites
+    // them. Only steps that may outlive their frame matter, since the others have ended.
     void KeepPreviousEnds(StepRun run) {
         std::vector<JobHandle>& previous = m_previous[run.step];
         previous.clear();
@@ -127,12 +131,13 @@ private:
                 previous.push_back(m_main.handles[end]);
         }
         if (!m_plan.hasFailures || previous.empty()) return;
-        // A failure does not reach the next frame.
+        // A failure must not propagate to the next frame, so wait through a join job that always runs.
         previous = {Accepted(m_jobs.ScheduleAfter(previous, "(join)", [] {}, jobs::JobFailurePolicy::RunAnyway))};
         m_late.jobs.push_back(previous[0]);
     }
 
-    // The main thread's jobs come after a counter, which the step's thread signals when it has run the step.
+    // Creates a counter that stands for a step on one of the program's own threads. Jobs that depend on the step wait
+    // for the counter, and that thread signals it when it has run the step.
     void ExpectFromThread(StepRun run) {
         const PlanStep& step = m_plan.steps[run.step];
         if (!step.StartsIn(run.frame)) return SetHandles(m_main, step, {});
@@ -143,7 +148,8 @@ private:
 
     jobs::JobCounter*& CounterOf(StepRun run) { return m_threadEnds[run.frame * m_plan.steps.size() + run.step]; }
 
-    // A Wait on the other thread would make that thread run the frame's jobs, so it sleeps until this job wakes it.
+    // Schedules a job that notifies the program's own threads when the step has ended. Such a thread must not call Wait
+    // for the step, because it would then run the frame's jobs.
     void HandOver(StepRun run, Outstanding& outstanding) {
         m_main.after.clear();
         for (const uint32_t end : m_plan.steps[run.step].ends) m_main.after.push_back(m_main.handles[end]);
@@ -152,7 +158,8 @@ private:
             Accepted(m_jobs.ScheduleAfter(m_main.after, "(hand-over)", wake, jobs::JobFailurePolicy::RunAnyway)));
     }
 
-    // The step's prerequisites have ended, so the thread's handles for all other steps stay empty.
+    // The step's prerequisites have already ended, so this thread needs no handles for other steps and leaves them
+    // empty.
     void RunOnOwnThread(Submitter& submitter, StepRun run) {
         Start(submitter, run, submitter.frame);
         Finish(submitter.frame);
@@ -169,8 +176,9 @@ private:
         SetHandles(submitter, m_plan.steps[run.step], outstanding.jobs.back());
     }
 
-    // A handle is given up as soon as its last dependent is scheduled, since waiting for the step's ends covers it.
-    // With failures it does not: a job can be cancelled while some of its prerequisites still run.
+    // Each job is detached as soon as its last dependent is scheduled, because waiting for the step's ends also waits
+    // for that job. A plan with failures keeps every handle, because a job can be cancelled while some of its
+    // prerequisites still run.
     void StartVertices(Submitter& submitter, StepRun run, Outstanding& outstanding) {
         const PlanStep& step = m_plan.steps[run.step];
         std::vector<JobHandle>& handles = submitter.handles;
@@ -239,7 +247,7 @@ private:
         }
     }
 
-    // On the stack of the root job, and read by all the others.
+    // The parameters of a fork-join tree. They live on the root job's stack, and all other jobs read them.
     struct alignas(64) Tree {
         uint32_t frame, vertex, fanout, name;
         jobs::JobOptions options;
@@ -298,7 +306,7 @@ private:
         if (children != 0) counter.Signal(children);
         if (!endsInFailure) return;
 
-        // A child's failure would reach the burst's dependents.
+        // The failing job must not be a child of the counter, or its failure would reach the burst's dependents.
         const auto failing = [workload = &m_workload, &counter, frame, index, task = end - 1] {
             try {
                 workload->RunTask(frame, index, task);
@@ -316,7 +324,7 @@ private:
         outstanding.counters.clear();
     }
 
-    // Newest first: by the time that one has ended most others have, so the thread is seldom woken twice.
+    // Waits for the newest job first. Most others have ended by the time it does, so the thread is seldom woken twice.
     void WaitFor(Outstanding& outstanding) {
         for (const JobHandle job : std::views::reverse(outstanding.jobs)) {
             if (!m_plan.hasFailures || !m_jobs.IsComplete(job)) WaitThroughFailure(job);
@@ -337,8 +345,8 @@ private:
     Workload& m_workload;
     const Plan& m_plan;
     std::vector<uint32_t> m_names;
-    std::vector<uint32_t> m_order;               // of the steps that the main thread submits
-    std::vector<uint32_t> m_stepsAfterPrevious;  // among those
+    std::vector<uint32_t> m_order;               // the main thread's steps, in order of submission
+    std::vector<uint32_t> m_stepsAfterPrevious;  // those of m_order that have an "afterPrevious"
     std::vector<uint32_t> m_stepsOfThreads;
     const std::vector<bool> m_isAwaitedByThread;  // for each step
     StepEnds m_ends;

@@ -14,7 +14,7 @@ PrebuiltStep::PrebuiltStep(Workload& workload, const PlanStep& step, std::span<c
         const jobs::JobGraph::Node node = AddNode(index, names[vertex.name]);
         for (const uint32_t before : plan.PrerequisitesOf(vertex)) {
             if (before >= step.firstVertex) m_graph.AddDependency({before - step.firstVertex}, node);
-            // All of a step's first tasks wait for the same.
+            // All roots of a step have the same prerequisites, so those of the first vertex are enough.
             if (index == step.firstVertex) m_entry.push_back(before);
         }
     }

@@ -8,7 +8,7 @@
 
 namespace chika::bench {
 
-// A "prebuilt" dag step on our scheduler.
+// A dag step with "prebuilt", as a JobGraph that is compiled once and run in each frame.
 class alignas(128) PrebuiltStep {
 public:
     // `names` has an id for each of the plan's names.

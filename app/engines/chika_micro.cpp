@@ -69,7 +69,7 @@ public:
         m_handles.resize(graph.Size());
         m_ends.clear();
         for (uint32_t task = 0; task < graph.Size(); ++task) {
-            // A shape's prerequisites are neighbours, so their handles lie side by side.
+            // In every shape a task's prerequisites have consecutive numbers, so their handles are contiguous.
             const auto before = graph.PrerequisitesOf(task);
             const jobs::Prerequisites after(m_handles.data() + (before.empty() ? 0 : before.front()), before.size());
             m_handles[task] = m_jobs.ScheduleAfter(after, "Node", [&body, task] { body(task); });

@@ -15,12 +15,13 @@ uint64_t JobsAtOnce(const Plan& plan, uint32_t threads) {
         const Step& settings = step.settings;
         const uint64_t starts = settings.OutlivesFrame() ? StartCount(settings, plan.frames) : 1;
         total += starts * (step.endVertex - step.firstVertex);
-        // A counter or a hand-over for its end, and a join of the previous frame's steps.
+        // The step may need a counter or a hand-over job for its end, and a join job for the previous frame's steps.
         if (!plan.threads.empty()) total += starts;
         if (!settings.afterPrevious.empty()) total += plan.frames;
         if (settings.prebuilt) total += 1 + threads + (step.endVertex - step.firstVertex);
         if (settings.type == StepType::Burst) total += starts * (step.tasks + 1);
-        // A path from the root to a leaf for each stack, running or parked. Past that, a fork runs in place.
+        // Allow for one path from the root to a leaf on each running or parked stack. If the pool fills up anyway, a
+        // fork runs inline.
         constexpr uint64_t kStacksForEachThread = 16;
         if (settings.type == StepType::ForkJoin) {
             forked += std::min(starts * step.tasks, kStacksForEachThread * threads * settings.depth * settings.fanout);

@@ -8,10 +8,10 @@
 
 namespace chika::bench {
 
-// With a pool that holds all the jobs that the plan can have at once.
+// The job capacity is raised, if necessary, to hold all the jobs that the plan can have at once.
 jobs::JobSystemCreateInfo CreateInfoFor(const Plan& plan, uint32_t threads);
 
-// The totals by name. The gauges are left out, as they say nothing about a repetition.
+// Returns the cumulative counters by name. Gauges are left out, because they say nothing about one repetition.
 Statistics Totals(const jobs::JobSystemStatistics& statistics);
 
 inline jobs::JobOptions OptionsFor(Traits traits) {

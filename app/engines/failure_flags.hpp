@@ -7,8 +7,8 @@
 
 namespace chika::bench {
 
-// Failures on a scheduler that cannot skip single tasks: each catches its own, and its dependents read a flag and
-// return.
+// Emulates failure propagation on a scheduler that cannot cancel single tasks. A failing task catches its own exception
+// and sets a flag. Its dependents see the flag and return without doing their work.
 class FailureFlags {
 public:
     explicit FailureFlags(Workload& workload);
@@ -26,8 +26,8 @@ private:
 
     Workload& m_workload;
     const Plan& m_plan;
-    // Background work of several frames may overlap. With failures it comes after no other step of its frame, so all
-    // frames write the same.
+    // One flag for each vertex is enough, although background work of several frames may overlap. In a plan with
+    // failures such work depends on no other step of its frame, so every frame writes the same value.
     std::vector<std::atomic<bool>> m_failed;
 };
 

@@ -1,4 +1,5 @@
-// The least that a loop can take on several threads: each spins on a flag, and then runs an equal share.
+// A lower bound for the time of a parallel loop: each thread spins on a flag, and then runs an equal share of the
+// items.
 #include <atomic>
 #include <thread>
 #include <vector>
@@ -32,7 +33,8 @@ private:
         std::atomic<uint64_t> run = 0;
     };
 
-    // It yields only after so long that there must be more threads than processors.
+    // Spins until the flag reaches `run`. It starts to yield only after a wait so long that there must be more threads
+    // than processors.
     static uint64_t Await(const Flag& flag, uint64_t run) {
         constexpr uint64_t kSpins = 1 << 16;
         for (uint64_t spins = 0;; ++spins) {

@@ -30,7 +30,7 @@ void LockedPool::Push(Group& group, std::function<void()> function) {
     m_queue.push_back({std::move(function), &group});
     ++group.queued;
     group.changed.notify_one();
-#ifndef __MINGW32__  // whose condition variable can deadlock if it is notified without the mutex
+#ifndef __MINGW32__  // MinGW's condition variable can deadlock if it is notified without the mutex
     lock.unlock();
 #endif
     m_pushed.notify_one();

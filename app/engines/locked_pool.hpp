@@ -26,10 +26,11 @@ public:
     explicit LockedPool(uint32_t workers, void (*onStart)(uint32_t worker) = nullptr);
     ~LockedPool();
 
-    // Counts one more task.
+    // Adds one to the group's unfinished tasks. Call it before pushing that task.
     void Expect(Group& group);
     void Push(Group& group, std::function<void()> function);
-    // Runs the group's own tasks meanwhile. Others could nest without limit on this stack.
+    // While it waits, the caller runs only this group's tasks. Running other tasks could nest waits without limit and
+    // overflow the stack.
     void Wait(Group& group);
 
 private:

@@ -1,4 +1,4 @@
-// Every shape as plain tasks in one locked queue.
+// A Scheduler (see scheduler.hpp) that runs every shape as plain tasks in one mutex-protected queue.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 
 namespace chika::bench {
 
-// Each task counts its unfinished prerequisites, and the last of them pushes it.
+// Each task has a count of unfinished prerequisites. The prerequisite that takes it to zero pushes the task.
 template <class Body>
 class CountedGraph {
 public:

@@ -16,10 +16,11 @@ public:
     explicit OpenMp(uint32_t threads, uint32_t /*ownThreads*/ = 0) : m_threads(static_cast<int>(threads)) {
         omp_set_dynamic(0);
     }
-    // Or its threads would spin on while the next engine is timed.
+    // Releases OpenMP's threads, which would otherwise keep spinning while the next engine is timed.
     ~OpenMp() { omp_pause_resource_all(omp_pause_soft); }
 
-    // A region for each step is quickest, but a detached task needs one that stays open.
+    // Opening a parallel region for each step is fastest, but detached tasks need one region that stays open
+    // throughout.
     void Host(bool detaches, const std::function<void()>& measure) {
         if (!detaches) return measure();
         std::exception_ptr error;
@@ -71,8 +72,9 @@ public:
         }
     }
 
-    // Its loops hand out items, not ranges. Even ones are cut here as schedule(static) would, which is what
-    // schedule(auto) means in GCC, so that they too cost one call for each range.
+    // OpenMP loops hand out single items instead of ranges. If all items cost the same, they are split into ranges
+    // here, so that the body is called once for each range as in the other libraries. The split is that of
+    // schedule(static), which is what schedule(auto) means in GCC.
     template <class Body>
     void AutoLoop(uint32_t count, bool even, const Body& body) {
         const uint32_t forEachThread = omp_get_level() > 0 ? kTasksForEachThread : 1;
@@ -83,12 +85,13 @@ public:
         Loop(shares, even, run);
     }
 
-    // Also waits for the tasks that `function` makes, and without a taskgroup: at the barrier that ends a region a
-    // thread helps with any task, but at the end of a taskgroup with none of a nested one.
+    // Calls `function` and waits for the tasks that it creates. It avoids a taskgroup on purpose: a thread that waits
+    // at the end of one does not help with tasks of nested taskgroups, while at a region's closing barrier it helps
+    // with any task.
     template <class Function>
     void Root(const Function& function) {
         if (omp_get_level() > 0) {
-            // In a task of its own, or the wait would be for the caller's detached tasks too.
+            // The call gets a task of its own, or the taskwait would also wait for the caller's detached tasks.
             const Function* call = &function;
 #pragma omp task if (false) firstprivate(call)
             {
@@ -111,13 +114,13 @@ public:
 
     template <class Body>
     void RunGraph(const TaskGraph& graph, const Body& body) {
-        // Inside an open region there is no barrier at which to help the tasks of tasks, so each gets all threads in
-        // turn.
+        // Inside an open region there is no barrier at which a thread could help with nested tasks. Tasks that spawn
+        // subtasks therefore run one after another, and each can use all threads.
         if (graph.tasksWait && omp_get_level() > 0) {
             for (uint32_t task = 0; task < graph.Size(); ++task) body(task);
             return;
         }
-        // Only the addresses matter.
+        // The depend clauses use only the addresses of these bytes.
         std::vector<char> marks(graph.Size());
         Root([&] {
             for (uint32_t task = 0; task < graph.Size(); ++task) {
@@ -143,7 +146,7 @@ public:
     }
 
 private:
-    // Of a taskloop. The default is one, which is too few beside other work.
+    // The number of taskloop tasks for each thread. The default of one balances badly when other work is running.
     static constexpr uint32_t kTasksForEachThread = 16;
 
     template <class Body>

@@ -45,7 +45,7 @@ private:
     std::vector<Submitter> m_submitters;
 };
 
-// For each step: its threads, or none.
+// Returns an entry for each step, which is null unless the step is a burst from outside threads.
 std::vector<std::unique_ptr<OutsideThreads>> OutsideThreadsFor(const Plan& plan);
 
 }  // namespace chika::bench

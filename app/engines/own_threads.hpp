@@ -16,7 +16,8 @@ public:
     // Returns when the step has ended.
     using RunStep = std::function<void(StepRun)>;
     using Serve = std::function<void(const RunStep&)>;
-    // The life of one thread. It prepares the thread for its scheduler, and calls `serve`, which returns at the end.
+    // The main function of one thread. It must prepare the thread for its scheduler and then call `serve`, which
+    // returns at shutdown.
     using Life = std::function<void(const std::string& name, const Serve& serve)>;
 
     OwnThreads(const Plan& plan, StepEnds& ends, const Life& life);

@@ -10,7 +10,7 @@
 
 namespace chika::bench {
 
-// What the parts of a scenario need, whichever scheduler runs them.
+// The state that is needed to run a scenario's parts (see PeerPart), whichever scheduler runs them.
 struct PeerSetup {
     PeerSetup(Workload& ofWorkload, const PeerFeatures& features, uint32_t threads)
         : workload(ofWorkload),
@@ -24,7 +24,7 @@ struct PeerSetup {
     const std::vector<std::unique_ptr<OutsideThreads>> outside;  // for each step
 };
 
-// Runs one part of a step by the call that a Scheduler has for its shape, and returns when the part has ended.
+// Runs one part of a step through the Scheduler function that fits its shape, and returns when the part has ended.
 template <class Scheduler>
 class PartRunner {
 public:
@@ -67,8 +67,8 @@ public:
     }
 
 private:
-    // Other threads read a body while its own writes the stack around it, so each has a cache line to itself. In both,
-    // `flags` is null unless the plan has failures.
+    // Other threads read a body while its owner writes the stack around it, so each is aligned to prevent false
+    // sharing. In NodeBody and GroupBody, `flags` is null unless the plan has failures.
     struct alignas(64) NodeBody {
         Workload* workload;
         FailureFlags* flags;

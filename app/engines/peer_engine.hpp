@@ -13,9 +13,9 @@
 
 namespace chika::bench {
 
-// A scenario on another library. Each step is one call that blocks, as in that library's own programs. Steps that
-// follow each other are called in turn, and otherwise they are the nodes of a graph. What the library lacks is done as
-// its users would do it; peer_plan.cpp says how.
+// Runs a scenario on a peer, which is another scheduling library. Each step is one blocking call, as it would be in a
+// program written for that library. Steps that form a chain are called one after another, and otherwise they become the
+// nodes of a graph. Features that the library lacks are emulated as its users would do it; see peer_plan.cpp.
 template <class Scheduler>
 class PeerEngine final : public Engine {
 public:
@@ -73,10 +73,11 @@ private:
 
     struct BackgroundWork {
         uint32_t frame, part;
-        uint32_t task = kWholePart;  // or one of a burst
+        uint32_t task = kWholePart;  // or the index of one job of a burst
     };
 
-    // Other threads read a body while its own writes the stack around it, so each has a cache line to itself.
+    // Other threads read a body while its owner writes the stack around it, so each is aligned to prevent false
+    // sharing.
     struct alignas(64) PhaseBody {
         PeerEngine* engine;
         uint32_t frame;
@@ -124,13 +125,13 @@ private:
         if (!part.last && m_plan.steps[part.step].settings.background) Postpone({frame, index + 1});
     }
 
-    // Such a step has no tasks for other places, so it is one part.
+    // A step on one of the program's own threads always has exactly one part, because all its tasks run in one place.
     void RunOnOwnThread(StepRun run) {
         const auto runPart = [&] { m_runner.Run(run.frame, m_layout.firstParts[run.step], true); };
         m_plan.steps[run.step].settings.type == StepType::Job ? runPart() : m_scheduler.FromOwnThread(runPart);
     }
 
-    // From any thread: the main one starts it at the end of a frame.
+    // Queues work that the main thread starts at the end of a frame. Any thread may call this.
     void Postpone(const BackgroundWork& work) {
         const std::lock_guard lock(m_mutex);
         m_postponed.push_back(work);
@@ -153,7 +154,8 @@ private:
         }
         const PlanStep& step = m_plan.steps[part.step];
         const BackgroundBody& body = m_backgroundBodies.emplace_back(BackgroundBody{this, work.frame, work.part});
-        // Nobody could tell when tasks that were detached one by one have all ended.
+        // A burst's jobs are detached one by one only if no step waits for it, because nothing tells when they have all
+        // ended.
         const bool submitsHere = step.settings.type == StepType::Burst &&
                                  step.settings.from == BurstSource::MainThread && !m_isAwaited[part.step];
         if (!submitsHere || work.task != kWholePart) return m_scheduler.Detach(body, work.task);
@@ -177,8 +179,8 @@ private:
     PeerSetup m_setup;
     const PeerLayout& m_layout;
     const bool m_hasWorkers;
-    const std::vector<bool> m_isAwaited;    // for each step, by one that may outlive its frame
-    alignas(128) bool m_finishing = false;  // no frame is left for background work to delay
+    const std::vector<bool> m_isAwaited;    // for each step: whether a step that may outlive its frame waits for it
+    alignas(128) bool m_finishing = false;  // set after the last frame, when background work can delay nothing
     std::deque<BackgroundBody> m_backgroundBodies;
     std::mutex m_mutex;
     std::vector<BackgroundWork> m_postponed;

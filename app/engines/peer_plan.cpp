@@ -81,8 +81,9 @@ PeerPlace PlaceOf(const Vertex& vertex, const Step& step) {
                                                                          : PeerPlace::Scheduler;
 }
 
-// The places take turns in numbered levels, beginning with the main thread. A vertex goes into the first level of its
-// place that is not before the levels of its prerequisites.
+// Splits a step into parts. Each vertex gets a level, and each level that is used becomes a part. Levels cycle through
+// the three places, starting with the main thread. A vertex takes the lowest level that belongs to its place and is not
+// below that of any prerequisite.
 void AddParts(const Plan& plan, uint32_t stepIndex, std::vector<PeerPart>& all) {
     constexpr uint32_t kPlaces = 3;
     const PlanStep& step = plan.steps[stepIndex];
@@ -130,7 +131,8 @@ public:
           m_phasesBeforeEnd(plan.steps.size()),
           m_phasesOfThread(plan.threads.size()) {}
 
-    // A thread's step is in no phase. But it, and the thread's later steps, cannot end until some phases have.
+    // A step on one of the program's own threads belongs to no phase. This records how many phases must run before it
+    // can end, which also holds for that thread's later steps.
     void AddStepOfThread(uint32_t index) {
         const Step& step = m_plan.steps[index].settings;
         uint32_t& phases = m_phasesOfThread[*step.thread];
@@ -151,7 +153,8 @@ public:
         for (const uint32_t earlier : step.afterPrevious) {
             if (m_plan.steps[earlier].settings.thread) waits.push_back({index, earlier, 1});
         }
-        // The main thread blocks only once all that the step comes after has ended, which also rules out a deadlock.
+        // The main thread blocks for another thread only after every phase that this step depends on has run. That also
+        // rules out a deadlock.
         const uint32_t firstPhase = waits.empty() ? 0 : PhasesBeforeEndOf(step.after);
         for (uint32_t part = m_layout.firstParts[index]; part < m_layout.firstParts[index + 1]; ++part) {
             AddPart(part, after, firstPhase);
@@ -195,7 +198,7 @@ private:
     const Plan& m_plan;
     PeerLayout& m_layout;
     std::vector<Place> m_places;
-    std::vector<uint32_t> m_phasesBeforeEnd;  // for each step, how many must have run before it can have ended
+    std::vector<uint32_t> m_phasesBeforeEnd;  // for each step, the number of phases that must run before it can end
     std::vector<uint32_t> m_phasesOfThread;   // the same for each thread's last step so far
 };
 

@@ -1,4 +1,5 @@
-// What PeerEngine works out before the timing starts.
+// The layout that PeerEngine computes before timing starts: steps are split into parts, and parts are grouped in
+// phases.
 #pragma once
 
 #include <string>
@@ -11,33 +12,34 @@ namespace chika::bench {
 
 struct PeerFeatures {
     bool prebuiltGraphs = true;
-    // The fewest threads with which it takes jobs from outside threads, or 0 if it never does.
+    // The fewest threads that the peer needs to accept jobs from outside threads, or 0 if it never accepts them.
     uint32_t threadsForOutsideJobs = 1;
-    // The fewest threads with which a thread of the program's own can have it run tasks.
+    // The fewest threads that the peer needs to run tasks for one of the program's own threads.
     uint32_t threadsForOwnThreads = 1;
-    bool emulates = true;  // targets, priorities and failures, rather than skipping the scenario
+    bool emulates = true;  // if false, a scenario with targets, priorities or failures is skipped
 };
 
 // Which threads run a part.
 enum class PeerPlace : uint8_t { MainThread, BackgroundThreads, Scheduler };
 
-// A step, unless its nodes are for different places. It is then cut where the place changes, into parts that follow
-// each other.
+// The vertices of a step that run together in one place. Most steps are a single part. A step whose nodes run in
+// different places is split into several parts, which run one after another.
 struct PeerPart {
     uint32_t step = 0;
     std::vector<uint32_t> vertices;
-    TaskGraph graph;   // among those
-    bool last = true;  // of its step
+    TaskGraph graph;   // the dependencies among `vertices`
+    bool last = true;  // whether it is the last part of its step
     PeerPlace place = PeerPlace::Scheduler;
-    bool offMain = false;  // if it is in the background
-    bool low = false;      // the same
+    bool offMain = false;  // it should stay off the main thread; only for background steps
+    bool low = false;      // it has low priority; only for background steps
 
     bool IsOnMain() const { return place == PeerPlace::MainThread; }
 };
 
-// Parts that run side by side. What waits for the main thread, or it for them, is in a later phase.
+// Parts that may run concurrently. If a main-thread part depends on another kind of part, or the reverse, the dependent
+// goes into a later phase.
 struct PeerPhase {
-    // `dependent` comes after a step of one of the program's own threads.
+    // The step `dependent` waits for `step`, which runs on one of the program's own threads.
     struct Wait {
         uint32_t dependent;
         uint32_t step;
@@ -48,14 +50,14 @@ struct PeerPhase {
     std::vector<uint32_t> mainParts;
     std::vector<uint32_t> parts;
     TaskGraph order;         // among `parts`
-    bool inSequence = true;  // each of those is after the one before
+    bool inSequence = true;  // whether `parts` form a chain, and so need no graph
 };
 
 struct PeerLayout {
     std::vector<PeerPart> parts;
-    std::vector<uint32_t> firstParts;  // for each step, and then the number of parts
+    std::vector<uint32_t> firstParts;  // for each step; one extra entry holds the number of parts
     std::vector<PeerPhase> phases;     // of a frame
-    std::vector<uint32_t> background;  // the first part of each such step
+    std::vector<uint32_t> background;  // the first part of each background step
     std::vector<std::string> emulated;
 
     bool HasBackgroundPartIn(PeerPlace place, const Plan& plan) const;

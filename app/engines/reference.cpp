@@ -1,5 +1,6 @@
-// The yardstick for the order in which a graph's jobs start: a plain pool with one locked heap. It is told what every
-// job costs, and always starts the ready job that has the longest path of work ahead of it.
+// A reference for the order in which a graph's jobs should start: critical-path scheduling on a plain pool with one
+// locked priority queue. It knows every job's cost, and always starts the ready job with the longest path of work ahead
+// of it.
 #include <algorithm>
 #include <atomic>
 #include <chrono>

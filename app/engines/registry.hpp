@@ -13,7 +13,7 @@ namespace chika::bench {
 
 struct EngineKind {
     std::string_view name;
-    std::string library;  // with its version, if it is someone else's
+    std::string library;  // name and version of a third-party library; empty for our own engines
     // `threads` counts every thread that runs tasks, the caller included.
     std::unique_ptr<Engine> (*create)(Workload& workload, uint32_t threads);
     // Null if the engine has no microbenchmarks.
@@ -21,9 +21,9 @@ struct EngineKind {
     bool prebuildsGraphs = true;
 };
 
-// Those in this build.
+// Returns the engines that this build includes.
 std::span<const EngineKind> Engines();
-// Throws InputError, naming the nearest.
+// Throws InputError for an unknown name, and suggests the most similar one.
 const EngineKind& FindEngine(std::string_view name);
 
 std::unique_ptr<Engine> MakeChikaEngine(Workload& workload, uint32_t threads);

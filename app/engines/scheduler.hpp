@@ -1,20 +1,21 @@
-// A Scheduler is a class that gives one library's own way to run each shape. PeerEngine and MicroOn are written on it.
+// A Scheduler is an adapter class that runs each shape in one library's idiomatic way. PeerEngine and MicroOn take it
+// as a template parameter.
 //
 // A `body` is called as body(task), from any thread, and outlives its tasks. Everything but Detach returns when its
 // tasks have ended, and may be called from a task.
 //
-//     Scheduler(threads, ownThreads)   threads that run tasks, the main one included; and the program's other threads
-//     Host(detaches, measure)          calls `measure` where the rest is quickest; says if it will call Detach
-//     FromOwnThread(function)          lets one of those other threads call the rest, from inside `function`
-//     Spawn(count, body)               a task each, submitted one by one, each just after body.Submitting(task)
+//     Scheduler(threads, ownThreads)   `threads` run tasks and include the main one; `ownThreads` are the program's
+//     Host(detaches, measure)          works like Engine::Host; `detaches` says whether `measure` will call Detach
+//     FromOwnThread(function)          lets one of `ownThreads` call the functions below, from inside `function`
+//     Spawn(count, body)               submits `count` tasks one by one, calling body.Submitting(task) before each
 //     SpawnFrom(outside, count, body)  the same, submitted by outside threads
 //     Loop(chunks, even, body)         the library's parallel loop; `even` if all chunks cost the same
 //     AutoLoop(count, even, body)      the same over items, as body(begin, end) in ranges that the library chooses
 //     Root(function)                   calls a function that forks
-//     Fork(spawned, inPlace)           calls both
-//     Invoke(first, second)            the same, only if the library has a second way
+//     Fork(spawned, inPlace)           spawns the first function as a task, and calls the second on this thread
+//     Invoke(first, second)            optional: the library's parallel invoke, if that differs from Fork
 //     RunGraph(graph, body)            builds, runs and frees a graph
-//     Prebuild(graph, body)            returns a function that runs it
+//     Prebuild(graph, body)            builds a graph, and returns a function that runs it
 //     Detach(body, task)               starts a task that FinishDetached() waits for
 #pragma once
 

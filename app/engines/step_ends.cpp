@@ -14,7 +14,8 @@ StepEnds::StepEnds(const Plan& plan) : m_plan(plan) {
     if (plan.HasStepsThatOutliveFrames()) m_slots.resize(SlotOf({plan.frames, 0}));
 }
 
-// A step that had to end with the previous frame has done so by the time that this frame begins.
+// A step of the previous frame is tested only if it may outlive that frame. The others have ended before this one
+// begins.
 template <class Test>
 bool StepEnds::AllPrerequisites(StepRun run, const Test& test) const {
     const auto passes = [&](StepRun before) {
@@ -38,7 +39,7 @@ void StepEnds::BeginFrame(uint32_t frame) {
 }
 
 void StepEnds::NoteEnd(StepRun run) {
-    // No step can come after one that has no id.
+    // Nothing can depend on a step without an id, so its end needs no mark in the trace.
     if (const std::string& id = m_plan.steps[run.step].settings.id; !id.empty()) CHIKA_SIGNAL(id, run.frame);
     const std::lock_guard lock(m_mutex);
     Fill(SlotOf(run));

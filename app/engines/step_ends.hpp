@@ -1,5 +1,5 @@
-// Hands work from one thread to another in the way that programs do, with a mutex and condition variables. It keeps
-// which steps of which frames have ended. The hand-overs are marked in traces.
+// Tracks which steps have ended in which frames, so that threads can wait for each other's steps. It uses a mutex and
+// condition variables, as a typical program would, and marks each hand-over in traces.
 #pragma once
 
 #include <condition_variable>
@@ -11,7 +11,7 @@
 
 namespace chika::bench {
 
-// One start of a step.
+// One run of a step, in one frame.
 struct StepRun {
     uint32_t frame;
     uint32_t step;

@@ -108,7 +108,8 @@ void TaskRecorder::OnFrameBegin(uint32_t frame) {
     if (!m_awaited.empty()) Record(EventKind::WaitBegin, m_awaited.back());
 }
 
-// The engine's one wait for the whole frame is recorded as a wait for its last job, and short ones for the other ends.
+// The engine waits once for the whole frame. That is recorded as a wait for the frame's last job, followed by an empty
+// wait for each other job that ends a step.
 void TaskRecorder::OnFrameEnd(uint32_t /*frame*/) {
     if (m_awaited.empty()) return;
     Record(EventKind::WaitEnd, m_awaited.back());
@@ -137,7 +138,8 @@ void TaskRecorder::OnEnd(uint32_t frame, uint32_t vertex, uint32_t /*task*/, uin
     ReleaseDependents(job);
 }
 
-// Returns true if that was the last condition of a job that is skipped. Such a job has then ended.
+// Counts one finished prerequisite, or the job's submission. Returns true if this was the last condition and the job is
+// cancelled. The caller must then release its dependents.
 bool TaskRecorder::MeetOneCondition(Job& job) const {
     if (--job.unmet != 0) return false;
     if (job.isSkipped) {
@@ -148,7 +150,7 @@ bool TaskRecorder::MeetOneCondition(Job& job) const {
     return false;
 }
 
-// A failure may skip a chain of any length, so this keeps a list and does not recurse.
+// A failure may cancel a chain of any length, so this uses a work list instead of recursion.
 void TaskRecorder::ReleaseDependents(const Job& job) const {
     std::vector<const Job*> skipped;
     const auto release = [&](const Job& ended, bool hasFailed) {

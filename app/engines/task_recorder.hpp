@@ -13,11 +13,11 @@
 
 namespace chika::bench {
 
-// A thread that runs a task is taken for a worker, unless it is the main thread or has called one of these.
+// A thread that runs a task is recorded as a worker, unless it is the main thread or has called one of these.
 void NameOwnThread(std::string_view name);
 void NameBackgroundThread(uint32_t number);
 
-// For one repetition.
+// Records a single repetition.
 class TaskRecorder final : public TaskObserver {
 public:
     // Call this on the workload's main thread.
@@ -36,11 +36,11 @@ private:
         bool sharesFailure;
     };
 
-    // One start of a vertex.
+    // One run of a vertex, in one frame.
     struct Job {
         const Vertex* vertex = nullptr;
         std::vector<Dependent> dependents;
-        std::atomic<uint32_t> unmet = 1;  // its prerequisites, and its submission
+        std::atomic<uint32_t> unmet = 1;  // unfinished prerequisites, plus one until the job is submitted
         std::atomic<uint32_t> unfinishedTasks = 0;
         std::atomic<bool> isSkipped = false;
     };

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <taskflow/taskflow.hpp>
-// After the core, which it needs.
+// This header must be included after the one above.
 #include <taskflow/algorithm/for_each.hpp>
 
 #include "engines/peer_engine.hpp"
@@ -16,7 +16,8 @@ public:
 
     explicit Taskflow(uint32_t threads, uint32_t /*ownThreads*/ = 0) : m_executor(threads) {}
 
-    // Other threads can only block, and would have to be woken after every run, so a worker plays the main thread.
+    // In Taskflow, a thread that is not a worker can only block, and would have to be woken after every run. A worker
+    // therefore takes the role of the main thread.
     void Host(bool /*detaches*/, const std::function<void()>& measure) {
         std::exception_ptr error;
         const auto host = [&] {

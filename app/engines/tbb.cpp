@@ -16,7 +16,8 @@
 namespace chika::bench {
 namespace {
 
-// A lightweight node runs on the thread of its last prerequisite, inside that one's call, with no task of its own.
+// Chooses the nodes that use oneTBB's lightweight policy. Such a node gets no task of its own: its last prerequisite
+// calls it directly. That pays only for tiny tasks, and the depth of the nested calls must be limited.
 std::vector<bool> ChooseLightweight(const TaskGraph& graph) {
     constexpr double kCheaperThanATaskNs = 200;
     constexpr uint32_t kDeepestCalls = 128;
@@ -82,10 +83,10 @@ private:
 
 class Tbb {
 public:
-    // An arena with no worker gets one as soon as a task is enqueued.
+    // With one thread, oneTBB would add a worker as soon as an outside job is enqueued, which would be unfair.
     static constexpr PeerFeatures kFeatures{.threadsForOutsideJobs = 2};
 
-    // The arena keeps a slot for each thread of the program's own, so that none has to wait for a worker's.
+    // The arena reserves a slot for each of the program's own threads, so that none has to wait for a worker to leave.
     explicit Tbb(uint32_t threads, uint32_t ownThreads = 0)
         : m_limit(tbb::global_control::max_allowed_parallelism, threads),
           m_arena(static_cast<int>(threads + ownThreads), 1 + ownThreads) {}
@@ -112,7 +113,7 @@ public:
     template <class Body>
     void SpawnFrom(OutsideThreads& outside, uint32_t count, const Body& body) {
         tbb::task_group group;
-        // Keeps the group open until the last job is in.
+        // This deferred task keeps the group's wait from returning until the last job has been submitted.
         tbb::task_handle last = group.defer([] {});
         std::atomic<uint32_t> unsubmitted = count;
         outside.Post(count, [&](uint32_t begin, uint32_t end) {
@@ -173,7 +174,8 @@ public:
     }
 
 private:
-    // An author makes this choice when writing the program, so it is made once and not in every timed run.
+    // A programmer would make this choice when writing the program, so it is cached instead of repeated in every timed
+    // run.
     const std::vector<bool>& LightweightOf(const TaskGraph& graph) {
         const std::lock_guard lock(m_mutex);
         const auto [entry, added] = m_lightweight.try_emplace(&graph);

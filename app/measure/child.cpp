@@ -81,7 +81,8 @@ Response Ask(const std::string& program, const Request& request, double timeoutN
 }
 
 Response AskSelf(const Request& request, double timeoutNs) {
-    // A new program is better where it is affordable, since each has a memory layout of its own.
+    // Fork only where parsing again would be slow. A newly started program gets its own memory layout, which makes the
+    // samples independent.
     if constexpr (kCanFork) {
         const auto measure = [&] {
             return MeasurePlan(request, MakePlan(std::move(*request.alreadyRead), request.calibration));

@@ -1,4 +1,4 @@
-// The two ends of protocol.hpp.
+// Both ends of the protocol in protocol.hpp: asking a child process to time a case, and answering in that process.
 #pragma once
 
 #include <string>
@@ -8,18 +8,18 @@
 
 namespace chika::bench {
 
-// The request's scenario at its parameters, ready to run. Throws InputError.
+// Builds the plan for the request's scenario and parameters. Throws InputError.
 Plan PlanFor(const Request& request);
 
-// Does what the request asks, in this process. Whatever goes wrong is in the response.
+// Carries out the request in this process. Errors are returned in the response instead of thrown.
 Response Answer(std::string_view requestText);
 
-// Has `program` answer, in a process of its own. One that crashes, hangs or writes no response has Failed.
-// Throws InputError if it cannot be started, and Interrupted.
+// Runs `program` as a child process to answer the request. If it crashes, hangs or writes no response, the status is
+// Failed. Throws InputError if the program cannot be started. May also throw Interrupted.
 Response Ask(const std::string& program, const Request& request, double timeoutNs);
 
-// The same, of this program. A scenario that is already read goes to a forked process, which need not read it again.
-// Call it only while this process has one thread.
+// Like Ask, with this program as the child. If Request::alreadyRead is set, it forks instead, so that the child need
+// not parse the scenario again. Call it only while this process has a single thread.
 Response AskSelf(const Request& request, double timeoutNs);
 
 // Adds the times of an Ok response to a case, as those of one more process.

@@ -6,8 +6,8 @@
 
 namespace chika::bench {
 
-// Holds each point's expectations against its case on our scheduler with the most threads, and notes there those that
-// it misses. Returns their number.
+// Checks each point's expectations against its ChikaJobs case with the most threads. Adds those that are not met to
+// Case::unmet, and returns their total number.
 size_t JudgeExpectations(std::span<const Point> points, std::span<Case> cases);
 
 }  // namespace chika::bench

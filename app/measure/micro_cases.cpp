@@ -22,7 +22,7 @@ ProcessResult RunGbenchProcess(const std::string& program, const MicroSettings& 
     return RunProcess(flags, {.timeoutNs = 300e9});
 }
 
-// From names such as "burst/chika/threads:2/real_time".
+// Builds the cases by parsing benchmark names such as "burst/chika/threads:2/real_time".
 std::vector<Case> ListBenchmarks(const std::string& program, const MicroSettings& settings,
                                  const std::vector<std::string>& engines) {
     const ProcessResult listed =
@@ -77,7 +77,7 @@ Response MeasureBenchmark(const MicroSettings& settings, const Case& measured) {
          fmt::format("--benchmark_filter=^{}/{}/", measured.scenario, isBaseline ? kChikaEngine : measured.engine),
          settings.atRest ? "--benchmark_min_time=0.8" : "--benchmark_min_time=0.004",
          settings.atRest ? "--benchmark_repetitions=1" : "--benchmark_repetitions=5"});
-    // With status 1 it names what failed verification.
+    // Exit status 1 means that verification failed. The output is then still valid, and holds the error message.
     if (result.exitStatus.value_or(2) > 1) {
         return Response::Without(ResponseStatus::Failed, "the process " + result.ending);
     }

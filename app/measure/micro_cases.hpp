@@ -1,5 +1,5 @@
-// The benchmarks of `gbench` as cases. Each process is a run of that command, which every release has, so an older
-// build can take turns with this one.
+// Turns the microbenchmarks into cases. Each sample comes from a child process that runs the `gbench` command. Every
+// release has that command, so an older build can be measured alternately with this one.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace chika::bench {
 
-// In results: our own scheduler, in the other build.
+// The engine name under which results list ChikaJobs in the baseline build.
 inline constexpr std::string_view kBaselineEngine = "baseline";
 
 struct MicroSettings {
@@ -20,10 +20,10 @@ struct MicroSettings {
     std::vector<uint32_t> threads;
     std::string calibrationPath;
     NamePattern only;
-    bool atRest = false;  // the benchmarks of a pool at rest, in place of the shapes
+    bool atRest = false;  // measure an idle pool instead of the shapes
 };
 
-// A group for each benchmark. Throws InputError if there is none, or a program cannot list its own.
+// Returns a group for each benchmark. Throws InputError if none matches, or if a program cannot list its benchmarks.
 GroupSweep MicroCases(const MicroSettings& settings);
 
 }  // namespace chika::bench

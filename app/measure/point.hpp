@@ -18,7 +18,7 @@ struct Point {
     Parameters parameters;
     std::optional<uint32_t> threads;  // if the scenario sets a worker count
     Size size;
-    double pacedNs = 0;                               // the frame periods of a repetition
+    double pacedNs = 0;                               // the sum of the frame periods in one repetition
     std::shared_ptr<Scenario> alreadyRead = nullptr;  // kept only where reading it again would be slow
     std::vector<Expectation> expectations{};
 

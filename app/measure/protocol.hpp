@@ -1,6 +1,6 @@
-// How one chikajobs-bench asks another, perhaps a year older, to time one case: `chikajobs-bench measure` reads a
-// request on stdin and writes a response on stdout. It is public, and docs/commands.md describes it. Both sides ignore
-// keys that they do not know, so the version rises only when a key changes its meaning.
+// The protocol by which one chikajobs-bench asks another, perhaps a much older one, to time one case. `chikajobs-bench
+// measure` reads a request on stdin and writes a response on stdout. The protocol is public, and docs/commands.md
+// describes it. Both sides ignore unknown keys, so the version rises only when a key changes its meaning.
 #pragma once
 
 #include <cstdint>
@@ -38,7 +38,7 @@ enum class ResponseStatus {
     Ok,
     Refused,      // the request or its scenario cannot be read: too new for this build, or wrong
     Unsupported,  // the engine is missing, or lacks something that the scenario uses
-    Failed,       // verification failed; or, as the parent sees it, the process crashed, hung or talked nonsense
+    Failed,       // verification failed, or the child process crashed, hung or wrote an invalid response
 };
 
 struct Response {

@@ -21,7 +21,7 @@ Statistics Difference(Statistics after, const Statistics& before) {
 
 bool HasEnough(const Effort& effort, size_t samples, double elapsedNs) {
     constexpr size_t kFewestSamples = 3;
-    constexpr double kPatience = 5;  // how far past its time a case may go to reach them
+    constexpr double kPatience = 5;  // a case may take this many times `measureNs` to reach kFewestSamples
     if (effort.repetitions > 0) return samples >= effort.repetitions;
     if (samples == 0 || samples >= kMaxRepetitions) return samples > 0;
     return elapsedNs >= effort.measureNs * (samples >= kFewestSamples ? 1 : kPatience);
@@ -38,7 +38,8 @@ public:
         const CpuClock::Reading start = m_cpuClock.Read();
         while (!HasEnough(effort, response.wallNs.size(), NowNs() - start.wallNs)) AddSample(response);
         if (CpuClock::TickNs() == 0) return;
-        // A sample is shorter than a tick, so all get the rate of the whole.
+        // This CPU clock is too coarse for a single sample, so each sample gets the average CPU usage of the whole
+        // series.
         const double rate = CpuRate(start, m_cpuClock.Read());
         std::ranges::transform(response.wallNs, response.cpuNs.begin(),
                                [&](double wallNs) { return Rounded(wallNs * rate); });
@@ -67,13 +68,13 @@ private:
             response.statistics = Difference(m_engine.ReadStatistics(), before);
         }
         const CpuClock::Reading start = m_cpuClock.Read();
-        // One more that is not timed, in case workers fell asleep while the clocks were read.
+        // Run one untimed repetition first, to wake any workers that fell asleep while the clocks were read.
         if (m_batch > 1) RunRepetition(m_workload, m_engine);
         for (uint32_t i = 0; i < m_batch; ++i) repeat();
         const CpuClock::Reading end = m_cpuClock.Read();
         if (m_batch == 1) response.statistics = Difference(m_engine.ReadStatistics(), before);
 
-        // The CPU clocks also saw the untimed gaps, so their rate is applied to the timed part.
+        // The CPU time includes the untimed gaps, so it is scaled down to the share of the wall time that was timed.
         const double wallNs = total.wallNs / m_batch;
         response.wallNs.push_back(Rounded(wallNs));
         response.cpuNs.push_back(Rounded(wallNs * CpuRate(start, end)));
@@ -92,7 +93,8 @@ std::optional<Percentiles> MeasureQueueWaits(Workload& workload, Engine& engine)
     if (!waits->FollowsAnyFrame()) return std::nullopt;
     std::vector<double> waitsNs;
     for (const double end = NowNs() + kDurationNs; waitsNs.empty() || NowNs() < end;) {
-        // Workers may have fallen asleep meanwhile. In a paced run they do anyway.
+        // An unobserved repetition wakes any workers that have fallen asleep. A paced run skips it, because its workers
+        // sleep between frames anyway.
         if (workload.GetPlan().framePeriodNs == 0) RunRepetition(workload, engine);
         workload.SetObserver(waits);
         RunRepetition(workload, engine);

@@ -1,4 +1,4 @@
-// Timing one engine in this process. Every repetition is verified, and all of this throws VerificationError.
+// Times one engine in this process. Every repetition is verified, so each function may throw VerificationError.
 #pragma once
 
 #include <vector>

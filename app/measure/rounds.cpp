@@ -13,7 +13,8 @@
 namespace chika::bench {
 namespace {
 
-// Once a group has taken this long for each of its cases, it gets no round unasked; and no turn so long is repeated.
+// The time limit of a group, for each of its cases. A group that has used it up gets no further rounds, unless the user
+// set their number. A single turn that takes this long is not retried on a busy machine.
 constexpr double kPatienceForEachCaseNs = 1e9;
 
 void DropMeasurements(Case& measured, CaseStatus status, std::string message) {
@@ -80,12 +81,12 @@ private:
         return order;
     }
 
-    // Returns the time that the attempt which stands took.
+    // Runs the group's turn, and retries it if the machine was busy. Returns the duration of the attempt that was kept.
     double TakeTurn(CaseGroup& group) {
         const bool guarded =
             m_settings.machineIsFree && std::ranges::any_of(group.cases, [](auto& each) { return each.threads > 1; });
         for (uint32_t attempt = 1;; ++attempt) {
-            // A look costs less than a turn that is thrown away.
+            // Check for a free machine first, because that is cheaper than a turn that must be discarded.
             for (uint32_t look = 0; guarded && !m_wasFree && look < m_settings.attempts; ++look) {
                 m_wasFree = m_settings.machineIsFree();
             }
@@ -105,7 +106,7 @@ private:
         }
     }
 
-    // A failure counts at once, since it is a failure on a busy machine too.
+    // A failure is recorded at once, even if the turn is discarded later, because a busy machine does not excuse it.
     Responses RunEachCase(CaseGroup& group) {
         Responses responses;
         double turnsDone = m_turnsDone;

@@ -1,5 +1,6 @@
-// Measuring cases that are to be compared. Each runs in processes of its own, so no idle pool spins while another is
-// timed, and they take turns in shuffled rounds, so a machine whose speed drifts favours none.
+// Measures cases that will be compared with each other. Each case runs in its own processes, so that no idle pool spins
+// while another is timed. The cases run in shuffled rounds, so that a drift in the machine's speed favours none of
+// them.
 #pragma once
 
 #include <functional>
@@ -12,7 +13,7 @@ namespace chika::bench {
 
 inline constexpr uint32_t kUsualRounds = 5;
 
-// One piece of work on several engines or thread counts. In its turn, each of its cases runs once.
+// One workload on several engines or thread counts. A group gets one turn in each round, in which each case runs once.
 struct CaseGroup {
     std::vector<Case> cases;
     // Runs one process of a case. May throw Interrupted.
@@ -25,17 +26,17 @@ using GroupSweep = std::vector<CaseGroup>;
 
 struct RoundSettings {
     uint32_t rounds = 0;    // 0: kUsualRounds, or fewer for a slow group
-    uint32_t attempts = 3;  // at a turn, while the machine is busy; the last one stands
-    // Asked before and after each turn that uses several threads. Not set: there is no guard.
+    uint32_t attempts = 3;  // the most tries of one turn on a busy machine; the last is always kept
+    // The guard against a busy machine. It is called around each turn that uses several threads, and may be empty.
     std::function<bool()> machineIsFree{};
     // Lets a group stop before the last round.
     std::function<bool(std::span<const Case>)> hasEnough = [](std::span<const Case>) { return false; };
-    // Before each process: the part of the whole that is done, and what comes next.
+    // Called before each process, with the fraction of the work that is done and the case that runs next.
     std::function<void(double done, const Case& next)> progress = [](double, const Case&) {};
 };
 
-// Appends the cases in the order given, with process n of each from round n. If interrupted, keeps the cases that have
-// samples and marks the results. Throws InputError if a process refuses its request.
+// Appends the cases to `results` in the order given. Process n of each case ran in round n. After an interrupt, it
+// keeps the cases that have samples and sets Results::interrupted. Throws InputError if a process refuses its request.
 void MeasureInRounds(std::vector<GroupSweep> sweeps, const RoundSettings& settings, Results& results);
 
 }  // namespace chika::bench

@@ -21,8 +21,8 @@ struct ScenarioSettings {
 // The thread counts at which a point runs on that engine.
 std::vector<uint32_t> ThreadCounts(const Point& point, std::string_view engine, const ScenarioSettings& settings);
 
-// A sweep for each file and a group for each point, which always has the serial engine. `ask` runs one process. The
-// groups refer to `points` and `settings`.
+// Returns a sweep for each file, with a group for each point. Every group includes the serial engine. `ask` runs one
+// process. `points` and `settings` must outlive the result.
 std::vector<GroupSweep> ScenarioCases(std::span<const Point> points, const ScenarioSettings& settings,
                                       const std::function<Response(const Request&, double timeoutNs)>& ask);
 

@@ -34,7 +34,8 @@ double TimeEmptyJob(jobs::JobSystem& system) {
     return (NowNs() - start) / kJobs;
 }
 
-// From scheduling a job to its start on the worker. This thread does not wait, since it would then run the job itself.
+// Returns the time from scheduling a job to its start on the worker. This thread polls instead of calling Wait, which
+// would run the job here.
 double TimeHandOver(jobs::JobSystem& system) {
     std::atomic<double> startedNs = 0;
     const double start = NowNs();
@@ -62,7 +63,8 @@ std::optional<trace::SchedulerCosts> MeasureSchedulerCosts() {
     if (!system.Initialize({.workerCount = 1})) return std::nullopt;
     costs.stealNs = LowerQuartileNs([&] { return TimeHandOver(system); });
     costs.wakeNs = LowerQuartileNs([&] { return TimeWaking(system); });
-    // Two threads that take turns on one CPU steal no quicker than they wake, or wait for a time slice.
+    // Reject the results if both threads seem to share one CPU. A steal is then not much faster than a wake-up, or a
+    // wake-up takes a whole time slice.
     constexpr int64_t kLongestWakeNs = 500'000;
     if (costs.stealNs * 2 > costs.wakeNs || costs.wakeNs > kLongestWakeNs) return std::nullopt;
     return costs;

@@ -5,7 +5,8 @@
 
 namespace chika::bench {
 
-// What our scheduler's operations cost on this machine, in about 50 ms. Nothing if no second CPU is free to tell.
+// Measures the cost of the scheduler's operations on this machine, in about 50 ms. Returns nullopt unless two CPUs are
+// free.
 std::optional<trace::SchedulerCosts> MeasureSchedulerCosts();
 
 }  // namespace chika::bench

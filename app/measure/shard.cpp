@@ -10,7 +10,8 @@ ShardPoints TakeShard(std::vector<Point> all, Shard shard) {
     std::vector<size_t> groupOf;
     groupOf.reserve(all.size());
     for (const Point& point : all) {
-        // A float forgives the rounding of sums. Where tasks are empty, their number is the work.
+        // Comparing as floats hides rounding errors in the sums. If the tasks are empty, their number is compared
+        // instead.
         const std::tuple work(point.name, static_cast<float>(point.size.workNs),
                               point.size.workNs > 0 ? 0 : point.size.tasks);
         groupOf.push_back(groups.emplace(work, groups.size()).first->second);

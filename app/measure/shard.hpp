@@ -11,8 +11,9 @@ struct ShardPoints {
     bool splitsRivals = false;
 };
 
-// Every point goes to exactly one shard, with all its engines and thread counts. Rivals, which are points of one
-// scenario that do the same work, as at different grains, go to the same shard unless that would leave another idle.
+// Returns the points that belong to one shard. Each point goes to exactly one shard, with all its engines and thread
+// counts. Rivals are points of one scenario that do the same work, for example at different grains. They stay in the
+// same shard, unless that would leave another shard empty.
 ShardPoints TakeShard(std::vector<Point> all, Shard shard);
 
 }  // namespace chika::bench

@@ -15,7 +15,7 @@
 namespace chika::bench {
 namespace {
 
-// From when all are running, since starting a thread is not what is asked.
+// Timing begins once all threads are running, so that the cost of starting them is left out.
 double TimePlainThreads(uint32_t threads, uint64_t iterations) {
     std::atomic<uint32_t> arrived = 0;
     std::atomic<uint32_t> finished = 0;
@@ -50,7 +50,7 @@ bool HasTwoFreeCores(const Calibration& calibration) {
 }
 
 void BusyMachineWatch::LookIfDue() {
-    constexpr double kPeriodNs = 200e6;  // so that looking takes about a twentieth of the time
+    constexpr double kPeriodNs = 200e6;  // so that the checks take about 5% of the time
     if (NowNs() < m_nextLookNs || ThisMachine().cpus < 2) return;
     ++m_looks.turns;
     m_looks.busyTurns += HasTwoFreeCores(m_calibration) ? 0 : 1;
@@ -58,7 +58,7 @@ void BusyMachineWatch::LookIfDue() {
 }
 
 std::string BusyMachineWatch::Warning() const {
-    // A single busy look is common even on a quiet machine.
+    // A single busy reading is common even on a quiet machine.
     if (m_looks.busyTurns < 2 || !m_looks.MachineWasBusy()) return "";
     return fmt::format("a busy machine: {} of {} looks between runs did not find two free cores; close other programs",
                        m_looks.busyTurns, m_looks.turns);

@@ -8,12 +8,12 @@
 
 namespace chika::bench {
 
-// What the machine can give any scheduler just now: the same work on each of several plain threads, against one.
+// Returns the speedup that plain threads reach on independent work right now. No scheduler can do better.
 double PlainThreadSpeedup(uint32_t threads, const Calibration& calibration);
 // False if another program, or another virtual machine, is using one of two cores. It takes about 12 ms.
 bool HasTwoFreeCores(const Calibration& calibration);
 
-// Looks at the machine now and then between measurements, for commands that cannot simply repeat a busy turn.
+// Checks periodically between measurements whether the machine is busy, for commands that cannot retry a busy turn.
 class BusyMachineWatch {
 public:
     explicit BusyMachineWatch(const Calibration& calibration) : m_calibration(calibration) {}

@@ -16,7 +16,8 @@ namespace chika::bench {
 namespace {
 
 profiler::CaptureSnapshot Capture(const Request& request) {
-    // This thread may have been the main one of an earlier trace, but on some engines a worker plays that part.
+    // An earlier trace may have marked this thread as the main thread. Reset that, because on some engines a worker
+    // takes that role.
     profiler::detail::SetThreadRole(profiler::detail::ThreadRole::Other);
     Workload workload(PlanFor(request));
     const auto engine = FindEngine(request.engine).create(workload, request.threads);

@@ -9,8 +9,8 @@
 
 namespace chika::bench {
 
-// Records one more repetition in this process, after a warm-up, and writes its trace. Timed runs record nothing.
-// Returns the events that did not fit in memory. Throws InputError and VerificationError.
+// Records one extra repetition in this process, after a warm-up, and writes its trace. Timed runs are never recorded.
+// Returns the number of events that did not fit in memory. Throws InputError and VerificationError.
 uint64_t RecordTrace(const Request& request, const std::string& path);
 
 // Records one more repetition in the same way, and simulates it on each of those numbers of threads. Throws

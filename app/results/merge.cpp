@@ -63,7 +63,7 @@ void WarnOfUnlikeParts(const std::vector<NamedResults>& parts, std::vector<std::
     }
 }
 
-// Shards take turns at a sweep's points, so joining them leaves neighbours far apart.
+// A sweep's points are dealt to the shards round-robin, so the merged cases must be sorted back into order.
 void SortIntoSweeps(std::vector<Case>& cases) {
     using Place = std::vector<std::pair<double, std::string>>;
     std::map<std::string, double> scenarios;

@@ -14,7 +14,7 @@ struct NamedResults {
 
 struct MergedResults {
     Results results;
-    std::vector<std::string> warnings;  // what is missing, or makes the parts unlike each other
+    std::vector<std::string> warnings;  // about missing results, and about differences between the runs
 };
 
 // Joins one or more runs, such as the shards of a sweep. Throws InputError if two of them measured the same case.

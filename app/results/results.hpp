@@ -33,7 +33,7 @@ struct Build {
 std::string Describe(const Machine& machine);
 std::string Describe(const Build& build);
 
-// The time of one iteration of each kernel. Runs do the same work only if they share it.
+// The time of one iteration of each kernel. Two runs do the same amount of work only if they use the same calibration.
 struct Calibration {
     double computeNs = 0;
     double memoryNs = 0;
@@ -55,7 +55,7 @@ struct WorkDone {
     bool operator==(const WorkDone&) const = default;
 };
 
-// What one repetition really runs of each kernel: iterations of the first two, and nanoseconds of sleep.
+// The work of one repetition, indexed by Kernel: compute iterations, memory iterations and nanoseconds of sleep.
 using KernelAmounts = std::array<double, 3>;
 
 // Times of one repetition. Samples from one process are not independent: compare processes, not samples.
@@ -117,7 +117,7 @@ struct Case {
     std::string message;  // why it is not Ok; it then has no measurements
 
     WorkDone work;
-    std::optional<KernelAmounts> amounts;  // not known of microbenchmarks, nor in files of release 1.0
+    std::optional<KernelAmounts> amounts;  // absent for microbenchmarks, and in files from release 1.0
     std::vector<std::string> emulated;     // how the engine stood in for each feature that it lacks
     Series wallNs;
     Series cpuNs;
@@ -128,20 +128,20 @@ struct Case {
     std::vector<SimulatedTime> simulated;
     Statistics statistics;
     std::vector<std::string> unmet;          // the scenario's expectations that it missed
-    std::optional<Calibration> calibration;  // in merged results, where it is not that of the file
+    std::optional<Calibration> calibration;  // set in merged results if it differs from Results::calibration
 
     bool IsPaced() const { return !busyNs.samples.empty(); }
     // The time to judge a case by: pacing would hide any difference in wall time.
     const Series& TimeNs() const { return IsPaced() ? busyNs : wallNs; }
 
     std::optional<double> Speedup() const;
-    // Neither means anything for a paced case, whose threads also work in the pauses.
+    // Both return nullopt for a paced case, because its threads also work in the pauses between frames.
     std::optional<double> Efficiency() const;
     std::optional<double> OverheadPerTaskNs() const;
 
-    // "frame grain=64 chika 2 threads". It holds users' text.
+    // For example "frame grain=64 chika 2 threads". It contains users' text, so escape it for output.
     std::string Label() const;
-    // The same however the parameters are ordered, as JSON tools are free to do.
+    // A key for matching cases. It ignores the order of the parameters, because JSON tools may reorder keys.
     std::string Identity() const;
     bool operator==(const Case&) const = default;
 };
@@ -156,7 +156,7 @@ struct Shard {
     bool operator==(const Shard&) const = default;
 };
 
-// Tells one run of some cases from another. Each may be empty.
+// Identifies a run in a history of runs. Each field may be empty.
 struct RunOrigin {
     std::string label;
     std::string commit;
@@ -165,13 +165,13 @@ struct RunOrigin {
     bool operator==(const RunOrigin&) const = default;
 };
 
-// What the guard against a busy machine saw. In a turn, the cases that are compared run once each.
+// The counts of the guard that detects a busy machine. In one turn, each of the cases that are compared runs once.
 struct GuardCounts {
     uint64_t turns = 0;
-    uint64_t busyTurns = 0;  // that were kept all the same
+    uint64_t busyTurns = 0;  // turns that were kept although the machine was busy
     uint64_t discardedTurns = 0;
 
-    // More were busy than a trimmed mean ignores.
+    // True if over a fifth of the turns were busy, which is more than the trimmed mean discards.
     bool MachineWasBusy() const { return busyTurns * 5 > turns; }
     bool operator==(const GuardCounts&) const = default;
 };
@@ -190,7 +190,7 @@ struct Results {
     bool operator==(const Results&) const = default;
 };
 
-// What was wrong with the build or the machine while it measured, each with what to do about it.
+// Returns a warning, with a remedy, for each problem of the build or the machine that may have distorted the times.
 std::vector<std::string> WarningsOnConditions(const Results& results);
 
 }  // namespace chika::bench

@@ -16,14 +16,14 @@ std::string WriteResults(const Results& results);
 // Ignores keys that it does not know, so that adding one needs no new version. Throws InputError.
 Results ReadResults(std::string_view text, std::string_view source);
 
-// The parts that the measuring protocol shares.
+// The parts of the format that measure/protocol.hpp uses too.
 void WriteCalibration(JsonWriter& json, const Calibration& calibration);
 Calibration ReadCalibration(JsonValue object);
 void WritePercentiles(JsonWriter& json, const Percentiles& times);
 Percentiles ReadPercentiles(JsonValue object);
 void WriteStatistics(JsonWriter& json, const Statistics& statistics);
 Statistics ReadStatistics(JsonValue object);
-// As members of the object that is open.
+// These write members into the JSON object that is currently open, and read them back.
 void WriteWorkDone(JsonWriter& json, const WorkDone& work);
 WorkDone ReadWorkDone(JsonValue object);
 void WriteHowItRan(JsonWriter& json, const std::optional<KernelAmounts>& amounts,

@@ -7,7 +7,7 @@
 namespace chika::bench {
 namespace {
 
-// Each step's work is rounded to whole iterations.
+// The comparison has a tolerance, because each step's work is rounded to whole iterations.
 bool DoEqualWork(const Case& a, const Case& b) {
     const auto near = [](double x, double y) { return std::abs(x - y) <= 0.001 * x; };
     return a.scenario == b.scenario && a.IsPaced() == b.IsPaced() && std::ranges::equal(*a.amounts, *b.amounts, near);
@@ -21,7 +21,7 @@ void ShareMiddleTime(std::span<Case*> equals) {
     for (Case* measured : equals) {
         measured->serialNs = serialNs;
         if (measured->engine != kSerialEngine || source == equals.end()) continue;
-        // Paced cases may differ in their pauses, which the other series include.
+        // Paced cases share only the busy time. Their wall and CPU times include the pauses, which may differ.
         measured->busyNs = (*source)->busyNs;
         if (measured->IsPaced()) continue;
         measured->wallNs = (*source)->wallNs;

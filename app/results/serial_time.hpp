@@ -6,8 +6,9 @@
 
 namespace chika::bench {
 
-// Gives the cases of a scenario that do equal work one serial time, the middle one of those that they have. Then of two
-// such cases the slower never has the higher speedup. Cases on the serial engine take its samples too.
+// Gives all cases of a scenario that do equal work the same serial time: the median of their own serial times. This
+// way, a slower case never shows a higher speedup than a faster one. Cases on the serial engine also take the samples
+// behind that time.
 void ShareSerialTimes(std::span<Case> cases);
 
 }  // namespace chika::bench

@@ -22,7 +22,7 @@ Reading OwnTime(Metric metric, const ProcessResult& result) {
     return {"frame p99", CaseStatus::Skipped, "the command wrote no trace or results to $CHIKA_OUT"};
 }
 
-// A trace is moved to `keptTrace`.
+// Reads the file that a command wrote to $CHIKA_OUT. If it is a trace, it is then moved to `keptTrace`.
 void ReadOutFile(const std::string& path, const std::string& keptTrace, Side side, Comparison& comparison, Turn& turn) {
     try {
         std::optional<StoredRun> run = ReadTraceReadings(path, comparison);
@@ -30,12 +30,14 @@ void ReadOutFile(const std::string& path, const std::string& keptTrace, Side sid
         if (!run) {
             if (comparison.frameBudgetNs > 0) throw InputError("--frame-budget needs a trace in $CHIKA_OUT");
             run = ReadStoredRun(ReadFile(path), "$CHIKA_OUT", comparison.metric);
-            // Unlike those of a trace, these cases ran one after another, and each has a budget.
+            // Each case in a results file ran separately, so each adds its own time budget. The cases of a trace share
+            // one.
             turn.budgets = run->readings.size();
         }
         if (run->interrupted) throw InputError("its results are of a run that was interrupted: let it finish");
         turn.readings = std::move(run->readings);
-        // Counts in a warning differ from run to run, so only the first run that has any is heard.
+        // Keep only the warnings of this side's first run that has any. Later ones would repeat them with different
+        // counts.
         const std::string prefix = side == Side::Baseline ? "baseline: " : "candidate: ";
         if (std::ranges::any_of(comparison.warnings, [&](auto& each) { return each.starts_with(prefix); })) return;
         for (const std::string& warning : run->warnings) comparison.Warn(prefix + warning);
@@ -48,7 +50,7 @@ Turn RunCommand(const std::string& command, const std::string& out, const std::s
                 double timeoutNs, Comparison& comparison) {
     std::filesystem::remove_all(PathOf(out));
     const double start = NowNs();
-    // What it says is shown only if it fails, since it runs many times.
+    // The command runs many times, so its output is collected and shown only if it fails.
     const ProcessResult result = RunProcess(
         ShellArguments(command), {.timeoutNs = timeoutNs, .environment = {{"CHIKA_OUT", out}}, .collectsErrors = true});
 
@@ -76,7 +78,8 @@ Turn RunCommand(const std::string& command, const std::string& out, const std::s
 }  // namespace
 
 void CheckCommands(const BothSides<std::string>& commands, const CheckSettings& settings, Comparison& comparison) {
-    // The profiler chooses its format by the name. What the file really holds is told from its content.
+    // The extension makes the profiler write its compact format. A command may write any format here, because the
+    // reader detects it from the content.
     const TemporaryFile out("out.chika");
     const TemporaryFile baselineTrace("baseline.json");
     const TemporaryFile candidateTrace("candidate.json");

@@ -64,7 +64,7 @@ public:
         return turn;
     }
 
-    // It goes through the command line, which every build has. There is no file afterwards if that fails.
+    // Records a trace of one side with `run --trace`, which every build supports. If that fails, `path` is not created.
     void Record(Side side, const std::string& path) const {
         const Point& point = side == Side::Baseline ? *m_case.points.baseline : *m_case.points.candidate;
         std::vector<std::string> arguments{
@@ -96,7 +96,8 @@ private:
         return m_case.threads.value_or(point.threads.value_or(m_check.defaultThreads));
     }
 
-    // Named for both sides: "grain=64->128".
+    // Returns a case without measurements. A parameter that differs between the sides shows both values:
+    // "grain=64->128".
     Case BlankCase() const {
         const auto [baseline, candidate] = m_case.points;
         Case blank;
@@ -119,7 +120,7 @@ private:
             measured.message = response.message;
             return measured;
         }
-        // Under different settings the work may differ.
+        // Sides with different parameters may rightly do different work, so it is compared only if they are equal.
         if (m_case.points.baseline->parameters == m_case.points.candidate->parameters) measured.work = response.work;
         AddSamples(measured, response);
         return measured;

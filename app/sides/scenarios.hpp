@@ -22,14 +22,14 @@ std::vector<BothSides<const Point*>> MatchPoints(const BothSides<std::vector<Poi
                                                  std::span<const Sweep> apart);
 
 struct ScenarioCheck {
-    BothSides<std::string> programs;  // each speaks measure/protocol.hpp
+    BothSides<std::string> programs;  // each must implement the protocol in measure/protocol.hpp
     std::vector<CheckedCase> cases;
     uint32_t defaultThreads = 1;
     Calibration calibration;
 };
 
-// Adds a finding for each case that the comparison asks for. Throws InputError if a program cannot be started, and
-// Interrupted.
+// Adds a finding for each case that matches Comparison::only. Throws InputError if a program cannot be started. May
+// also throw Interrupted.
 void CheckScenarios(const ScenarioCheck& check, const CheckSettings& settings, Comparison& comparison);
 
 }  // namespace chika::bench

@@ -21,7 +21,7 @@ void UseTraces(const BothSides<std::string>& traces, const std::string& prefix, 
         if (!settings.tracesFolder.empty()) comparison.Warn("--traces: a case has no trace of each side to keep");
         return;
     }
-    // The verdicts stand, whatever goes wrong here.
+    // An error here is only a warning, because the verdicts do not depend on these traces.
     try {
         ExplainSlowdown(traces.baseline, traces.candidate, comparison, findings);
         if (settings.tracesFolder.empty()) return;
@@ -60,7 +60,8 @@ Turn RunPrepared(const CheckSettings& settings, Side side, const std::function<T
         throw;
     }
     const ProcessResult cleanup = runUntimed(settings.cleanup, true);
-    // After a run that failed there may be nothing to clean up, and its own failure says more.
+    // If the run failed, a failure of the cleanup is ignored. There may have been nothing to clean up, and the run's
+    // own error is more useful.
     if (turn.failure.empty()) turn.elapsedNs += timeOf("--cleanup", cleanup);
     return turn;
 }

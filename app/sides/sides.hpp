@@ -1,4 +1,4 @@
-// The processes behind `check`: two sides take turns until the rule in check/pairs.hpp has its answer.
+// Runs the processes of `check`. The baseline and the candidate alternate until check/pairs.hpp reaches a verdict.
 #pragma once
 
 #include <cstdint>
@@ -23,22 +23,22 @@ struct CheckSettings {
     uint64_t seed = 0;
     std::string tracesFolder;      // where a trace of each side is kept, or empty
     std::string prepare, cleanup;  // shell commands, or empty
-    // Before each process: the part of the whole budget that is gone, and what runs next.
+    // Called before each process, with the fraction of the total budget that is spent and the name of what runs next.
     std::function<void(double done, std::string_view name)> progress = [](double, std::string_view) {};
 
     double CommandTimeoutNs() const;
 };
 
-// No process is taken for hung before this, however small the budget.
+// The shortest default timeout for a process, however small the budget is.
 inline constexpr double kLeastTimeoutNs = 10e9;
 
-// Explains the slower findings from those traces, and keeps the traces if the settings ask for that. `prefix` tells
-// them from those of other cases.
+// Uses the traces to explain the slower findings, and copies them to CheckSettings::tracesFolder if that is set.
+// `prefix` starts the names of the copies, to keep those of different cases apart.
 void UseTraces(const BothSides<std::string>& traces, const std::string& prefix, const CheckSettings& settings,
                Comparison& comparison, std::span<Finding> findings);
 
-// Calls `run` between the prepare and cleanup commands, whose time counts towards the budget alone. The second runs
-// however the first or `run` ends. Throws InputError if either fails.
+// Calls `run` between the prepare and cleanup commands. Their time counts towards the budget, but is not measured.
+// Cleanup runs even if preparing or `run` fails. Throws InputError if either command fails.
 Turn RunPrepared(const CheckSettings& settings, Side side, const std::function<Turn()>& run);
 
 }  // namespace chika::bench
