@@ -6,5 +6,5 @@ chika_module(bench_check
     trace_readings.cpp trend.cpp)
 target_link_libraries(bench_check PUBLIC bench_results chika::trace)
 target_include_directories(bench_check SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-# In long double, a static initialiser of Boost throws under Valgrind.
+# If Boost promotes double to long double, one of its static initialisers throws under Valgrind.
 target_compile_definitions(bench_check PRIVATE BOOST_MATH_PROMOTE_DOUBLE_POLICY=false)

@@ -8,7 +8,8 @@
 namespace chika::bench {
 namespace {
 
-// Half of the risk may be spent by this many pairs. Fewer would decide clear cases sooner, and noisy ones later.
+// The number of pairs after which half of the risk may be spent. A smaller number would decide clear cases sooner, and
+// noisy ones later.
 constexpr double kHalfSpentAtPairs = 30;
 constexpr double kTrimmedFromEachEnd = 0.2;
 

@@ -15,7 +15,7 @@ namespace chika::bench {
 enum class Metric { Wall, Cpu, FrameP99 };
 inline constexpr std::string_view kMetricWords[] = {"wall", "cpu", "frameP99"};
 
-// Gravest first.
+// Ordered from most to least severe.
 enum class Verdict {
     Error,   // the baseline cannot be run, a side's output is incomplete, or the two sides do different work
     Failed,  // the candidate crashes, hangs or fails verification
@@ -30,7 +30,7 @@ enum class Verdict {
 inline constexpr std::string_view kVerdictWords[] = {"error",     "failed", "slower",  "inconclusive", "faster",
                                                      "unchanged", "new",    "removed", "skipped"};
 
-// Of a whole comparison. An error is also one in which no case could be judged.
+// The result of a whole comparison. It is also Error if no case could be judged.
 enum class Outcome { Passed, Inconclusive, Failed, Error, Interrupted };
 inline constexpr std::string_view kOutcomeWords[] = {"passed", "inconclusive", "failed", "error", "interrupted"};
 
@@ -47,8 +47,8 @@ inline std::string_view WordFor(Verdict verdict) {
 // Slower or faster if the whole interval is past the threshold, unchanged if it is within it, else inconclusive.
 Verdict Decide(const Change& change, double threshold);
 
-// The end of the name of a case that counts frames over the budget. Its samples are no times. Each is that count plus
-// one, so that a ratio can be taken of sides that miss none.
+// The name suffix of a case that counts the frames over the budget. Its samples are counts instead of times. Each is
+// stored plus one, so that the ratio is defined even if a side misses no frames.
 inline constexpr std::string_view kMissedFrames = "missed frames of 1,000";
 
 struct Finding {
@@ -63,7 +63,8 @@ struct Finding {
     bool CountsMissedFrames() const { return name.ends_with(kMissedFrames); }
 };
 
-// The threshold for a case that has samples.
+// Returns `threshold`, or `minChangeNs` as a fraction of the baseline's time if that is larger. The finding must have
+// samples.
 double ThresholdFor(const Finding& finding, double threshold, double minChangeNs);
 
 // Inconclusive, but its change is estimated to be over the threshold.
@@ -74,18 +75,19 @@ struct Comparison {
     std::string candidate;
     Metric metric = Metric::Wall;
     double threshold = 0.05;
-    double minChangeNs = 0;    // raises the threshold of a case for which it is the larger change
-    double frameBudgetNs = 0;  // if it is set, missed frames are a case
+    double minChangeNs = 0;    // a change below this absolute time does not count; see ThresholdFor
+    double frameBudgetNs = 0;  // if set, the number of frames over it is judged as an extra case
     std::string frameMark;     // for another tool's traces
     NamePattern only;
-    bool strict = false;  // no inconclusive or removed case passes
+    bool strict = false;  // inconclusive and removed cases do not pass
     bool interrupted = false;
     std::vector<std::string> warnings;
     std::vector<Finding> findings;
 
     size_t Count(Verdict verdict) const;
     Outcome Overall() const;
-    // Whether a case that has no verdict on its time keeps the comparison from passing.
+    // Whether a case without a definite verdict keeps the comparison from passing: either it looks slower, or it is
+    // inconclusive or removed under `strict`.
     bool IsUnproven(const Finding& finding) const;
     // Adds a warning unless it is there already.
     void Warn(std::string warning);

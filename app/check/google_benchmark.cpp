@@ -45,7 +45,8 @@ void AddRun(Reading& reading, JsonValue run, Metric metric) {
     }
 }
 
-// Sorted by registration. A newer build may shift every index, so only their order tells namesakes apart.
+// The runs of benchmarks that share a name, keyed by registration index. A newer build may shift every index, so such
+// benchmarks are matched by their order alone.
 using Namesakes = std::map<std::pair<uint64_t, uint64_t>, std::vector<JsonValue>>;
 
 void AddToItsBenchmark(JsonValue run, Namesakes& namesakes) {
@@ -54,7 +55,8 @@ void AddToItsBenchmark(JsonValue run, Namesakes& namesakes) {
         namesakes[{index("family_index"), index("per_family_instance_index")}].push_back(run);
     } else if (namesakes.empty() ||
                (run.Find("repetition_index") && index("repetition_index") == 0 && !run.Find("aggregate_name"))) {
-        // Older releases write no index, but a benchmark's repetitions one after another.
+        // Older releases of Google Benchmark write no family index, so repetition 0 marks the start of the next
+        // benchmark.
         namesakes[{namesakes.size(), 0}].push_back(run);
     } else {
         namesakes.rbegin()->second.push_back(run);
@@ -85,7 +87,7 @@ void ReadContext(JsonValue context, StoredRun& stored) {
     stored.origin = {ShownIn(context, "label"), ShownIn(context, "commit"), ShownIn(context, "date")};
     addIfGiven(stored.machine, ShownIn(context, "host_name"), "");
     addIfGiven(stored.machine, ShownIn(context, "num_cpus"), " CPUs");
-    // With scaling on, this is the speed of the moment, which differs between runs on one machine.
+    // With frequency scaling, the clock speed varies between runs on one machine, so it cannot identify the machine.
     if (ShownIn(context, "cpu_scaling_enabled") != "true")
         addIfGiven(stored.machine, ShownIn(context, "mhz_per_cpu"), " MHz");
     if (const auto caches = context.Find("caches"); caches && caches->Is(JsonKind::Array)) {
@@ -125,7 +127,8 @@ StoredRun ReadGoogleBenchmark(JsonValue root, Metric metric) {
         const Namesakes& namesakes = benchmarks[name];
         size_t number = 0;
         for (const auto& namesake : namesakes) {
-            // With the count in the name, a namesake that is added cannot be taken for its neighbour.
+            // The name includes the total, as in "(1 of 2)". If a benchmark of this name is added, all the names
+            // change, and none is matched with the wrong one.
             const std::string which =
                 namesakes.size() > 1 ? fmt::format(" ({} of {})", ++number, namesakes.size()) : "";
             stored.readings.push_back(ReadingOfRuns(std::string(name) + which, namesake.second, metric));

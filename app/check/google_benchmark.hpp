@@ -9,11 +9,11 @@
 
 namespace chika::bench {
 
-// Google Benchmark writes NaN and Infinity, which are not JSON, for a counter that was divided by zero. They become
-// null.
+// Replaces NaN and Infinity with null. They are not valid JSON, but Google Benchmark writes them for a counter that was
+// divided by zero.
 std::string WithoutNonFinite(std::string_view text);
 
-// What --benchmark_out writes. Benchmarks that share a name are numbered in the order of their registration.
+// Reads the JSON that --benchmark_out writes. Benchmarks that share a name are numbered in order of registration.
 StoredRun ReadGoogleBenchmark(JsonValue root, Metric metric);
 
 }  // namespace chika::bench

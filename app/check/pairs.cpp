@@ -12,7 +12,8 @@
 namespace chika::bench {
 namespace {
 
-// In a smaller block one pair's order would give away the next one's, and they would not be independent.
+// The order is balanced within blocks of this size. In a smaller block, one pair's order would largely determine the
+// next one's, and the pairs would not be independent.
 constexpr uint32_t kPairsInBlock = 8;
 
 struct Pair {
@@ -46,8 +47,9 @@ bool IsFault(Verdict verdict) {
     return verdict == Verdict::Error || verdict == Verdict::Failed;
 }
 
-// The cases of one series of pairs. A case may be missing from any run, as from a first one with cold caches, so it is
-// new or removed only if no pair has it on both sides. It keeps the first verdict on its time, unless it fails later.
+// Accumulates the samples of each case over one series of pairs. Any run may lack a case, for example a first run with
+// cold caches, so a case is new or removed only if no pair has it on both sides. A case keeps its first definite
+// verdict, unless it fails later.
 class Tally {
 public:
     explicit Tally(const PairPlan& plan) : m_plan(plan) {}
@@ -60,7 +62,8 @@ public:
         };
         m_sharers = std::max<size_t>(m_sharers, std::ranges::count_if(pair, isComparable) * m_plan.series);
         for (const MatchedReadings& match : pair) Add(match);
-        // Once it has looked slower past the budget, a case is not let go for a median that dips by luck.
+        // A case that looks slower after its budget is spent keeps the larger budget, even if its median later dips by
+        // chance.
         if (m_spentNs < m_plan.budgetNs) return;
         for (TalliedCase& each : m_cases)
             each.isSuspect |= LooksSlower(each.finding, m_plan.threshold, m_plan.minChangeNs);
@@ -90,7 +93,7 @@ private:
     struct TalliedCase {
         Finding finding;
         std::optional<PairedChange> change{};  // set by the first pair that has it on both sides
-        size_t earliestVerdict = 0;            // as a count of all pairs
+        size_t earliestVerdict = 0;            // the value of m_pairs at which a verdict first becomes possible
         bool isSuspect = false;
     };
 
@@ -130,7 +133,7 @@ private:
     }
 
     const PairPlan& m_plan;
-    size_t m_sharers = 0;  // of the risk of a wrong verdict
+    size_t m_sharers = 0;  // the number of cases that share the risk of a wrong verdict
     size_t m_pairs = 0;
     double m_spentNs = 0;
     std::vector<TalliedCase> m_cases;

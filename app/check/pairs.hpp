@@ -16,16 +16,16 @@ enum class Side { Baseline, Candidate };
 struct Turn {
     std::vector<Reading> readings;
     double elapsedNs = 0;
-    size_t budgets = 1;  // how many cases' budgets pay for it
-    // If either is set, it has no readings.
+    size_t budgets = 1;  // the number of cases whose time budgets share the cost of this run
+    // If either of these messages is set, the turn has no readings.
     std::string failure{};     // it crashed or hung
     std::string unreadable{};  // it ran, but what it wrote is incomplete or cannot be read
 
     double CostNs() const { return elapsedNs / static_cast<double>(std::max<size_t>(budgets, 1)); }
 };
 
-// Tells which side goes first in each pair: each as often as the other, in an order that no rhythm of the machine's
-// can follow.
+// Chooses which side runs first in each pair. Both go first equally often, in a random order, so that periodic load on
+// the machine cannot favour one side.
 class PairOrder {
 public:
     explicit PairOrder(uint64_t seed) : m_random(seed) {}
@@ -47,11 +47,11 @@ struct PairPlan {
     NamePattern only{};
 };
 
-// A case that looks slower when the budget runs out gets this many budgets in all.
+// A case that looks slower when its time budget runs out may continue, up to this multiple of the budget.
 inline constexpr double kBudgetsIfSlower = 4;
 
-// Takes at least the pairs that a verdict needs, whatever the budget. Throws InputError if the two turns of a pair
-// share no case.
+// Runs pairs until each case has a verdict or its budget is spent. It always runs the minimum number of pairs for a
+// verdict, whatever the budget. Throws InputError if the two turns of a pair have no case in common.
 std::vector<Finding> SamplePairs(const std::function<Turn(Side)>& run, const PairPlan& plan);
 
 }  // namespace chika::bench

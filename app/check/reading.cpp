@@ -22,7 +22,7 @@ std::vector<double> SamplesOf(const Case& measured, Metric metric) {
     return measured.frameNs->p99ByProcess.empty() ? std::vector{measured.frameNs->p99} : measured.frameNs->p99ByProcess;
 }
 
-// The checksum leaves out the tasks' costs, so they are added.
+// The checksum does not cover the tasks' costs, so the description includes the total work too.
 std::string DescribeWork(const WorkDone& work) {
     if (work.checksum.empty()) return "";
     return fmt::format("{} of {} in all (checksum {})", Counted(work.tasks, "task"), FormatDuration(work.workNs),

@@ -18,12 +18,12 @@ struct Reading {
     std::vector<double> samples{};  // in nanoseconds, one for each process; at least one if it is Ok
     std::string work{};             // tells one workload from another; empty if that is not known
     Calibration calibration{};
-    std::string identity = name;  // what it is matched by
+    std::string identity = name;  // the key that matches it with a reading of the other side
 };
 
 Reading ReadingOf(const Case& measured, const Calibration& calibration, Metric metric);
 
-// `prefix` comes before kMissedFrames in its name.
+// Returns a reading that counts the frames over the budget. Its name is `prefix` followed by kMissedFrames.
 Reading MissedFramesOf(std::span<const double> framesNs, double budgetNs, const std::string& prefix);
 
 // What a file holds.
@@ -41,7 +41,7 @@ StoredRun StoredRunOf(const Results& results, std::string_view source, Metric me
 // Our results or Google Benchmark's JSON. Throws InputError.
 StoredRun ReadStoredRun(std::string_view text, std::string_view source, Metric metric);
 
-// The finding for a case that cannot be timed against itself, if it is such a case. One of the two may be null.
+// Returns a finding that says why the two readings cannot be compared, or nullopt if they can. One of them may be null.
 std::optional<Finding> WhyNotComparable(const Reading* baseline, const Reading* candidate);
 
 struct MatchedReadings {
@@ -51,7 +51,7 @@ struct MatchedReadings {
     const std::string& Name() const { return (candidate ? candidate : baseline)->name; }
 };
 
-// By identity, in the candidate's order, and then those that only the baseline has.
+// Pairs the readings by identity. They come in the candidate's order, followed by those that only the baseline has.
 std::vector<MatchedReadings> Match(const std::vector<Reading>& baseline, const std::vector<Reading>& candidate);
 // Throws InputError if the pattern leaves none.
 void KeepOnly(const NamePattern& pattern, std::vector<MatchedReadings>& matches);

@@ -10,15 +10,15 @@ namespace chika::bench {
 
 class JsonWriter;
 
-// Of a long capture it takes the window with the median frame.
+// Lists what changed between two recordings. For a long capture, it uses only the window that holds the median frame.
 std::vector<trace::Change> ChangesBetween(const trace::Recording& before, const trace::Recording& after);
 
-// Gives the changes to each slower finding, and puts the greatest ones into its message. Throws TraceError.
+// Attaches the changes to each slower finding, and describes the largest ones in its message. Throws TraceError.
 void ExplainSlowdown(const std::string& baselineTrace, const std::string& candidateTrace, const Comparison& comparison,
                      std::span<Finding> findings);
 bool WantsExplanation(const Finding& finding, const Comparison& comparison);
 
-// As the member "changes".
+// Writes the member "changes" into the JSON object that is currently open.
 void WriteChanges(JsonWriter& json, const std::vector<trace::Change>& changes);
 
 }  // namespace chika::bench

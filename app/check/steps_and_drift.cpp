@@ -9,7 +9,8 @@
 namespace chika::bench {
 namespace {
 
-// At one look. A history is looked at after every run, which multiplies it by about five.
+// The risk for a single analysis. A history is analysed again after every run, which makes the overall risk about five
+// times as high.
 constexpr double kRiskOfFalseAlarm = 0.005;
 
 // Consecutive values, with their sums of squares and products about the means. x is the position.
@@ -30,7 +31,8 @@ struct Stretch {
     }
 };
 
-// A stretch for each value, but for those far from the median of the five around them. A step of three or more stays.
+// Returns a one-element stretch for each value, except for outliers that are far from the median of the five values
+// around them. A level that lasts for three or more values is kept.
 std::vector<Stretch> WithoutSpikes(std::span<const double> values) {
     constexpr size_t kWindow = 2 * kFewestRunsAtALevel - 1;
     constexpr double kMedianDifferences = 4;  // 3.8 standard deviations of normal noise
@@ -48,7 +50,8 @@ std::vector<Stretch> WithoutSpikes(std::span<const double> values) {
     return 2 * kept.size() > all.size() ? kept : all;
 }
 
-// Cuts where the means differ most surely, again and again, whether or not that is more than noise.
+// Binary segmentation: splits recursively where the two means differ most significantly, until the stretches are too
+// short to split. KeepRealSteps later removes the splits that are only noise.
 std::vector<Stretch> CutAtEveryLikelyStep(const std::vector<Stretch>& values) {
     std::vector<Stretch> stretches;
     std::vector ends{values.size()};
@@ -107,16 +110,17 @@ struct LevelFit {
         const double weight = 1 / stretches[i].count + 1 / stretches[i - 1].count + (drifts ? apart * apart / xx : 0);
         return std::abs(StepBefore(i)) / std::sqrt(Variance() * weight);
     }
-    // Schwarz's criterion, in which a step counts twice: for its size and its place.
+    // The Bayesian information criterion (BIC). A step counts as two parameters: its size and its position.
     double Cost() const {
         return count * std::log(squares) + std::log(count) * (2.0 * stretches.size() + (drifts ? 1 : 0));
     }
 };
 
-// Joins stretches, the least distinct first, until every step that is left is both large and sure.
+// Merges neighbouring stretches, the least distinct first, until every remaining step is both large enough and
+// statistically significant.
 LevelFit KeepRealSteps(LevelFit fit, double leastStep, double risk) {
     for (fit.Solve(); fit.stretches.size() > 1; fit.Solve()) {
-        // Any run could have been the first of a step, in either direction.
+        // The Bonferroni correction: a step could have begun at any run, and in either direction.
         const double sure = StudentBound(fit.Freedom(), risk / (2 * fit.count));
         size_t weakest = 0;
         double least = HUGE_VAL;
@@ -154,7 +158,7 @@ StepsAndDrift FindStepsAndDrift(std::span<const double> timesNs, double threshol
     StepsAndDrift found;
     found.noise = std::sqrt(fit.Variance());
     const double sure = StudentBound(std::max(fit.Freedom(), 1.0), risk / (2 * fit.count));
-    // A step that is under the threshold is left out of the fit, but it is no noise.
+    // Steps below the threshold are missing from the fit and would inflate the noise, so refit with them included.
     const double noise = std::min(found.noise, std::sqrt(KeepRealSteps({cut, false}, 0, risk).Variance()));
     found.leastVisibleStep = std::expm1(sure * noise * std::sqrt(4 / fit.count));
     if (fit.drifts) found.drift = std::expm1(fit.slope * (fit.count - 1));

@@ -13,7 +13,7 @@
 namespace chika::bench {
 namespace {
 
-// How many times as much work one calibration can make of a scenario as the other.
+// Returns the largest factor by which a scenario's work can differ between the two calibrations.
 double WorkFactor(const Calibration& a, const Calibration& b) {
     const auto factor = [](double x, double y) { return std::exp(std::abs(LogTime(x) - LogTime(y))); };
     return std::max(factor(a.computeNs, b.computeNs), factor(a.memoryNs, b.memoryNs));
@@ -56,7 +56,7 @@ void WarnOfDifferences(const StoredRun& baseline, const StoredRun& candidate, Co
     if (candidate.interrupted) comparison.Warn("the candidate's run was interrupted");
 }
 
-// Any file that failed or skipped the case speaks for the whole side.
+// If the case failed or was skipped in any file, it gets that status for the whole side.
 void JoinReading(Reading& joined, const Reading& more) {
     if (joined.status == CaseStatus::Ok && more.status == CaseStatus::Ok && joined.work != more.work) {
         throw InputError(fmt::format("the files of one side do different work in {}: {} against {}", Quoted(more.name),

@@ -8,9 +8,11 @@
 
 namespace chika::bench {
 
-// From a trace: its frame times, or its length if it marks no frames, and each job name's own time and each scope's
-// whole time, for each frame if there are frames. The figures are those of `analyze`. Nothing if the file is not meant
-// as a trace. Throws InputError, also for a trace that is incomplete.
+// Extracts readings from a trace, with the same figures as `analyze`. They are the frame times (or the trace's length
+// if it has no frames), the self time of each job name, and the total time of each scope. If there are frames, job and
+// scope times are averages per frame.
+//
+// Returns nullopt if the file does not look like a trace. Throws InputError if the trace is invalid or incomplete.
 std::optional<StoredRun> ReadTraceReadings(const std::string& path, const Comparison& wanted);
 
 }  // namespace chika::bench

@@ -18,12 +18,12 @@ struct TrendRun : StoredRun {
 
 struct CaseHistory {
     std::string name;
-    // Each has an entry for each run that timed the case, and there is one such run at least.
+    // These three vectors have one entry for each run that timed the case. They are never empty.
     std::vector<size_t> runs;
     std::vector<double> timesNs;
     std::vector<std::string> workloads;  // see Reading::work
     StepsAndDrift found;
-    bool isTooNoisy = false;  // to show a step of the threshold's size
+    bool isTooNoisy = false;  // whether noise would hide a step of the threshold's size
 };
 
 struct Trend {

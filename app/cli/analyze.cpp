@@ -122,7 +122,8 @@ trace::NamedDependency ParseDependency(const std::string& text, const trace::Tra
         fmt::format("--without: the trace has no job named {}{}", Quoted(unknown), Suggest(unknown, names)));
 }
 
-// A name that is no file may be that of a scenario that ships. A file is a scenario if it is no trace and has steps.
+// Whether the argument names a scenario instead of a trace. If no such file exists, it may name a shipped scenario. An
+// existing file is a scenario if it does not look like a trace and contains the key "steps".
 bool IsScenario(const std::string& argument) {
     std::error_code error;
     const std::filesystem::path path = PathOf(argument);
@@ -199,7 +200,7 @@ ExitStatus Analyze(const AnalyzeOptions& options) {
 
     const TemporaryFile recorded("scenario.chika");
     if (isScenario) RecordScenario(options, recorded.Path());
-    // Only a search in one piece can rule races out. It takes about 150 bytes for each event.
+    // Races can be ruled out only if the whole trace is loaded at once, which takes about 150 bytes for each event.
     constexpr uint64_t kMostEventsInOnePiece = 20'000'000;
     const trace::WindowSizes sizes =
         options.failOn ? trace::WindowSizes{.whole = kMostEventsInOnePiece} : trace::WindowSizes{};

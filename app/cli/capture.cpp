@@ -51,7 +51,7 @@ double ParseSeconds(const std::optional<std::string>& text) {
     throw InputError("--seconds takes a number above 0, up to 10,000,000, not " + Quoted(*text));
 }
 
-// A .chika file is written as the bytes come, in whole records, so that it opens whatever ends either side.
+// A .chika file is written in whole records as they arrive, so it stays readable even if either program is killed.
 ExitStatus SaveLiveCapture(const CaptureCommandOptions& options) {
     using Clock = std::chrono::steady_clock;
     const std::chrono::duration<double> length(ParseSeconds(options.seconds));
@@ -66,7 +66,7 @@ ExitStatus SaveLiveCapture(const CaptureCommandOptions& options) {
         if (file << bytes << std::flush) return;
         throw InputError(fmt::format("cannot write {}: {}", options.out, std::generic_category().message(errno)));
     };
-    // The time counts from the first byte, for which it waits no longer than this.
+    // --seconds counts from the first byte received. Until then, a timeout of five seconds applies.
     Clock::time_point start = Clock::now();
     const auto patience = [&] { return parser.HasBegun() ? length : std::chrono::duration<double>(5); };
     while (!client.IsOver() && !WasInterrupted() && Clock::now() - start < patience()) {

@@ -158,7 +158,7 @@ Command AddCheck(CLI::App& program) {
     const auto options = std::make_shared<CheckOptions>();
     CLI::App& parser =
         *program.add_subcommand("check", "Run two builds, settings or commands in turns; fail if slower");
-    // An unset variable in a CI script must not pass for a check.
+    // Reject empty values, so that an unset variable in a CI script is an error instead of a check that passes.
     const auto filled = [](const std::string& text) { return std::string(Trim(text).empty() ? "it is empty" : ""); };
     const std::vector<CLI::Option*> forScenarios = {
         AddScenarios(parser, options->scenarios),

@@ -18,7 +18,7 @@ StoredRun ReadSide(const std::vector<std::string>& files, Metric metric) {
     std::vector<StoredRun> runs;
     for (size_t i = 0; i < files.size(); ++i) {
         runs.push_back(ReadStoredRun(ReadDocument(files[i], "a results file"), files[i], metric));
-        // The same sample twice would pass for a machine with no noise.
+        // A file that is given twice would make the measurements look free of noise.
         for (size_t earlier = 0; earlier < i; ++earlier) {
             if (std::error_code error; !std::filesystem::equivalent(PathOf(files[earlier]), PathOf(files[i]), error))
                 continue;

@@ -32,7 +32,7 @@ double ParseTotalWork(std::string_view text) {
     }
 }
 
-// Looking into a pipe would use it up.
+// Only regular files are inspected, because reading from a pipe would consume its data.
 bool IsTraceFile(const std::filesystem::path& path) {
     std::error_code missing;
     return path.extension() == ".gz" || path.extension() == ".chika" ||
@@ -41,7 +41,7 @@ bool IsTraceFile(const std::filesystem::path& path) {
 
 Imported ImportFile(const ImportOptions& options, std::optional<double> totalWorkNs) {
     if (options.frame || IsTraceFile(PathOf(options.file))) {
-        // A scenario of a whole capture would be over the limit on its size long before this.
+        // A capture with more events would be far over the size limit of a scenario, so it need not be loaded whole.
         constexpr uint64_t kMostEvents = 10'000'000;
         const trace::Recording recording(
             PathOf(options.file), {}, options.frame ? trace::WindowSizes{} : trace::WindowSizes{.whole = kMostEvents});

@@ -196,7 +196,7 @@ double ParsePercentage(std::string_view option, std::string_view text) {
 }
 
 std::string ReadDocument(const std::string& path, std::string_view what) {
-    // A pipe can be read only once.
+    // Only regular files are checked for being a trace, because a pipe can be read only once.
     if (std::error_code error; fs::is_regular_file(PathOf(path), error) && trace::LooksLikeTrace(PathOf(path))) {
         throw InputError(fmt::format(
             "{} is a trace, not {}: `analyze` explains a trace, `import` makes a scenario of it, and `check "

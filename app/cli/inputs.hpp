@@ -1,4 +1,4 @@
-// From what the user typed to checked scenarios. Everything here throws InputError.
+// Turns command-line arguments into checked values and scenarios. Every function here may throw InputError.
 #pragma once
 
 #include <span>
@@ -17,7 +17,8 @@ std::vector<std::string> ShippedScenarios();
 // The files that SCENARIO arguments stand for, each once: a file, a folder of them, or the name of one that ships.
 std::vector<std::string> FindScenarios(std::span<const std::string> arguments);
 
-// The text of a JSON file. A trace is refused by name, since the parser could only say that it is not `what`.
+// Reads a JSON file. A trace is rejected with a specific message, since the parser could only say that it is not
+// `what`.
 std::string ReadDocument(const std::string& path, std::string_view what);
 
 // From --set options.
@@ -30,13 +31,14 @@ std::vector<Point> LoadPoints(std::span<const std::string> files, std::span<cons
 uint32_t ParseCount(std::string_view option, std::string_view text, uint32_t most);
 // From options such as "1,2": each value once, in the order given.
 std::vector<uint32_t> ParseThreads(std::span<const std::string> options);
-// The same; "all" stands for every engine in this build, and "peers" for those of other projects.
+// Parses engine names like ParseThreads. "all" stands for every engine in this build, and "peers" for the third-party
+// ones.
 std::vector<std::string> ParseEngines(std::span<const std::string> options);
-// "5%" as 0.05. The sign is required, since a bare 0.5 could be either half a percent or a half.
+// Converts "5%" to 0.05. The percent sign is required, since a bare 0.5 could mean either 0.5% or 50%.
 double ParsePercentage(std::string_view option, std::string_view text);
-// A file here comes before a program of that name on the PATH.
+// Resolves the path of a program. A file in the working folder takes precedence over a program on the PATH.
 std::string FindProgram(const std::string& argument);
-// That of a results file, or with no path a new one.
+// Reads the calibration from a results file, or measures a new one if `path` is empty.
 Calibration CalibrationFrom(const std::string& path);
 // The position of `text` among `words`. `what` is for the message.
 size_t FindWord(std::string_view what, std::string_view text, std::span<const std::string_view> words);

@@ -62,7 +62,7 @@ Outputs JudgingOptions::CheckOutputs(std::span<const std::string> inputs) const 
 }
 
 ExitStatus JudgingOptions::Conclude(const Comparison& comparison, const Outputs& outputs) const {
-    // An interruption that leaves nothing must not replace an earlier file.
+    // If the run was interrupted before it had any findings, leave existing output files as they are.
     if (comparison.interrupted && comparison.findings.empty()) return ExitStatus::Interrupted;
     if (!markdown.empty()) WriteFile(markdown, RenderMarkdown(comparison));
     if (!junit.empty()) WriteFile(junit, RenderJunit(comparison));

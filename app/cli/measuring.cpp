@@ -36,7 +36,7 @@ Results MeasuringOptions::Begin() const {
 RoundSettings MeasuringOptions::Rounds(RoundSettings usual) const {
     constexpr uint32_t kMaxProcesses = 1000;
     constexpr uint32_t kMaxAttempts = 100;
-    // Fewer would stop on an interval that is narrow by luck.
+    // With fewer rounds, measuring could stop on an interval that is narrow only by chance.
     constexpr uint32_t kFewestRoundsWithin = 15;
     constexpr uint32_t kMostRoundsWithin = 200;
     if (within) {
@@ -54,7 +54,7 @@ RoundSettings MeasuringOptions::Rounds(RoundSettings usual) const {
 }
 
 void MeasuringOptions::Save(const Results& results) const {
-    // An interruption that leaves nothing must not replace an earlier file.
+    // If the run was interrupted before it had any cases, leave an existing output file as it is.
     if (!out.empty() && !(results.interrupted && results.cases.empty())) WriteFile(out, WriteResults(results));
 }
 

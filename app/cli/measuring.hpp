@@ -15,9 +15,9 @@ struct MeasuringOptions {
     std::string calibration, label, out;
 
     void AddTo(CLI::App& parser);
-    // With no cases and no calibration yet.
+    // Returns results that describe this run, machine and build, with no cases and no calibration yet.
     Results Begin() const;
-    // `usual`, with what the options change. Throws InputError.
+    // Returns `usual` with the options applied. Throws InputError.
     RoundSettings Rounds(RoundSettings usual) const;
     // Writes the results to --out, if that was given.
     void Save(const Results& results) const;
@@ -26,7 +26,8 @@ struct MeasuringOptions {
 // Prints any warnings, and then `tables`. Returns the number of cases that failed.
 size_t PrintResults(const Results& results, const Outputs& outputs, std::string_view tables);
 
-// Behind the guard against a busy machine, which uses the results' calibration.
+// Calls MeasureInRounds with a progress bar and the guard against a busy machine. The guard needs `results.calibration`
+// to be set.
 void MeasureWithProgress(std::vector<GroupSweep> sweeps, RoundSettings settings, Results& results);
 
 }  // namespace chika::bench

@@ -14,7 +14,7 @@ public:
     // Throws InputError if a path cannot be written, is given twice, or is one of the inputs. Empty paths are ignored.
     Outputs(const std::vector<std::string>& paths, std::span<const std::string> inputs);
 
-    // Text for people: on stdout, unless a file has taken that, and then on stderr.
+    // Prints human-readable text to stdout, or to stderr if one of the output files is written to stdout.
     void Print(std::string_view text) const;
     // Whether that text goes to a terminal, and NO_COLOR is not set.
     bool TakesColour() const;
@@ -23,7 +23,8 @@ private:
     bool m_stdoutTaken = false;
 };
 
-// One of `count` files in the place of `path`: "trace.json.gz" becomes "trace-03.json.gz". `number` counts from 1.
+// Numbers a path when there are `count` files to write: "trace.json.gz" becomes "trace-03.json.gz". `number` counts
+// from 1.
 std::string NumberedPath(const std::string& path, size_t number, size_t count);
 
 }  // namespace chika::bench

@@ -12,7 +12,7 @@
 namespace chika::bench {
 namespace {
 
-// A plain number is a frame. A time is an empty range.
+// A number without a unit selects a frame, and returns its range. A time returns an empty range at that time.
 trace::TimeRange ParsePlace(std::string_view option, std::string_view given, const trace::Trace& outline) {
     const std::string_view text = Trim(given);
     const std::vector<trace::TimeRange> frames = trace::Frames(outline);

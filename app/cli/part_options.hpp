@@ -12,7 +12,7 @@ struct PartOptions {
 
     void AddTo(CLI::App& parser);
     bool IsGiven() const { return from || to; }
-    // Nothing if neither was given. Throws InputError if the recording has no such part.
+    // Returns nullopt if neither option was given. Throws InputError if the recording has no such part.
     std::optional<trace::TimeRange> RangeIn(const trace::Recording& recording) const;
 };
 

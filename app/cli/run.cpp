@@ -54,7 +54,7 @@ ScenarioSettings ScenarioSettingsFor(const RunOptions& options, const Machine& m
     settings.engines = ParseEngines(options.engines);
     if (settings.engines.empty()) settings.engines.emplace_back(kChikaEngine);
     settings.threads = ParseThreads(options.threads);
-    settings.defaultThreads = std::max(machine.cpus, 2U);  // the scheduler's own choice, and the main thread
+    settings.defaultThreads = std::max(machine.cpus, 2U);  // the scheduler's default workers, plus the main thread
     if (options.repetitions) {
         settings.effort.repetitions = ParseCount("--repetitions", *options.repetitions, kMaxRepetitions);
     }
@@ -138,7 +138,7 @@ void WriteTraceOf(const PlannedCase& planned, const Request& request, const Case
 ExitStatus Run(const RunOptions& options) {
     Results results = options.measuring.Begin();
     ScenarioSettings settings = ScenarioSettingsFor(options, results.machine);
-    // With --repetitions the user asks for just so much work.
+    // --repetitions asks for an exact amount of work, so the default is then one round with no retries.
     const RoundSettings usual = options.repetitions ? RoundSettings{.rounds = 1, .attempts = 1} : RoundSettings{};
     const RoundSettings rounds = options.measuring.Rounds(usual);
     const std::vector<std::string> files = FindScenarios(options.scenarios);

@@ -30,7 +30,8 @@ std::string Summary(std::span<const Point> points) {
                        RangeOver(points, &Size::workNs, FormatDuration));
 }
 
-// `found` are those of one point of the sweep. The others may have more, but a pipe cannot be read again to find them.
+// `found` holds the errors of one point of the sweep. A regular file is read again to list those of all points, but a
+// pipe cannot be.
 void ListErrors(const std::string& path, const ScenarioErrors& found) {
     std::error_code ignored;
     const std::vector<std::string> errors = std::filesystem::is_regular_file(PathOf(path), ignored)

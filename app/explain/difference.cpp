@@ -13,7 +13,7 @@ namespace {
 
 using trace::detail::FormatDuration;
 
-// Of its frames, or else of the run as one value.
+// Returns the percentiles of the frame times if `byFrame` is set. Otherwise the run's length is the only sample.
 trace::Percentiles TimesOf(const trace::Recording& recording, bool byFrame) {
     if (!byFrame) return trace::PercentilesOf({trace::DefaultRange(recording.Outline()).DurationNs()});
     std::vector<int64_t> timesNs;

@@ -85,7 +85,8 @@ Explanation Explain(const Subject& subject, Questions questions) {
         result.analysis = std::exchange(result.summary.analysis, {});
         detailed = trace::Analyze(trace, inDetail);
     }
-    // With the typical costs, so that one file always draws the same advice, here and in the viewer.
+    // Advice uses the typical scheduler costs instead of measured ones, so that a file always gets the same advice,
+    // here and in the viewer.
     result.advice = trace::Advise(trace, detailed);
     result.loss = trace::LossSentence(recording.Outline());
     const std::string disturbance = trace::WhyDisturbed(result.Catalog(), result.analysis);

@@ -1,4 +1,4 @@
-// All that `analyze` says about a trace, and its two forms.
+// Gathers everything that `analyze` reports about a trace, and renders it as text or JSON.
 #pragma once
 
 #include <chika/trace.hpp>
@@ -8,21 +8,21 @@
 
 namespace chika::bench {
 
-// What is to be explained, and the trace that the detailed answers are drawn from. For a long capture that trace is the
-// window with the chosen frame, or else with the slowest one.
+// The part of a recording to explain. Detailed answers come from the trace `detail`. For a long capture that is only
+// one window: the one that holds the chosen frame, or by default the slowest frame.
 struct Subject {
-    // `frame` is a place among the frames of the recording's outline.
+    // `frame` is an index into the frames of the recording's outline.
     Subject(const trace::Recording& whole, std::optional<trace::TimeRange> part, std::optional<size_t> frame);
 
     const trace::Recording& recording;
     std::optional<trace::TimeRange> range;
     std::shared_ptr<const trace::Trace> detail;
-    std::optional<size_t> detailFrame;  // a place in `detail`
+    std::optional<size_t> detailFrame;  // an index into the frames of `detail`
     bool isOneFrame = false;
 };
 
 struct Questions {
-    std::vector<trace::Machine> machines{};  // to predict; with a what-if, by default the one that was recorded
+    std::vector<trace::Machine> machines{};  // to predict for; a what-if defaults to the recorded machine
     std::vector<trace::Speedup> speedups{};
     std::vector<trace::NamedDependency> without{};
     trace::SchedulerCosts costs{};
@@ -35,7 +35,7 @@ struct Questions {
 struct Explanation {
     const Subject& subject;
     Questions questions;
-    // Of the range. For one frame of a long capture, it is of the window around that frame.
+    // Covers the subject's range. For one frame of a long capture, it covers only the window around that frame.
     trace::RunSummary summary{};
     trace::Analysis analysis{};                   // of the frame, if one was asked for
     std::optional<trace::FrameAnalysis> frame{};  // its own `analysis` is empty
@@ -45,7 +45,7 @@ struct Explanation {
     std::vector<trace::Opportunity> opportunities{};
     std::vector<std::string> limitations{};
     std::string loss{};      // what the capture lacks, or why it should be recorded again
-    std::string headline{};  // the stall, or what held the chosen frame, or else the slowest
+    std::string headline{};  // describes a stall, or else what delayed the chosen or the slowest frame
     trace::UnfinishedWork unfinished{};
 
     // What the indices in `analysis` refer to.
@@ -54,7 +54,7 @@ struct Explanation {
     trace::Percentiles FrameTimes() const;
     // The numbers of the frames that are over the budget, if there is one.
     std::vector<uint64_t> MissedFrames() const;
-    // At most five places among the summary's frames, the slowest first.
+    // Returns the indices in `summary.frames` of up to five slowest frames, the slowest first.
     std::vector<size_t> SlowestFrames() const;
     // kNone is the time that the frame's thread spent outside jobs, scopes and waits.
     std::string NameOf(trace::NameIndex name) const;
@@ -63,14 +63,14 @@ struct Explanation {
 // Throws TraceError for a question that this trace cannot answer.
 Explanation Explain(const Subject& subject, Questions questions);
 
-// The answer and its evidence, in 100 columns. `details` adds the tables. Long lists are cut short.
+// Renders the answer and its evidence in lines of 100 columns. `details` adds the tables. Long lists are truncated.
 std::string ExplanationText(const Explanation& all, bool details);
 std::string ExplanationJson(const Explanation& explanation);
 
 // As the user types it: "8", or "4+8x0.5".
 std::string DescribeMachine(const trace::Machine& machine);
 
-// The threads that could run jobs, at least 1.
+// Returns the number of threads in the trace that could run jobs, which is at least 1.
 uint32_t RecordedThreads(const trace::Trace& trace);
 
 }  // namespace chika::bench

@@ -49,7 +49,7 @@ public:
 private:
     using Integers = std::initializer_list<std::pair<std::string_view, int64_t>>;
 
-    // Not through a double, which would round the nanoseconds of a long trace.
+    // Writes the integers directly, because a double would round the nanoseconds of a long trace.
     JsonWriter& Put(Integers members) {
         for (const auto& [key, value] : members) m_json.Key(key).Raw(std::to_string(value));
         return m_json;

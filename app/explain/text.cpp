@@ -38,7 +38,8 @@ std::string Shortened(std::string name, size_t length = 24) {
     return name.substr(0, length) + "...";
 }
 
-// A row for each of the first items. The first column is a name, and others of text have a '<' before their heading.
+// Builds a table with a row for each of the first `mostRows` items. The first column holds a name. Other columns are
+// right-aligned, unless their heading starts with '<'.
 template <class Items, class Cells>
 Section Listing(std::string title, std::initializer_list<std::string_view> headings, const Items& items, Cells cells,
                 size_t mostRows = kMostRows) {
@@ -93,7 +94,8 @@ std::string Totals(const Explanation& all) {
     return text;
 }
 
-// In order, with neighbours of one name joined. If that is still too long, with all of one name joined.
+// Lists the path in order, merging consecutive steps that have the same name. If that gives too many rows, it lists the
+// total of each name instead.
 Section CriticalPath(const Explanation& all) {
     struct Part {
         trace::NameIndex name;
@@ -164,7 +166,7 @@ Section SlowestFrames(const Explanation& all) {
 
 Section Waits(const Explanation& all) {
     std::vector<trace::FrameWait> waits = all.frame->waits;
-    // A wait for a job that has already ended takes no time to speak of.
+    // Leave out negligible waits, such as those for jobs that had already ended.
     const int64_t leastNs = waits.front().waitedNs / 1000;
     std::erase_if(waits, [&](const trace::FrameWait& wait) { return wait.waitedNs < leastNs; });
     return Listing(all.Catalog().threads[all.Catalog().frameThread].name + " waited for",
@@ -309,7 +311,7 @@ Section Notes(const Explanation& all) {
     });
 }
 
-// The first line, and the others below it.
+// Wraps `first`, and indents the other lines below it.
 std::string Paragraph(const std::string& first, std::initializer_list<std::string> rest) {
     std::string text = Wrapped(first, 2);
     for (const std::string& line : rest) text += Wrapped(line, 4);
@@ -380,7 +382,7 @@ std::string ExplanationText(const Explanation& all, bool details) {
     const bool hasFrames = !all.summary.frames.empty();
     const bool hasStalled = !all.unfinished.stall.empty() && all.headline == all.unfinished.stall;
     std::string text = Wrapped(all.loss) + Wrapped(all.headline) + FramesAndDeadlines(all);
-    // A run without frames has no other answer than its totals.
+    // Without frames the totals are the main answer, so they are shown even without --details.
     if (details || !hasFrames) text += (text.empty() ? "" : "\n") + Totals(all);
     if (!all.predictions.empty()) text += Rendered(Predictions(all));
     if (all.frame) text += Rendered(HeldBy(all));

@@ -7,7 +7,7 @@
 
 namespace chika::bench {
 
-// Each fuzzer defines this. It catches its reader's refusal and nothing else, so any other exception is a finding.
+// Each fuzzer defines this. It catches only the exception that rejects bad input, so any other is reported as a bug.
 void Fuzz(std::string_view input);
 
 inline void Require(bool holds, const char* what) {

@@ -14,7 +14,7 @@ namespace {
 
 void Examine(const trace::Recording& recording, std::string_view input) {
     const trace::Trace& read = recording.Outline();
-    // Each input gets one of the ways through, which keeps the search quick.
+    // The input's size selects just one of the code paths below, which keeps fuzzing fast.
     std::optional<size_t> frame;
     if (input.size() % 2 == 0 && !trace::Frames(read).empty()) frame = trace::ChooseFrame(read, "worst");
     if (input.size() % 3 != 0) {
@@ -45,7 +45,7 @@ void Examine(const trace::Recording& recording, std::string_view input) {
 }  // namespace
 
 void Fuzz(std::string_view input) {
-    // With these, even a small capture is read by windows.
+    // With these sizes, even a small capture is read window by window.
     constexpr trace::WindowSizes kTinyWindows{.events = 8, .margin = 2, .whole = 8};
     try {
         std::istringstream stream{std::string(input)};

@@ -1,4 +1,4 @@
-// Our workloads as Google Benchmark's benchmarks, with its flags and reporters.
+// Runs our workloads under Google Benchmark, with its flags and reporters.
 #pragma once
 
 #include <span>

@@ -17,7 +17,7 @@ public:
     explicit ScenarioFixture(const Request& request)
         : m_workload(PlanFor(request)), m_engine(FindEngine(request.engine).create(m_workload, request.threads)) {}
 
-    // The time is given by hand, so that it leaves out verification and the pauses between frames.
+    // Manual timing leaves out verification and the pauses between frames.
     void Measure(benchmark::State& state) override {
         m_engine->Host([&] {
             WarmUp(m_workload, *m_engine, std::exchange(m_warmUpNs, 0));
@@ -34,7 +34,7 @@ private:
     double m_warmUpNs = Effort().warmUpNs;
 };
 
-// Google Benchmark's reporters let control characters through.
+// Google Benchmark's reporters print control characters unescaped, so the name is made printable here.
 std::string NameOf(const Point& point, std::string_view engine, uint32_t threads) {
     std::string name = point.name;
     for (const Parameter& parameter : point.parameters) name += fmt::format("/{}:{}", parameter.name, parameter.Text());

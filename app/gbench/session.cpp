@@ -46,7 +46,7 @@ Registered& Register(const std::string& name, const FixtureFactory& create) {
 }
 
 void StartGbench(std::span<const std::string> flags) {
-    // It keeps a pointer to the program's name.
+    // This is static because Google Benchmark keeps a pointer to the program's name.
     static std::vector<std::string> words{"chikajobs-bench"};
     words.insert(words.end(), flags.begin(), flags.end());
     constexpr std::string_view kOut = "--benchmark_out=";
@@ -58,7 +58,8 @@ void StartGbench(std::span<const std::string> flags) {
     arguments.reserve(words.size());
     for (std::string& word : words) arguments.push_back(word.data());
     int count = static_cast<int>(arguments.size());
-    // On a bad value it calls this, and would then exit with status 0.
+    // Google Benchmark calls this help callback for a bad value, and would then exit with status 0. Throwing prevents
+    // that.
     const auto refuse = [] { throw InputError("a --benchmark_ flag has a value that Google Benchmark does not take"); };
     benchmark::Initialize(&count, arguments.data(), refuse);
     if (count > 1) {
@@ -79,7 +80,7 @@ bool RunGbench(const ScenarioSettings& settings) {
     session.current.reset();
     benchmark::Shutdown();
     if (matched == 0) throw InputError("no benchmark is left to run; --benchmark_list_tests shows their names");
-    // It writes nothing when it only lists the benchmarks.
+    // The file is empty if Google Benchmark only listed the benchmarks, and must not replace an existing one then.
     std::error_code notAFile;
     if (session.out && std::filesystem::file_size(PathOf(session.out->Path()), notAFile) > 0) session.out->Commit();
     return !session.failed;

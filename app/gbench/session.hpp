@@ -9,8 +9,8 @@
 
 namespace chika::bench {
 
-// Google Benchmark calls a benchmark several times. This lives from the first call to the next benchmark's, so that its
-// pool stays warm and no other pool exists meanwhile.
+// The state of one benchmark, which Google Benchmark calls several times. It lives from the first call until the next
+// benchmark starts, so its thread pool stays warm and no other pool exists meanwhile.
 class Fixture {
 public:
     virtual ~Fixture() = default;
@@ -21,7 +21,7 @@ using FixtureFactory = std::function<std::unique_ptr<Fixture>()>;
 // The class's namespace differs between releases of Google Benchmark.
 using Registered = std::remove_pointer_t<decltype(benchmark::RegisterBenchmark("", +[](benchmark::State&) {}))>;
 
-// It reports the process's CPU time. An exception fails it.
+// Registers a benchmark that reports the CPU time of the whole process. If it throws, it is marked as failed.
 Registered& Register(const std::string& name, const FixtureFactory& create);
 
 }  // namespace chika::bench

@@ -25,16 +25,16 @@ std::optional<BreakEven> FindBreakEven(CaseList cases) {
     std::ranges::sort(cases, {}, StatedTaskNs);
     if (StatedTaskNs(cases.back()) <= 1.5 * StatedTaskNs(cases.front())) return std::nullopt;
 
-    // Then the sweep changes something else, such as a serial part.
+    // If efficiency falls as tasks grow, the sweep changes something besides their size, such as a serial part.
     if (*cases.back()->Efficiency() < 0.9 * *cases.front()->Efficiency()) return std::nullopt;
 
-    // From the large end, so that a lucky small case does not count: every larger task must keep it too.
+    // Search from the largest tasks down, so that a small case which reaches the target by luck does not count.
     const auto fallsShort = [](const Case* each) { return *each->Efficiency() < kLeastEfficiency; };
     const auto last = std::find_if(cases.rbegin(), cases.rend(), fallsShort);
     if (last == cases.rend()) return BreakEven{BreakEven::Kind::BelowTheSweep, GranularityNs(*cases.front())};
     if (last == cases.rbegin()) return BreakEven{BreakEven::Kind::AboveTheSweep, GranularityNs(*cases.back())};
 
-    // Work is granularity x efficiency, so a fixed cost for each task makes efficiency linear in 1 / granularity.
+    // Interpolate in 1 / granularity. With a fixed overhead for each task, efficiency is linear in that.
     const Case& small = **last;
     const Case& large = **std::prev(last);
     const double part = (kLeastEfficiency - *small.Efficiency()) / (*large.Efficiency() - *small.Efficiency());

@@ -11,10 +11,11 @@ struct BreakEven {
     enum class Kind { Found, BelowTheSweep, AboveTheSweep };
 
     Kind kind;
-    double taskNs;  // wall time x threads / tasks; outside the sweep, that of the nearest case
+    double taskNs;  // wall time x threads / tasks; taken from the nearest case unless `kind` is Found
 };
 
-// Of cases on one engine and thread count. Empty unless their tasks differ in size, and efficiency rises with that.
+// All cases must have the same engine and thread count. Returns nullopt unless their tasks differ in size, and the
+// largest tasks are about as efficient as the smallest, or more so.
 std::optional<BreakEven> FindBreakEven(CaseList cases);
 
 }  // namespace chika::bench

@@ -56,7 +56,7 @@ std::string DescribeOnlyCase(const Case& measured) {
 
 std::string NameTheFastest(CaseList rivals, const CaseNamer& nameOf) {
     constexpr size_t kMostNamed = 2;
-    // Winners keeps the order of the tied cases, and the fastest of them are the ones to name.
+    // Sort first, because Winners keeps the order of tied cases and only the fastest of them are named.
     std::ranges::stable_sort(rivals, {}, [](const Case* each) { return RankedNs(*each); });
     const CaseList winners = Winners(rivals);
     const Case& best = *winners.front();

@@ -6,7 +6,7 @@
 
 namespace chika::bench {
 
-// The answer that one scenario's cases give, in one sentence. It holds users' text.
+// Sums up one scenario's cases in one sentence. It contains users' text, so escape it for output.
 std::string Conclusion(const CaseList& cases);
 
 // The cases that differ only in their engine, for each combination of parameters and threads.

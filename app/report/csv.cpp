@@ -12,7 +12,7 @@
 namespace chika::bench {
 namespace {
 
-// By heading.
+// Pairs of a column heading and a value.
 using CsvRow = std::vector<std::pair<std::string, std::string>>;
 
 std::string CsvNumber(std::optional<double> number) {

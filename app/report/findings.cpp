@@ -26,7 +26,7 @@ std::string ValueOf(const Case& measured, std::string_view name) {
     return found == measured.parameters.end() ? "" : found->Text();
 }
 
-// "cost=1us chika": what tells a case from the others of its scenario, but for its threads and the parameter `but`.
+// Describes a case by its swept parameters and its engine, as in "cost=1us chika". The parameter `but` is left out.
 std::string Setting(const Case& measured, std::span<const std::string> swept, std::string_view but = {}) {
     std::string text;
     for (const std::string& name : swept) {
@@ -42,7 +42,7 @@ Series RankedSeries(const Case& measured) {
     return medians;
 }
 
-// Too close to tell apart: within 2%, or the rounds leave it open which is faster.
+// Two cases are tied if they are within 2%, or if the confidence interval does not show which is faster.
 bool IsTied(const Case& other, const Case& best) {
     if (RankedNs(other) <= RankedNs(best) * (1 + kAlwaysTied)) return true;
     const auto interval = ChangeOfMedian(RankedSeries(best), RankedSeries(other)).interval;
@@ -114,7 +114,7 @@ uint32_t FewestThreads(const CaseList& rivals) {
     return fewest;
 }
 
-// Where every swept value does the same work, the question is asked once, with each thread count at its best value.
+// If all swept values do the same work, each engine gets one answer, in which each thread count uses its best value.
 void FindFewestThreads(const CaseList& cases, std::span<const std::string> swept, std::vector<std::string>& findings) {
     if (AskForSameWork(cases)) swept = {};
     const auto setting = [&](const Case& measured) { return Setting(measured, swept); };
@@ -177,7 +177,7 @@ bool ShowNoise(const CaseList& cases) {
 bool AskForSameWork(const CaseList& cases) {
     const WorkDone& first = cases.front()->work;
     return std::ranges::all_of(cases, [&](const Case* other) {
-        // Where the tasks are empty, they are the work.
+        // If the tasks are empty, their number is the measure of work.
         if (first.workNs == 0) return other->work.workNs == 0 && other->work.tasks == first.tasks;
         return std::abs(other->work.workNs - first.workNs) <= 0.001 * first.workNs;
     });

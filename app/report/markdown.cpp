@@ -24,7 +24,7 @@ std::string MarkdownTable(const TextTable& table) {
     return text;
 }
 
-// Each is in an inline element, so that users' text cannot begin a block of its own.
+// Each note is wrapped in a <span>, so that users' text cannot start a Markdown block such as a heading.
 std::string MarkdownNotes(const std::vector<std::string>& notes) {
     std::string text = notes.empty() ? "" : "\n";
     for (const std::string& note : notes) text += fmt::format("- <span>{}</span>\n", EscapeMarkdown(note));

@@ -47,7 +47,7 @@ std::string PercentileCell(const Case& c) {
 struct Column {
     std::string_view heading;
     std::string (*cell)(const Case&);
-    bool isBriefWithFrames = true;  // the frame times take the room of the others
+    bool isBriefWithFrames = true;  // whether a brief table keeps this column when it also shows frame times
 };
 
 constexpr Column kTimeColumns[] = {
@@ -125,7 +125,7 @@ public:
             table.AddColumn(fmt::format("simulated {}on {}", figure, threads));
     }
 
-    // `row` are the cases of one row, of which only one has simulated times.
+    // `row` holds the cases of one table row. At most one of them has simulated times.
     void AddCells(const CaseList& row, std::vector<std::string>& cells) const {
         for (const uint32_t threads : m_threadCounts) {
             std::string& cell = cells.emplace_back();
@@ -155,7 +155,7 @@ std::map<const Case*, Standing> StandingsOf(const CaseList& cases) {
         for (const Case* each : rivals) standings[each].ratioToBest = fmt::format("{:.2f}", RankedNs(*each) / bestNs);
         for (const Case* winner : Winners(rivals)) standings[winner].wins = true;
     }
-    // With one engine, the rivals are its settings.
+    // With only one engine, its settings are ranked against each other instead.
     if (standings.empty() && timed.size() > 1 && AskForSameWork(timed)) {
         for (const Case* winner : Winners(timed)) standings[winner].wins = true;
     }

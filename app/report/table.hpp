@@ -16,7 +16,7 @@ enum class Detail {
 // One scenario, with its findings and its conclusion.
 Section Tabulate(const CaseList& cases, Detail detail = Detail::Full);
 
-// For a terminal: a table for each scenario, what the engines had to emulate, and last the answer.
+// Renders results for a terminal: a table for each scenario, then what the engines emulated, then the conclusion.
 std::string RenderTable(const Results& results, Detail detail = Detail::Brief, Colour colour = Colour::No);
 
 }  // namespace chika::bench

@@ -9,7 +9,7 @@
 namespace chika::bench {
 namespace {
 
-// As fmt pads it, which counts East Asian letters twice.
+// Returns the width in terminal columns, taken from how fmt pads the text. East Asian characters count as two.
 size_t DisplayWidth(const std::string& text) {
     const size_t room = 2 * text.size();
     return room - (fmt::formatted_size("{:{}}", text, room) - text.size());

@@ -30,7 +30,7 @@ public:
     void AddRow(std::vector<std::string> cells);
     // Marks that cell of the last row as a winner, which a terminal or a page shows in colour.
     void MarkWinner(size_t column);
-    // Those that are not left out.
+    // Returns the columns that have at least one cell with text below the heading.
     std::vector<Column> Columns() const;
     // Each line is indented by two spaces.
     std::string Render(Colour colour = Colour::No) const;

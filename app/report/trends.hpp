@@ -1,4 +1,4 @@
-// A trend in words. These hold users' text, which each output escapes in its own way.
+// Describes a trend in words. The results contain users' text, which each output format must escape.
 #pragma once
 
 #include <string>

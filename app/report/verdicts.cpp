@@ -72,7 +72,7 @@ std::string InOneLine(const Finding& finding) {
     return finding.message.empty() ? text : text + "; " + finding.message;
 }
 
-// Many CI systems show this and not the message.
+// Returns the body of a JUnit element. It repeats the message, because many CI systems show only the body.
 std::string JunitText(const Finding& finding, const Comparison& comparison) {
     std::string text = EscapeMarkup(finding.name + ": " + InOneLine(finding));
     if (!finding.change) return text;

@@ -10,7 +10,7 @@ namespace chika::bench {
 
 // "FAILED (1 slower, 3 unchanged)"
 std::string Headline(const Comparison& comparison);
-// The gravest cases come first.
+// The rows are sorted by verdict, the most severe first.
 Section Tabulate(const Comparison& comparison);
 
 std::string RenderTable(const Comparison& comparison);

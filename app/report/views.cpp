@@ -24,7 +24,7 @@ constexpr double kLeastLoss = 0.02;
 struct ViewRow {
     std::string name;
     CaseList cases;
-    CaseList references{};  // those with no scheduler, which are no rivals
+    CaseList references{};  // the serial and floor cases, which use no scheduler and are not ranked
 
     const Case* TimedOn(std::string_view engine) const {
         const auto found = std::ranges::find(cases, engine, &Case::engine);
@@ -76,7 +76,7 @@ std::vector<std::string> EnginesIn(const std::vector<ViewRow>& rows) {
     return engines;
 }
 
-// Ours, against each other engine that was timed.
+// Our case and the matching case of one other engine.
 struct Pairing {
     const ViewRow* row;
     const Case* ours;
@@ -138,8 +138,8 @@ bool IsAuto(const Parameter& value) {
     return SameWord(value.Text(), "auto");
 }
 
-// Whether `other` is the same case without the recording or the call that its name begins with, or with a fixed value
-// in place of "auto".
+// Whether `other` is the plain variant to compare `ours` with. That is "X" for "recorded-X" and "invoked-X", and
+// "halved-X" for "X". For a case with an "auto" parameter, it is the same case with a fixed value.
 bool IsPlainFormOf(const Case& ours, const Case& other) {
     if (other.threads != ours.threads) return false;
     if (other.scenario == "halved-" + ours.scenario) return true;
@@ -176,7 +176,7 @@ Section RatiosToReferences(const std::vector<ViewRow>& rows) {
     return section;
 }
 
-// The geometric mean of the cases' changes, with the interval that the means of whole rounds give it.
+// Returns the geometric mean of the cases' ratios. Its interval comes from the geometric mean of each round.
 Change OverallChange(const std::vector<Pairing>& pairings) {
     const double count = static_cast<double>(pairings.size());
     double meanLog = 0;

@@ -12,8 +12,8 @@
 namespace chika::bench {
 
 enum class View {
-    Ratios,   // for each case, every engine's time, and ours over the best of the others; then over references
-    Summary,  // for each other engine, our ratio over all cases; then where we lose, and what was skipped or emulated
+    Ratios,   // each engine's time for each case, and our ratio to the best other engine and to the references
+    Summary,  // our mean ratio to each other engine, the cases that we lose, and what was skipped or emulated
     Load,     // the CPU time and the queue waits of each engine
 };
 inline constexpr std::string_view kViewWords[] = {"ratios", "summary", "load"};
@@ -21,10 +21,11 @@ inline constexpr std::string_view kViewWords[] = {"ratios", "summary", "load"};
 // The last section's notes say how and where it was measured.
 std::vector<Section> Tabulate(const Results& results, View view);
 
-// One sentence with our time over each other engine's, across all cases. Empty if there is no other.
+// Returns one sentence with the ratio of our time to each other engine's, across all cases. It is empty if no other
+// engine was timed.
 std::string OverallRatios(const Results& results);
 
-// Whether the interval of each of our ratios reaches no further than `margin` from it, either way.
+// Whether the ratio of our time to each other engine's is known to within `margin`, judged by its confidence interval.
 bool RatiosAreWithin(std::span<const Case> cases, double margin);
 
 }  // namespace chika::bench

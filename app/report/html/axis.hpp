@@ -12,9 +12,10 @@ struct Axis {
 
     // From zero up to a round number, or logarithmic where that would flatten the small values.
     static Axis ForMeasurements(double least, double most);
-    // Between round numbers that are a tenth apart at least, so that a few percent show but noise stays small.
+    // An axis between round numbers that are at least 10% apart, so that a change of a few percent is visible but noise
+    // looks small.
     static Axis ForSmallChanges(double least, double most);
-    // From the least value to the greatest, and logarithmic if they multiply. It has no ticks.
+    // An axis from the least value to the greatest, without ticks. It is logarithmic if they differ by a large factor.
     static Axis ForSettings(double least, double most);
 
     // 0 at `least` and 1 at `most`.

@@ -171,7 +171,7 @@ private:
                                 EscapeMarkup(title), figures.size() - kChartsShown, rest);
     }
 
-    // The same in every chart of the scenario.
+    // A name keeps the same colour in every chart of the scenario.
     size_t ColourOf(const std::string& name) {
         return m_colours.emplace(name, m_colours.size() % kChartColours).first->second;
     }

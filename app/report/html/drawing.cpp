@@ -82,7 +82,7 @@ private:
     }
 
     std::string DrawIdeal() const {
-        constexpr int kSteps = 24;  // it bends on a logarithmic axis
+        constexpr int kSteps = 24;  // the line is curved on a logarithmic axis, so it is drawn in segments
         std::string points;
         for (int step = 0; step <= kSteps && m_x.least < m_y.most; ++step) {
             const double value = m_x.least * std::pow(std::min(m_x.most, m_y.most) / m_x.least, 1.0 * step / kSteps);
@@ -112,7 +112,8 @@ private:
     Axis m_y;
 };
 
-// How far from the median the strips reach, as a fraction: enough for nine samples in ten, up to half the median.
+// Returns how far the strips extend on each side of the median, as a fraction of it. That is enough for 90% of the
+// samples, but at most 0.5.
 double StripReach(const std::vector<Strip>& strips) {
     double needed = 0;
     for (const Strip& strip : strips) {

@@ -9,7 +9,7 @@
 
 namespace chika::bench {
 
-// The page's style sheet has this many.
+// The number of series colours that style.hpp defines.
 inline constexpr size_t kChartColours = 8;
 
 enum class Quantity { Time, Speedup };
@@ -58,11 +58,11 @@ struct Strip {
 };
 
 std::string DrawLines(const LineChart& chart);
-// Each with its ratio to the shortest.
+// Draws a bar for each time, labelled with its ratio to the shortest.
 std::string DrawBars(const std::string& title, const std::string& subtitle, const std::vector<Bar>& bars);
 // For each, the median frame, the frame at p99 and the worst one, as three shades of one bar.
 std::string DrawFrameBars(const std::vector<FrameBar>& bars);
-// Each series about its own median, with a lane for each process.
+// Draws a strip plot of each series, centred on its own median, with a row of dots for each process.
 std::string DrawStrips(const std::vector<Strip>& strips);
 
 }  // namespace chika::bench

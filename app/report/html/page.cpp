@@ -42,7 +42,7 @@ bool WentWrong(const Case* measured) {
     return measured->status == CaseStatus::Failed || !measured->unmet.empty();
 }
 
-// `cases` are those of the rows, if each has one.
+// `cases` holds the case of each row, so that failed rows can be highlighted. It may be empty.
 std::string HtmlTable(const TextTable& table, const CaseList& cases = {}) {
     const std::vector<TextTable::Column> columns = table.Columns();
     std::string html = "<div class=\"table\"><table>\n";
