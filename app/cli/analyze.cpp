@@ -265,7 +265,8 @@ Command AddAnalyze(CLI::App& program) {
     AddRepeatable(parser, "--without", options->without, "A:B", "Predict the time if B did not wait for A");
     parser.add_option("--fail-on", options->failOn, "Exit with 1 if there is a race, or 2 if one is not ruled out")
         ->type_name("races");
-    parser.add_option("--threads", options->threads, "For a scenario (default: as `run` would)")->type_name("N");
+    parser.add_option("--threads", options->threads, "Threads to run a scenario on (default: as in `run`)")
+        ->type_name("N");
     parser.add_option("--costs", options->costs, "The scheduler's costs in predictions (default: measured now)")
         ->type_name("JOB,STEAL,WAKE");
     const std::vector<CLI::Option*> all = parser.get_options();

@@ -175,16 +175,17 @@ Command AddCheck(CLI::App& program) {
     };
     CLI::Option* const baseline = parser.add_option("--baseline-command", options->commands.baseline,
                                                     "A shell command to time, in place of scenarios");
-    CLI::Option* const candidate = parser.add_option("--candidate-command", options->commands.candidate,
-                                                     "Its rival; both may write results or a trace to $CHIKA_OUT");
+    CLI::Option* const candidate =
+        parser.add_option("--candidate-command", options->commands.candidate,
+                          "The new command; both may write results or a trace to $CHIKA_OUT");
     baseline->type_name("CMD")->check(filled);
     candidate->type_name("CMD")->check(filled);
     parser.add_option("--prepare", options->prepare, "A shell command to run, untimed, before each run of either side")
         ->type_name("CMD");
     parser.add_option("--cleanup", options->cleanup, "The same, after each run")->type_name("CMD");
-    parser.add_option("--budget", options->budget, "Time for each case, once it has the fewest pairs (default: 30s)")
+    parser.add_option("--budget", options->budget, "Time to spend on each undecided case (default: 30s)")
         ->type_name("TIME");
-    parser.add_option("--timeout", options->timeout, "When to take one process for hung")->type_name("TIME");
+    parser.add_option("--timeout", options->timeout, "Treat a process as hung after this time")->type_name("TIME");
     parser.add_option("--frame-budget", options->frameBudget, "Also judge how many frames take longer than this")
         ->type_name("TIME");
     parser

@@ -54,10 +54,10 @@ ExitStatus Compare(CompareOptions options) {
 
 Command AddCompare(CLI::App& program) {
     const auto options = std::make_shared<CompareOptions>();
-    CLI::App& parser = *program.add_subcommand("compare", "Judge stored results; `check` is surer");
+    CLI::App& parser = *program.add_subcommand("compare", "Compare stored results; `check` is more reliable");
     CLI::Option* old = parser.add_option("OLD", options->old, "Results from `run --out`, or Google Benchmark's JSON");
     old->type_name("");
-    parser.add_option("NEW", options->recent, "The same, with --calibration OLD")->type_name("");
+    parser.add_option("NEW", options->recent, "Later results, from `run --calibration OLD`")->type_name("");
     parser.add_option("--baseline", options->baseline, "In place of OLD: several files, each of them one sample")
         ->type_name("FILE")
         ->excludes(old);

@@ -61,8 +61,8 @@ std::vector<std::string> FilesFor(const std::string& argument) {
         if (SameWord(argument, names.back()) || SameWord(argument, file.filename().string())) return {file.string()};
     }
     const std::vector<std::string_view> choices(names.begin(), names.end());
-    throw InputError(
-        fmt::format("{} is no file, folder or shipped scenario{}", Quoted(argument), Suggest(argument, choices)));
+    throw InputError(fmt::format("{} is not a file, a folder or a shipped scenario{}", Quoted(argument),
+                                 Suggest(argument, choices)));
 }
 
 Point MakePoint(const std::shared_ptr<const std::string>& text, const std::string& source, Parameters parameters,
@@ -80,8 +80,8 @@ void RefuseSharedNames(std::span<const Point> points) {
     for (const Point& point : points) {
         const std::string_view first = sources.emplace(point.name, point.source).first->second;
         if (first == point.source) continue;
-        throw InputError(fmt::format("'{}' and '{}' are both named {}: give one another \"name\"", first, point.source,
-                                     Quoted(point.name)));
+        throw InputError(fmt::format("'{}' and '{}' are both named {}: change the \"name\" in one of them", first,
+                                     point.source, Quoted(point.name)));
     }
 }
 
@@ -190,7 +190,7 @@ double ParsePercentage(std::string_view option, std::string_view text) {
     const auto percent = text.ends_with('%') ? ParseNumber(Trim(text.substr(0, text.size() - 1))) : std::nullopt;
     if (!percent || *percent <= 0) {
         throw InputError(
-            fmt::format("{} takes a percentage above zero with its sign, as in 5%, not {}", option, Quoted(text)));
+            fmt::format("{} takes a percentage above zero with a % sign, as in 5%, not {}", option, Quoted(text)));
     }
     return *percent / 100;
 }

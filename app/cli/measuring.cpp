@@ -17,9 +17,10 @@ namespace chika::bench {
 
 void MeasuringOptions::AddTo(CLI::App& parser) {
     parser.add_option("--processes", processes, "Processes for each case, one in each round")->type_name("N");
-    parser.add_option("--within", within, "Take rounds until each ratio between engines is this exact")
+    parser.add_option("--within", within, "Measure until each ratio between engines is known to within N%")
         ->type_name("N%");
-    parser.add_option("--attempts", attempts, "Tries at a turn while the machine is busy (default: 3)")->type_name("N");
+    parser.add_option("--attempts", attempts, "Tries for each round if the machine is busy (default: 3)")
+        ->type_name("N");
     parser.add_option("--calibration", calibration, "Do the same work as these results did")->type_name("FILE");
     parser.add_option("--label", label, "What to call this run in a trend")->type_name("TEXT");
     parser.add_option("--out", out, "Write the results as JSON; - is stdout")->type_name("FILE");

@@ -56,7 +56,7 @@ Command AddMicro(CLI::App& program) {
     parser.add_option("--baseline", options->baseline, "Another chikajobs-bench, in place of the peers")
         ->type_name("BINARY");
     parser.add_option("--only", options->only, "Only the benchmarks whose names match")->type_name("PATTERN");
-    parser.add_flag("--rest", options->rest, "Measure a pool at rest, in place of the shapes");
+    parser.add_flag("--rest", options->rest, "Measure an idle pool instead: wake-up time and CPU use");
     options->measuring.AddTo(parser);
     parser.footer("Example:\n  chikajobs-bench micro --baseline old/bin/chikajobs-bench --within 3%");
     return {&parser, [options] { return RunMicro(*options); }};

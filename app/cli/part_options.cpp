@@ -40,7 +40,7 @@ std::optional<trace::TimeRange> PartOptions::RangeIn(const trace::Recording& rec
     const trace::TimeRange range = all.Within({from ? ParsePlace("--from", *from, outline).startNs : all.startNs,
                                                to ? ParsePlace("--to", *to, outline).endNs : all.endNs});
     if (range.DurationNs() > 0) return range;
-    throw InputError(fmt::format("--from and --to choose nothing: the trace is whole from {} to {}",
+    throw InputError(fmt::format("--from and --to choose nothing: the trace is complete only from {} to {}",
                                  FormatDuration(static_cast<double>(all.startNs)),
                                  FormatDuration(static_cast<double>(all.endNs))));
 }

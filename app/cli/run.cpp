@@ -78,7 +78,8 @@ std::vector<PlannedCase> PlanTraces(const std::string& path, std::span<const Poi
     if (path.empty()) return {};
     std::vector<PlannedCase> traces = PlanCases(points, settings.engines, settings);
     if (path == kStandardOutput && traces.size() > 1) {
-        throw InputError(fmt::format("{} cases need as many traces, so --trace needs a file name", traces.size()));
+        throw InputError(
+            fmt::format("each of the {} cases gets its own trace, so --trace needs a file name", traces.size()));
     }
     for (size_t i = 0; i < traces.size(); ++i) traces[i].tracePath = NumberedPath(path, i + 1, traces.size());
     return traces;
@@ -146,7 +147,7 @@ ExitStatus Run(const RunOptions& options) {
     const auto [points, splitsRivals] = TakeShard(LoadPoints(files, ParseSettings(options.settings)), results.shard);
     if (splitsRivals)
         SayWarning(
-            "to fill so many shards, values that are ranked against each other run in different ones: use identical "
+            "there are so many shards that values which are compared run in different ones: use identical "
             "machines and one --calibration");
     if (points.empty()) SayWarning("there are more shards than points in the sweep, and this one has none");
     CheckCaseCount(1.0 * points.size() * settings.engines.size() * std::max<size_t>(settings.threads.size(), 1));

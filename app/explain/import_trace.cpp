@@ -67,7 +67,7 @@ std::vector<std::string> Assumptions(const trace::Trace& trace, bool oneFrame) {
             FormatCount(trace.jobs.size()), FormatCount(trace.prerequisites.ItemCount())));
     }
     if (trace.droppedEvents != 0 && !oneFrame) {
-        notes.push_back(fmt::format("the capture dropped {}, so only the {} that it holds whole are imported",
+        notes.push_back(fmt::format("the capture dropped {}, so only the {} that it recorded in full are imported",
                                     Counted(trace.droppedEvents, "event"),
                                     FormatDuration(static_cast<double>(trace::DefaultRange(trace).DurationNs()))));
     }

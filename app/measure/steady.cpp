@@ -60,7 +60,7 @@ void BusyMachineWatch::LookIfDue() {
 std::string BusyMachineWatch::Warning() const {
     // A single busy reading is common even on a quiet machine.
     if (m_looks.busyTurns < 2 || !m_looks.MachineWasBusy()) return "";
-    return fmt::format("a busy machine: {} of {} looks between runs did not find two free cores; close other programs",
+    return fmt::format("a busy machine: {} of {} checks between runs did not find two free cores; close other programs",
                        m_looks.busyTurns, m_looks.turns);
 }
 

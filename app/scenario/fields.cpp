@@ -60,8 +60,8 @@ Fields::Fields(JsonValue object, Words keys, const Bindings& bindings, ErrorList
             m_suggestions += suggestion;
             errors.Add(member, fmt::format("unknown key {}{}", Quoted(key), suggestion));
         } else if (const auto& earlier = m_unread.at(position)) {
-            errors.Add(member,
-                       fmt::format("the key {} is repeated; it is first as {}", Quoted(key), Quoted(earlier->Key())));
+            errors.Add(member, fmt::format("the key {} is repeated; it first appears as {}", Quoted(key),
+                                           Quoted(earlier->Key())));
         } else {
             m_unread[position] = member;
         }

@@ -38,7 +38,7 @@ Sweep ParseSetting(std::string_view setting) {
             // "count=1,000" would otherwise be a sweep over 1 and 0.
             if (word.size() > 1 && word[0] == '0' && word[1] >= '0' && word[1] <= '9') {
                 throw InputError(
-                    fmt::format("in the setting {}, commas part the values of a sweep, and {} is no number",
+                    fmt::format("in the setting {}, commas separate the values of a sweep, and {} is not a number",
                                 Quoted(setting), Quoted(word)));
             }
             sweep.values.push_back(WordAsJson(word));

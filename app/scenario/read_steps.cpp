@@ -164,7 +164,7 @@ void ReadDag(Fields& fields, Step& step, uint64_t seed) {
     fields.With("prebuilt", [&](JsonValue prebuilt) {
         step.prebuilt = prebuilt.AsBool();
         if (step.prebuilt && step.background)
-            prebuilt.Fail("a prebuilt graph runs once at a time, so not in the background");
+            prebuilt.Fail("runs of a prebuilt graph cannot overlap, so it cannot be in the background");
     });
     if (fields.With("nodes", [&](JsonValue nodes) { ReadNodes(nodes, fields, step); })) {
         fields.RefuseTheRest("a dag that has \"nodes\"");

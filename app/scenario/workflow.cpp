@@ -72,7 +72,7 @@ void ShareOutWork(const Runtimes& runtimes, double totalWorkNs, std::vector<Node
     if (knownSeconds == 0) {
         notes.emplace_back("the workflow gives no runtimes above zero, so all tasks cost the same");
     } else if (known < nodes.size()) {
-        notes.push_back("the mean runtime stands in for " + Counted(nodes.size() - known, "missing one"));
+        notes.push_back("the mean runtime stands in for " + Counted(nodes.size() - known, "missing runtime"));
     }
     const double meanNs = totalWorkNs / static_cast<double>(nodes.size());
     for (size_t i = 0; i < nodes.size(); ++i) {
