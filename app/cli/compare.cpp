@@ -18,7 +18,7 @@ StoredRun ReadSide(const std::vector<std::string>& files, Metric metric) {
     std::vector<StoredRun> runs;
     for (size_t i = 0; i < files.size(); ++i) {
         runs.push_back(ReadStoredRun(ReadDocument(files[i], "a results file"), files[i], metric));
-        // The same sample twice would pass for a machine with no noise.
+        // A file that is given twice would make the measurements look free of noise.
         for (size_t earlier = 0; earlier < i; ++earlier) {
             if (std::error_code error; !std::filesystem::equivalent(PathOf(files[earlier]), PathOf(files[i]), error))
                 continue;
@@ -54,10 +54,10 @@ ExitStatus Compare(CompareOptions options) {
 
 Command AddCompare(CLI::App& program) {
     const auto options = std::make_shared<CompareOptions>();
-    CLI::App& parser = *program.add_subcommand("compare", "Judge stored results; `check` is surer");
+    CLI::App& parser = *program.add_subcommand("compare", "Compare stored results; `check` is more reliable");
     CLI::Option* old = parser.add_option("OLD", options->old, "Results from `run --out`, or Google Benchmark's JSON");
     old->type_name("");
-    parser.add_option("NEW", options->recent, "The same, with --calibration OLD")->type_name("");
+    parser.add_option("NEW", options->recent, "Later results, from `run --calibration OLD`")->type_name("");
     parser.add_option("--baseline", options->baseline, "In place of OLD: several files, each of them one sample")
         ->type_name("FILE")
         ->excludes(old);

@@ -17,9 +17,10 @@ namespace chika::bench {
 
 void MeasuringOptions::AddTo(CLI::App& parser) {
     parser.add_option("--processes", processes, "Processes for each case, one in each round")->type_name("N");
-    parser.add_option("--within", within, "Take rounds until each ratio between engines is this exact")
+    parser.add_option("--within", within, "Measure until each ratio between engines is known to within N%")
         ->type_name("N%");
-    parser.add_option("--attempts", attempts, "Tries at a turn while the machine is busy (default: 3)")->type_name("N");
+    parser.add_option("--attempts", attempts, "Tries for each round if the machine is busy (default: 3)")
+        ->type_name("N");
     parser.add_option("--calibration", calibration, "Do the same work as these results did")->type_name("FILE");
     parser.add_option("--label", label, "What to call this run in a trend")->type_name("TEXT");
     parser.add_option("--out", out, "Write the results as JSON; - is stdout")->type_name("FILE");
@@ -36,7 +37,7 @@ Results MeasuringOptions::Begin() const {
 RoundSettings MeasuringOptions::Rounds(RoundSettings usual) const {
     constexpr uint32_t kMaxProcesses = 1000;
     constexpr uint32_t kMaxAttempts = 100;
-    // Fewer would stop on an interval that is narrow by luck.
+    // With fewer rounds, measuring could stop on an interval that is narrow only by chance.
     constexpr uint32_t kFewestRoundsWithin = 15;
     constexpr uint32_t kMostRoundsWithin = 200;
     if (within) {
@@ -54,7 +55,7 @@ RoundSettings MeasuringOptions::Rounds(RoundSettings usual) const {
 }
 
 void MeasuringOptions::Save(const Results& results) const {
-    // An interruption that leaves nothing must not replace an earlier file.
+    // If the run was interrupted before it had any cases, leave an existing output file as it is.
     if (!out.empty() && !(results.interrupted && results.cases.empty())) WriteFile(out, WriteResults(results));
 }
 

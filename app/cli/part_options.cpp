@@ -12,7 +12,7 @@
 namespace chika::bench {
 namespace {
 
-// A plain number is a frame. A time is an empty range.
+// A number without a unit selects a frame, and returns its range. A time returns an empty range at that time.
 trace::TimeRange ParsePlace(std::string_view option, std::string_view given, const trace::Trace& outline) {
     const std::string_view text = Trim(given);
     const std::vector<trace::TimeRange> frames = trace::Frames(outline);
@@ -40,7 +40,7 @@ std::optional<trace::TimeRange> PartOptions::RangeIn(const trace::Recording& rec
     const trace::TimeRange range = all.Within({from ? ParsePlace("--from", *from, outline).startNs : all.startNs,
                                                to ? ParsePlace("--to", *to, outline).endNs : all.endNs});
     if (range.DurationNs() > 0) return range;
-    throw InputError(fmt::format("--from and --to choose nothing: the trace is whole from {} to {}",
+    throw InputError(fmt::format("--from and --to choose nothing: the trace is complete only from {} to {}",
                                  FormatDuration(static_cast<double>(all.startNs)),
                                  FormatDuration(static_cast<double>(all.endNs))));
 }

@@ -12,7 +12,7 @@
 namespace chika::bench {
 namespace {
 
-// The position of `word`, or words.size(). The usual spelling is found without folding.
+// Returns the position of `word`, or words.size(). An exact match is tried first, because it is common and cheaper.
 size_t PositionOf(std::string_view word, Words words) {
     auto found = std::ranges::find(words, word);
     if (found == words.end()) found = std::ranges::find_if(words, [&](auto other) { return SameWord(word, other); });
@@ -60,8 +60,8 @@ Fields::Fields(JsonValue object, Words keys, const Bindings& bindings, ErrorList
             m_suggestions += suggestion;
             errors.Add(member, fmt::format("unknown key {}{}", Quoted(key), suggestion));
         } else if (const auto& earlier = m_unread.at(position)) {
-            errors.Add(member,
-                       fmt::format("the key {} is repeated; it is first as {}", Quoted(key), Quoted(earlier->Key())));
+            errors.Add(member, fmt::format("the key {} is repeated; it first appears as {}", Quoted(key),
+                                           Quoted(earlier->Key())));
         } else {
             m_unread[position] = member;
         }

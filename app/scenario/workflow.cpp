@@ -25,7 +25,7 @@ JsonValue SpecifiedTasks(JsonValue root) {
     return tasks;
 }
 
-// A dependency counts whichever of its two tasks lists it.
+// A dependency may be listed by either task: in "parents" or in "children".
 void LinkTasks(std::span<const JsonValue> tasks, const IdTable& ids, std::vector<Node>& nodes) {
     for (uint32_t i = 0; i < tasks.size(); ++i) {
         const auto parents = tasks[i].Find("parents");
@@ -72,7 +72,7 @@ void ShareOutWork(const Runtimes& runtimes, double totalWorkNs, std::vector<Node
     if (knownSeconds == 0) {
         notes.emplace_back("the workflow gives no runtimes above zero, so all tasks cost the same");
     } else if (known < nodes.size()) {
-        notes.push_back("the mean runtime stands in for " + Counted(nodes.size() - known, "missing one"));
+        notes.push_back("the mean runtime stands in for " + Counted(nodes.size() - known, "missing runtime"));
     }
     const double meanNs = totalWorkNs / static_cast<double>(nodes.size());
     for (size_t i = 0; i < nodes.size(); ++i) {
@@ -91,7 +91,7 @@ Imported ImportWorkflow(std::string_view text, const std::string& source, double
     Step& step = imported.scenario.steps.emplace_back();
     step.id = "workflow";
     step.type = StepType::Dag;
-    step.nodes.reserve(list.Size());  // the table of ids points into the nodes
+    step.nodes.reserve(list.Size());  // the id table points into the nodes, so they must not move
     std::vector<JsonValue> tasks;
     IdTable ids("task", list.Size());
     for (const JsonValue task : list) {
