@@ -66,6 +66,16 @@ void JoinReading(Reading& joined, const Reading& more) {
     if (joined.status == CaseStatus::Ok) joined.samples.push_back(Median(more.samples));
 }
 
+// A side's time is the median over its files, so the same must hold for the calibration that goes with that time.
+Calibration MedianOf(const std::vector<Calibration>& calibrations) {
+    const auto median = [&](double Calibration::* member) {
+        std::vector<double> values(calibrations.size());
+        std::ranges::transform(calibrations, values.begin(), member);
+        return Median(values);
+    };
+    return {median(&Calibration::computeNs), median(&Calibration::memoryNs)};
+}
+
 }  // namespace
 
 StoredRun JoinRuns(std::vector<StoredRun> runs) {
@@ -73,6 +83,7 @@ StoredRun JoinRuns(std::vector<StoredRun> runs) {
     StoredRun joined = runs.front();
     joined.readings.clear();
     std::map<std::string, size_t> positions;
+    std::map<std::string, std::vector<Calibration>> calibrations;
     for (const StoredRun& run : runs) {
         joined.interrupted |= run.interrupted;
         joined.warnings.insert(joined.warnings.end(), run.warnings.begin(), run.warnings.end());
@@ -86,8 +97,10 @@ StoredRun JoinRuns(std::vector<StoredRun> runs) {
             const auto [position, isNew] = positions.emplace(reading.identity, joined.readings.size());
             if (isNew) joined.readings.emplace_back(reading).samples.clear();
             JoinReading(joined.readings[position->second], reading);
+            calibrations[reading.identity].push_back(reading.calibration);
         }
     }
+    for (Reading& reading : joined.readings) reading.calibration = MedianOf(calibrations[reading.identity]);
     return joined;
 }
 

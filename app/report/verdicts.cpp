@@ -165,7 +165,7 @@ std::string RenderJunit(const Comparison& comparison) {
     double totalSeconds = 0;
     const auto add = [&](const Finding& finding) {
         const std::string_view element = JunitElement(finding, comparison);
-        const double seconds = Median(finding.candidateNs) * 1e-9;
+        const double seconds = finding.CountsMissedFrames() ? 0 : Median(finding.candidateNs) * 1e-9;
         const std::string text = JunitText(finding, comparison);
         ++counts[element];
         ++counts["all"];

@@ -53,6 +53,16 @@ TEST(CompareStored, DifferentCalibrationsExcuseOnlyWhatTheyCanCause) {
     EXPECT_THAT(against(0.5).message, HasSubstr("--calibration old.json"));
 }
 
+TEST(CompareStored, ASideOfSeveralFilesHasTheirMedianCalibration) {
+    std::vector<StoredRun> files;
+    for (const double computeNs : {1.0, 0.5, 0.4}) {
+        Results results = RunOfTimes({100 / computeNs});
+        results.calibration = {computeNs, 2};
+        files.push_back(StoredRunOf(results, "b", Metric::Wall));
+    }
+    EXPECT_EQ(JoinRuns(files).readings.at(0).calibration, (Calibration{0.5, 2}));
+}
+
 TEST(CompareStored, CheaperTasksAreAnotherWorkload) {
     Results baseline = RunOfTimes({100, 100});
     baseline.cases[0].work = {.tasks = 4, .workNs = 80, .checksum = "ab"};
