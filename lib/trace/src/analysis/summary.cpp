@@ -44,7 +44,9 @@ WindowFigures MeasureWindow(const Recording& recording, Window window, const Sum
         summary.catalog.threads.push_back({.name = thread.name, .role = thread.role, .rows = {}, .id = thread.id});
         if (!thread.rows.empty()) figures.threadsWithSlices.insert(thread.id);
     }
-    for (const Slice& slice : trace.slices) summary.slices += counted.Contains(slice.startNs) ? 1 : 0;
+    // A slice that began before the capture is known only to the windows that contain its end.
+    for (const Slice& slice : trace.slices)
+        summary.slices += counted.Contains(slice.cutStart ? slice.endNs : slice.startNs) ? 1 : 0;
     for (JobIndex job = 0; job < trace.jobs.size(); ++job) {
         // Only the window in which a job was submitted is sure to know all its prerequisites.
         if (counted.Contains(trace.jobs[job].submitNs)) summary.dependencies += trace.prerequisites[job].size();
