@@ -21,7 +21,12 @@ constexpr uint32_t kTainted = 1U << 31;
 constexpr uint32_t kNoNode = kTainted - 1;
 
 // Schedules a job for a node that is ready.
-void ScheduleNode(Context& context, GraphData& graph, uint32_t ready);
+void ScheduleNode(Context& context, GraphData& graph, uint32_t ready, PushBatcher& pushes);
+
+void ScheduleNode(Context& context, GraphData& graph, uint32_t ready) {
+    PushBatcher pushes(context, 1);
+    ScheduleNode(context, graph, ready, pushes);
+}
 
 // Of the nodes that have no prerequisite, these all start in one job, which the first of them is given.
 bool StartsWithOthers(const GraphData& graph, uint32_t node) {
@@ -132,8 +137,9 @@ public:
             FailJob(context.Store(), context.Store().Slots()[m_graph->run.index],
                     context.Store().GetFailures().Read(Slot::Around(this), job.Generation()));
         }
+        PushBatcher pushes(context, m_graph->successors[node].size());
         ReleaseSuccessors(*m_graph, node, outcome != WaitResult::Completed,
-                          [&](uint32_t ready) { ScheduleNode(context, *m_graph, ready); });
+                          [&](uint32_t ready) { ScheduleNode(context, *m_graph, ready, pushes); });
     }
 
 private:
@@ -156,6 +162,7 @@ private:
         const bool mayGoOn =
             own.Urgency() != JobPriority::Low && !HasUrgentWork(context) && !context.Store().Shutdown().IsCancelling();
         uint32_t best = kNoNode;
+        PushBatcher pushes(context, graph.successors[node].size());
         ReleaseSuccessors(graph, node, false, [&](uint32_t ready) {
             const bool canGoOn =
                 mayGoOn && graph.labels[ready & ~kTainted].traits.HasRoutingOf(graph.labels[node].traits);
@@ -163,15 +170,15 @@ private:
             if (canGoOn &&
                 (best == kNoNode || GoesBefore(graph.costs[ready & ~kTainted], graph.costs[best & ~kTainted])))
                 std::swap(ready, best);
-            if (ready != kNoNode) ScheduleNode(context, graph, ready);
+            if (ready != kNoNode) ScheduleNode(context, graph, ready, pushes);
         });
         // A larger node must not hold up the tiny ones, nor they it.
         if (const uint32_t tiny = mayGoOn ? kept.Take() : kNoNode; tiny != kNoNode) {
-            if (best != kNoNode) ScheduleNode(context, graph, best);
+            if (best != kNoNode) ScheduleNode(context, graph, best, pushes);
             return tiny;
         }
         if (best == kNoNode || !MustQueue(context, graph.costs[best & ~kTainted])) return best;
-        ScheduleNode(context, graph, best);
+        ScheduleNode(context, graph, best, pushes);
         return kNoNode;
     }
 
@@ -252,7 +259,7 @@ private:
     uint64_t m_startedAt = 0;  // of a timed node that ends with its children
 };
 
-CHIKA_NOINLINE void ScheduleNode(Context& context, GraphData& graph, uint32_t ready) {
+CHIKA_NOINLINE void ScheduleNode(Context& context, GraphData& graph, uint32_t ready, PushBatcher& pushes) {
     const uint32_t node = ready & ~kTainted;
     const Traits traits = graph.labels[node].traits.RoutingAs(JobKind::Plain).AsDetached();
     SmallJobFunction function(NodeJob(graph, ready));
@@ -270,8 +277,7 @@ CHIKA_NOINLINE void ScheduleNode(Context& context, GraphData& graph, uint32_t re
     MakeReady(context, job, settled, 0, [&] {
         if (context.GetHooks().IsCapturing()) RecordPrerequisites(graph, node, Pack(job.handle));
     });
-    cost.isRanked ? PushShared(context, Pack(job.handle), settled, cost.path)
-                  : Push(context, Pack(job.handle), settled);
+    cost.isRanked ? PushShared(context, Pack(job.handle), settled, cost.path) : pushes.Add(Pack(job.handle), settled);
 }
 
 class RunStarter {
@@ -298,8 +304,10 @@ public:
         const auto tiny = std::ranges::find_if(sources, [&](uint32_t node) { return StartsWithOthers(graph, node); });
         graph.firstTinySource = tiny != sources.end() ? *tiny : kNoNode;
         // A thread takes its newest job first, and that should be the node that was added first.
+        PushBatcher pushes(context, sources.size());
         for (const uint32_t node : sources | std::views::reverse) {
-            if (node == graph.firstTinySource || !StartsWithOthers(graph, node)) ScheduleNode(context, graph, node);
+            if (node == graph.firstTinySource || !StartsWithOthers(graph, node))
+                ScheduleNode(context, graph, node, pushes);
         }
     }
 

@@ -61,6 +61,16 @@ void PushShared(Context& context, Entry entry, Traits traits, float nodePath) {
     queue == kHighQueue || queue == kOverflowQueue ? NotifyOfNewWork(context) : NotifyOf(runtime, queue);
 }
 
+void PushBatcher::Flush() {
+    const std::span<const Entry> batch = std::span(m_entries).last(std::exchange(m_count, 0));
+    if (WorkDeque& deque = m_context.Deques().Ordinary(); !deque.PushBatch(batch)) {
+        for (size_t index = batch.size(); index-- > 0;) {
+            if (!deque.Push(batch[index])) SpillAndPush(m_context, kOverflowQueue, batch[index]);
+        }
+    }
+    NotifyOfNewWork(m_context);
+}
+
 bool WakeFreeWorker(const Runtime& runtime) {
     const auto wakes = [&](const Context& worker) {
         return worker.Hints().UrgentParked() == 0 && runtime.GetSleepers().Wake(worker.Index());

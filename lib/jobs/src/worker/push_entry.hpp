@@ -3,6 +3,8 @@
 
 #include "worker/runtime.hpp"
 
+#include <array>
+
 namespace chika::jobs::detail {
 
 // For a job with a target or a priority, or whose cost decides its queue.
@@ -47,6 +49,37 @@ CHIKA_INLINE void Push(Context& context, Entry entry, Traits traits) {
     }
     NotifyOfNewWork(context);
 }
+
+// Pushes a long run of entries in batches. If they were pushed one by one, many idle threads could take them as fast as
+// they came. Every push would then fight those threads for the deque's cache line, and the owner would never get ahead.
+// The owner must not run a job or park while it has one of these.
+class PushBatcher {
+public:
+    // `expected` is the most entries that will come.
+    PushBatcher(Context& context, size_t expected) : m_context(context), m_isBatching(expected > 2 * kSize) {}
+    PushBatcher(const PushBatcher&) = delete;
+    PushBatcher& operator=(const PushBatcher&) = delete;
+    CHIKA_INLINE ~PushBatcher() {
+        if (m_count != 0) Flush();
+    }
+
+    CHIKA_INLINE void Add(Entry entry, Traits traits) {
+        if (!m_isBatching || !traits.GoesStraightToDeque()) return Push(m_context, entry, traits);
+        m_entries[kSize - ++m_count] = entry;
+        if (m_count == kSize) Flush();
+    }
+
+private:
+    static constexpr size_t kSize = 32;
+
+    void Flush();
+
+    Context& m_context;
+    const bool m_isBatching;
+    size_t m_count = 0;
+    // It is filled from the end, so that the newest entry is popped first, as it is without batches.
+    std::array<Entry, kSize> m_entries;  // NOLINT(cppcoreguidelines-pro-type-member-init): only m_count are read
+};
 
 // For an entry that this thread has taken and may not run after all.
 inline void PutBack(Context& context, Entry entry) {

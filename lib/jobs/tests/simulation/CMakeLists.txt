@@ -51,5 +51,6 @@ chika_simulation_test(SixtyFourThreadsAreEfficient shapes ${ordinary} efficiency
 # Low jobs leave a quarter of the workers free, so the most that they could reach is 75%.
 chika_simulation_test(SixtyFourThreadsAreEfficientWithLowJobs shapes low-burst efficiency=55)
 chika_simulation_test(SixtyFourThreadsAreEfficientWithDearTransfers shapes ${ordinary} transfers=3 efficiency=70)
+chika_simulation_test(ThievesDoNotStarveTheOwnerOfAWideGraph shapes wide-graph transfers=2.5 efficiency=75)
 
 chika_test(jobs_wake_rounds SOURCES wake_rounds_test.cpp LINK chika::jobs ${CMAKE_DL_LIBS})
