@@ -61,6 +61,11 @@ if(CHIKA_TARGETS_X86_64 AND NOT MSVC)
     target_compile_options(chika_jobs PRIVATE -mprfchw)
 endif()
 
+if(NOT MSVC)
+    # Otherwise the cost of a job moves by up to a fifth with where the linker happens to put its few short functions.
+    target_compile_options(chika_jobs PRIVATE -falign-functions=64)
+endif()
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # The library is one large translation unit, in which GCC's budget runs out before it inlines a job's path.
     target_compile_options(chika_jobs PRIVATE --param=inline-unit-growth=200)

@@ -16,7 +16,6 @@ bool ProcessOptions::MustStop() const {
     return (WasInterrupted() && !runsAfterInterrupt) || (isCancelled && isCancelled());
 }
 
-
 std::string ProcessResult::WhyItFailed() const {
     constexpr size_t kMostShown = 300;
     std::string_view said = Trim(output);

@@ -14,6 +14,7 @@
 namespace chika::jobs::detail {
 
 using profiler::detail::EventKind;
+using profiler::detail::QueueKind;
 using profiler::detail::Record;
 using profiler::detail::RecordAt;
 
@@ -53,7 +54,11 @@ public:
 
     // Returns false if the next job is to be timed. NextWeight then says how many jobs it stands for.
     CHIKA_INLINE bool TrySkipTiming() { return !IsCapturing() && m_sampler.TrySkip(); }
-    uint32_t NextWeight();
+    CHIKA_INLINE uint32_t NextWeight() {
+        if (!IsCapturing() && !m_timesEveryJob) return m_sampler.NextGap();
+        m_sampler.Restart();
+        return 1;
+    }
     // Any thread may call this, to have the next jobs timed more densely.
     void RestartSampling() { m_sampler.Restart(); }
 
@@ -61,12 +66,17 @@ public:
     // one node after another, and a stolen part belongs to its fork. Such a job records its own slices. Once it has
     // started it has no use for its time of being ready, so it keeps the virtual id there, or else kRecordsItself.
     [[nodiscard]] uint64_t IdOf(const Slot& slot) const { return IdOf(slot, m_slots.HandleOf(slot)); }
-    [[nodiscard]] uint64_t IdOf(JobHandle job) const;
+    [[nodiscard]] CHIKA_INLINE uint64_t IdOf(JobHandle job) const {
+        if (!m_slots.Contains(job)) return Pack(job);
+        const Slot& slot = m_slots[job.index];
+        const uint64_t id = IdOf(slot, job);
+        return id == Pack(job) || slot.Generation() == job.generation ? id : Pack(job);
+    }
     static constexpr uint64_t kRecordsItself = UINT64_MAX;
 
     // These follow an observed job through its life. `flags` are added to the value of its Submit event.
     void OnSubmit(Slot& slot, JobHandle job, Traits traits, bool isReady, uint64_t flags = 0);
-    void OnDependencies(JobHandle job, Prerequisites prerequisites) const;
+    void OnDependencies(JobHandle job, Prerequisites prerequisites, uint64_t submittedAt) const;
     void OnEnqueue(JobHandle job, Traits traits, uint64_t now) const;
     void OnClaim(const Slot& slot, Traits traits, uint32_t queue, uint64_t now);
     void OnCall(const Slot& slot, uint64_t now) const;
@@ -126,7 +136,7 @@ private:
         const uint64_t id = RecordsItself(slot) ? slot.ReadyAt() : kRecordsItself;
         return id != kRecordsItself ? id : Pack(job);
     }
-    [[nodiscard]] profiler::detail::QueueKind QueueKindOf(Traits traits) const;
+    [[nodiscard]] QueueKind QueueKindOf(Traits traits) const;
     void RecordEnd(const Slot& slot, WaitResult outcome, const Failure& failure) const;
     void TellNow(ObserverCall call, const Slot& slot) const;
 
@@ -141,5 +151,71 @@ private:
     const SlotPool& m_slots;
     ProfilerThreadIds& m_threadIds;
 };
+
+// A capture calls these for every job, so they are inline.
+
+CHIKA_INLINE QueueKind Hooks::QueueKindOf(Traits traits) const {
+    if (traits.IsOrdinary()) return m_index > m_workerCount ? QueueKind::Injection : QueueKind::Local;
+    if (traits.AttachedNumber() != 0) return QueueKind::AttachedThread;
+    if (traits.Target() == JobTarget::Background) return QueueKind::Background;
+    if (traits.Target() == JobTarget::MainThread) return QueueKind::MainThread;
+    if (traits.Priority() == JobPriority::Normal) return QueueKind::WorkerOnly;
+    return traits.Priority() == JobPriority::High ? QueueKind::High : QueueKind::Low;
+}
+
+CHIKA_INLINE uint64_t Hooks::SubmitValueOf(Traits traits) const {
+    return (traits.RunsNodes() ? profiler::detail::kIsGraphNode : 0) |
+           profiler::detail::SubmitValue(
+               QueueKindOf(traits), static_cast<profiler::detail::JobKind>(traits.Kind()),
+               traits.AttachedNumber() != 0 ? profiler::detail::kAttachedTarget : static_cast<uint8_t>(traits.Target()),
+               static_cast<uint8_t>(traits.Priority()));
+}
+
+CHIKA_INLINE void Hooks::OnSubmit(Slot& slot, JobHandle job, Traits traits, bool isReady, uint64_t flags) {
+    const uint64_t now = Ticks();
+    slot.SetReadyAt(now);
+    if (!IsCapturing()) return;
+    const uint64_t value = SubmitValueOf(traits) | flags;
+    if (isReady) {
+        RecordAt<EventKind::SubmitReady>(now, Pack(job), slot.Name(), value);
+    } else {
+        RecordAt<EventKind::Submit>(now, Pack(job), slot.Name(), value);
+    }
+    // To the user a quiet child is a job of its own, so that is how it is recorded.
+    if (traits.HasParent() && !traits.IsQuietChild()) {
+        RecordAt<EventKind::Parent>(now, Pack(job), 0, IdOf(m_slots[slot.ParentIndex()]));
+    }
+}
+
+CHIKA_INLINE void Hooks::OnClaim(const Slot& slot, Traits traits, uint32_t queue, uint64_t now) {
+    const uint64_t readyAt = queue == kFromNoQueue ? now : slot.ReadyAt();
+    // The clocks of two cores may differ by a few ticks.
+    if (now > readyAt) m_counts.Add(Count::QueueTicks, (now - readyAt) * traits.Weight());
+    if (queue == m_index || !IsCapturing()) return;
+
+    const uint64_t job = IdOf(slot);
+    if (queue == kFromNoQueue) {
+        RecordAt<EventKind::Enqueue>(now, job, 0, static_cast<uint64_t>(QueueKind::Direct));
+    } else if (queue <= m_workerCount) {
+        RecordAt<EventKind::Steal>(now, job, 0, m_threadIds[queue].load(kRelaxed));
+    }
+}
+
+CHIKA_INLINE void Hooks::OnCall(const Slot& slot, uint64_t now) const {
+    if (IsCapturing() && !RecordsItself(slot))
+        RecordAt<EventKind::Start>(now, Pack(m_slots.HandleOf(slot)), slot.Name());
+    Tell(&JobObserver::OnJobBegin, slot);
+}
+
+CHIKA_INLINE uint64_t Hooks::OnReturn(const Slot& slot) const {
+    Tell(&JobObserver::OnJobEnd, slot);
+    const uint64_t now = Ticks();
+    if (IsCapturing() && !RecordsItself(slot)) RecordAt<EventKind::Complete>(now, Pack(m_slots.HandleOf(slot)), 0);
+    return now;
+}
+
+CHIKA_INLINE void Hooks::AddExecutionTime(Traits traits, uint64_t ticks, uint64_t waitedTicks) {
+    if (ticks > waitedTicks) m_counts.Add(Count::ExecutionTicks, (ticks - waitedTicks) * traits.Weight());
+}
 
 }  // namespace chika::jobs::detail

@@ -55,12 +55,21 @@ CHIKA_NOINLINE bool NotifyOfPair(Context& context) {
     return true;
 }
 
-CHIKA_NOINLINE void BeginRecording(Pair& pair) {
+// Always returns true. That lets BeginPair end in a tail call, and so save no registers for the rare cases.
+CHIKA_INLINE bool OfferSecond(Context& context, Pair& pair, uint32_t top) {
+    context.Calls().Push(pair.activation);
+    context.Offers().Offer(top, pair);
+    return !context.GetRuntime().GetSleepers().AnyAsleep() || NotifyOfPair(context);
+}
+
+CHIKA_NOINLINE bool OfferSecondRecorded(Pair& pair) {
     ::new (&pair.recorder) CallRecorder(pair.context->GetHooks(), pair.activation.Name(), profiler::detail::kIsFork);
     pair.RecordAs(pair.recorder.Id());
+    return OfferSecond(*pair.context, pair, pair.top);
 }
 
 CHIKA_NOINLINE bool TakeSecondBackRecorded(Pair& pair) {
+    pair.context->Counts().Add(Count::Steps);
     if (pair.context->Offers().TakeBack(pair.top)) {
         pair.recorder.NotePart(1);
         return true;
@@ -90,20 +99,20 @@ bool BeginPair(JobSystem& jobs, uint32_t name, PairState& state, void (*runSecon
     pair.runSecond = runSecond;
     pair.second = second;
     if (context.GetHooks().IsCapturing()) [[unlikely]] {
-        BeginRecording(pair);
+        return OfferSecondRecorded(pair);
     }
-    context.Calls().Push(pair.activation);
-    context.Offers().Offer(top, pair);
-    return !context.GetRuntime().GetSleepers().AnyAsleep() || NotifyOfPair(context);
+    return OfferSecond(context, pair, top);
 }
 
 bool TakeSecondBack(PairState& state) noexcept {
     Pair& pair = PairIn(state);
-    pair.context->Counts().Add(Count::Steps);
     if (pair.RecordedAs() != 0) [[unlikely]] {
         return TakeSecondBackRecorded(pair);
     }
-    return pair.context->Offers().TakeBack(pair.top) || MustRunTakenPart(*pair.context, pair);
+    Context& context = *pair.context;
+    const bool isStillThere = context.Offers().TakeBack(pair.top);
+    context.Counts().Add(Count::Steps);  // after the exchange, which would otherwise wait for this store
+    return isStillThere || MustRunTakenPart(context, pair);
 }
 
 void FailPair(PairState& state) noexcept {
@@ -114,8 +123,9 @@ void FailPair(PairState& state) noexcept {
 
 void EndPair(PairState& state, JobResult<>* result) {
     Pair& pair = PairIn(state);
-    pair.context->Calls().Pop(pair.activation);
-    pair.context->Counts().Add(Count::Steps);
+    Context& context = *pair.context;
+    context.Calls().Pop(pair.activation);
+    context.Counts().Add(Count::Steps);
     if ((pair.activation.WaitedTicks() | pair.RecordedAs()) != 0 || pair.failure.IsSet()) EndUnusualPair(pair, result);
 }
 

@@ -31,16 +31,4 @@ void FailCurrentWork(JobThread& thread, Failure failure) noexcept {
     FailJob(thread.Store(), *top.Job(), failure);
 }
 
-WaitResult CallObserved(JobThread& thread, Slot& slot, Traits traits, uint32_t queue, uint64_t& now) noexcept {
-    Hooks& hooks = thread.GetHooks();
-    const uint64_t start = now;
-    hooks.OnClaim(slot, traits, queue, start);
-    hooks.OnCall(slot, start);
-    Activation activation(thread.Calls().Top(), &slot, traits);
-    const WaitResult outcome = Call(thread, activation);
-    now = hooks.OnReturn(slot);
-    hooks.AddExecutionTime(traits, std::max(now, start) - start, activation.WaitedTicks());
-    return outcome;
-}
-
 }  // namespace chika::jobs::detail

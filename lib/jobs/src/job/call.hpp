@@ -24,7 +24,18 @@ CHIKA_INLINE WaitResult Call(JobThread& thread, Activation& activation) noexcept
 
 // The same for a job that is timed or recorded. `queue` is where it was claimed from. `now` is the time, and comes back
 // as the time at which the job returned.
-WaitResult CallObserved(JobThread& thread, Slot& slot, Traits traits, uint32_t queue, uint64_t& now) noexcept;
+CHIKA_INLINE WaitResult CallObserved(JobThread& thread, Slot& slot, Traits traits, uint32_t queue,
+                                     uint64_t& now) noexcept {
+    Hooks& hooks = thread.GetHooks();
+    const uint64_t start = now;
+    hooks.OnClaim(slot, traits, queue, start);
+    hooks.OnCall(slot, start);
+    Activation activation(thread.Calls().Top(), &slot, traits);
+    const WaitResult outcome = Call(thread, activation);
+    now = hooks.OnReturn(slot);
+    hooks.AddExecutionTime(traits, std::max(now, start) - start, activation.WaitedTicks());
+    return outcome;
+}
 
 // Makes sure that a job which is running, or has children that are, ends no better than `outcome`.
 void ReportOutcome(Slot& slot, WaitResult outcome) noexcept;

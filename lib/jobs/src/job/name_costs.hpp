@@ -146,7 +146,9 @@ public:
     }
     // Submitting reads no clock, so the window is moved on by whoever has just read it anyway.
     void NoteTime(uint64_t now) const {
-        if (m_isOn) m_window.Set(std::max(static_cast<uint32_t>(now / m_ticksPerWindow), 1U));
+        // A capture calls this for every job, so the usual case is spared the division.
+        if (now - m_window.Get() * m_ticksPerWindow < m_ticksPerWindow || !m_isOn) return;
+        m_window.Set(std::max(static_cast<uint32_t>(now / m_ticksPerWindow), 1U));
     }
 
     // Whether a Low job has lately run for long with nobody waiting for it. The queued ones are then likely to do so

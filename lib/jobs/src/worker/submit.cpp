@@ -103,7 +103,7 @@ JobHandle LaunchAfter(Context& context, NewJob job, Entry entry, Prerequisites p
     if (prerequisites.empty()) return Launch(context, job, entry, recordFlags);
     if (Hooks& hooks = context.GetHooks(); hooks.IsCapturing()) {
         hooks.OnSubmit(*job.slot, job.handle, job.GetTraits(), false, recordFlags);
-        hooks.OnDependencies(job.handle, prerequisites);
+        hooks.OnDependencies(job.handle, prerequisites, job.slot->ReadyAt());
     }
     // More prerequisites than the start word can count are refused, in the same way as a stale one.
     if (prerequisites.size() > StartState::kMaximumNumber) return HoldAndLink(context, job, {kRefused});
