@@ -18,11 +18,17 @@ namespace profiler = chika::profiler;
 constexpr std::chrono::microseconds kFramePeriod(16'667);
 
 void Report(std::vector<double> frames, const Audio& audio, const Streaming& streaming) {
+    std::vector<double> rare;
+    for (uint32_t frame = 0; frame < frames.size(); ++frame) {
+        if (Simulation::IsRareFrame(frame)) rare.push_back(frames[frame]);
+    }
+    std::ranges::sort(rare);
     std::ranges::sort(frames);
     const double budget = std::chrono::duration<double, std::milli>(kFramePeriod).count();
     std::printf("%zu frames: median %.3f ms, p98 %.3f ms, worst %.3f ms, %td missed\n", frames.size(),
                 frames[frames.size() / 2], frames[frames.size() * 98 / 100], frames.back(),
                 frames.end() - std::ranges::upper_bound(frames, budget));
+    if (!rare.empty()) std::printf("every 25th frame: typically %.3f ms\n", rare[rare.size() / 2]);
     std::printf("%u audio buffers: %u missed\n%u textures loaded\n", audio.Buffers(), audio.MissedBuffers(),
                 streaming.Loaded());
 }

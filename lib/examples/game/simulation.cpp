@@ -36,7 +36,7 @@ Simulation::Simulation(JobSystem& jobs, const Options& options) : m_jobs(jobs), 
 }
 
 void Simulation::Step(uint32_t frame) {
-    m_isRareFrame = frame % 25 == 12;
+    m_isRareFrame = IsRareFrame(frame);
     CHIKA_PLOT("Armies", 200 + frame % 90);
     if (m_options.Has("autosave") && m_isRareFrame) {
         const auto save = [] {

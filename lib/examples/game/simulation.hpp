@@ -14,6 +14,8 @@ class Simulation {
 public:
     Simulation(chika::jobs::JobSystem& jobs, const Options& options);
 
+    // The frames in which `spike` and `autosave` happen.
+    static bool IsRareFrame(uint32_t frame) { return frame % 25 == 12; }
     void Step(uint32_t frame);
 
 private:
