@@ -75,6 +75,23 @@ TEST(Opportunities, ANameGainsOnlyUntilOtherWorkHoldsTheFrame) {
     EXPECT_NEAR(found[0].gainNs, 190'000, 15'000);
 }
 
+TEST(Opportunities, AFrameThatPollsABackgroundJobDoesNotWaitForIt) {
+    constexpr uint64_t kDecode = 100;
+    const uint64_t inBackground = SubmitValue(profiler::detail::QueueKind::Background, profiler::detail::JobKind::Plain,
+                                              static_cast<uint8_t>(JobTarget::Background), 1);
+    ScriptedCapture capture;
+    for (uint64_t frame = 0; frame < 10; ++frame) {
+        const double start = 1000.0 * static_cast<double>(frame);
+        capture.On(1).At(start, Frame);
+        if (frame == 0) capture.Submit(start + 1, kDecode, "Decode", {}, inBackground);
+        if (frame == 9) capture.Wait(start + 1, start + 1, kDecode);
+        capture.At(start + 2, ScopeBegin, 0, "Physics").At(start + 999, ScopeEnd, 0, "Physics");
+    }
+    capture.At(10'000, Frame).On(2).Run(2, 8500, kDecode);
+    const Prediction faster = Predict(ReadText(capture.Compact()), Machine{{2}}, {.speedups = {{"Physics", 2}}});
+    EXPECT_NEAR(faster.frameP99Ns, 500'000, 20'000);
+}
+
 TEST(UnequalCores, ASlowCoreStretchesWhatRunsOnItAndMissesTheBudget) {
     Trace trace = Play({});
     trace.frameBudgetNs = 1'200'000;

@@ -131,8 +131,11 @@ private:
                 Do(m_actions[0]);
         }
         if (IsWait(slice)) --m_openWaits;
-        if (slice.kind == SliceKind::Wait && ended)
+        if (slice.kind == SliceKind::Wait && ended) {
             Do({slice.endNs, slice.job == kNone ? Step::Then::WaitForAll : Step::Then::Wait, slice.job});
+            CurrentStep().foundEnded = slice.job != kNone && m_trace.jobs[slice.job].finishNs != kNoTime &&
+                                       m_trace.jobs[slice.job].finishNs <= slice.startNs;
+        }
         m_parksInWait |= slice.parked && IsWait(slice);
         if (!IsTask(slice) || m_trace.jobs[slice.job].kind == JobKind::Counter) return;
         const TaskIndex task = m_running.back();

@@ -49,10 +49,11 @@ std::vector<int64_t> NeededByNs(const Trace& trace, const WorkGraph& graph, std:
     return neededNs;
 }
 
-// A pump runs the jobs that are ready and never waits. If a pumped job depends on work that nobody waits for, a later
-// pump can run it, so the thread's wait for that job is removed.
-void UnpinPumpedJobs(const Trace& trace, std::vector<JobIndex> unawaited, WorkGraph& graph) {
+// Pumping and polling never wait: if the job is not ready, a later frame tries again. So where either met work that no
+// frame needs, the thread's wait is removed. A wait counts as a poll if it found a job of an earlier frame ended.
+void DropPumpsAndPolls(const Trace& trace, const FrameList& frames, std::vector<JobIndex> unawaited, WorkGraph& graph) {
     std::vector<bool> follows(trace.jobs.size());
+    for (const JobIndex job : unawaited) follows[job] = true;
     while (!unawaited.empty()) {
         const JobIndex job = unawaited.back();
         unawaited.pop_back();
@@ -62,7 +63,12 @@ void UnpinPumpedJobs(const Trace& trace, std::vector<JobIndex> unawaited, WorkGr
         }
     }
     for (Step& step : graph.steps) {
-        if (step.isPump && follows[step.object]) step.then = Step::Then::Nothing;
+        if (step.then != Step::Then::Wait || !follows[step.object]) continue;
+        const auto frameOf = [&](int64_t ns) {
+            return std::ranges::upper_bound(frames.all, ns, {}, &TimeRange::startNs);
+        };
+        if (step.isPump || (step.foundEnded && frameOf(trace.jobs[step.object].submitNs) < frameOf(step.atNs)))
+            step.then = Step::Then::Nothing;
     }
 }
 
@@ -197,7 +203,7 @@ UnawaitedJobs PlaceUnawaitedJobs(const Trace& trace, WorkGraph& graph) {
         unawaited.push_back(index);
         graph.placements[index] = {onMain ? JobTarget::MainThread : JobTarget::WorkerOnly, job.priority};
     }
-    UnpinPumpedJobs(trace, std::move(unawaited), graph);
+    DropPumpsAndPolls(trace, frames, std::move(unawaited), graph);
     return found;
 }
 

@@ -42,7 +42,8 @@ struct Step {
     uint32_t object = kNone;   // the job, the lock hold, the access, the task to follow, or the link
     StepIndex next = kNone;
     Then then = Then::Nothing;
-    bool isPump = false;  // a Wait that stands for a job which the thread pumped
+    bool isPump = false;      // a Wait that stands for a job which the thread pumped
+    bool foundEnded = false;  // a Wait whose job had already ended. IsComplete is recorded as one when it returns true
 };
 
 // A job, a chunk, or (with no job) all that a thread does outside jobs.
