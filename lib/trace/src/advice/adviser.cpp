@@ -104,9 +104,9 @@ bool Adviser::IsRecurringOrLarge(const Gain& gain) const {
 void Adviser::Add(Advice advice, const Gain& gain) {
     if (advice.gain.empty()) {
         advice.gainNs = gain.ns;
-        advice.gain = std::string(HasFrames() ? "Such a frame" : "The run") + " would take " + FormatDuration(gain.ns) +
-                      " less, of " + FormatDuration(gain.beforeNs) + ", on these " + FormatCount(threads, "thread") +
-                      " (simulated).";
+        advice.gain = std::string("That would cut ") + (HasFrames() ? "such a frame" : "the run") + " from " +
+                      FormatDuration(gain.beforeNs) + " to " + FormatDuration(gain.beforeNs - gain.ns) +
+                      " (simulated on " + FormatCount(threads, "thread") + ", without preemption).";
     }
     m_found.push_back({std::move(advice), gain});
 }

@@ -172,7 +172,7 @@ private:
         Advice advice{
             target == JobTarget::MainThread ? AdviceTopic::LongJobOnMainThread : AdviceTopic::OneJobDominates,
             "One job, " + m_adviser.Named(name) + ", holds the frame while other threads stand idle.",
-            "It takes a third or more of " + FormatCount(gain.frames, "frame") + ", and up to " +
+            "In " + FormatCount(gain.frames, "frame") + " it takes at least a third of the time, and up to " +
                 FormatDuration(affected.longestNs) + '.',
             forOneThread ? "Move all of it that does not need that thread into a ParallelFor."
             : target == JobTarget::Background
@@ -205,7 +205,7 @@ private:
         if (!gain.IsAtLeast(kLeastSplitGain) || !m_adviser.IsRecurringOrLarge(gain)) return;
         m_adviser.Add(
             {AdviceTopic::SlowScope, m_adviser.Named(name) + " now and then holds the frame, outside any job.",
-             "It takes a third or more of " + FormatCount(gain.frames, "slow frame") + ", and up to " +
+             "In " + FormatCount(gain.frames, "slow frame") + " it takes at least a third of the time, and up to " +
                  FormatDuration(times->runs.maxNs) + '.',
              "Move what it does only now and then into a job with JobTarget::Background, or spread it over frames.",
              m_trace.names[name]},
