@@ -41,7 +41,7 @@ void ExpectOnly(const Trace& trace, AdviceTopic topic, const std::string& subjec
     EXPECT_EQ(advice[0].topic, topic);
     EXPECT_EQ(advice[0].subject, subject);
     EXPECT_NEAR(advice[0].gainNs.value_or(0), gainUs.value_or(0) * 1000, gainUs.value_or(0) * 50);
-    EXPECT_THAT(advice[0].gain, HasSubstr(gainUs ? "would take" : "cannot be predicted"));
+    EXPECT_THAT(advice[0].gain, HasSubstr(gainUs ? "would cut" : "cannot be predicted"));
 }
 
 TEST(Remedies, AHealthyGameDrawsNone) {
