@@ -92,6 +92,23 @@ TEST(Opportunities, AFrameThatPollsABackgroundJobDoesNotWaitForIt) {
     EXPECT_NEAR(faster.frameP99Ns, 500'000, 20'000);
 }
 
+TEST(Predict, AWaiterDoesNotFallInStepWithChunksAsLongAsAWakeUp) {
+    ScriptedCapture capture;
+    capture.On(1).Submit(0, 1, "Cull", {},
+                         SubmitValue(profiler::detail::QueueKind::Local, profiler::detail::JobKind::Loop, 0, 1));
+    capture.At(0, WaitBegin, 1);
+    for (uint64_t chunk = 0; chunk < 200; ++chunk) {
+        const double start = 1 + 25.1 * static_cast<double>(chunk);
+        capture.At(start, Start, 1, {}, chunk + 1).At(start + 24, LockAcquire, 0, "Heap", 1);
+        capture.At(start + 25, LockRelease, 0, "Heap", 1).At(start + 25, Complete, 1);
+    }
+    const Trace trace = ReadText(capture.At(5030, WaitEnd, 1).Compact());
+    for (int64_t wakeNs = 23'000; wakeNs <= 26'000; wakeNs += 250) {
+        const Prediction two = Predict(trace, Machine{{2}}, {.costs = {.jobNs = 0, .stealNs = 0, .wakeNs = wakeNs}});
+        EXPECT_LT(two.busyNs, 3'000'000) << wakeNs;
+    }
+}
+
 TEST(UnequalCores, ASlowCoreStretchesWhatRunsOnItAndMissesTheBudget) {
     Trace trace = Play({});
     trace.frameBudgetNs = 1'200'000;

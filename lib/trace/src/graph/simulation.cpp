@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <list>
+#include <numbers>
 #include <queue>
 
 namespace chika::trace::detail {
@@ -108,12 +109,19 @@ private:
         return false;
     }
 
+    // Real wake-ups vary in length, so these do too, evenly from half to one and a half times the usual cost. If all
+    // were equal, a waiter could fall in step with a loop that takes the lock, and find it held every time.
+    int64_t NextLockWakeNs() {
+        const double share = std::exchange(m_lockWakePhase, std::fmod(m_lockWakePhase + std::numbers::phi, 1.0));
+        return std::llround(static_cast<double>(m_costs.wakeNs) * (0.5 + share));
+    }
+
     void Unlock(SimulatedLock& lock) {
         lock.hold = kNone;
         if (lock.waiters.empty()) return;
         const TaskIndex task = lock.waiters.front();
         lock.waiters.pop_front();
-        if (!lock.parks) return m_events.emplace(std::min(m_nowNs + m_costs.wakeNs, kLatestNs), m_home[task]);
+        if (!lock.parks) return m_events.emplace(std::min(m_nowNs + NextLockWakeNs(), kLatestNs), m_home[task]);
         m_retriesLock.insert(task);
         OnResume(task);
     }
@@ -283,6 +291,7 @@ private:
     std::vector<SimulatedLock> m_locks;
     std::vector<bool> m_willRelease;  // for each hold: a step that is still to come releases it
     std::vector<LockIndex> m_awaitedLocks;
+    double m_lockWakePhase = 0.5;
     std::set<TaskIndex> m_retriesLock;  // their step's work is done
     std::priority_queue<Event, std::vector<Event>, std::greater<>> m_events;
     std::vector<uint32_t> m_idleWorkers;  // the latest last; some may have been woken since
