@@ -87,7 +87,12 @@ void PrepareAndAppend(uint64_t ticks, uint64_t job, uint32_t name, uint64_t valu
     ThisThread& thread = t_thread;
     const uint64_t number = g_recording.captureNumber.load(std::memory_order_acquire);
     if (number == 0 || (thread.captureNumber != number && !JoinCapture(number, ticks))) return;
-    if (thread.deferred != nullptr && IsTimed(kind)) thread.deferred->Flush(ticks);
+    if (thread.deferred != nullptr && IsTimed(kind)) {
+        thread.deferred->Flush(ticks);
+        // If the capture has stopped meanwhile, the deferred events may be missing. Without them, this event would seem
+        // to belong to other code.
+        if (g_recording.captureNumber.load(std::memory_order_relaxed) != number) return;
+    }
     if (thread.clock.IsCheckDue(ticks, kind)) {
         if (const std::optional<PackedEvent> timeOffCpu = thread.clock.Check(ticks, kind)) AppendOrDrop(*timeOffCpu);
     }

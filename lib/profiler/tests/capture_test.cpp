@@ -55,6 +55,22 @@ TEST_F(Capture, HoldsOnlyWhatCameBetweenStartAndStop) {
     EXPECT_THAT(JobsIn(Snapshot()), ElementsAre(5));
 }
 
+TEST_F(Capture, AStopThatCutsOffDeferredEventsCutsOffTheEventThatAskedForThem) {
+    // It stops the capture at the moment at which another thread could.
+    struct Interrupted final : DeferredEvents {
+        void RecordDeferred(uint64_t /*ticks*/) noexcept override {
+            static_cast<void>(TryStopCapture());
+            RecordJobs(2, 2);
+        }
+    } deferred{};
+    StartCapture({.eventsPerThread = 8, .cpuTime = false});
+    RecordJobs(1, 1);
+    deferred.Begin();
+    RecordJobs(3, 3);
+    deferred.End();
+    EXPECT_THAT(JobsIn(Snapshot()), ElementsAre(1));
+}
+
 TEST_F(Capture, AFullBufferKeepsTheOldestAndARingTheNewest) {
     for (const bool ring : {false, true}) {
         StartCapture({.eventsPerThread = 3, .ring = ring, .cpuTime = false});
