@@ -24,6 +24,36 @@ TEST_P(Jobs, EveryWaiterSeesTheJobsException) {
     EXPECT_EQ(jobs.GetState(job), JobState::Failed);
     jobs.Release(job);
 }
+
+// On Windows, optimised code keeps such values in registers, which an exception must restore as it passes the library.
+template <class Throws>
+#if defined(__MINGW32__) && !defined(__clang__)
+[[gnu::optimize(2), gnu::noipa]]
+#endif
+double SumKeptAcross(const Throws& throws) {
+    static const volatile double kValues[] = {1, 2, 4, 8};
+    const double a = kValues[0];
+    const double b = kValues[1];
+    const double c = kValues[2];
+    const double d = kValues[3];
+    int caught = 0;
+    try {
+        throws();
+    } catch (int) {
+        ++caught;
+    }
+    return a * caught + b * caught + c * caught + d * caught;
+}
+
+TEST_P(Jobs, AnExceptionFromAWaitLeavesTheCallersFloatingPointValuesIntact) {
+    const JobHandle job = jobs.Schedule("Fails", [] { throw 42; });
+    const auto wait = [&] { jobs.Wait(job); };
+    const auto invoke = [&] { ParallelInvoke(jobs, "Parts", Nothing, Nothing, [] { throw 42; }); };
+    EXPECT_EQ(SumKeptAcross(wait), 15);
+    EXPECT_EQ(SumKeptAcross(invoke), 15);
+    std::thread([&] { EXPECT_EQ(SumKeptAcross(wait), 15); }).join();
+    jobs.Release(job);
+}
 #endif
 
 TEST_P(Jobs, AHelpedJobsExceptionStaysWithThatJob) {

@@ -60,10 +60,11 @@ TEST_P(Jobs, ShutdownRunsWhatAnOutsideThreadsDestructorWaitsFor) {
         jobs.Wait(pinned);
     });
     const JobHandle held = jobs.ScheduleAfter({&pinned, 1}, "Held", [waits = std::move(waits)] {});
-    const std::jthread outside([&] { jobs.Cancel(held); });
+    std::thread outside([&] { jobs.Cancel(held); });
     isDestroying.Wait();
     jobs.Shutdown();
     EXPECT_TRUE(hasRun);
+    outside.join();
 }
 
 TEST_P(AtEachCount, DrainRunsWhatAFailureHandlerSchedules) {

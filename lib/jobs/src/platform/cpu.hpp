@@ -15,6 +15,10 @@ namespace chika::jobs::platform {
 CHIKA_INLINE uintptr_t StackPointer() {
 #ifdef _MSC_VER
     return reinterpret_cast<uintptr_t>(_AddressOfReturnAddress());
+#elif defined(__MINGW32__)
+    // For a function that asks for its frame's address, MinGW's GCC writes wrong unwind tables. An exception that
+    // passed through it would then leave garbage in the floating-point registers of the code that catches it.
+    return reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
 #else
     return reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
 #endif
