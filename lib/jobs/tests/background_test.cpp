@@ -5,6 +5,7 @@
 #include <set>
 
 #ifdef __linux__
+#include <pthread.h>
 #include <sched.h>
 #endif
 
@@ -26,7 +27,10 @@ TEST_F(JobsTest, BackgroundThreadsStartAsNeededUpToTheSettingAndLeaveTheWorkersF
     std::atomic<int> started = 0;
     const auto read = [&] {
 #ifdef __linux__
-        EXPECT_EQ(sched_getscheduler(0), SCHED_IDLE);
+        int policy = 0;
+        sched_param parameters{};
+        pthread_getschedparam(pthread_self(), &policy, &parameters);
+        EXPECT_EQ(policy, SCHED_IDLE);
 #endif
         std::unique_lock lock(mutex);
         indices.insert(jobs.ThreadIndex());
