@@ -42,7 +42,7 @@ std::string Escaped(uint32_t name) {
         if (letter == '"' || letter == '\\') text += '\\';
         text += letter == '&'    ? "&amp;"
                 : letter == '\n' ? "\\n"
-                                 : std::string(1, letter >= 0 && letter < ' ' ? ' ' : letter);
+                                 : std::string(1, static_cast<unsigned char>(letter) < ' ' ? ' ' : letter);
     }
     return text;
 }
