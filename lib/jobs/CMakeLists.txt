@@ -5,8 +5,8 @@ set(queues shared_queues.cpp)
 set(stacks fiber_pool.cpp)
 set(job call.cpp create.cpp job_store.cpp)
 set(worker
-    background_queue.cpp context.cpp dispatch.cpp host_thread.cpp idle.cpp late_work.cpp learning.cpp long_jobs.cpp
-    need_search.cpp part_jobs.cpp push_entry.cpp run_entry.cpp
+    background_queue.cpp context.cpp cpu_claims.cpp dispatch.cpp host_thread.cpp idle.cpp late_work.cpp learning.cpp
+    long_jobs.cpp need_search.cpp part_jobs.cpp push_entry.cpp run_entry.cpp
     runtime.cpp submit.cpp take_entry.cpp thread_locals.cpp urgency.cpp)
 set(wait
     background_source.cpp cycles.cpp draining.cpp fiber_shortage.cpp helping.cpp isolation.cpp needed_work.cpp parking.cpp pump.cpp

@@ -45,10 +45,12 @@ if(LINUX AND NOT CMAKE_CROSSCOMPILING)
     set_property(TARGET jobs_host_tests PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,chika_jobs,chika_profiler)
 endif()
 
-# The linker puts this program's clock and timers in place of the real ones, which it can do only in a static library.
+# The linker puts these programs' clocks and CPUs in place of the real ones, which it can do only in a static library.
 if(LINUX AND CHIKA_FUTEX STREQUAL linux AND NOT BUILD_SHARED_LIBS AND NOT CMAKE_CROSSCOMPILING)
     chika_jobs_test(jobs_clock_tests clock_test.cpp worker_counts.cpp)
     target_link_options(jobs_clock_tests PRIVATE LINKER:--wrap=_ZN5chika8profiler6detail5TicksEv,--wrap=syscall)
+    chika_jobs_test(jobs_cpu_tests cpu_claims_test.cpp)
+    target_link_options(jobs_cpu_tests PRIVATE LINKER:--wrap=sched_getcpu,--wrap=sched_getaffinity,--wrap=sched_setaffinity)
 endif()
 
 if(WIN32)

@@ -58,6 +58,22 @@ void PinThread(uint32_t position) {
     sched_setaffinity(0, sizeof mask, mask.data());
 }
 
+uint32_t CurrentCpu() {
+    return static_cast<uint32_t>(sched_getcpu());
+}
+
+// The kernel moves a thread before it returns from narrowing the mask, and leaves it there when the mask is restored.
+void MoveThreadToCpu(bool (*isWanted)(const void* argument, uint32_t cpu), const void* argument) {
+    CpuMask allowed{};
+    CpuMask wanted{};
+    for (uint32_t cpu = 0, left = ReadAffinity(allowed); left > 0; ++cpu) {
+        if (!CPU_ISSET_S(cpu, sizeof allowed, allowed.data())) continue;
+        if (isWanted(argument, cpu)) CPU_SET_S(cpu, sizeof wanted, wanted.data());
+        --left;
+    }
+    if (sched_setaffinity(0, sizeof wanted, wanted.data()) == 0) sched_setaffinity(0, sizeof allowed, allowed.data());
+}
+
 void NameThread(const char* name) {
     // The kernel keeps 15 bytes. Cutting the middle keeps the worker's number.
     const size_t size = std::strlen(name);

@@ -22,6 +22,12 @@ uint32_t AllowedCpuCount() {
 // macOS binds no thread to a core.
 void PinThread(uint32_t /*position*/) {}
 
+uint32_t CurrentCpu() {
+    return UINT32_MAX;
+}
+
+void MoveThreadToCpu(bool (* /*isWanted*/)(const void*, uint32_t), const void* /*argument*/) {}
+
 void NameThread(const char* name) {
     // A longer name is refused.
     std::array<char, 64> cut{};

@@ -49,6 +49,10 @@ uint32_t AllowedCpuCount();
 void PinThread(uint32_t position);
 // Some systems start every thread in one group of processors. This moves the thread to the group for `position`.
 void SpreadThread(uint32_t position);
+// The number of the CPU that the thread is on. Only Linux needs help in placing threads, so elsewhere it is UINT32_MAX.
+uint32_t CurrentCpu();
+// Moves the thread to one of its allowed CPUs that `isWanted` accepts, if there is one. It is not bound to that CPU.
+void MoveThreadToCpu(bool (*isWanted)(const void* argument, uint32_t cpu), const void* argument);
 void NameThread(const char* name);
 // From now on the system runs the thread only on a core that no other thread wants, as far as it can. The thread may
 // use every CPU, even if the one that started it is pinned.

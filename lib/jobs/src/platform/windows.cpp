@@ -135,6 +135,12 @@ void SpreadThread(uint32_t position) {
     SetAffinity(group, groups.masks[group]);
 }
 
+uint32_t CurrentCpu() {
+    return UINT32_MAX;
+}
+
+void MoveThreadToCpu(bool (* /*isWanted*/)(const void*, uint32_t), const void* /*argument*/) {}
+
 void NameThread(const char* name) {
     // Looked up at run time, because MinGW's headers lack it.
     using Describe = HRESULT(WINAPI*)(HANDLE, PCWSTR);

@@ -5,6 +5,7 @@
 #include "queues/shuffler.hpp"
 #include "stacks/fiber_pool.hpp"
 #include "storage/search_memory.hpp"
+#include "worker/cpu_claims.hpp"
 #include "worker/deadlines.hpp"
 #include "worker/fair_turns.hpp"
 #include "worker/hold_back_timer.hpp"
@@ -73,6 +74,7 @@ public:
     [[nodiscard]] LowTokens::Hold& LowToken() { return m_lowToken; }
     [[nodiscard]] Deadlines& GetDeadlines() { return m_deadlines; }
     [[nodiscard]] const Deadlines& GetDeadlines() const { return m_deadlines; }
+    [[nodiscard]] uint32_t& ClaimedCpu() { return m_claimedCpu; }
     [[nodiscard]] SearchMemory& GetSearchMemory() { return m_searchMemory; }
     // Room for the entries that the thread's pumps set aside. It is here so that each pump need not map its own.
     [[nodiscard]] EntryRing& DeferredByPump() { return m_deferredByPump; }
@@ -163,6 +165,7 @@ private:
     HoldBackTimer m_lowJobsTimer;
     SearchMemory m_searchMemory;
     EntryRing m_deferredByPump;
+    uint32_t m_claimedCpu = CpuClaims::kNoCpu;
 
     LocalDeques m_deques;
     mutable OfferedParts m_offers;

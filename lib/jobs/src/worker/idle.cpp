@@ -46,6 +46,7 @@ public:
         : m_context(context), m_runtime(context.GetRuntime()), m_thread(context.Thread()), m_patience(patience) {}
 
     Found Run() {
+        KeepOwnCpu(m_context);
         PaceStealing();
         if ((m_context.IsIdle() && m_patience.sleeps) || (!LookEverywhere() && m_patience.sleeps)) Idle();
         m_context.GetThief().GrantWakeUps(m_found.entry != 0 && m_runtime.GetSleepers().AnyAsleep() ? HelpersWanted()
@@ -201,6 +202,7 @@ private:
         });
         m_isCounted = IsWorker();
         m_hasSlept = true;
+        KeepOwnCpu(m_context);
         return wasCalled;
     }
 

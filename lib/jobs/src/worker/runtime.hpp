@@ -61,6 +61,7 @@ public:
     void SetAttachedHost(uint32_t number, HostThread* host) { m_attached[number - 1].host.store(host, kRelease); }
 
     [[nodiscard]] BackgroundQueue& Background() const { return m_background; }
+    [[nodiscard]] CpuClaims& Cpus() { return m_cpus; }
     [[nodiscard]] SharedQueues& Queues() const { return m_queues; }
     [[nodiscard]] Sleepers& GetSleepers() const { return m_sleepers; }
     [[nodiscard]] LowTokens& GetLowTokens() const { return m_lowTokens; }
@@ -130,6 +131,7 @@ private:
     std::array<Attachment, kMaximumAttachedThreads> m_attached;
     alignas(kFalseSharingRange) mutable BackgroundQueue m_background;
     ProfilerThreadIds m_profilerThreadIds{};
+    alignas(kFalseSharingRange) CpuClaims m_cpus;
 };
 
 // Returns the calling thread's context. The thread must be running one of this runtime's jobs.
@@ -175,6 +177,15 @@ inline bool MayYield(const Runtime& runtime) {
 // Yields the core, if that is safe, to a thread that may have work for this one.
 inline void YieldOrPause(const Runtime& runtime) {
     MayYield(runtime) ? platform::YieldThread() : platform::Pause();
+}
+
+// A thread calls this as it enters the system, as it begins to search for work, and when it has slept.
+inline void KeepOwnCpu(Context& context) {
+    Runtime& runtime = context.GetRuntime();
+    if (runtime.Background().IsAnyThreadBusy() && context.Index() <= runtime.WorkerCount() &&
+        !runtime.IsOversubscribed()) [[unlikely]] {
+        runtime.Cpus().ClaimCurrentCpu(context.Index(), context.ClaimedCpu());
+    }
 }
 
 // For the main thread, as it enters the system. The workers do this before they sleep, but they may be asleep already.

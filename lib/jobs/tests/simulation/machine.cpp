@@ -343,6 +343,11 @@ uint32_t CpuQuota() {
     return 0;
 }
 
+uint32_t CurrentCpu() {
+    return UINT32_MAX;
+}
+
+void MoveThreadToCpu(bool (* /*isWanted*/)(const void*, uint32_t), const void* /*argument*/) {}
 void PinThread(uint32_t /*position*/) {}
 void SpreadThread(uint32_t /*position*/) {}
 void MoveThreadToBackground() {}
