@@ -66,7 +66,10 @@ protected:
             std::vector<ScopedJob> all;
             while (all.size() + 1 < threads) all.emplace_back(jobs, jobs.Schedule("Meet", meet, JobTarget::WorkerOnly));
             ScopedJob(jobs, jobs.Schedule("Meet", meet, JobTarget::MainThread)).Wait();
-            for (ScopedJob& job : all) job.Wait();
+            // The main thread never runs out of work in a wait, as when it shares its CPU with the workers.
+            for (ScopedJob& job : all) {
+                while (!jobs.IsComplete(job.Handle())) std::this_thread::yield();
+            }
         }
         return seen;
     }
