@@ -6,6 +6,7 @@ namespace chika::trace {
 namespace {
 
 using enum AdviceTopic;
+using profiler::detail::QueueKind;
 
 // Twenty frames on two threads. `script(capture, start, firstJob, frame)` adds a frame's jobs, of which the main thread
 // waits for the first, and returns when they end. Times are in microseconds.
@@ -194,6 +195,49 @@ TEST(Remedies, ACostlyDependencyIsNamedOnlyIfItsEndsDeclareDataAndShareNone) {
         EXPECT_THAT(Advise(needed, Analyze(needed)),
                     testing::Each(testing::Field(&Advice::topic, testing::Ne(NeedlessDependency))));
     }
+}
+
+// A graph that is one chain of six nodes of 100 us, each of which writes one resource.
+Trace ChainOfNodes(const std::array<const char*, 6>& resources) {
+    return TwentyFrames([=](ScriptedCapture& capture, double start, uint64_t run, int) {
+        constexpr uint64_t kNode =
+            SubmitValue(QueueKind::Local, profiler::detail::JobKind::Plain, 0, 1) | profiler::detail::kIsGraphNode;
+        capture.Submit(start, run, "graph").At(start, WaitBegin, run).Run(start, start, run);
+        for (uint32_t index = 0; index < resources.size(); ++index) {
+            const uint64_t node = run + 1 + index;
+            const double at = start + 100 * index;
+            capture.At(at, SubmitReady, node, "node " + std::to_string(index), kNode).At(at, Parent, node, {}, run);
+            if (index > 0) capture.At(at, Dependency, node, {}, node - 1);
+            capture.At(at, Start, node).At(at + 1, Write, 0, resources[index]).At(at + 100, Complete, node);
+        }
+        return start + 600;
+    });
+}
+
+TEST(Remedies, RemovingAGraphsDependencyFreesAllTheNodesAroundItThatShareNoData) {
+    ExpectOnly(ChainOfNodes({"a", "a", "a", "b", "b", "b"}), NeedlessDependency, "node 2:node 3", 300);
+    // Nodes 0 and 3 share data, so only the edge from 2 to 3 kept them in order.
+    const Trace linked = ChainOfNodes({"b", "a", "a", "b", "b", "b"});
+    ExpectOnly(linked, NeedlessDependency, "node 2:node 3", 200);
+    // A prediction ignores declarations: the node still waits for the prerequisites of the one that it was freed from.
+    const PredictOptions without{.costs = {0, 0, 0, 0}, .without = {{"node 2", "node 3"}}};
+    EXPECT_NEAR(Predict(linked, std::vector{2U}, without).at(0).frameNs, 500'000, 2000);
+}
+
+TEST(Remedies, ALongJobIsNamedThoughTheSimulationPutsItsWholeDelayIntoOneOfItsFrames) {
+    const Trace trace = TwentyFrames([](ScriptedCapture& capture, double start, uint64_t job, int frame) {
+        if (frame % 10 < 5 || frame % 10 > 7) return HealthyFrame(capture, start, job, frame);
+        // The job is mostly preempted, which the simulation leaves out. So it slows three frames, but one when
+        // simulated.
+        if (frame % 10 == 5) capture.Submit(start, job + 1, "decode").On(2).At(start, Start, job + 1).On(1);
+        capture.Submit(start, job, "skin").At(start, WaitBegin, job);
+        for (uint32_t chunk = 0; chunk < 8; ++chunk)
+            capture.Run(start + chunk * 100, start + chunk * 100 + 100, job, "", chunk + 1);
+        if (frame % 10 == 7)
+            capture.On(2).At(start + 900, Preempted, 0, {}, 30'000'000).At(start + 900, Complete, job - 19);
+        return start + 800;
+    });
+    ExpectOnly(trace, LongJobOnWorker, "decode", 133);
 }
 
 }  // namespace

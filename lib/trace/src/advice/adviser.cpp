@@ -2,6 +2,8 @@
 
 #include <chika/trace/unfinished.hpp>
 
+#include <numeric>
+
 namespace chika::trace {
 namespace detail {
 namespace {
@@ -57,7 +59,7 @@ Adviser::Adviser(const Trace& recorded, const Analysis& figures, const Scheduler
     if (m_firstFrame == 0 && m_endFrame > 1) m_firstFrame = 1;
 }
 
-Gain Adviser::Try(const FrameSet& inQuestion, const std::function<void(WorkGraph&)>& remedy) {
+Gain Adviser::Try(const FrameSet& inQuestion, const std::function<void(WorkGraph&)>& remedy, Average average) {
     if (HasFrames() && inQuestion.empty()) return {};
     if (!m_asItWas) m_asItWas = Simulate(trace, m_graph, {{threads}}, costs);
     WorkGraph changed = m_graph;
@@ -80,8 +82,14 @@ Gain Adviser::Try(const FrameSet& inQuestion, const std::function<void(WorkGraph
         const int64_t overNs = frames.IsHitch(frame) ? tookNs - frames.AllowedNs() : 0;
         gain.inHitchesNs += std::max<int64_t>(std::min(gains.back(), overNs), 0);
     }
-    gain.beforeNs = PercentilesOf(std::move(befores)).p50Ns;
-    gain.ns = PercentilesOf(std::move(gains)).p50Ns;
+    const auto averageOf = [&](std::vector<int64_t> timesNs) {
+        if (average == Average::Median) return PercentilesOf(std::move(timesNs)).p50Ns;
+        const int64_t count = std::ssize(timesNs);
+        return std::transform_reduce(timesNs.begin(), timesNs.end(), int64_t{0}, std::plus(),
+                                     [&](int64_t ns) { return ns / count; });
+    };
+    gain.beforeNs = averageOf(std::move(befores));
+    gain.ns = averageOf(std::move(gains));
     return gain;
 }
 

@@ -21,7 +21,7 @@ constexpr size_t kMostTried = 4;
 
 // The time that a remedy would save.
 struct Gain {
-    // Medians over the frames that have the problem.
+    // Averages over the frames that have the problem.
     int64_t beforeNs = 0;
     int64_t ns = 0;
     size_t frames = 0;
@@ -59,12 +59,14 @@ std::vector<std::pair<Key, AffectedJobs>> Heaviest(std::map<Key, AffectedJobs> a
 class Adviser {
 public:
     using FrameSet = std::set<uint32_t>;
+    enum class Average : uint8_t { Median, Mean };
 
     Adviser(const Trace& recorded, const Analysis& figures, const SchedulerCosts& given);
 
     // Simulates the range with that remedy applied, on as many threads as the recorded run had. The gain is measured
     // over the frames `inQuestion`, or over the whole range if it has no frames.
-    Gain Try(const FrameSet& inQuestion, const std::function<void(WorkGraph&)>& remedy);
+    Gain Try(const FrameSet& inQuestion, const std::function<void(WorkGraph&)>& remedy,
+             Average average = Average::Median);
     // Like Try, where the remedy is to spread those jobs' work evenly over the threads.
     Gain TrySpreading(const AffectedJobs& affected);
     // Cache misses or an interrupt can delay any job once, so a gain counts only if it recurs or is large.

@@ -14,7 +14,7 @@ constexpr int64_t kSerialPairsInFrame = 12;
 constexpr double kLeastSplitGain = 2 * kLeastGain;
 constexpr double kLeastDependencyGain = 0.08;
 
-using NamePair = std::pair<NameIndex, NameIndex>;
+using NamePair = WorkGraph::NamePair;
 
 // The reads and writes that the jobs of each name declare, including those of their children. Each resource maps to
 // true if it is written.
@@ -141,12 +141,16 @@ private:
         std::erase_if(m_dependencies, [&](const auto& each) {
             return each.second.jobs.size() * kFramesForEachSighting < m_adviser.FramePlaces().size();
         });
+        const auto areIndependent = [&](NamePair names) { return m_declarations.AreIndependent(names); };
         std::optional<std::pair<NamePair, Gain>> best;
+        bool isInGraph = false;
         for (const auto& [names, affected] : Heaviest(std::move(m_dependencies), kMostTried * 2)) {
-            const Gain gain = m_adviser.Try(m_adviser.FramesOf(affected.jobs),
-                                            [&, names = names](WorkGraph& graph) { graph.movedToEnd = {names}; });
-            if (gain.IsAtLeast(kLeastDependencyGain) && (!best || gain.TotalNs() > best->second.TotalNs()))
-                best = {names, gain};
+            const Gain gain = m_adviser.Try(m_adviser.FramesOf(affected.jobs), [&, names = names](WorkGraph& graph) {
+                RelaxDependency(m_trace, names, areIndependent, graph);
+            });
+            if (!gain.IsAtLeast(kLeastDependencyGain) || (best && gain.TotalNs() <= best->second.TotalNs())) continue;
+            best = {names, gain};
+            isInGraph = m_trace.jobs[affected.jobs[0]].isGraphNode;
         }
         if (!best) return;
         const auto [before, after] = best->first;
@@ -161,7 +165,8 @@ private:
              "That dependency is on the chain that held " + FormatCount(best->second.frames, "frame") +
                  ", and the two declare no data that one writes and the other uses.",
              "Leave " + m_adviser.Named(before) + " out of the prerequisites of " + m_adviser.Named(after) +
-                 ", and have what follows wait for both.",
+                 (isInGraph ? ". Nodes before and after them that share data must keep their order."
+                            : ", and have what follows wait for both."),
              m_trace.names[before] + ':' + m_trace.names[after]},
             best->second);
     }

@@ -34,11 +34,14 @@ void CheckJobsOn(Adviser& adviser, std::span<const JobIndex> jobs, bool isMainTh
         const auto isHitch = [&](uint32_t place) { return adviser.frames.IsHitch(adviser.frames.all[place]); };
         if (static_cast<size_t>(std::ranges::count_if(frames, isHitch)) * 2 >= adviser.FramesOf(affected.jobs).size())
             std::erase_if(frames, std::not_fn(isHitch));
-        const Gain gain = adviser.Try(frames, [&, name = name](WorkGraph& graph) {
+        const auto moveToBackground = [&, name = name](WorkGraph& graph) {
             for (auto& [job, placement] : graph.placements) {
                 if (adviser.NameOf(job) == name) placement.first = JobTarget::Background;
             }
-        });
+        };
+        // The simulation may put a delay into one frame where the recording spread it over several. The median would
+        // then be a frame that gains nothing.
+        const Gain gain = adviser.Try(frames, moveToBackground, Adviser::Average::Mean);
         if (!gain.IsAtLeast(isMainThread ? kLeastGain : kLeastGainOnWorkers)) continue;
         adviser.MarkExplained(name);
         adviser.Add(AdviceOn(adviser, name, affected.longestNs, gain.frames, isMainThread), gain);

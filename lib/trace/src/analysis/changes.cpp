@@ -184,7 +184,9 @@ private:
             const std::pair ends(m_after.IndexOf(names.first), m_after.IndexOf(names.second));
             // Before this dependency was added, the later jobs must still have waited for the prerequisite. So the
             // simulation keeps them waiting for both jobs.
-            const int64_t undoneNs = m_after.SimulatedNs([&](WorkGraph& graph) { graph.movedToEnd.insert(ends); });
+            const int64_t undoneNs = m_after.SimulatedNs([&](WorkGraph& graph) {
+                RelaxDependency(m_after.trace, ends, [](WorkGraph::NamePair) { return false; }, graph);
+            });
             m_changes.push_back({names.first + ':' + names.second, ChangeKind::Dependency, m_afterNs - undoneNs,
                                  Quote(names.second) + " now waits for " + Quote(names.first) + '.'});
         }

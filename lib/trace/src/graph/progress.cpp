@@ -21,9 +21,9 @@ Progress::Progress(const Trace& trace, const WorkGraph& graph, Listener& listene
         for (const JobIndex prerequisite : trace.prerequisites[job]) {
             const Holds holds = graph.takesPart[prerequisite] ? WhatIsHeld(prerequisite, job) : Holds::Nothing;
             if (holds != Holds::Nothing) ++(holds == Holds::Start ? m_jobs[job].gates : m_jobs[job].parts);
-            if (WaitsUntilReady(prerequisite, job)) ++m_jobs[job].gates;
         }
     }
+    for (const auto& [prerequisite, job] : graph.added) ++m_jobs[job].gates;
 }
 
 void Progress::Start() {
@@ -85,11 +85,6 @@ Progress::Holds Progress::WhatIsHeld(JobIndex prerequisite, JobIndex dependent) 
     return m_graph.movedToEnd.contains(names) ? Holds::End : Holds::Start;
 }
 
-bool Progress::WaitsUntilReady(JobIndex prerequisite, JobIndex dependent) const {
-    return m_trace.jobs[dependent].isGraphNode && m_graph.takesPart[prerequisite] &&
-           WhatIsHeld(prerequisite, dependent) != Holds::Start && HeldBack(m_trace, m_graph, prerequisite, dependent);
-}
-
 bool Progress::WaitsForRunToStart(JobIndex job) const {
     return m_graph.purpose == Purpose::Timing && m_trace.jobs[job].isGraphNode && IsSubmittedForRun(m_trace, job);
 }
@@ -118,9 +113,7 @@ void Progress::Settle() {
             for (const JobIndex child : m_trace.children[ready]) {
                 if (WaitsForRunToStart(child)) OpenGate(child);
             }
-            for (const JobIndex dependent : m_trace.dependents[ready]) {
-                if (WaitsUntilReady(ready, dependent)) OpenGate(dependent);
-            }
+
             continue;
         }
         const JobIndex job = m_endedParts.back();
@@ -140,6 +133,7 @@ void Progress::End(JobIndex job) {
         if (holds == Holds::Start && !NeedsOnlyTask(dependent, job)) OpenGate(dependent);
         if (holds == Holds::End && m_graph.takesPart[dependent]) m_endedParts.push_back(dependent);
     }
+    for (auto [edge, end] = m_graph.added.equal_range(job); edge != end; ++edge) OpenGate(edge->second);
     const auto [first, last] = m_waiters.equal_range(job);
     for (auto waiter = first; waiter != last; ++waiter) m_listener.OnResume(waiter->second);
     m_waiters.erase(first, last);

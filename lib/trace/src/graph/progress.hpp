@@ -59,9 +59,6 @@ private:
 
     Holds WhatIsHeld(JobIndex prerequisite, JobIndex dependent) const;
     bool HasEnded(JobIndex job) const { return !m_graph.takesPart[job] || m_jobs[job].parts == 0; }
-    // If a prediction removes a node's dependency, the node must still wait until that prerequisite is ready. The trace
-    // lacks the edges from the prerequisite's own prerequisites, because a graph does not record transitive edges.
-    bool WaitsUntilReady(JobIndex prerequisite, JobIndex dependent) const;
     bool WaitsForRunToStart(JobIndex job) const;
     void HandOver(uint32_t link);
     void OpenGate(JobIndex job);

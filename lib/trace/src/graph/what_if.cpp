@@ -5,6 +5,7 @@
 #include "analysis/frame_list.hpp"
 
 #include <cmath>
+#include <deque>
 
 namespace chika::trace::detail {
 namespace {
@@ -72,6 +73,38 @@ void DropPumpsAndPolls(const Trace& trace, const FrameList& frames, std::vector<
     }
 }
 
+// Calls `visit(prerequisite, dependent)` for each dependency in the graph between jobs of those names.
+template <class Visit>
+void ForEachDependency(const Trace& trace, const WorkGraph& graph, WorkGraph::NamePair names, Visit visit) {
+    for (JobIndex job = 0; job < trace.jobs.size(); ++job) {
+        if (!graph.takesPart[job] || trace.jobs[job].name != names.second) continue;
+        for (const JobIndex before : trace.prerequisites[job]) {
+            if (trace.jobs[before].name == names.first) visit(before, job);
+        }
+    }
+}
+
+// A JobGraph leaves out each edge that others imply. So when one edge is removed, the orders that it implied must be
+// added as edges of their own, unless `mayOverlap` says that the two nodes need no order.
+template <class MayOverlap>
+void KeepImpliedOrders(const Trace& trace, JobIndex before, JobIndex after, MayOverlap mayOverlap, WorkGraph& graph) {
+    constexpr size_t kMostPairs = 256;  // beyond this, the remaining pairs keep their order
+    std::set<std::pair<JobIndex, JobIndex>> seen;
+    for (std::deque<std::pair<JobIndex, JobIndex>> freed{{before, after}}; !freed.empty(); freed.pop_front()) {
+        const auto consider = [&](JobIndex earlier, JobIndex later) {
+            if (!graph.takesPart[earlier] || !graph.takesPart[later] || !seen.emplace(earlier, later).second) return;
+            if (seen.size() <= kMostPairs && mayOverlap(earlier, later)) {
+                freed.emplace_back(earlier, later);
+            } else {
+                graph.added.emplace(earlier, later);
+            }
+        };
+        const auto [earlier, later] = freed.front();
+        for (const JobIndex prerequisite : trace.prerequisites[earlier]) consider(prerequisite, later);
+        for (const JobIndex dependent : trace.dependents[later]) consider(earlier, dependent);
+    }
+}
+
 }  // namespace
 
 void ApplySpeedup(const Trace& trace, const Speedup& speedup, WorkGraph& graph) {
@@ -90,13 +123,29 @@ void ApplySpeedup(const Trace& trace, const Speedup& speedup, WorkGraph& graph) 
 void DropDependency(const Trace& trace, const NamedDependency& dependency, WorkGraph& graph) {
     const std::pair names(FindName(trace, dependency.prerequisite), FindName(trace, dependency.dependent));
     graph.dropped.insert(names);
-    const auto isPrerequisite = [&](JobIndex job) { return trace.jobs[job].name == names.first; };
-    for (JobIndex job = 0; job < trace.jobs.size(); ++job) {
-        const bool isDependent = graph.takesPart[job] && trace.jobs[job].name == names.second;
-        if (isDependent && std::ranges::any_of(trace.prerequisites[job], isPrerequisite)) return;
-    }
+    bool found = false;
+    ForEachDependency(trace, graph, names, [&](JobIndex before, JobIndex after) {
+        found = true;
+        if (!trace.jobs[after].isGraphNode) return;
+        KeepImpliedOrders(trace, before, after, [&](JobIndex earlier, JobIndex) { return earlier == before; }, graph);
+    });
+    if (found) return;
     throw TraceError("no job named " + Quote(dependency.dependent) + " has " + Quote(dependency.prerequisite) +
                      " as a prerequisite in this range");
+}
+
+void RelaxDependency(const Trace& trace, WorkGraph::NamePair names, const Independence& areIndependent,
+                     WorkGraph& graph) {
+    const auto mayOverlap = [&](JobIndex earlier, JobIndex later) {
+        return areIndependent({trace.jobs[earlier].name, trace.jobs[later].name});
+    };
+    bool isInGraphs = true;
+    ForEachDependency(trace, graph, names, [&](JobIndex before, JobIndex after) {
+        isInGraphs &= trace.jobs[after].isGraphNode;
+        if (trace.jobs[after].isGraphNode) KeepImpliedOrders(trace, before, after, mayOverlap, graph);
+    });
+    // A graph's run waits for all its nodes. Elsewhere, code may wait for the dependent alone and count on both jobs.
+    (isInGraphs ? graph.dropped : graph.movedToEnd).insert(names);
 }
 
 void FreeLocks(const Trace& trace, NameIndex name, int64_t wakeNs, WorkGraph& graph) {

@@ -5,11 +5,19 @@
 
 #include "graph/work_graph.hpp"
 
+#include <functional>
+
 namespace chika::trace::detail {
 
 // These throw TraceError if nothing in the graph has those names.
 void ApplySpeedup(const Trace& trace, const Speedup& speedup, WorkGraph& graph);
 void DropDependency(const Trace& trace, const NamedDependency& dependency, WorkGraph& graph);
+
+// Like DropDependency, but the jobs that follow the dependent still wait for the prerequisite. In a JobGraph, the
+// nodes on either side of the dependency also lose their order wherever `areIndependent` says that they share no data.
+using Independence = std::function<bool(WorkGraph::NamePair)>;
+void RelaxDependency(const Trace& trace, WorkGraph::NamePair names, const Independence& areIndependent,
+                     WorkGraph& graph);
 
 // Removes all contention for the locks of that name, including the time that a releasing thread spent waking a waiter.
 void FreeLocks(const Trace& trace, NameIndex name, int64_t wakeNs, WorkGraph& graph);

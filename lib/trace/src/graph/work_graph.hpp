@@ -73,9 +73,11 @@ struct WorkGraph {
 
     // The remaining fields hold the hypothetical changes of a prediction. A dependency is identified by the names of
     // its prerequisite and its dependent.
-    using NamePairs = std::set<std::pair<NameIndex, NameIndex>>;
+    using NamePair = std::pair<NameIndex, NameIndex>;
+    using NamePairs = std::set<NamePair>;
     NamePairs dropped;
-    NamePairs movedToEnd;  // the dependent may start at once, but what follows it waits for both
+    NamePairs movedToEnd;                     // the dependent may start at once, but what follows it waits for both
+    std::multimap<JobIndex, JobIndex> added;  // from a prerequisite to its new dependent
     std::map<JobIndex, std::pair<JobTarget, JobPriority>> placements;
     NameIndex freeLock = kNone;  // nobody waits for the locks of this name
 };
