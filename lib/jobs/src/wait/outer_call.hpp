@@ -14,7 +14,6 @@ public:
         context.m_openCalls.store(context.OpenCalls() + 1, kRelaxed);
         if (!context.IsProgramsThread()) return;
         context.SetIdle(false);
-        KeepOwnCpu(context);
         if (context.Thread().Stacks().IsOnOwn()) {
             m_awaitedBefore = context.AwaitedOutsideJobs();
             context.m_awaitedOutsideJobs.store(awaited, kRelaxed);

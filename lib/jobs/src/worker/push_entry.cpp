@@ -41,6 +41,7 @@ void SendToAttachedThread(Runtime& runtime, Entry entry, Traits traits) {
 }  // namespace
 
 void PushShared(Context& context, Entry entry, Traits traits, float nodePath) {
+    KeepOwnCpu(context);
     Runtime& runtime = context.GetRuntime();
     if (traits.AttachedNumber() != 0) return SendToAttachedThread(runtime, entry, traits);
     const bool isBackground = traits.Target() == JobTarget::Background;
@@ -107,6 +108,7 @@ void Answer(Context& context, BackgroundQueue::Call call) {
 // the first few things that it spawns. The searchers were woken for other work, so without this a tree of forks would
 // wake the pool only one or two threads at a time.
 CHIKA_NOINLINE void WakeForNewWork(Context& context) {
+    KeepOwnCpu(context);
     Sleepers& sleepers = context.GetRuntime().GetSleepers();
     context.GetThief().TrySpendWakeUp() ? static_cast<void>(sleepers.WakeOne()) : sleepers.Notify();
 }

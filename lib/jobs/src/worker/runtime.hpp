@@ -179,7 +179,7 @@ inline void YieldOrPause(const Runtime& runtime) {
     MayYield(runtime) ? platform::YieldThread() : platform::Pause();
 }
 
-// A thread calls this as it enters the system, as it begins to search for work, and when it has slept.
+// A thread calls this before it may wake others, as it begins to search for work, and when it has slept.
 inline void KeepOwnCpu(Context& context) {
     Runtime& runtime = context.GetRuntime();
     if (runtime.Background().IsAnyThreadBusy() && context.Index() <= runtime.WorkerCount() &&
