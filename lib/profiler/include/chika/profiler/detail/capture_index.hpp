@@ -37,9 +37,9 @@ public:
         bool isEnd;
     };
 
-    int64_t DurationNs() const { return std::min(m_blocks.empty() ? 0 : m_blocks.back().span.endNs, m_part.endNs); }
+    int64_t DurationNs() const { return (std::min)(m_blocks.empty() ? 0 : m_blocks.back().span.endNs, m_part.endNs); }
     // Where the capture begins. That is after 0 if it is a part of a longer one.
-    int64_t StartNs() const { return std::min(m_part.startNs, DurationNs()); }
+    int64_t StartNs() const { return (std::min)(m_part.startNs, DurationNs()); }
     uint64_t EventCount() const { return m_eventCount; }
     uint64_t DroppedEvents() const { return m_droppedEvents; }
     const Statistics& GetStatistics() const { return m_statistics; }
