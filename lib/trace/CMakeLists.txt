@@ -58,7 +58,7 @@ if(CHIKA_BUILD_TESTS)
     set(tests advice analysis changes compact foreign_trace hand_overs hang held_by own_trace predict race_edges remedies
         replay)
     if(CHIKA_PROFILER)
-        list(APPEND tests long_capture race race_orders real_capture recorded_algorithm windows)
+        list(APPEND tests long_capture race race_orders real_capture recorded_algorithm windowed_analysis)
     endif()
     list(TRANSFORM tests REPLACE ".+" "tests/\\0_test.cpp")
     chika_test(chika_trace_tests SOURCES ${tests} LINK chika::jobs chika::trace ZLIB::ZLIB)

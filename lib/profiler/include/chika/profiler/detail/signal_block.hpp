@@ -12,7 +12,7 @@ public:
     SignalBlock();
     SignalBlock(const SignalBlock&) = delete;
     SignalBlock& operator=(const SignalBlock&) = delete;
-    ~SignalBlock();
+    ~SignalBlock();  // NOLINT(performance-trivially-destructible): only on Windows has it nothing to do
 
 private:
     [[maybe_unused]] alignas(long) std::byte m_oldMask[128];

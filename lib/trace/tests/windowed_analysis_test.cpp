@@ -2,6 +2,7 @@
 #include <chika/jobs.hpp>
 #include <chika/jobs/job_counter.hpp>
 #include <chika/jobs/job_mutex.hpp>
+#include <chika/profiler/detail/recorder.hpp>
 #include <chika/profiler/detail/write_capture.hpp>
 #include <chika/trace.hpp>
 
@@ -18,6 +19,31 @@ using profiler::detail::CaptureIndex;
 constexpr WindowSizes kSmallWindows{.events = 4000, .margin = 2000, .whole = 4000};
 constexpr uint64_t kFirstFrame = 7000;
 constexpr int kFrames = 120;
+
+// The reader moves events that share a time 2 ns apart, and a window may lack the first of them. Under an emulator the
+// clock is so coarse that dozens share a time, and sums would then differ by some nanoseconds. So there they get times
+// of their own beforehand.
+profiler::CaptureSnapshot WithoutTiesOfACoarseClock(profiler::CaptureSnapshot snapshot) {
+    int ties = 0;
+    for (int pair = 0; pair < 1000; ++pair) {
+        const uint64_t first = profiler::detail::Ticks();
+        ties += profiler::detail::Ticks() == first ? 1 : 0;
+    }
+    if (ties < 100) return snapshot;
+    snapshot.readEvents = [read = snapshot.readEvents](const auto& visit) {
+        std::map<uint32_t, int64_t> latestNs;
+        read([&](profiler::detail::EventStretch stretch) {
+            for (profiler::detail::ThreadEvents& thread : stretch.threads) {
+                int64_t& timeNs = latestNs[thread.id];
+                for (profiler::detail::Event& event : thread.events)
+                    event.timeNs = timeNs = IsTimed(event.kind) ? std::max(event.timeNs, timeNs + 4) : timeNs;
+                stretch.endNs = std::max(stretch.endNs, timeNs);
+            }
+            visit(stretch);
+        });
+    };
+    return snapshot;
+}
 
 // In each frame some work is left running, parked, queued or holding a lock, to end up to 50 frames later. A race has
 // one access on each side of every frame's start.
@@ -67,7 +93,7 @@ CaptureIndex RecordRandomGame(uint32_t seed, uint32_t workers) {
         system.Shutdown();
     }
     profiler::StopCapture();
-    return profiler::detail::IndexOf(profiler::Snapshot());
+    return profiler::detail::IndexOf(WithoutTiesOfACoarseClock(profiler::Snapshot()));
 }
 
 struct Figures {
