@@ -164,12 +164,14 @@ TEST_F(LongJobs, TheMainThreadStillHelpsWithShortOnesAndWithThoseThatItWillAwait
     }
 }
 
-// The worker runs one job, which lasts until the main thread has run the other.
+// The worker runs one job, which lasts until the main thread has run the other. The first frame has only one job,
+// because the main thread learns from the first signal, and might then take a second job before the worker does.
 TEST_F(LongJobs, ItLearnsToHelpWithThoseThatSignalItsCounter) {
     Start(1);
     for (int frame = 0; frame < 3; ++frame) {
-        JobCounter done(jobs, 2);
-        Latch both(frame == 0 ? 1 : 2);
+        const int count = frame == 0 ? 1 : 2;
+        JobCounter done(jobs, count);
+        Latch both(count);
         const auto work = [&] {
             const detail::Runtime& runtime = detail::ScopedContext(jobs)->GetRuntime();
             if (frame == 0) SpinUntil([&] { return runtime.GetSleepers().IsAsleep(0); });
@@ -177,9 +179,9 @@ TEST_F(LongJobs, ItLearnsToHelpWithThoseThatSignalItsCounter) {
             Counted()();
             done.Signal();
         };
-        for (int i = 0; i < 2; ++i) Spawn(std::cref(work));
+        for (int i = 0; i < count; ++i) Spawn(std::cref(work));
         jobs.Wait(done);
-        AwaitRuns(2 * frame + 2);
+        AwaitRuns(2 * frame + 1);
         EXPECT_EQ(onMain, frame);
     }
 }
