@@ -169,6 +169,30 @@ TEST(Remedies, AKnownLockIsNamedAndModelledAndAnUnknownOneSuspected) {
     EXPECT_NEAR(Predict(LockedChunks(false), std::vector{1U}).at(0).frameNs, 1'500'000, 5000);
 }
 
+// One loop on two threads, whose first chunks on the worker are each blocked for half their time.
+std::vector<AdviceTopic> TopicsForBlockedChunks(int blockedChunks, double chunkUs) {
+    constexpr int kTurns = 6;
+    ScriptedCapture capture;
+    capture.On(1).Submit(0, 1, "cull").At(0, WaitBegin, 1);
+    for (int turn = 0; turn < kTurns; ++turn) {
+        const double start = turn * chunkUs;
+        capture.On(1).Run(start, start + chunkUs, 1, "", 2 * turn + 1);
+        capture.On(2).At(start, Start, 1, "", 2 * turn + 2);
+        if (turn < blockedChunks) capture.At(start + chunkUs / 2, Blocked, 0, {}, static_cast<uint32_t>(chunkUs * 500));
+        capture.At(start + chunkUs, Complete, 1);
+    }
+    const Trace trace = ReadText(capture.On(1).At(kTurns * chunkUs, WaitEnd, 1).Json());
+    std::vector<AdviceTopic> topics;
+    for (const Advice& each : Advise(trace, Analyze(trace))) topics.push_back(each.topic);
+    return topics;
+}
+
+TEST(Remedies, PageFaultsAreNotTakenForALock) {
+    EXPECT_THAT(TopicsForBlockedChunks(6, 5000), testing::Contains(LockContention));
+    EXPECT_THAT(TopicsForBlockedChunks(1, 5000), testing::Not(testing::Contains(LockContention)));
+    EXPECT_THAT(TopicsForBlockedChunks(6, 60), testing::Not(testing::Contains(LockContention)));
+}
+
 // The loop reads that resource, unless it is null.
 Trace AudioBeforeTheLoop(const char* resource) {
     return TwentyFrames([=](ScriptedCapture& capture, double start, uint64_t job, int) {

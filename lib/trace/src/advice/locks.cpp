@@ -9,6 +9,9 @@ constexpr double kLeastWaitedShare = 0.01;
 constexpr double kLeastBlockedShare = 0.06;
 // An unknown lock is suspected only if another job of the same name is running for this fraction of the blocked time.
 constexpr double kLeastShareBesideOwnName = 0.7;
+// A page fault blocks a thread too, once or for some microseconds. A queue for a lock shows as more than that.
+constexpr size_t kFewestBlocks = 4;
+constexpr int64_t kLeastBlockedNs = 1'000'000;
 
 bool IsShareOf(int64_t part, double share, int64_t whole) {
     return static_cast<double>(part) >= share * static_cast<double>(whole);
@@ -40,32 +43,39 @@ void CheckKnownLocks(Adviser& adviser) {
     }
 }
 
-// Returns how long jobs of that name were blocked, and for how much of that time another job of the same name was
-// running.
-std::pair<int64_t, int64_t> BlockedTimesOf(const Trace& trace, TimeRange range, NameIndex name) {
+// How often and how long the jobs of one name were blocked.
+struct Blocks {
+    size_t count = 0;
+    int64_t ns = 0;
+    int64_t besideOwnNameNs = 0;  // the part of that time in which another job of the same name was running
+};
+
+Blocks BlocksOf(const Trace& trace, TimeRange range, NameIndex name) {
+    Blocks blocks;
     std::vector<std::tuple<int64_t, int, int>> edges;  // time, change in running jobs, change in blocked jobs
     for (ThreadIndex thread = 0; thread < trace.threads.size(); ++thread) {
         Sweep(trace, thread, range, kIgnoreSlice, kIgnoreSlice, [&](TimeRange stretch, SliceIndex index) {
             if (index == kNone || !IsWork(trace.slices[index]) || trace.slices[index].name != name) return;
             SplitByCpuState(trace.threads[thread], stretch, [&](TimeRange part, CpuState state) {
                 const int blocked = state == CpuState::Blocked ? 1 : 0;
+                blocks.count += static_cast<size_t>(blocked);
                 edges.emplace_back(part.startNs, 1 - blocked, blocked);
                 edges.emplace_back(part.endNs, blocked - 1, -blocked);
             });
         });
     }
     std::ranges::sort(edges);
-    std::pair<int64_t, int64_t> times;
     int64_t running = 0;
     int64_t blocked = 0;
     int64_t lastNs = 0;
     for (const auto& [timeNs, moreRunning, moreBlocked] : edges) {
         const int64_t ns = (timeNs - std::exchange(lastNs, timeNs)) * blocked;
-        times = {times.first + ns, times.second + (running > 0 ? ns : 0)};
+        blocks.ns += ns;
+        if (running > 0) blocks.besideOwnNameNs += ns;
         running += moreRunning;
         blocked += moreBlocked;
     }
-    return times;
+    return blocks;
 }
 
 // A job that is blocked only while another of its name runs is likely waiting for a mutex that that one holds.
@@ -74,7 +84,8 @@ void CheckUnknownLocks(Adviser& adviser) {
     for (const NameTimes& times : analysis.names) {
         if (!IsShareOf(std::min(times.blockedNs, analysis.otherBlockedNs), kLeastBlockedShare, analysis.busyNs))
             continue;
-        const auto [blockedNs, besideOwnNameNs] = BlockedTimesOf(adviser.trace, analysis.range, times.name);
+        const auto [count, blockedNs, besideOwnNameNs] = BlocksOf(adviser.trace, analysis.range, times.name);
+        if (count < kFewestBlocks || blockedNs < kLeastBlockedNs) continue;
         if (!IsShareOf(blockedNs, kLeastBlockedShare, analysis.busyNs) ||
             !IsShareOf(besideOwnNameNs, kLeastShareBesideOwnName, blockedNs))
             continue;
