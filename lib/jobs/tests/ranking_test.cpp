@@ -11,6 +11,7 @@ class Ranking : public JobsTest {
 protected:
     static constexpr int kChains = 3;
     static constexpr int kLinks = 3;
+    static constexpr JobOptions kOnWorker{.target = JobTarget::WorkerOnly};
 
     void SetUp() override { Start(1); }
 
@@ -18,18 +19,21 @@ protected:
     auto Link(int chain, int link) {
         return [this, chain, link] {
             if (link == 0) order += static_cast<char>('a' + chain);
+            // The first runs of one link are slow, as they are with cold caches. That must not count against it later.
+            if (chain == 0 && link == 0 && ++firstLinkRuns <= 4) LongWork();
             WorkFor(std::chrono::microseconds(link == kLinks - 1 && chain == longest ? 5000 : 30));
         };
     }
     static std::string NameOf(int chain, int link) { return "Link " + std::to_string(10 * chain + link); }
 
-    JobHandle ScheduleFrame() {
-        JobCounter input(jobs, 1);
+    JobHandle ScheduleFrame(JobHandle start) {
+        // The input ends on the worker, so all three chains are ready before the worker takes one.
+        const JobHandle input = jobs.ScheduleAfter({start}, "Input", Nothing, kOnWorker);
         std::vector<JobHandle> ends;
         for (int chain = 0; chain < kChains; ++chain) {
             JobHandle last = input;
             for (int link = 0; link < kLinks; ++link) {
-                const JobHandle next = jobs.ScheduleAfter({last}, NameOf(chain, link), Link(chain, link));
+                const JobHandle next = jobs.ScheduleAfter({last}, NameOf(chain, link), Link(chain, link), kOnWorker);
                 if (link != 0) jobs.Detach(last);
                 last = next;
             }
@@ -37,19 +41,22 @@ protected:
         }
         const JobHandle frame = jobs.ScheduleAfter(ends, "End", Nothing);
         for (const JobHandle end : ends) jobs.Detach(end);
-        // From the worker, so that all three chains are ready before it takes one.
-        FinishWithoutHelp(jobs.Schedule("Input", [&] { input.Signal(); }));
+        jobs.Detach(input);
         return frame;
     }
 
     // A preempted job can mislead it for a few frames, so this asks for the right choice several times in a row.
-    void ExpectFollows(const std::function<JobHandle()>& startFrame) {
+    void ExpectFollows(const std::function<JobHandle(JobHandle)>& scheduleFrameAfter) {
         for (const int chain : {1, 0, 2}) {
             longest = chain;
             int inARow = 0;
             for (int frame = 0; frame < 300 && inARow < 5; ++frame) {
                 order.clear();
-                FinishWithoutHelp(startFrame());
+                // The frame starts only once the main thread waits for it. A name that has run for long with no wait
+                // that needed it would go behind all ranked work.
+                const JobHandle start = jobs.Schedule("Start", Nothing, JobTarget::MainThread);
+                Finish(scheduleFrameAfter(start));
+                Finish(start);
                 inARow = order[0] == 'a' + chain ? inARow + 1 : 0;
             }
             EXPECT_EQ(inARow, 5) << "chain " << chain;
@@ -57,24 +64,25 @@ protected:
     }
 
     int longest = 0;
+    int firstLinkRuns = 0;
     std::string order;
 };
 
 TEST_F(Ranking, JobsWithHandlesFollowCostsThatChange) {
-    ExpectFollows([&] { return ScheduleFrame(); });
+    ExpectFollows([&](JobHandle start) { return ScheduleFrame(start); });
 }
 
 TEST_F(Ranking, AGraphFollowsCostsThatChangeEvenIfItsNodesShareAName) {
     JobGraph graph;
-    const JobGraph::Node input = graph.Add("Input", Nothing);
+    const JobGraph::Node input = graph.Add("Input", Nothing, kOnWorker);
     for (int chain = 0; chain < kChains; ++chain) {
         JobGraph::Node last = input;
         for (int link = 0; link < kLinks; ++link) {
-            const JobGraph::Node next = graph.Add("Link", Link(chain, link));
+            const JobGraph::Node next = graph.Add("Link", Link(chain, link), kOnWorker);
             graph.AddDependency(std::exchange(last, next), next);
         }
     }
-    ExpectFollows([&] { return graph.Run(jobs); });
+    ExpectFollows([&](JobHandle start) { return graph.Run(jobs, {start}); });
 }
 
 TEST_F(Ranking, APriorityStillGoesBeforeALongerPath) {
