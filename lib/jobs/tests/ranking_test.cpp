@@ -1,4 +1,4 @@
-// The longest path starts first. One worker runs everything here, so the order is the scheduler's choice alone.
+// The longest path starts first. One thread runs everything here, so the order is the scheduler's choice alone.
 #include "support.hpp"
 
 #include <chika/jobs/job_graph.hpp>
@@ -11,7 +11,6 @@ class Ranking : public JobsTest {
 protected:
     static constexpr int kChains = 3;
     static constexpr int kLinks = 3;
-    static constexpr JobOptions kOnWorker{.target = JobTarget::WorkerOnly};
 
     void SetUp() override { Start(1); }
 
@@ -24,16 +23,36 @@ protected:
             WorkFor(std::chrono::microseconds(link == kLinks - 1 && chain == longest ? 5000 : 30));
         };
     }
+
+    int longest = 0;
+    int firstLinkRuns = 0;
+    std::string order;
+};
+
+// Jobs that any thread may run and jobs for the workers are ranked in separate queues. The worker runs the second kind.
+// For the first kind it is kept occupied, so that the main thread runs them all.
+class RankingByTarget : public Ranking, public testing::WithParamInterface<JobTarget> {
+protected:
+    void SetUp() override {
+        Ranking::SetUp();
+        if (GetParam() != JobTarget::WorkerOnly) occupier = OccupyWorker(gate);
+    }
+    void TearDown() override {
+        gate.CountDown();
+        if (occupier.IsValid()) Finish(occupier);
+        Ranking::TearDown();
+    }
+
     static std::string NameOf(int chain, int link) { return "Link " + std::to_string(10 * chain + link); }
 
     JobHandle ScheduleFrame(JobHandle start) {
-        // The input ends on the worker, so all three chains are ready before the worker takes one.
-        const JobHandle input = jobs.ScheduleAfter({start}, "Input", Nothing, kOnWorker);
+        // The input ends on the thread that runs the chains, so all three are ready before it takes one.
+        const JobHandle input = jobs.ScheduleAfter({start}, "Input", Nothing, options);
         std::vector<JobHandle> ends;
         for (int chain = 0; chain < kChains; ++chain) {
             JobHandle last = input;
             for (int link = 0; link < kLinks; ++link) {
-                const JobHandle next = jobs.ScheduleAfter({last}, NameOf(chain, link), Link(chain, link), kOnWorker);
+                const JobHandle next = jobs.ScheduleAfter({last}, NameOf(chain, link), Link(chain, link), options);
                 if (link != 0) jobs.Detach(last);
                 last = next;
             }
@@ -63,22 +82,24 @@ protected:
         }
     }
 
-    int longest = 0;
-    int firstLinkRuns = 0;
-    std::string order;
+    const JobOptions options{.target = GetParam()};
+    Latch gate;
+    JobHandle occupier;
 };
 
-TEST_F(Ranking, JobsWithHandlesFollowCostsThatChange) {
+INSTANTIATE_TEST_SUITE_P(Targets, RankingByTarget, testing::Values(JobTarget::AnyWorker, JobTarget::WorkerOnly));
+
+TEST_P(RankingByTarget, JobsWithHandlesFollowCostsThatChange) {
     ExpectFollows([&](JobHandle start) { return ScheduleFrame(start); });
 }
 
-TEST_F(Ranking, AGraphFollowsCostsThatChangeEvenIfItsNodesShareAName) {
+TEST_P(RankingByTarget, AGraphFollowsCostsThatChangeEvenIfItsNodesShareAName) {
     JobGraph graph;
-    const JobGraph::Node input = graph.Add("Input", Nothing, kOnWorker);
+    const JobGraph::Node input = graph.Add("Input", Nothing, options);
     for (int chain = 0; chain < kChains; ++chain) {
         JobGraph::Node last = input;
         for (int link = 0; link < kLinks; ++link) {
-            const JobGraph::Node next = graph.Add("Link", Link(chain, link), kOnWorker);
+            const JobGraph::Node next = graph.Add("Link", Link(chain, link), options);
             graph.AddDependency(std::exchange(last, next), next);
         }
     }
