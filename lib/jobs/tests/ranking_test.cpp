@@ -29,8 +29,8 @@ protected:
     std::string order;
 };
 
-// Jobs that any thread may run and jobs for the workers are ranked in separate queues. The worker runs the second kind.
-// For the first kind it is kept occupied, so that the main thread runs them all.
+// AnyWorker jobs and WorkerOnly jobs are ranked in separate queues, so each target is tested. With AnyWorker, the
+// worker is kept occupied, so that the main thread runs every job.
 class RankingByTarget : public Ranking, public testing::WithParamInterface<JobTarget> {
 protected:
     void SetUp() override {
@@ -71,8 +71,8 @@ protected:
             int inARow = 0;
             for (int frame = 0; frame < 300 && inARow < 5; ++frame) {
                 order.clear();
-                // The frame starts only once the main thread waits for it. A name that has run for long with no wait
-                // that needed it would go behind all ranked work.
+                // The frame starts only once the main thread waits for it. Otherwise the scheduler could take a slow
+                // link for a long job that nobody waits for, and run that link after all the others.
                 const JobHandle start = jobs.Schedule("Start", Nothing, JobTarget::MainThread);
                 Finish(scheduleFrameAfter(start));
                 Finish(start);
